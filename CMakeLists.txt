@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+include(cmake/Toolchain.cmake)
+# LLVM's package configuration runs C feature checks.
+project(tgraph VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TGRAPH_BUILD_PYTHON "Build the Python extension module" ON)
+option(TGRAPH_BUILD_TESTS "Build the lit and unit tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/AddTGraph.cmake)
+
+add_subdirectory(include/tgraph)
+add_subdirectory(lib)
+add_subdirectory(tools)
+add_subdirectory(docs)
+if(TGRAPH_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(TGRAPH_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,21 @@
+find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config)
+if(LLVM_CONFIG)
+  execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm_prefix
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${llvm_prefix})
+find_package(MLIR 22.1 REQUIRED CONFIG HINTS ${llvm_prefix})
+list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
+
+# Draws come from NumPy's own samplers, so even the tools need NumPy when they are built.
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_library(NPYRANDOM_LIBRARY npyrandom REQUIRED NO_DEFAULT_PATH
+             PATHS ${Python_NumPy_INCLUDE_DIRS}/../../random/lib)
+find_library(NPYMATH_LIBRARY npymath REQUIRED NO_DEFAULT_PATH
+             PATHS ${Python_NumPy_INCLUDE_DIRS}/../lib)

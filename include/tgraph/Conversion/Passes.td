@@ -1,0 +1,44 @@
+#ifndef TGRAPH_CONVERSION_PASSES_TD
+#define TGRAPH_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def CpuOption : Option<"cpu", "cpu", "std::string", "\"host\"",
+                       "The processor to generate code for, by its LLVM name">;
+
+def ConvertToLinalg : Pass<"convert-tgraph-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Gives tensors memory, and turns their ops into linalg and scf";
+  let description = [{
+    Each function `@f` becomes `@tgraph_entry_f(context, arguments, results) -> status`. Slices,
+    transposes and broadcasts become strides. Small static tensors go on the stack and the others
+    in the call's arena, until their last use. Every shape rule becomes a `tgraph.guard`. Element
+    ops on scalars stay as they are.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+                            "::mlir::LLVM::LLVMDialect",
+                           "::mlir::scf::SCFDialect", "::tgraph::TGraphDialect"];
+}
+
+def ConvertToVector : Pass<"convert-tgraph-to-vector", "::mlir::ModuleOp"> {
+  let summary = "Turns loop nests into vector loops, and element ops into arithmetic";
+  let description = [{
+    The last loop of each `linalg.generic` runs a register at a time, with a mask for its tail. A
+    short static loop becomes a single vector. Maths functions become calls.
+  }];
+  let options = [CpuOption];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+                           "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
+def ConvertToLLVM : Pass<"convert-tgraph-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Finishes lowering to the LLVM dialect";
+  let description = [{
+    Applies the upstream conversions, turns each `tgraph.guard` into a branch to an error exit,
+    and names the processor on each function, because vector calls depend on it.
+  }];
+  let options = [CpuOption];
+  let dependentDialects = ["::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+#endif // TGRAPH_CONVERSION_PASSES_TD

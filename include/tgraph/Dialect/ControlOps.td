@@ -1,0 +1,144 @@
+#ifndef TGRAPH_CONTROLOPS_TD
+#define TGRAPH_CONTROLOPS_TD
+
+include "tgraph/Dialect/TGraphBase.td"
+
+def TGraph_ScanOp : TGraph_ShapedOpBase<"scan", [AttrSizedOperandSegments, SingleBlock]> {
+  let summary = "A loop over sequences, with carried state and stacked outputs";
+  let description = [{
+    Runs the body up to `steps` times. The body sees the step index, one row of each sequence, the
+    carries, and any value defined outside. The results are the final carries, then the outputs:
+    the rows that the steps gave, stacked after the output's prefix if it has one.
+
+    A carry keeps its shape unless it is `resizable`, and all rows of an output have one shape;
+    otherwise the op raises `ValueError`, as it does for a sequence that is too short. Negative
+    steps raise `IndexError`. With no rows and no prefix, an output's dynamic extents are 0.
+
+    ```mlir
+    %total, %sums = tgraph.scan %i < %n sequences(%x = %xs : tensor<?xf64>)
+        carries(%sum = %zero : f64) outputs(tensor<?xf64>) {
+      %next = tgraph.add %sum, %x : f64
+      tgraph.next carries(%next : f64) rows(%next : f64)
+    }
+    ```
+
+    An output with a prefix that keeps only its last three rows is written
+    `outputs(tensor<?xf64> after %first : tensor<1xf64> last 3)`, and a carry that may change shape
+    `%s = %start : tensor<1xf64> as tensor<?xf64> resizable`.
+  }];
+  let arguments = (ins I64:$steps, Variadic<TGraph_Tensor>:$sequences, Variadic<TGraph_Value>:$inits,
+                       Variadic<TGraph_Tensor>:$prefixes, DenseBoolArrayAttr:$resizable,
+                       DenseBoolArrayAttr:$prefixed, DenseI64ArrayAttr:$windows);
+  let results = (outs Variadic<TGraph_Value>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    NextOp getNext();
+    ::mlir::BlockArgument getStepIndex() { return getBody()->getArgument(0); }
+    ::mlir::Block::BlockArgListType getSequenceArgs() {
+      return getBody()->getArguments().slice(1, getSequences().size());
+    }
+    ::mlir::Block::BlockArgListType getCarryArgs() {
+      return getBody()->getArguments().take_back(getInits().size());
+    }
+    ::mlir::ResultRange getFinalCarries() { return getResults().take_front(getInits().size()); }
+    ::mlir::ResultRange getOutputs() { return getResults().drop_front(getInits().size()); }
+
+    /// One entry for each output, which is null where it has no prefix.
+    ::llvm::SmallVector<::mlir::Value> getOutputPrefixes();
+  }];
+}
+
+def TGraph_NextOp : TGraph_ShapedOpBase<"next", [AttrSizedOperandSegments, Terminator,
+                                                 HasParent<"ScanOp">]> {
+  let summary = "Ends a step of a scan";
+  let description = [{ The step on which `until` is true is kept, and is the last. }];
+  let arguments = (ins Variadic<TGraph_Value>:$carries, Variadic<TGraph_Array>:$rows,
+                       Optional<I1>:$until);
+  let assemblyFormat = [{
+    (`carries` `(` $carries^ `:` type($carries) `)`)? (`rows` `(` $rows^ `:` type($rows) `)`)?
+    (`until` $until^)? attr-dict
+  }];
+}
+
+def TGraph_IfElseOp : TGraph_ShapedOpBase<"ifelse", [SingleBlock, NoRegionArguments]> {
+  let summary = "Runs one of two regions";
+  let description = [{
+    ```mlir
+    %y = tgraph.ifelse %positive -> f64 {
+      %log = tgraph.log %x : f64
+      tgraph.yield %log : f64
+    } else {
+      tgraph.yield %x : f64
+    }
+    ```
+  }];
+  let arguments = (ins I1:$condition);
+  let results = (outs Variadic<TGraph_Value>:$results);
+  let regions = (region SizedRegion<1>:$thenRegion, SizedRegion<1>:$elseRegion);
+  let assemblyFormat = "$condition `->` type($results) $thenRegion `else` $elseRegion attr-dict";
+  let extraClassDeclaration = [{ YieldOp getYield(unsigned region); }];
+}
+
+def TGraph_YieldOp : TGraph_Op<"yield", [Pure, Terminator, ParentOneOf<["ElemwiseOp", "IfElseOp"]>]> {
+  let summary = "Gives the results of an elemwise body or a branch";
+  let arguments = (ins Variadic<TGraph_Value>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+def TGraph_CheckOp : TGraph_ShapedOpBase<"check"> {
+  let summary = "Gives a value back, or raises";
+  let description = [{
+    `{0}` and `{1}` in the message stand for the `details`, and `{{` for a brace. A check whose
+    result is not used does not run.
+
+    ```mlir
+    %scale = tgraph.check %x if %positive else "ValueError" "the scale must be positive" : f64 -> f64
+    ```
+  }];
+  let arguments = (ins TGraph_Value:$input, I1:$condition, Variadic<I64>:$details,
+                       StrAttr:$exception, StrAttr:$message);
+  let results = (outs TGraph_Value:$result);
+  let assemblyFormat = [{
+    $input `if` $condition `else` $exception $message (`(` $details^ `)`)? attr-dict
+    `:` type($input) `->` type($result)
+  }];
+}
+
+def TGraph_RandomOp : TGraph_ShapedOpBase<"random", [AttrSizedOperandSegments]> {
+  let summary = "Draws from a distribution, as NumPy's Generator would";
+  let description = [{
+    Makes one draw for each position of `size`, in C order, and gives the generator's next state.
+    A parameter is shared by all draws, or has `size` as its leading extents. Parameters and
+    draws are f64 or i64, as the distribution says. A bad parameter raises `ValueError`.
+
+    ```mlir
+    %next, %z = tgraph.random "normal"(%mean, %scale) size [%n] from %rng
+        : (f64, tensor<?xf64>) -> tensor<?xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Rng:$rng, Variadic<TGraph_Array>:$parameters, Variadic<I64>:$size,
+                       StrAttr:$distribution);
+  let results = (outs TGraph_Rng:$next, TGraph_Array:$draws);
+  let assemblyFormat = [{
+    $distribution `(` $parameters `)` (`size` ` ` `[` $size^ `]`)? `from` $rng attr-dict
+    `:` functional-type($parameters, $draws)
+  }];
+}
+
+def TGraph_ForeignOp : TGraph_Op<"foreign", [NoMemoryEffect]> {
+  let summary = "A pure function that the host computes";
+  let description = [{
+    The host knows the function by `id`; `label` is for people. This is how a PyTensor Op without
+    a lowering runs through its `perform`.
+
+    ```mlir
+    %sorted = tgraph.foreign 0 "Sort"(%x) : (tensor<?xf64>) -> tensor<?xf64>
+    ```
+  }];
+  let arguments = (ins Variadic<TGraph_Value>:$inputs, I64Attr:$id, StrAttr:$label);
+  let results = (outs Variadic<TGraph_Value>:$results);
+  let assemblyFormat = "$id $label `(` $inputs `)` attr-dict `:` functional-type($inputs, $results)";
+}
+
+#endif // TGRAPH_CONTROLOPS_TD

@@ -1,0 +1,120 @@
+#ifndef TGRAPH_BASE_TD
+#define TGRAPH_BASE_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def TGraph_Dialect : Dialect {
+  let name = "tgraph";
+  let cppNamespace = "::tgraph";
+  let summary = "Tensor graphs with NumPy's semantics";
+  let description = [{
+    - **Elements** are `i1` (bool), `i8` to `i64` (signed), `ui8` to `ui64`, `f32` and `f64`.
+      Integers wrap. No op converts implicitly.
+    - **An array** is a scalar or a ranked tensor. A scalar and a rank-0 tensor are interchangeable.
+    - **Static extents are facts, not instructions.** Replacing `?` by a number never changes what
+      an op does, and a declared extent that does not follow from the operands is checked at run
+      time. Only `tgraph.broadcast` stretches an axis.
+    - **Values, not buffers.** No op writes to an operand.
+    - **Ops that can raise** are removed when dead, but never moved to where they would not have
+      run. Errors carry the name of a Python exception.
+  }];
+  let hasConstantMaterializer = 1;
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+def TGraph_Rng : TypeDef<TGraph_Dialect, "Rng"> {
+  let mnemonic = "rng";
+  let summary = "random generator state";
+  let description = [{ A value: two draws from the same state give the same numbers. }];
+}
+
+def TGraph_Object : TypeDef<TGraph_Dialect, "Object"> {
+  let mnemonic = "object";
+  let summary = "host object";
+  let description = [{ A value of the host's that only `tgraph.foreign` can look inside. }];
+}
+
+def TGraph_Scalar : Type<CPred<"::tgraph::isElementType($_self)">,
+                         "bool, integer, f32 or f64 scalar">;
+def TGraph_Array : Type<CPred<"::tgraph::isArrayType($_self)">,
+                        "scalar or ranked tensor of bool, integer, f32 or f64">;
+def TGraph_Tensor : Type<CPred<"::tgraph::isArrayType($_self) && ::tgraph::getRank($_self) > 0">,
+                         "tensor of bool, integer, f32 or f64 with at least one axis">;
+def TGraph_Value : Type<CPred<"::tgraph::isValueType($_self)">, "array, generator or host object">;
+
+//===----------------------------------------------------------------------===//
+// Attributes
+//===----------------------------------------------------------------------===//
+
+def TGraph_Combiner : I32EnumAttr<"Combiner", "how a reduction joins two elements", [
+    I32EnumAttrCase<"Add", 0, "add">, I32EnumAttrCase<"Mul", 1, "mul">,
+    I32EnumAttrCase<"Maximum", 2, "maximum">, I32EnumAttrCase<"Minimum", 3, "minimum">,
+    I32EnumAttrCase<"And", 4, "and">, I32EnumAttrCase<"Or", 5, "or">,
+    I32EnumAttrCase<"Xor", 6, "xor">]> {
+  let cppNamespace = "::tgraph";
+}
+
+def TGraph_Update : I32EnumAttr<"Update", "how a write meets the old element", [
+    I32EnumAttrCase<"Set", 0, "set">, I32EnumAttrCase<"Add", 1, "add">]> {
+  let cppNamespace = "::tgraph";
+}
+
+def TGraph_Reduction : AttrDef<TGraph_Dialect, "Reduction"> {
+  let mnemonic = "reduction";
+  let summary = "a combiner and the axes that it removes, in increasing order";
+  let parameters = (ins EnumParameter<TGraph_Combiner>:$combiner, ArrayRefParameter<"int64_t">:$axes);
+  let assemblyFormat = "`<` $combiner `over` `[` $axes `]` `>`";
+}
+
+def TGraph_Reductions : ArrayOfAttr<TGraph_Dialect, "Reductions", "reductions", "ReductionAttr"> {
+  let assemblyFormat = "`[` (`]`) : ($value^ `]`)?";
+}
+
+//===----------------------------------------------------------------------===//
+// Interfaces
+//===----------------------------------------------------------------------===//
+
+def TGraph_ShapedOp : OpInterface<"ShapedOp"> {
+  let cppNamespace = "::tgraph";
+  let description = [{
+    States once what an op demands of its operands' extents, and the extents of its results. The
+    verifier, static refinement, `tgraph.dim` and the run-time checks all read it, each through its
+    own `ShapeContext`.
+  }];
+  let methods = [InterfaceMethod<"", "void", "inferShapes", (ins "::tgraph::ShapeContext &":$shapes)>];
+  // Shape rules may rely on the ranks that the op's own verifier checks.
+  let verifyWithRegions = 1;
+  let verify = "return ::tgraph::verifyShapes($_op);";
+}
+
+def TGraph_ElementOp : OpInterface<"ElementOp"> {
+  let cppNamespace = "::tgraph";
+  let description = [{
+    Applies a scalar function at each position. Tensor operands have one shape, and a scalar
+    operand stands for itself everywhere.
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Op base classes
+//===----------------------------------------------------------------------===//
+
+class TGraph_Op<string mnemonic, list<Trait> traits = []> : Op<TGraph_Dialect, mnemonic, traits>;
+
+// Not Pure: most ops can raise, so they must not be speculated.
+class TGraph_ShapedOpBase<string mnemonic, list<Trait> traits = []>
+    : TGraph_Op<mnemonic, traits # [NoMemoryEffect, DeclareOpInterfaceMethods<TGraph_ShapedOp>]> {
+  let hasVerifier = 1;
+}
+
+#endif // TGRAPH_BASE_TD

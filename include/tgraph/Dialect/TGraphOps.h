@@ -1,0 +1,32 @@
+#ifndef TGRAPH_DIALECT_TGRAPHOPS_H
+#define TGRAPH_DIALECT_TGRAPHOPS_H
+
+#include "tgraph/Dialect/Subscript.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace tgraph {
+
+constexpr StringLiteral kNegativeSteps = "a scan cannot run a negative number of steps: {0}";
+
+/// Marks an element op whose result is bool whatever its operands are.
+template <typename ConcreteOp>
+class Predicate : public OpTrait::TraitBase<ConcreteOp, Predicate> {};
+
+} // namespace tgraph
+
+#include "tgraph/Dialect/TGraphDialect.h.inc"
+#include "tgraph/Dialect/TGraphEnums.h.inc"
+#include "tgraph/Dialect/TGraphInterfaces.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "tgraph/Dialect/TGraphAttrs.h.inc"
+#define GET_TYPEDEF_CLASSES
+#include "tgraph/Dialect/TGraphTypes.h.inc"
+#define GET_OP_CLASSES
+#include "tgraph/Dialect/TGraphOps.h.inc"
+
+#endif // TGRAPH_DIALECT_TGRAPHOPS_H

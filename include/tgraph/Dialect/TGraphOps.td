@@ -1,0 +1,10 @@
+#ifndef TGRAPH_OPS_TD
+#define TGRAPH_OPS_TD
+
+include "tgraph/Dialect/ControlOps.td"
+include "tgraph/Dialect/ElementOps.td"
+include "tgraph/Dialect/IndexingOps.td"
+include "tgraph/Dialect/LoweredOps.td"
+include "tgraph/Dialect/TensorOps.td"
+
+#endif // TGRAPH_OPS_TD

@@ -1,0 +1,235 @@
+#ifndef TGRAPH_TENSOROPS_TD
+#define TGRAPH_TENSOROPS_TD
+
+include "tgraph/Dialect/TGraphBase.td"
+
+def TGraph_ConstantOp : TGraph_Op<"constant", [ConstantLike, Pure, AllTypesMatch<["value", "result"]>,
+    DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmResultNames"]>]> {
+  let summary = "A constant array";
+  let description = [{
+    Large data is a `dense_resource`, which rewrites never read or copy.
+
+    ```mlir
+    %half = tgraph.constant 0.5 : f64
+    %row = tgraph.constant dense<[1, 2, 3]> : tensor<3xi64>
+    ```
+  }];
+  let arguments = (ins TypedAttrInterface:$value);
+  let results = (outs TGraph_Array:$result);
+  let assemblyFormat = "attr-dict $value";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def TGraph_AllocOp : TGraph_ShapedOpBase<"alloc"> {
+  let summary = "A tensor filled with one value";
+  let description = [{
+    Raises `ValueError` for a negative extent. Takes memory only if something writes to it or
+    returns it.
+
+    ```mlir
+    %zeros = tgraph.alloc %zero to [%n, %c3] : f64 -> tensor<?x3xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Array:$fill, Variadic<I64>:$extents);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = "$fill `to` ` ` `[` $extents `]` attr-dict `:` type($fill) `->` type($result)";
+}
+
+def TGraph_IotaOp : TGraph_ShapedOpBase<"iota"> {
+  let summary = "The vector 0, 1, ..., length - 1 of i64";
+  let description = [{ Raises `ValueError` for a negative length. }];
+  let arguments = (ins I64:$length);
+  let results = (outs 1DTensorOf<[I64]>:$result);
+  let assemblyFormat = "$length attr-dict `:` type($result)";
+  let hasVerifier = 0;
+}
+
+def TGraph_MakeVectorOp : TGraph_ShapedOpBase<"make_vector"> {
+  let summary = "A vector of the given scalars";
+  let arguments = (ins Variadic<TGraph_Array>:$elements);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = "`(` $elements `)` attr-dict `:` functional-type($elements, $result)";
+}
+
+def TGraph_DimShuffleOp : TGraph_ShapedOpBase<"dimshuffle"> {
+  let summary = "Reorders, adds and drops axes";
+  let description = [{
+    Each entry of `order` is an axis of the input, or `x` for a new axis of length 1. An axis left
+    out must have length 1, or the op raises `ValueError`.
+
+    ```mlir
+    %t = tgraph.dimshuffle %m [1, x, 0] : tensor<2x?xf64> -> tensor<?x1x2xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Array:$input, DenseI64ArrayAttr:$order);
+  let results = (outs TGraph_Array:$result);
+  let assemblyFormat = "$input custom<AxisOrder>($order) attr-dict `:` type($input) `->` type($result)";
+  let extraClassDeclaration = [{ static constexpr int64_t kNewAxis = -1; }];
+}
+
+def TGraph_BroadcastOp : TGraph_ShapedOpBase<"broadcast"> {
+  let summary = "Stretches axes of length 1";
+  let description = [{
+    Gives each of `axes` the matching extent. Such an axis must have length 1 or that extent
+    already, or the op raises `ValueError`.
+
+    ```mlir
+    %rows = tgraph.broadcast %row axes [0] to [%n] : tensor<1x3xf64> -> tensor<?x3xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Tensor:$input, DenseI64ArrayAttr:$axes, Variadic<I64>:$extents);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = [{
+    $input `axes` $axes `to` ` ` `[` $extents `]` attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def TGraph_ReshapeOp : TGraph_ShapedOpBase<"reshape"> {
+  let summary = "The same elements, in C order, with another shape";
+  let description = [{
+    One extent may be negative, and then takes what the others leave. Raises `ValueError` if the
+    sizes differ.
+
+    ```mlir
+    %flat = tgraph.reshape %m to [%c-1] : tensor<2x?xf64> -> tensor<?xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Array:$input, Variadic<I64>:$extents);
+  let results = (outs TGraph_Array:$result);
+  let assemblyFormat = "$input `to` ` ` `[` $extents `]` attr-dict `:` type($input) `->` type($result)";
+}
+
+def TGraph_JoinOp : TGraph_ShapedOpBase<"join"> {
+  let summary = "Concatenation along an axis";
+  let description = [{ Raises `ValueError` if the other axes differ. }];
+  let arguments = (ins Variadic<TGraph_Tensor>:$inputs, I64Attr:$axis);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = "$inputs `along` $axis attr-dict `:` functional-type($inputs, $result)";
+}
+
+def TGraph_DimOp : TGraph_Op<"dim", [Pure]> {
+  let summary = "The length of one axis";
+  let description = [{
+    Canonicalization answers this from the shapes of the input's operands, so the array itself is
+    not computed for it.
+
+    ```mlir
+    %rows = tgraph.dim %m[0] : tensor<?x3xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Tensor:$input, I64Attr:$axis);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$input `[` $axis `]` attr-dict `:` type($input)";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def TGraph_ShapeOp : TGraph_ShapedOpBase<"shape"> {
+  let summary = "The lengths of all axes, as a vector";
+  let arguments = (ins TGraph_Array:$input);
+  let results = (outs 1DTensorOf<[I64]>:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 0;
+}
+
+def TGraph_SpecifyShapeOp : TGraph_ShapedOpBase<"specify_shape"> {
+  let summary = "Asserts the lengths of some axes";
+  let description = [{
+    Raises the named exception unless each of `axes` has the matching extent.
+
+    ```mlir
+    %y = tgraph.specify_shape %x axes [1] are [%c3] else "AssertionError"
+        : tensor<?x?xf64> -> tensor<?x3xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Tensor:$input, DenseI64ArrayAttr:$axes, Variadic<I64>:$extents,
+                       StrAttr:$exception);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = [{
+    $input `axes` $axes `are` ` ` `[` $extents `]` `else` $exception attr-dict
+    `:` type($input) `->` type($result)
+  }];
+}
+
+def TGraph_ShapeHintOp : TGraph_ShapedOpBase<"shape_hint"> {
+  let summary = "Says how to get a tensor's shape without computing the tensor";
+  let description = [{
+    Gives its input back. `tgraph.dim` of the result is answered from `extents`, which are not
+    checked and are otherwise never computed.
+  }];
+  let arguments = (ins TGraph_Tensor:$input, Variadic<I64>:$extents);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = "$input `is` ` ` `[` $extents `]` attr-dict `:` type($input) `->` type($result)";
+}
+
+def TGraph_ShapeCastOp : TGraph_ShapedOpBase<"shape_cast"> {
+  let summary = "The same array under another static type";
+  let description = [{
+    Adds or forgets static extents, or converts between a scalar and a rank-0 tensor.
+  }];
+  let arguments = (ins TGraph_Array:$input);
+  let results = (outs TGraph_Array:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+  let hasFolder = 1;
+}
+
+def TGraph_ReduceOp : TGraph_ShapedOpBase<"reduce"> {
+  let summary = "Combines the elements along some axes";
+  let description = [{
+    Combines in the input's element type, in any order. An empty axis gives the combiner's
+    identity, which for `maximum` and `minimum` is the end of the type's range.
+
+    ```mlir
+    %sums = tgraph.reduce %m <add over [1]> : tensor<?x3xf64> -> tensor<?xf64>
+    ```
+  }];
+  let arguments = (ins TGraph_Tensor:$input, TGraph_Reduction:$reduction);
+  let results = (outs TGraph_Array:$result);
+  let assemblyFormat = "$input $reduction attr-dict `:` type($input) `->` type($result)";
+  let extraClassDeclaration = [{
+    Combiner getCombiner() { return getReduction().getCombiner(); }
+    ::llvm::ArrayRef<int64_t> getAxes() { return getReduction().getAxes(); }
+  }];
+}
+
+def TGraph_DotOp : TGraph_ShapedOpBase<"dot"> {
+  let summary = "Matrix product";
+  let description = [{
+    Multiplies over the last two axes. The operands have the same rank and the same leading
+    extents. A vector is a matrix with an axis of length 1.
+  }];
+  let arguments = (ins TGraph_Tensor:$lhs, TGraph_Tensor:$rhs);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, $result)";
+}
+
+def TGraph_ElemwiseOp : TGraph_ShapedOpBase<"elemwise", [IsolatedFromAbove, SingleBlock]> {
+  let summary = "Fused element ops and reductions: one loop nest";
+  let description = [{
+    Runs the body at each position of the tensor operands, which have one shape. The body holds
+    only element ops and constants, on scalars. The last results are reduced, one for each entry
+    of `reductions`; the others have the operands' shape.
+
+    ```mlir
+    %scaled, %total = tgraph.elemwise %x, %k reduce [<add over [0]>]
+        : (tensor<?xf64>, f64) -> (tensor<?xf64>, f64) {
+    ^bb0(%a: f64, %b: f64):
+      %product = tgraph.mul %a, %b : f64
+      tgraph.yield %product, %product : f64, f64
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<TGraph_Array>:$inputs, OptionalAttr<TGraph_Reductions>:$reductions);
+  let results = (outs Variadic<TGraph_Array>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $inputs (`reduce` $reductions^)? attr-dict `:` functional-type($inputs, $results) $region
+  }];
+  let extraClassDeclaration = [{
+    /// Null for a result that is not reduced.
+    ReductionAttr getReduction(unsigned result);
+  }];
+}
+
+#endif // TGRAPH_TENSOROPS_TD

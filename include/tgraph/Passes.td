@@ -1,0 +1,4 @@
+// Every pass, for the reference page.
+
+include "tgraph/Conversion/Passes.td"
+include "tgraph/Transforms/Passes.td"

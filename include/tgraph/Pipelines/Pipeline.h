@@ -1,0 +1,38 @@
+#ifndef TGRAPH_PIPELINES_PIPELINE_H
+#define TGRAPH_PIPELINES_PIPELINE_H
+
+#include "tgraph/Pipelines/PhaseRegistry.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <map>
+
+namespace tgraph {
+
+/// What one step of a compilation did.
+struct PhaseReport {
+  std::string name;
+  double seconds = 0;
+  /// How many ops there are after it, those in loop bodies included.
+  size_t ops = 0;
+  /// How often each rewrite fired.
+  std::map<std::string, size_t> rewrites = {};
+};
+
+/// Runs the chosen phases on `module`, reporting problems as diagnostics. Calls `afterPhase`, if
+/// there is one, after each.
+LogicalResult runPipeline(ModuleOp module, const PipelineOptions &options,
+                          function_ref<void(PhaseReport)> afterPhase = {});
+
+/// Adds to `counts` the rewrites that `manager`'s passes make. `counts` must outlive its runs.
+void countRewrites(PassManager &manager, std::map<std::string, size_t> &counts);
+
+/// The dialects that tgraph reads and writes.
+void registerDialects(DialectRegistry &registry);
+
+/// Makes every pass, `--tgraph-lowering` and `--tgraph-pipeline` available by name.
+void registerPasses();
+
+} // namespace tgraph
+
+#endif // TGRAPH_PIPELINES_PIPELINE_H

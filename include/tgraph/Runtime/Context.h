@@ -1,0 +1,83 @@
+#ifndef TGRAPH_RUNTIME_CONTEXT_H
+#define TGRAPH_RUNTIME_CONTEXT_H
+
+#include "tgraph/Runtime/Arena.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tgraph::runtime {
+
+/// Values cross the boundary of compiled code as runs of slots. A scalar takes one, from its first
+/// byte. A tensor takes a pointer to C-contiguous data and then each extent. A generator or a host
+/// object takes a pointer to its `Handle`.
+union Slot {
+  int64_t integer;
+  double real;
+  void *pointer;
+};
+
+/// A value that compiled code passes around without looking inside.
+class Handle {
+public:
+  Handle() = default;
+  Handle(const Handle &) = delete;
+  Handle &operator=(const Handle &) = delete;
+  virtual ~Handle() = default;
+
+  /// Returns an independent copy, or null if none can be made.
+  virtual std::unique_ptr<Handle> clone() const = 0;
+
+private:
+  friend class Context;
+  size_t position = 0;
+};
+
+/// Why a call failed.
+struct Failure {
+  /// The name of a Python exception, such as `IndexError`.
+  std::string exception;
+  std::string message;
+  /// `file:line` in the user's program, or empty.
+  std::string location;
+};
+
+class Context;
+
+/// Runs the `tgraph.foreign` ops of a call.
+class ForeignHost {
+public:
+  virtual ~ForeignHost() = default;
+
+  /// Writes results that `context` owns. On failure, returns false after `Context::fail`.
+  virtual bool call(Context &context, int64_t id, const Slot *operands, Slot *results) = 0;
+};
+
+/// Everything that one running call owns. Not shared between threads.
+class Context {
+public:
+  /// Makes `handle` live until it is released or the context is reset.
+  Handle *adopt(std::unique_ptr<Handle> handle);
+  void release(Handle *handle);
+
+  void fail(std::string_view exception, std::string message);
+
+  /// Ends every block and handle of the last call.
+  void reset();
+
+  Arena arena;
+  Failure failure;
+  ForeignHost *host = nullptr;
+
+private:
+  std::vector<std::unique_ptr<Handle>> handles;
+};
+
+/// A compiled function. It reads its tensor arguments and consumes its handle arguments, and the
+/// context owns its results, no two of which share memory. Returns 0, or 1 with `failure` set.
+using EntryPoint = int32_t (*)(Context *context, const Slot *arguments, Slot *results);
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_RUNTIME_CONTEXT_H

@@ -1,0 +1,84 @@
+#ifndef TGRAPH_RUNTIME_RANDOM_H
+#define TGRAPH_RUNTIME_RANDOM_H
+
+#include "tgraph/Runtime/Context.h"
+
+#include <span>
+
+namespace tgraph::runtime {
+
+/// A source of random bits, laid out as NumPy's `bitgen_t`.
+struct BitSource {
+  void *state;
+  uint64_t (*nextUint64)(void *state);
+  uint32_t (*nextUint32)(void *state);
+  double (*nextDouble)(void *state);
+  uint64_t (*nextRaw)(void *state);
+};
+
+/// What a `!tgraph.rng` value is at run time.
+class Generator : public Handle {
+public:
+  BitSource bits{};
+};
+
+/// NumPy's default bit generator.
+class Pcg64 : public Generator {
+public:
+  struct State {
+    __uint128_t value;
+    __uint128_t increment;
+    /// A 32-bit draw keeps the other half of its word for the next one.
+    bool hasSpare;
+    uint32_t spare;
+  };
+
+  /// The state of `numpy.random.default_rng(seed)`.
+  static State seed(uint64_t seed);
+
+  explicit Pcg64(const State &state);
+  std::unique_ptr<Handle> clone() const override;
+
+  State state;
+};
+
+/// The parameters of one draw.
+struct Parameters {
+  double real(unsigned index) const { return values[index]->real; }
+  int64_t integer(unsigned index) const { return values[index]->integer; }
+  std::span<const Slot> vector(unsigned index) const { return {values[index], coreLength}; }
+
+  std::array<const Slot *, 3> values;
+  size_t coreLength;
+};
+
+struct Distribution {
+  /// One letter each: `f` for f64, `i` for i64, and a capital for a vector of them.
+  std::string_view name, parameters;
+  char result;
+  /// Says what is wrong with the parameters, or returns null.
+  const char *(*check)(const Parameters &);
+  void (*draw)(BitSource *, const Parameters &, Slot *out);
+
+  static bool isVector(char kind) { return kind == 'F' || kind == 'I'; }
+  static bool isInteger(char kind) { return kind == 'i' || kind == 'I'; }
+};
+
+std::span<const Distribution> getDistributions();
+
+/// Null for an unknown name.
+const Distribution *findDistribution(std::string_view name);
+
+/// One parameter's values for consecutive draws, `stride` slots apart.
+struct ParameterRun {
+  const Slot *data;
+  int64_t stride;
+};
+
+/// Makes `count` draws. Says what is wrong with a parameter, or returns null.
+const char *sample(const Distribution &distribution, BitSource &bits, const ParameterRun *runs,
+                   int64_t coreLength, int64_t count, Slot *out);
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_RUNTIME_RANDOM_H

@@ -1,0 +1,51 @@
+// What compiled code calls. A function that can fail records why in the context, and returns null
+// or a non-zero status.
+
+#ifndef TGRAPH_RUNTIME_SYMBOLS_H
+#define TGRAPH_RUNTIME_SYMBOLS_H
+
+#include "tgraph/Runtime/Context.h"
+#include "tgraph/Runtime/Random.h"
+
+namespace tgraph::runtime {
+
+extern "C" {
+
+/// `a * b` for sizes, where -1 stands for a product that overflowed.
+int64_t tgraph_product(int64_t a, int64_t b);
+
+/// Allocates `count * size` bytes.
+void *tgraph_allocate(Context *context, int64_t count, int64_t size);
+void tgraph_release(Context *context, void *data);
+
+/// Moves the rows of `data` from `first` up to `end` to a new block with room for `rows`.
+void *tgraph_move_rows(Context *context, void *data, int64_t first, int64_t end, int64_t rows,
+                       int64_t rowBytes);
+
+Handle *tgraph_clone_handle(Context *context, Handle *handle);
+void tgraph_release_handle(Context *context, Handle *handle);
+
+/// Fills `out` with `count` draws from the distribution at that index of `getDistributions`.
+int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
+                    const ParameterRun *parameters, int64_t coreLength, int64_t count, Slot *out);
+
+int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot *results);
+
+/// `site` is an exception name, a message and a location, each ending in NUL. `{0}` and `{1}` in
+/// the message stand for the two numbers, and `{{` for a brace. Without an exception name, this
+/// adds the location to a failure that the runtime has already recorded.
+void tgraph_fail(Context *context, const char *site, int64_t first, int64_t second);
+
+/// Wraps on overflow, so it serves every integer type.
+uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent);
+}
+
+/// Substitutes the numbers into a message, as `tgraph_fail` does.
+std::string formatMessage(std::string_view message, int64_t first, int64_t second);
+
+/// The address of a function above, or of a maths routine. Null if there is none.
+void *lookupSymbol(std::string_view name);
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_RUNTIME_SYMBOLS_H

@@ -1,0 +1,21 @@
+#ifndef TGRAPH_TRANSFORMS_PASSES_H
+#define TGRAPH_TRANSFORMS_PASSES_H
+
+#include "tgraph/Dialect/TGraphOps.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace tgraph {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tgraph/Transforms/Passes.h.inc"
+
+/// Reports the first thing in `module` that lowering cannot handle.
+LogicalResult checkLegality(ModuleOp module);
+
+} // namespace tgraph
+
+#endif // TGRAPH_TRANSFORMS_PASSES_H

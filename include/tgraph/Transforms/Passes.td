@@ -1,0 +1,118 @@
+#ifndef TGRAPH_TRANSFORMS_PASSES_TD
+#define TGRAPH_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class TGraph_Phase<string name> : Pass<"tgraph-" # name, "::mlir::func::FuncOp"> {
+  let dependentDialects = ["::tgraph::TGraphDialect"];
+}
+
+def InlinePass : Pass<"tgraph-inline", "::mlir::ModuleOp"> {
+  let summary = "Replaces each call by the callee's body";
+  let description = [{ Then drops private functions. Recursion is an error. }];
+}
+
+def MergePass : TGraph_Phase<"merge"> {
+  let summary = "Makes equal computations one value";
+  let description = [{
+    Numbers values in one forward sweep, folds, hoists constants and removes dead ops. Operands of
+    a commutative op may be in any order. Every phase that rewrites does this as it goes.
+  }];
+}
+
+def UselessPass : TGraph_Phase<"useless"> {
+  let summary = "Removes ops that do nothing, and answers shape queries";
+  let description = [{
+    Drops broadcasts, reshapes, slices, casts and checks that give their input back, and takes the
+    branch of an ifelse whose condition is known. Each `tgraph.dim` is answered from the extents of
+    operands, so no array is computed for its shape.
+  }];
+}
+
+def CanonicalizePass : TGraph_Phase<"canonicalize"> {
+  let summary = "Brings the graph to the form that later phases match";
+  let description = [{
+    Folds constants of up to 4096 elements, cancels terms and factors, computes on small operands
+    before broadcasting them, merges slices where the bounds get no bigger, and forwards writes to
+    reads. A product or quotient moves into a select with a zero arm, which keeps NaN out of
+    gradients.
+
+    ```mlir
+    %p = tgraph.mul %x, %y : f64
+    %q = tgraph.div %p, %x : f64   // becomes %y
+    ```
+  }];
+}
+
+def StabilizePass : TGraph_Phase<"stabilize"> {
+  let summary = "Replaces formulas that overflow or cancel";
+  let description = [{
+    Matches on sums and products as wholes, so any spelling and operand order works, in values and
+    in their naive gradients.
+
+    ```mlir
+    %e = tgraph.exp %x : f64
+    %s = tgraph.add %one, %e : f64
+    %y = tgraph.log %s : f64       // becomes tgraph.softplus %x
+    ```
+  }];
+}
+
+def ScanPass : TGraph_Phase<"scan"> {
+  let summary = "Shrinks loops, merges them, and moves work out of them";
+  let description = [{
+    Drops what is unused or constant, merges congruent carries and sibling loops, keeps only the
+    rows and steps that are read, and computes invariant and per-sequence work before the loop.
+    Nothing raises from a loop that does not run.
+  }];
+}
+
+def SpecializePass : TGraph_Phase<"specialize"> {
+  let summary = "Chooses cheaper forms";
+  let description = [{
+    Small powers become products and roots, constants leave sums, products of vectors become
+    reductions that can fuse, and increments of zeros chain into one buffer.
+  }];
+}
+
+def UncanonicalizePass : TGraph_Phase<"uncanonicalize"> {
+  let summary = "Gives up canonical forms that cost extra ops";
+  let description = [{ `-max(-x)` becomes `min(x)`, and `a + -b` becomes `a - b`. }];
+}
+
+def ScalarizePass : TGraph_Phase<"scalarize"> {
+  let summary = "Turns rank-0 tensors and vectors of scalars into scalars";
+  let description = [{
+    Retypes every rank-0 tensor, in signatures and loops too. Element ops and reductions over
+    `tgraph.make_vector` and `tgraph.shape` become scalar ops.
+  }];
+}
+
+def FusionPass : TGraph_Phase<"fusion"> {
+  let summary = "Groups element ops and reductions into `tgraph.elemwise` ops";
+  let description = [{
+    Ops fuse when they share an operand or one feeds the other, and no path between them leaves the
+    group. No op is duplicated, so a value never rounds in two ways.
+  }];
+  let options = [Option<"maxOps", "max-ops", "unsigned", "256", "The most ops in one body">];
+}
+
+def PostFusionPass : TGraph_Phase<"post-fusion"> {
+  let summary = "Moves scalar constants into fused bodies";
+}
+
+def LegalityPass : Pass<"tgraph-legality", "::mlir::ModuleOp"> {
+  let summary = "Reports whatever cannot be lowered";
+  let description = [{ Also drops shape hints, which no later phase reads. }];
+}
+
+def InPlacePass : TGraph_Phase<"in-place"> {
+  let summary = "The buffer plan: decides which results overwrite an operand";
+  let description = [{
+    A result takes over the memory of an operand that nothing reads later. The plan covers element
+    ops, writes, scan carries and generators, and is recorded in `tgraph.overwrites`. An argument
+    is overwritten only if it is marked `tgraph.mutable`.
+  }];
+}
+
+#endif // TGRAPH_TRANSFORMS_PASSES_TD

@@ -1,0 +1,12 @@
+file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+add_library(TGraphPrecompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Precompiled.cpp)
+target_precompile_headers(TGraphPrecompiled PRIVATE Precompiled.h)
+add_dependencies(TGraphPrecompiled TGraphGenerated)
+
+add_subdirectory(Runtime)
+add_subdirectory(Dialect)
+add_subdirectory(Import)
+add_subdirectory(Transforms)
+add_subdirectory(Conversion)
+add_subdirectory(Pipelines)
+add_subdirectory(Engine)

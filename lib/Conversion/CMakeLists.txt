@@ -1,0 +1,23 @@
+add_tgraph_library(TGraphConversion
+  Memory.cpp
+  Target.cpp
+  ToLinalg/Buffer.cpp
+  ToLinalg/Channel.cpp
+  ToLinalg/ConvertToLinalg.cpp
+  ToLinalg/Emitter.cpp
+  ToLinalg/FunctionLowering.cpp
+  ToLinalg/LoopNest.cpp
+  ToLinalg/LowerIfElse.cpp
+  ToLinalg/LowerIndexing.cpp
+  ToLinalg/LowerKernels.cpp
+  ToLinalg/LowerRuntimeCalls.cpp
+  ToLinalg/LowerScan.cpp
+  ToLinalg/LowerTensorOps.cpp
+  ToLinalg/Trace.cpp
+  ToLLVM/ConvertToLLVM.cpp
+  ToLLVM/ErrorExits.cpp
+  ToVector/ArithmeticEmitter.cpp
+  ToVector/ConvertToVector.cpp
+  ToVector/Vectorize.cpp
+  LINK TGraphTransforms
+)

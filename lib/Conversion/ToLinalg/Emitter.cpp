@@ -1,0 +1,161 @@
+#include "Emitter.h"
+
+#include "tgraph/Runtime/Symbols.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace tgraph;
+
+/// A carry on the stack is copied at each step, which pays only while it is small.
+static constexpr int64_t kMaxStackTensorBytes = 2048;
+/// Small enough for any thread's stack.
+static constexpr int64_t kMaxStackBytes = 64 << 10;
+
+Emitter::Emitter(OpBuilder &builder, Block *entry, SymbolTable &symbols)
+    : EmittingShapeContext(builder, entry->getParentOp()->getLoc()), symbols(symbols),
+      entry(entry) {}
+
+void Emitter::require(Index condition, const Complaint &complaint) {
+  if (!condition.is(1))
+    GuardOp::create(builder, location, materializeCondition(condition),
+                    materializeDetails(complaint), complaint.exception, complaint.message.str());
+}
+
+Value Emitter::callRuntime(StringRef name, Type result, ValueRange arguments) {
+  SmallVector<Value> all = {entry->getArgument(0)};
+  llvm::append_range(all, arguments);
+  Value returned = callExternal(builder, location, symbols, name, result, all);
+  if (returned) {
+    auto success = result == getPointerType() ? LLVM::ICmpPredicate::ne : LLVM::ICmpPredicate::eq;
+    Value zero = LLVM::ZeroOp::create(builder, location, result);
+    require(LLVM::ICmpOp::create(builder, location, success, returned, zero).getResult(), {"", ""});
+  }
+  return returned;
+}
+
+Buffer Emitter::denseBuffer(Value data, Type element, ArrayRef<Index> shape) {
+  Shape strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis-- > 1;)
+    strides[axis - 1] = mul(strides[axis], shape[axis]);
+  return {element, Shape(shape), strides, data, data};
+}
+
+Index Emitter::getByteCount(Type element, ArrayRef<Index> shape) {
+  int64_t constant = getByteWidth(element);
+  for (Index extent : shape)
+    constant = runtime::tgraph_product(constant, extent.getConstant().value_or(1));
+  Index bytes = constant;
+  for (Index extent : shape)
+    if (!extent.getConstant())
+      bytes = callExternal(builder, location, symbols, "tgraph_product", builder.getI64Type(),
+                           {materialize(bytes), materialize(extent)});
+  return bytes;
+}
+
+Storage Emitter::takeStackSlot(int64_t bytes) {
+  bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(bytes, 8)));
+  if (SmallVector<Value> &unused = freeStackSlots[bytes]; !unused.empty())
+    return {Storage::Kind::Stack, unused.pop_back_val()};
+
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(entry);
+  Value slot = LLVM::AllocaOp::create(builder, location, getPointerType(), builder.getI8Type(),
+                                      materialize(bytes),
+                                      std::min<unsigned>(bytes, runtime::Arena::kAlignment));
+  stackBytes += bytes;
+  stackSlotBytes[slot] = bytes;
+  return {Storage::Kind::Stack, slot};
+}
+
+Storage Emitter::allocateSlots(int64_t count) {
+  return takeStackSlot(count * static_cast<int64_t>(sizeof(runtime::Slot)));
+}
+
+std::optional<Allocation> Emitter::allocateOnStack(Type element, ArrayRef<Index> shape) {
+  if (!llvm::all_of(shape, std::mem_fn(&Index::getConstant)))
+    return std::nullopt;
+  int64_t bytes = getByteCount(element, shape).getConstant().value_or(-1);
+  if (bytes < 0 || bytes > kMaxStackTensorBytes || (stackBytes > kMaxStackBytes && !shape.empty()))
+    return std::nullopt;
+  Storage slot = takeStackSlot(bytes);
+  return Allocation{denseBuffer(slot.base, element, shape), slot};
+}
+
+Allocation Emitter::allocate(Type element, ArrayRef<Index> shape, Placement placement) {
+  if (placement == Placement::Anywhere)
+    if (std::optional<Allocation> onStack = allocateOnStack(element, shape))
+      return *onStack;
+  // The runtime multiplies in the last dynamic extent itself.
+  Shape rest(shape);
+  Index count = 1;
+  if (auto *dynamic = llvm::find_if_not(rest, std::mem_fn(&Index::getConstant));
+      dynamic != rest.end())
+    std::swap(count, *dynamic);
+  Value data = callRuntime("tgraph_allocate", getPointerType(),
+                           {materialize(count), materialize(getByteCount(element, rest))});
+  return {denseBuffer(data, element, shape), {Storage::Kind::Arena, data}};
+}
+
+void Emitter::release(Storage storage) {
+  if (storage.kind == Storage::Kind::Arena)
+    callRuntime("tgraph_release", {}, storage.base);
+  else if (storage.kind == Storage::Kind::Handle)
+    callRuntime("tgraph_release_handle", {}, storage.base);
+  else if (storage.kind == Storage::Kind::Stack)
+    freeStackSlots[stackSlotBytes.lookup(storage.base)].push_back(storage.base);
+}
+
+Buffer Emitter::advance(Buffer buffer, Index offset) {
+  if (buffer.data && !offset.is(0))
+    buffer.data =
+        offsetPointer(builder, location, buffer.data, buffer.element, materialize(offset));
+  return buffer;
+}
+
+Buffer Emitter::getRow(const Buffer &buffer, Index position) {
+  Buffer row = advance(buffer, mul(position, buffer.strides[0]));
+  row.eraseAxis(0);
+  return row;
+}
+
+Value Emitter::load(const Buffer &buffer) {
+  if (buffer.splatValue)
+    return buffer.splatValue;
+  Value stored =
+      LLVM::LoadOp::create(builder, location, getStoredType(buffer.element), buffer.data);
+  return changeSignedness(builder, location, fromStored(builder, location, stored, buffer.element),
+                          buffer.element);
+}
+
+void Emitter::store(Value value, const Buffer &buffer) {
+  Value signless = changeSignedness(builder, location, value, getSignlessType(buffer.element));
+  LLVM::StoreOp::create(builder, location, toStored(builder, location, signless), buffer.data);
+}
+
+Buffer Emitter::Slots::next(Type type) {
+  Buffer slot =
+      emitter.advance(emitter.denseBuffer(data, emitter.builder.getI64Type(), {}), position++);
+  slot.element = type;
+  return slot;
+}
+
+Allocation Emitter::clone(const Buffer &source, Placement placement) {
+  if (!isElementType(source.element)) {
+    Value handle = callRuntime("tgraph_clone_handle", getPointerType(), source.data);
+    return {denseBuffer(handle, source.element, {}), {Storage::Kind::Handle, handle}};
+  }
+  Allocation target = allocate(source.element, source.shape, placement);
+  copy(source, target.buffer);
+  return target;
+}
+
+ValueRange Emitter::emitFor(Index start, Index stop, Index step, ValueRange state, LoopBody body) {
+  auto loop =
+      scf::ForOp::create(builder, location, materialize(start), materialize(stop),
+                         materialize(step), state, [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(loop.getBody());
+  SmallVector<Value> next = body(loop.getInductionVar(), loop.getRegionIterArgs());
+  scf::YieldOp::create(builder, location, next);
+  return loop.getResults();
+}

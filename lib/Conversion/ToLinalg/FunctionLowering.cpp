@@ -1,0 +1,193 @@
+#include "FunctionLowering.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace tgraph;
+
+FunctionLowering::FunctionLowering(OpBuilder &builder, func::FuncOp source, Block *entry,
+                                   SymbolTable &symbols)
+    : Emitter(builder, entry, symbols), source(source), entry(entry), lifetimes(source) {}
+
+void FunctionLowering::require(Index condition, const Complaint &complaint) {
+  // A fused op keeps, on each argument, the location of the op that first read it.
+  Location outer = location;
+  if (auto fused = dyn_cast_if_present<ElemwiseOp>(current); fused && !condition.is(1))
+    for (auto [input, argument] : llvm::zip(fused.getInputs(), fused.getBody()->getArguments()))
+      if (input == complaint.offender)
+        location = argument.getLoc();
+  Emitter::require(condition, complaint);
+  location = outer;
+}
+
+//===----------------------------------------------------------------------===//
+// Values and ownership
+//===----------------------------------------------------------------------===//
+
+Buffer FunctionLowering::get(Value value) {
+  return Lifetimes::hasStorage(value) ? buffers.at(value) : Buffer::splat(getScalar(value));
+}
+
+Index FunctionLowering::checkDeclared(Index actual, int64_t declared, unsigned axis) {
+  if (declared == kDynamic)
+    return actual;
+  requireExtent(actual, declared, axis);
+  return declared;
+}
+
+void FunctionLowering::bind(Value value, Buffer buffer) {
+  if (!Lifetimes::hasStorage(value)) {
+    scalars[value] = load(buffer);
+    return;
+  }
+  for (auto [axis, declared, actual] : llvm::enumerate(getShape(value), buffer.shape))
+    actual = checkDeclared(actual, declared, axis);
+  buffers[value] = std::move(buffer);
+}
+
+void FunctionLowering::bind(Value value, const Allocation &allocation) {
+  bind(value, allocation.buffer);
+  if (Lifetimes::hasStorage(value))
+    owned[lifetimes.getRoot(value)].push_back(allocation.storage);
+  else
+    release(allocation.storage);
+}
+
+std::optional<Allocation> FunctionLowering::moveOut(Value value, Placement placement) {
+  Value root = lifetimes.getRoot(value);
+  Buffer buffer = get(value);
+  if (!buffer.isDense() || !lifetimes.isOwnedBy(root, current->getBlock()))
+    return std::nullopt;
+  SmallVector<Storage, 1> &candidates = owned[root];
+  auto *found =
+      llvm::find_if(candidates, [&](Storage storage) { return storage.base == buffer.data; });
+  if (found == candidates.end())
+    return std::nullopt;
+  Storage storage = *found;
+  bool isReturned = storage.kind == Storage::Kind::Caller && isa<func::ReturnOp>(current);
+  if (placement == Placement::Arena && storage.kind > Storage::Kind::Handle && !isReturned)
+    return std::nullopt;
+  candidates.erase(found);
+  return Allocation{buffer, storage};
+}
+
+Allocation FunctionLowering::take(Value value, bool mayMove, Placement placement) {
+  std::optional<Allocation> moved = mayMove ? moveOut(value, placement) : std::nullopt;
+  return moved ? *moved : clone(get(value), placement);
+}
+
+OpOperand *FunctionLowering::getOverwritten(OpResult result) {
+  Operation *op = result.getOwner();
+  auto plan = op->getAttrOfType<DenseI32ArrayAttr>(kOverwritesAttr);
+  if (!plan || plan.size() != op->getNumResults())
+    return nullptr;
+  auto number = static_cast<unsigned>(plan[result.getResultNumber()]);
+  if (number >= op->getNumOperands() || !lifetimes.isLastUse(op->getOpOperand(number)))
+    return nullptr;
+  return &op->getOpOperand(number);
+}
+
+Allocation FunctionLowering::takeFor(OpResult result, OpOperand &operand, Placement placement) {
+  return take(operand.get(), getOverwritten(result) == &operand, placement);
+}
+
+Buffer FunctionLowering::getDense(Value value) {
+  Buffer buffer = get(value);
+  if (buffer.isDense())
+    return buffer;
+  Allocation dense = clone(buffer);
+  temporaries.push_back(dense.storage);
+  return dense.buffer;
+}
+
+void FunctionLowering::releaseRoot(Value root) {
+  auto found = owned.find(root);
+  if (found == owned.end())
+    return;
+  for (Storage storage : found->second)
+    release(storage);
+  owned.erase(found);
+}
+
+//===----------------------------------------------------------------------===//
+// Blocks
+//===----------------------------------------------------------------------===//
+
+void FunctionLowering::lowerOp(Operation *op) {
+  if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))
+    shaped.inferShapes(*this);
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp>([&](auto op) { lower(op); })
+      .Case([&](DimOp op) { scalars[op] = materialize(extent(op.getInput(), op.getAxis())); })
+      .Case<SpecifyShapeOp, ShapeHintOp, ShapeCastOp>(
+          [&](auto op) { bind(op, get(op.getInput())); })
+      .Case<AllocOp, IotaOp, DimShuffleOp, BroadcastOp, ReshapeOp, JoinOp, MakeVectorOp, ShapeOp,
+            CheckOp, SubtensorOp, IncSubtensorOp, GatherOp, ScatterOp, ReduceOp, DotOp, RandomOp,
+            ElementOp>([&](auto op) { lower(op, Shape(results.back())); });
+}
+
+void FunctionLowering::lowerBlock(Block &block) {
+  for (Operation &op : block.without_terminator()) {
+    current = &op;
+    location = op.getLoc();
+    lowerOp(&op);
+    for (Storage storage : std::exchange(temporaries, {}))
+      release(storage);
+    for (Value root : lifetimes.getEndingAt(&op))
+      releaseRoot(root);
+  }
+  current = block.getTerminator();
+  location = current->getLoc();
+}
+
+void FunctionLowering::finishBlock(Operation *terminator, ValueRange inherited) {
+  for (Value root : lifetimes.getEndingAt(terminator))
+    releaseRoot(root);
+  for (Value root : inherited)
+    releaseRoot(root);
+}
+
+//===----------------------------------------------------------------------===//
+// The calling convention
+//===----------------------------------------------------------------------===//
+
+void FunctionLowering::readValue(Slots &slots, Value value,
+                                 std::optional<Storage::Kind> ownership) {
+  Type element = getElementType(value);
+  if (!Lifetimes::hasStorage(value)) {
+    scalars[value] = slots.read(element);
+    return;
+  }
+  Value data = slots.read(getPointerType());
+  Shape shape;
+  for (auto [axis, declared] : llvm::enumerate(getShape(value))) {
+    Index actual = slots.read(builder.getI64Type());
+    shape.push_back(checkDeclared(actual, declared, axis));
+  }
+  bind(value, denseBuffer(data, element, shape));
+  if (!isElementType(element))
+    ownership = Storage::Kind::Handle;
+  if (ownership)
+    owned[value].push_back({*ownership, data});
+}
+
+void FunctionLowering::writeValue(Slots &slots, const Buffer &buffer) {
+  slots.write(buffer.splatValue ? buffer.splatValue : buffer.data);
+  for (Index length : buffer.shape)
+    slots.write(materialize(length));
+}
+
+void FunctionLowering::run() {
+  Slots arguments(*this, entry->getArgument(1));
+  for (BlockArgument argument : source.getArguments()) {
+    bool isMutable = lifetimes.isOwnedBy(argument, argument.getOwner());
+    readValue(arguments, argument, isMutable ? std::optional(Storage::Kind::Caller) : std::nullopt);
+  }
+  lowerBlock(source.front());
+
+  // Whatever is left goes when the context is reset.
+  Slots returned(*this, entry->getArgument(2));
+  for (Value value : current->getOperands())
+    writeValue(returned, Lifetimes::hasStorage(value) ? take(value, true, Placement::Arena).buffer
+                                                      : get(value));
+  func::ReturnOp::create(builder, location, arrays().constant(builder.getI32IntegerAttr(0)));
+}

@@ -1,0 +1,102 @@
+#ifndef TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H
+#define TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H
+
+#include "Emitter.h"
+#include "tgraph/Transforms/Lifetimes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace tgraph {
+
+/// Rebuilds one function op by op, keeping for each value the buffer that holds it and for each
+/// root the storage that it owns.
+class FunctionLowering : public Emitter {
+public:
+  FunctionLowering(OpBuilder &builder, func::FuncOp source, Block *entry, SymbolTable &symbols);
+
+  void run();
+
+  Index extent(Value tensor, unsigned axis) override { return get(tensor).shape[axis]; }
+  Index read(Value scalar) override { return getScalar(scalar); }
+  void require(Index condition, const Complaint &complaint) override;
+
+  /// A scalar comes back as a splat of rank 0.
+  Buffer get(Value value);
+  Value getScalar(Value value) { return scalars.at(value); }
+
+  /// Checks the extents that `value`'s type declares, and loads it if it has rank 0.
+  void bind(Value value, Buffer buffer);
+  void bind(Value value, const Allocation &allocation);
+
+  /// Dense memory holding `value` that the caller may keep: the value's own if its root ends here
+  /// and `mayMove`, and otherwise a copy.
+  Allocation take(Value value, bool mayMove, Placement placement = Placement::Anywhere);
+  /// `take` for the operand that `result` starts from, as the buffer plan allows.
+  Allocation takeFor(OpResult result, OpOperand &operand,
+                     Placement placement = Placement::Anywhere);
+
+  /// Lowers all but the terminator.
+  void lowerBlock(Block &block);
+  /// Ends what `terminator` was the last to read, and any of `inherited` that is still owned.
+  void finishBlock(Operation *terminator, ValueRange inherited);
+
+private:
+  void lowerOp(Operation *op);
+  void releaseRoot(Value root);
+  Index checkDeclared(Index actual, int64_t declared, unsigned axis);
+  std::optional<Allocation> moveOut(Value value, Placement placement);
+  /// The operand that the buffer plan lets `result` overwrite, or null.
+  OpOperand *getOverwritten(OpResult result);
+  /// `value` in dense memory that lasts until the current op is done.
+  Buffer getDense(Value value);
+
+  /// The calling convention, which `runtime::Slot` describes.
+  void readValue(Slots &slots, Value value, std::optional<Storage::Kind> ownership);
+  void writeValue(Slots &slots, const Buffer &buffer);
+
+  // Each of these gets the shapes that the op's rule gave, already guarded.
+  void lower(ConstantOp op);
+  void lower(AllocOp op, const Shape &shape);
+  void lower(IotaOp op, const Shape &shape);
+  void lower(DimShuffleOp op, const Shape &shape);
+  void lower(BroadcastOp op, const Shape &shape);
+  void lower(ReshapeOp op, const Shape &shape);
+  void lower(JoinOp op, const Shape &shape);
+  void lower(MakeVectorOp op, const Shape &shape);
+  void lower(ShapeOp op, const Shape &shape);
+  void lower(CheckOp op, const Shape &shape);
+  void lower(SubtensorOp op, const Shape &shape);
+  void lower(IncSubtensorOp op, const Shape &shape);
+  void lower(GatherOp op, const Shape &shape);
+  void lower(ScatterOp op, const Shape &shape);
+  void lower(ElementOp op, const Shape &shape);
+  void lower(ReduceOp op, const Shape &shape);
+  void lower(DotOp op, const Shape &shape);
+  void lower(RandomOp op, const Shape &shape);
+  void lower(ElemwiseOp op);
+  void lower(ForeignOp op);
+  void lower(IfElseOp op);
+  void lower(ScanOp op);
+
+  /// One loop nest over `op`'s operands. `reductions` has an entry, maybe null, for each result.
+  void lowerKernel(Operation *op, ArrayRef<ReductionAttr> reductions, NestBody body);
+  Buffer slice(Buffer buffer, ArrayRef<Subscript> subscripts);
+  /// Calls `visit` with each entry of `table` that `indices` select, and the matching entry of
+  /// `rows`. With `inAnyOrder`, neighbouring positions are visited far apart.
+  void forEachIndexed(const Buffer &table, ValueRange indices, const Buffer &rows, bool inAnyOrder,
+                      function_ref<void(const Buffer &entry, const Buffer &row)> visit);
+
+  func::FuncOp source;
+  Block *entry;
+  Lifetimes lifetimes;
+  Operation *current = nullptr;
+  DenseMap<Value, Value> scalars;
+  DenseMap<Value, Buffer> buffers;
+  DenseMap<Value, SmallVector<Storage, 1>> owned;
+  SmallVector<Storage> temporaries;
+  DenseMap<Attribute, LLVM::GlobalOp> globals;
+};
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H

@@ -1,0 +1,56 @@
+#include "Channel.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace tgraph;
+
+void FunctionLowering::lower(IfElseOp op) {
+  SmallVector<Channel> channels;
+  for (Value result : op.getResults()) {
+    Channel &channel = channels.emplace_back(getStaticShape(result));
+    if (auto home =
+            getRank(result) ? allocateOnStack(getElementType(result), channel.shape) : std::nullopt)
+      channel.home = home->buffer;
+  }
+
+  // Each branch inherits the memory that ends here. A stack slot stays reserved until both have
+  // been emitted.
+  SmallVector<Value> inherited;
+  SmallVector<SmallVector<Storage, 1>> inheritance;
+  SmallVector<Storage> slots;
+  for (Value root : lifetimes.getEndingAt(op)) {
+    if (root.getDefiningOp() == op)
+      continue;
+    inherited.push_back(root);
+    for (Storage &storage : inheritance.emplace_back(owned.lookup(root))) {
+      if (storage.kind == Storage::Kind::Stack) {
+        slots.push_back(storage);
+        storage.kind = Storage::Kind::Carry;
+      }
+    }
+  }
+
+  std::array<Region, 2> branches;
+  SmallVector<Type> types;
+  for (auto [branch, region] : llvm::zip(branches, op->getRegions())) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(&branch.emplaceBlock());
+    for (auto [root, storage] : llvm::zip(inherited, inheritance))
+      owned[root] = storage;
+    lowerBlock(region.front());
+    SmallVector<Value> sent = send(*this, channels, current->getOperands());
+    finishBlock(current, inherited);
+    types = llvm::to_vector(scf::YieldOp::create(builder, location, sent).getOperandTypes());
+  }
+  location = op.getLoc();
+  auto branching = scf::IfOp::create(builder, location, types, getScalar(op.getCondition()),
+                                     /*addThenBlock=*/false, /*addElseBlock=*/false);
+  branching.getThenRegion().takeBody(branches[0]);
+  branching.getElseRegion().takeBody(branches[1]);
+
+  for (Storage slot : slots)
+    release(slot);
+  ValueRange arrived = branching.getResults();
+  for (auto [channel, result] : llvm::zip(channels, op.getResults()))
+    channel.receive(*this, result, arrived, Storage::Kind::Stack);
+}

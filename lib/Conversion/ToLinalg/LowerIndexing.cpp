@@ -1,0 +1,110 @@
+#include "FunctionLowering.h"
+
+#include "llvm/Support/Endian.h"
+
+using namespace tgraph;
+
+Buffer FunctionLowering::slice(Buffer buffer, ArrayRef<Subscript> subscripts) {
+  Index offset = 0;
+  for (unsigned axis : llvm::reverse(llvm::seq<unsigned>(subscripts.size()))) {
+    Progression positions = resolveSubscript(*this, subscripts[axis], buffer.shape[axis]);
+    offset = add(offset, mul(positions.first, buffer.strides[axis]));
+    buffer.shape[axis] = positions.count;
+    buffer.strides[axis] = mul(buffer.strides[axis], positions.step);
+    if (subscripts[axis].index)
+      buffer.eraseAxis(axis);
+  }
+  return advance(buffer, offset);
+}
+
+void FunctionLowering::lower(SubtensorOp op, const Shape &) {
+  Buffer view = slice(get(op.getInput()), op.getSubscripts());
+  if (getRank(op.getType()) > 0 && lifetimes.getRoot(op) == op)
+    bind(op, clone(view));
+  else
+    bind(op, view);
+}
+
+void FunctionLowering::lower(IncSubtensorOp op, const Shape &) {
+  Allocation result = takeFor(op->getResult(0), op.getInputMutable());
+  copy(get(op.getValue()), slice(result.buffer, op.getSubscripts()), op.getUpdate());
+  bind(op, result);
+}
+
+/// Whether `indices` is a constant that needs neither wrapping nor checking.
+static bool isSureToBeInRange(Value indices, Index extent) {
+  auto constant = indices.getDefiningOp<ConstantOp>();
+  if (!constant || !extent.getConstant())
+    return false;
+  ArrayRef<char> bytes;
+  if (auto dense = dyn_cast<DenseElementsAttr>(constant.getValue()))
+    bytes = dense.getRawData();
+  else
+    bytes = cast<DenseResourceElementsAttr>(constant.getValue()).getData();
+  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(int64_t))
+    if (int64_t index =
+            llvm::support::endian::read<int64_t>(&bytes[offset], llvm::endianness::native);
+        index < 0 || index >= extent.getConstant())
+      return false;
+  return true;
+}
+
+void FunctionLowering::forEachIndexed(const Buffer &table, ValueRange indices, const Buffer &rows,
+                                      bool inAnyOrder,
+                                      function_ref<void(const Buffer &, const Buffer &)> visit) {
+  SmallVector<bool> areInRange;
+  for (auto [index, extent] : llvm::zip(indices, table.shape))
+    areInRange.push_back(isSureToBeInRange(index, extent));
+
+  // Each loop peels the first axis off `rows` and off every index array.
+  auto descend = [&](auto &self, ArrayRef<Buffer> arrays) -> void {
+    if (arrays[0].getRank() == 0) {
+      Buffer entry = table;
+      for (auto [index, isInRange] : llvm::zip(arrays, areInRange))
+        entry = getRow(entry,
+                       isInRange ? load(index) : resolveIndex(*this, load(index), entry.shape[0]));
+      visit(entry, arrays.back());
+      return;
+    }
+    auto step = [&](Value position, ValueRange) {
+      self(self, llvm::map_to_vector(arrays,
+                                     [&](const Buffer &array) { return getRow(array, position); }));
+      return SmallVector<Value>();
+    };
+    Index count = arrays[0].shape[0];
+    if (!inAnyOrder || arrays[0].getRank() > 1 || arrays.back().getRank() > 1) {
+      emitFor(0, count, 1, {}, step);
+      return;
+    }
+    // Indices are often sorted, and then each addition would wait for the store before it.
+    constexpr int64_t kStreams = 8;
+    Index spacing = floorDiv(add(count, kStreams - 1), kStreams);
+    emitFor(0, spacing, 1, {}, [&](Value first, ValueRange) {
+      emitFor(first, count, max(spacing, 1), {}, step);
+      return SmallVector<Value>();
+    });
+  };
+  auto arrays = llvm::map_to_vector(indices, [&](Value index) { return get(index); });
+  arrays.push_back(rows);
+  descend(descend, arrays);
+}
+
+void FunctionLowering::lower(GatherOp op, const Shape &shape) {
+  Allocation result = allocate(getElementType(op.getType()), shape);
+  forEachIndexed(get(op.getInput()), op.getIndices(), result.buffer, /*inAnyOrder=*/false,
+                 [&](const Buffer &entry, const Buffer &row) { copy(entry, row); });
+  bind(op, result);
+}
+
+void FunctionLowering::lower(ScatterOp op, const Shape &shape) {
+  Allocation result = takeFor(op->getResult(0), op.getInputMutable());
+  Buffer values = get(op.getValue());
+  if (values.getRank() == 0) {
+    Shape written = shapeOf(op.getIndices()[0]);
+    llvm::append_range(written, llvm::drop_begin(shape, op.getIndices().size()));
+    values = Buffer::splat(values.splatValue, written);
+  }
+  forEachIndexed(result.buffer, op.getIndices(), values, op.getUpdate() == Update::Add,
+                 [&](const Buffer &entry, const Buffer &row) { copy(row, entry, op.getUpdate()); });
+  bind(op, result);
+}

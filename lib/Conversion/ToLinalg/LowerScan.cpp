@@ -1,0 +1,88 @@
+#include "Trace.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace tgraph;
+
+/// A loop whose body gives its stop condition last.
+static ValueRange emitWhile(Emitter &emit, Index steps, ValueRange state, Emitter::LoopBody body) {
+  OpBuilder &builder = emit.builder;
+  SmallVector<Value> inits = {emit.materialize(0)};
+  llvm::append_range(inits, state);
+  auto types = llvm::to_vector(ValueRange(inits).getTypes());
+  inits.push_back(emit.arrays().truth(false));
+
+  auto test = [&](OpBuilder &, Location location, ValueRange values) {
+    ArrayBuilder arrays = emit.arrays();
+    Value goesOn = arrays.make<AndOp>(arrays.make<LtOp>(values.front(), emit.materialize(steps)),
+                                      arrays.make<NotOp>(values.back()));
+    scf::ConditionOp::create(builder, location, goesOn, values.drop_back());
+  };
+  auto step = [&](OpBuilder &, Location location, ValueRange values) {
+    SmallVector<Value> next = body(values.front(), values.drop_front());
+    next.insert(next.begin(), emit.materialize(emit.add(values.front(), 1)));
+    scf::YieldOp::create(builder, location, next);
+  };
+  return scf::WhileOp::create(builder, emit.location, types, inits, test, step)
+      .getResults()
+      .drop_front();
+}
+
+void FunctionLowering::lower(ScanOp op) {
+  NextOp next = op.getNext();
+  Value until = next.getUntil();
+  Index steps = max(read(op.getSteps()), 0);
+
+  SmallVector<Trace, 4> traces;
+  SmallVector<Value> state;
+  for (auto [output, prefix, window] :
+       llvm::zip(op.getOutputs(), op.getOutputPrefixes(), op.getWindows()))
+    traces.emplace_back(*this, output, prefix, window, steps, static_cast<bool>(until))
+        .packStart(state);
+
+  SmallVector<Channel> channels;
+  SmallVector<Storage::Kind> homeKinds;
+  for (auto [init, result, isResizable] :
+       llvm::zip(op.getInitsMutable(), op.getFinalCarries(), op.getResizable())) {
+    Allocation start{get(init.get()), {}};
+    if (Lifetimes::hasStorage(result))
+      start = takeFor(result, init, isResizable ? Placement::Arena : Placement::Anywhere);
+    for (auto [axis, declared, actual] : llvm::enumerate(getShape(result), start.buffer.shape))
+      actual = checkDeclared(actual, declared, axis);
+    Channel &channel =
+        channels.emplace_back(isResizable ? getStaticShape(result) : start.buffer.shape);
+    if (start.storage.kind > Storage::Kind::Handle)
+      channel.home = start.buffer;
+    homeKinds.push_back(start.storage.kind);
+    channel.pack(*this, start.buffer, state);
+  }
+  size_t carriedValues =
+      llvm::sum_of(llvm::map_range(channels, std::mem_fn(&Channel::countValues)), size_t{0});
+
+  auto body = [&](Value step, ValueRange arrived) {
+    scalars[op.getStepIndex()] = step;
+    for (auto [row, sequence] : llvm::zip(op.getSequenceArgs(), op.getSequences()))
+      bind(row, getRow(get(sequence), step));
+    ValueRange carried = arrived.take_back(carriedValues);
+    for (auto [channel, carry] : llvm::zip(channels, op.getCarryArgs()))
+      channel.receive(*this, carry, carried, Storage::Kind::Carry);
+    lowerBlock(*op.getBody());
+
+    SmallVector<Value> leaving;
+    for (auto [trace, row] : llvm::zip(traces, next.getRows()))
+      trace.append(row, step, arrived, leaving);
+    leaving.append(send(*this, channels, next.getCarries()));
+    finishBlock(next, op.getCarryArgs());
+    if (until)
+      leaving.push_back(getScalar(until));
+    return leaving;
+  };
+  ValueRange final =
+      until ? emitWhile(*this, steps, state, body) : emitFor(0, steps, 1, state, body);
+
+  location = op.getLoc();
+  for (Trace &trace : traces)
+    trace.finish(final);
+  for (auto [channel, result, homeKind] : llvm::zip(channels, op.getFinalCarries(), homeKinds))
+    channel.receive(*this, result, final, homeKind);
+}

@@ -1,0 +1,50 @@
+#ifndef TGRAPH_LIB_CONVERSION_TOVECTOR_ARITHMETICEMITTER_H
+#define TGRAPH_LIB_CONVERSION_TOVECTOR_ARITHMETICEMITTER_H
+
+#include "../Memory.h"
+#include "tgraph/Conversion/Target.h"
+#include "tgraph/Dialect/ElementTable.h"
+
+namespace tgraph {
+
+/// The element table's primitives as arith and math ops and calls, on signless values.
+class ArithmeticEmitter : public Arithmetic {
+public:
+  ArithmeticEmitter(OpBuilder &builder, SymbolTable &symbols, const Target &target)
+      : builder(builder), location(builder.getUnknownLoc()), target(target), symbols(symbols) {}
+
+  Lanes constant(Type type, Number number) override;
+  Lanes apply(Primitive primitive, ArrayRef<Lanes> operands) override;
+  Lanes convert(Lanes operand, Type type) override;
+  Lanes call(StringRef function, ArrayRef<Lanes> operands) override;
+
+  Lanes wrap(Value value, Type element) { return {this, element, {}, value}; }
+  /// Computes an element op or a constant, given a value for each of its operands.
+  Value emit(Operation *op, ValueRange operands);
+  /// The type of a value that holds `width` of `element`.
+  Type getValueType(Type element) const;
+
+  template <typename Op, typename... Arguments>
+  Value create(Arguments &&...arguments) {
+    return builder.createOrFold<Op>(location, std::forward<Arguments>(arguments)...);
+  }
+
+  OpBuilder &builder;
+  Location location;
+  const Target &target;
+  /// The lanes of each value, or 1 for scalars.
+  unsigned width = 1;
+
+private:
+  Value applyToFloats(Primitive primitive, Value a, Value b);
+  Value applyToIntegers(Primitive primitive, Value a, Value b, bool areSigned);
+  Value convertFloat(Lanes operand, Type type);
+  Value callPerLane(StringRef symbol, ValueRange operands);
+  Value callPerRegister(StringRef symbol, unsigned lanes, ValueRange operands);
+
+  SymbolTable &symbols;
+};
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_CONVERSION_TOVECTOR_ARITHMETICEMITTER_H

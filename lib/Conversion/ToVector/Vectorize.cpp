@@ -1,0 +1,357 @@
+#include "Vectorize.h"
+
+#include "tgraph/Dialect/Constants.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace tgraph;
+
+static std::optional<int64_t> getConstant(Value value) {
+  APInt constant;
+  return matchPattern(value, m_ConstantInt(&constant)) ? std::optional(constant.getSExtValue())
+                                                       : std::nullopt;
+}
+
+static std::optional<Combiner> findCombiner(Operation *op) {
+  for (unsigned index : llvm::seq(getMaxEnumValForCombiner() + 1))
+    if (op && op->getName().getStringRef() == getCombinerOpName(Combiner(index)))
+      return Combiner(index);
+  return std::nullopt;
+}
+
+namespace {
+/// One memref operand, at some point in the loops.
+struct Stream {
+  BlockArgument element;
+  Value data;
+  /// For each loop; null where the operand does not move.
+  SmallVector<Value, 4> strides;
+  /// For an output, what the body gives it.
+  Value yielded = {};
+  /// Set for an output that the last loop reduces.
+  std::optional<Combiner> combiner = std::nullopt;
+};
+
+class Vectorizer {
+public:
+  Vectorizer(linalg::GenericOp nest, ArithmeticEmitter &emit)
+      : nest(nest), emit(emit), builder(emit.builder), extents(nest.getNumLoops()) {}
+
+  LogicalResult run();
+
+private:
+  using Accumulators = SmallVector<Value>;
+
+  LogicalResult findStreams();
+  unsigned chooseWidth();
+  Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
+  Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
+  Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value mask,
+                        ValueRange accumulators);
+  void emitFor(Value stop, int64_t step, Accumulators &state,
+               function_ref<Accumulators(Value, ValueRange)> body);
+  void finishReduction(const Stream &stream, Value accumulator);
+
+  Value load(const Stream &stream, Value position, Value mask);
+  void store(const Stream &stream, Value position, Value mask, Value value);
+  Value loadScalar(const Stream &stream);
+  /// Runs `contiguous` or `strided` with the pointer or pointers for these lanes.
+  Value access(const Stream &stream, Value position, Type result,
+               function_ref<Value(Value)> contiguous, function_ref<Value(Value)> strided);
+
+  Value index(int64_t value) {
+    return emit.create<arith::ConstantOp>(builder.getI64IntegerAttr(value));
+  }
+  Value splat(Value scalar) {
+    return emit.create<vector::BroadcastOp>(emit.getValueType(scalar.getType()), scalar);
+  }
+  Value laneNumbers() {
+    return emit.create<arith::ConstantOp>(
+        builder.getI64VectorAttr(llvm::to_vector(llvm::seq<int64_t>(emit.width))));
+  }
+  Value allLanes() { return emit.constant(builder.getI1Type(), {1}).value; }
+  Value getIdentityVector(const Stream &stream) {
+    Type element = stream.element.getType();
+    return emit.constant(element, getIdentity(stream.combiner.value_or(Combiner::Add), element))
+        .value;
+  }
+  Type storedType(const Stream &stream) {
+    return emit.getValueType(getStoredType(stream.element.getType()));
+  }
+
+  linalg::GenericOp nest;
+  ArithmeticEmitter &emit;
+  OpBuilder &builder;
+  SmallVector<Value> extents;
+  SmallVector<Stream> initial;
+  /// The loops from here on leave every reduced output in place, so accumulators stay in registers.
+  unsigned firstAccumulating = 0;
+  DenseMap<Value, Value> vectors;
+};
+} // namespace
+
+LogicalResult Vectorizer::findStreams() {
+  for (OpOperand &operand : nest->getOpOperands()) {
+    BlockArgument element = nest.getMatchingBlockArgument(&operand);
+    AffineMap map = nest.getMatchingIndexingMap(&operand);
+    if (isElementType(operand.get().getType()))
+      continue;
+    auto view = operand.get().getDefiningOp<ViewOp>();
+    if (!view || !map.isProjectedPermutation() || !isElementType(element.getType()))
+      return failure();
+
+    Stream &stream =
+        initial.emplace_back(element, view.getData(), SmallVector<Value, 4>(extents.size()));
+    for (auto [axis, extent, stride] : llvm::enumerate(view.getExtents(), view.getStrides())) {
+      extents[map.getDimPosition(axis)] = extent;
+      stream.strides[map.getDimPosition(axis)] = getConstant(stride) == 0 ? Value() : stride;
+    }
+    if (nest.isDpsInit(&operand))
+      stream.yielded = nest.getMatchingYieldValue(&operand)->get();
+    if (!stream.yielded || stream.strides.back())
+      continue;
+    stream.combiner = findCombiner(stream.yielded.getDefiningOp());
+    if (!stream.combiner)
+      return failure();
+    for (auto [loop, stride] : llvm::enumerate(stream.strides))
+      if (stride)
+        firstAccumulating = std::max<unsigned>(firstAccumulating, loop + 1);
+  }
+  return success(llvm::all_of(nest.getBody()->without_terminator(), [](Operation &op) {
+    return isa<ElementOp, ConstantOp, linalg::IndexOp, arith::IndexCastOp>(op);
+  }));
+}
+
+unsigned Vectorizer::chooseWidth() {
+  auto isWide = [](Type type) { return type.isIntOrFloat() && type.getIntOrFloatBitWidth() == 64; };
+  bool hasWide = llvm::any_of(nest.getBody()->getArgumentTypes(), isWide) ||
+                 llvm::any_of(*nest.getBody(), [&](Operation &op) {
+                   return llvm::any_of(op.getResultTypes(), isWide);
+                 });
+  unsigned lanes = emit.target.getVectorBits() / (hasWide ? 64 : 32);
+  // A short loop becomes one vector, which LLVM splits into registers without masks.
+  int64_t length = getConstant(extents.back()).value_or(0);
+  return length > 1 && std::cmp_less_equal(length, 2 * lanes) ? length : lanes;
+}
+
+LogicalResult Vectorizer::run() {
+  if (extents.empty() || failed(findStreams()) || llvm::is_contained(extents, Value()))
+    return nest.emitOpError("is not a loop nest that tgraph made");
+  builder.setInsertionPoint(nest);
+  emit.location = nest.getLoc();
+  emit.width = chooseWidth();
+
+  auto spread = [&](Value scalar) {
+    return splat(
+        changeSignedness(builder, emit.location, scalar, getSignlessType(scalar.getType())));
+  };
+  for (auto [operand, element] : llvm::zip(nest.getInputs(), nest.getBody()->getArguments()))
+    if (isElementType(operand.getType()))
+      vectors[element] = spread(operand);
+  for (Operation &op : *nest.getBody())
+    for (Value operand : op.getOperands())
+      if (operand.getParentBlock() != nest.getBody())
+        vectors[operand] = spread(operand);
+
+  emitLoop(0, initial, {});
+  emit.width = 1;
+  return success();
+}
+
+void Vectorizer::emitFor(Value stop, int64_t step, Accumulators &state,
+                         function_ref<Accumulators(Value, ValueRange)> body) {
+  auto loop =
+      scf::ForOp::create(builder, emit.location, index(0), stop, index(step), state,
+                         [&](OpBuilder &, Location location, Value counter, ValueRange carried) {
+                           scf::YieldOp::create(builder, location, body(counter, carried));
+                         });
+  state = loop.getResults();
+}
+
+Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream> streams,
+                                              Accumulators accumulators) {
+  auto reduced =
+      llvm::make_filter_range(streams, [](const Stream &s) { return s.combiner.has_value(); });
+  if (loop == firstAccumulating)
+    for (const Stream &stream : reduced)
+      accumulators.push_back(getIdentityVector(stream));
+
+  if (loop + 1 == extents.size()) {
+    accumulators = emitLastLoop(streams, accumulators);
+  } else {
+    emitFor(extents[loop], 1, accumulators, [&](Value position, ValueRange carried) {
+      SmallVector<Stream> inner = streams;
+      for (Stream &stream : inner)
+        if (Value stride = stream.strides[loop])
+          stream.data = offsetPointer(builder, emit.location, stream.data, stream.element.getType(),
+                                      emit.create<arith::MulIOp>(position, stride));
+      return emitLoop(loop + 1, inner, carried);
+    });
+  }
+
+  if (loop != firstAccumulating)
+    return accumulators;
+  for (auto [stream, accumulator] : llvm::zip(reduced, accumulators))
+    finishReduction(stream, accumulator);
+  return {};
+}
+
+Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
+                                                  Accumulators accumulators) {
+  for (const Stream &stream : streams)
+    if (!stream.yielded && !stream.strides.back())
+      vectors[stream.element] = splat(loadScalar(stream));
+
+  Value length = extents.back();
+  std::optional<int64_t> staticLength = getConstant(length);
+  if (staticLength == emit.width)
+    return emitStep(streams, index(0), {}, accumulators);
+  emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
+    Value mask;
+    if (!staticLength || *staticLength % emit.width != 0)
+      mask = emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, laneNumbers(),
+                                        splat(emit.create<arith::SubIOp>(length, position)));
+    return emitStep(streams, position, mask, carried);
+  });
+  return accumulators;
+}
+
+Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position, Value mask,
+                                              ValueRange accumulators) {
+  auto accumulator = accumulators.begin();
+  for (const Stream &stream : streams) {
+    if (stream.combiner)
+      vectors[stream.element] = *accumulator++;
+    else if (stream.strides.back() && !stream.element.use_empty())
+      vectors[stream.element] = load(stream, position, mask);
+  }
+
+  for (Operation &op : nest.getBody()->without_terminator()) {
+    auto operands = llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); });
+    Value result;
+    if (isa<linalg::IndexOp>(op))
+      result = emit.create<arith::AddIOp>(splat(position), laneNumbers());
+    else
+      result = isa<arith::IndexCastOp>(op) ? operands[0] : emit.emit(&op, operands);
+    vectors[op.getResult(0)] = result;
+  }
+
+  Accumulators updated;
+  for (const Stream &stream : streams) {
+    if (!stream.yielded)
+      continue;
+    Value value = vectors.at(stream.yielded);
+    if (!stream.combiner)
+      store(stream, position, mask, value);
+    else
+      updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element))
+                             : value);
+  }
+  return updated;
+}
+
+/// Folds the lanes in halves, and combines what is left with the element in memory.
+void Vectorizer::finishReduction(const Stream &stream, Value accumulator) {
+  Type element = stream.element.getType();
+  OperationName combiner = stream.yielded.getDefiningOp()->getName();
+  auto combine = [&](Value a, Value b) {
+    return applyElementOp(combiner, {emit.wrap(a, element), emit.wrap(b, element)}, element).value;
+  };
+
+  unsigned width = emit.width;
+  while (emit.width > 2) {
+    // An odd lane is paired with the identity.
+    Value identity = getIdentityVector(stream);
+    int64_t half = static_cast<int64_t>(llvm::PowerOf2Ceil(emit.width)) / 2;
+    auto getHalf = [&](int64_t first) {
+      return emit.create<vector::ShuffleOp>(accumulator, identity,
+                                            llvm::to_vector(llvm::seq(first, first + half)));
+    };
+    Value low = getHalf(0);
+    Value high = getHalf(half);
+    emit.width = half;
+    accumulator = combine(low, high);
+  }
+  emit.width = 1;
+  Value total = combine(emit.create<vector::ExtractOp>(accumulator, 0),
+                        emit.create<vector::ExtractOp>(accumulator, 1));
+  LLVM::StoreOp::create(builder, emit.location,
+                        toStored(builder, emit.location, combine(loadScalar(stream), total)),
+                        stream.data);
+  emit.width = width;
+}
+
+Value Vectorizer::loadScalar(const Stream &stream) {
+  Type element = stream.element.getType();
+  return fromStored(builder, emit.location,
+                    emit.create<LLVM::LoadOp>(getStoredType(element), stream.data), element);
+}
+
+Value Vectorizer::access(const Stream &stream, Value position, Type result,
+                         function_ref<Value(Value)> contiguous,
+                         function_ref<Value(Value)> strided) {
+  Type element = stream.element.getType();
+  Value stride = stream.strides.back();
+  Value first = offsetPointer(builder, emit.location, stream.data, element,
+                              emit.create<arith::MulIOp>(position, stride));
+  auto stridedAccess = [&] {
+    Value offsets = emit.create<arith::MulIOp>(laneNumbers(), splat(stride));
+    return strided(offsetPointer(builder, emit.location, first, element, offsets));
+  };
+  if (std::optional<int64_t> constant = getConstant(stride))
+    return constant == 1 ? contiguous(first) : stridedAccess();
+
+  // A stride that is known only at run time is usually 1.
+  auto yield = [&](Value value) {
+    scf::YieldOp::create(builder, emit.location, result ? ValueRange(value) : ValueRange());
+  };
+  auto choice = scf::IfOp::create(
+      builder, emit.location,
+      emit.create<arith::CmpIOp>(arith::CmpIPredicate::eq, stride, index(1)),
+      [&](OpBuilder &, Location) { yield(contiguous(first)); },
+      [&](OpBuilder &, Location) { yield(stridedAccess()); });
+  return result ? choice.getResult(0) : Value();
+}
+
+Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
+  Type type = storedType(stream);
+  auto alignment = static_cast<unsigned>(getByteWidth(stream.element.getType()));
+  Value zero = emit.constant(getStoredType(stream.element.getType()), {}).value;
+  Value stored = access(
+      stream, position, type,
+      [&](Value pointer) {
+        return mask ? emit.create<LLVM::MaskedLoadOp>(type, pointer, mask, zero, alignment)
+                    : emit.create<LLVM::LoadOp>(type, pointer, alignment);
+      },
+      [&](Value pointers) {
+        return emit.create<LLVM::masked_gather>(type, pointers, mask ? mask : allLanes(), zero,
+                                                alignment);
+      });
+  return fromStored(builder, emit.location, stored, stream.element.getType());
+}
+
+void Vectorizer::store(const Stream &stream, Value position, Value mask, Value value) {
+  Value stored = toStored(builder, emit.location, value);
+  auto alignment = static_cast<unsigned>(getByteWidth(stream.element.getType()));
+  access(
+      stream, position, {},
+      [&](Value pointer) {
+        if (mask)
+          LLVM::MaskedStoreOp::create(builder, emit.location, stored, pointer, mask, alignment);
+        else
+          LLVM::StoreOp::create(builder, emit.location, stored, pointer, alignment);
+        return Value();
+      },
+      [&](Value pointers) {
+        LLVM::masked_scatter::create(builder, emit.location, stored, pointers,
+                                     mask ? mask : allLanes(), alignment);
+        return Value();
+      });
+}
+
+LogicalResult tgraph::vectorize(linalg::GenericOp nest, ArithmeticEmitter &emit) {
+  return Vectorizer(nest, emit).run();
+}

@@ -1,0 +1,192 @@
+#include "tgraph/Dialect/ElementTable.h"
+
+#include <numbers>
+
+namespace tgraph {
+
+using enum Primitive;
+using Args = ArrayRef<Lanes>;
+
+template <typename... Rest>
+static Lanes apply(Primitive primitive, Lanes first, Rest... rest) {
+  return first.arithmetic->apply(primitive, {first, rest...});
+}
+template <typename... Rest>
+static Lanes call(StringRef function, Lanes first, Rest... rest) {
+  return first.arithmetic->call(function, {first, rest...});
+}
+static Lanes like(Lanes x, double value) {
+  return x.arithmetic->constant(x.type, makeNumber(x.type, value));
+}
+static bool isReal(Lanes x) { return isa<FloatType>(x.type); }
+static Lanes select(Lanes condition, Lanes a, Lanes b) { return apply(Select, condition, a, b); }
+
+static Lanes operator+(Lanes a, Lanes b) { return apply(isBool(a.type) ? Or : Add, a, b); }
+static Lanes operator*(Lanes a, Lanes b) { return apply(isBool(a.type) ? And : Mul, a, b); }
+static Lanes operator-(Lanes a, Lanes b) { return apply(Sub, a, b); }
+static Lanes operator/(Lanes a, Lanes b) { return apply(Div, a, b); }
+static Lanes operator-(Lanes x) { return isReal(x) ? apply(Neg, x) : like(x, 0) - x; }
+static Lanes operator&(Lanes a, Lanes b) { return apply(And, a, b); }
+static Lanes operator|(Lanes a, Lanes b) { return apply(Or, a, b); }
+static Lanes below(Lanes x, double bound) { return apply(Lt, x, like(x, bound)); }
+static Lanes above(Lanes x, double bound) { return apply(Lt, like(x, bound), x); }
+static Lanes equals(Lanes x, double value) { return apply(Eq, x, like(x, value)); }
+
+static Lanes abs(Lanes x) {
+  if (isReal(x))
+    return apply(Abs, x);
+  return isSigned(x.type) ? apply(Max, x, -x) : x;
+}
+
+static Lanes sign(Lanes x) {
+  Lanes atMostZero = x.type.isUnsignedInteger() ? x : select(below(x, 0), like(x, -1), abs(x));
+  return select(above(x, 0), like(x, 1), atMostZero);
+}
+
+namespace {
+struct Division {
+  Lanes quotient, remainder;
+};
+} // namespace
+
+/// Whether truncation rounded the quotient up.
+static Lanes overshoots(Lanes remainder, Lanes divisor) {
+  return apply(Ne, remainder, like(remainder, 0)) &
+         apply(Xor, below(remainder, 0), below(divisor, 0));
+}
+
+/// Divisors that would trap are replaced by 1, and their results patched.
+static Division divideIntegers(Lanes a, Lanes b) {
+  Lanes traps = isSigned(b.type) ? equals(b, 0) | equals(b, -1) : equals(b, 0);
+  Lanes divisor = select(traps, like(b, 1), b);
+  Lanes quotient = select(traps, a * b, a / divisor);
+  Lanes remainder = apply(Rem, a, divisor);
+  if (!isSigned(b.type))
+    return {quotient, remainder};
+  Lanes adjust = overshoots(remainder, b);
+  return {select(adjust, quotient - like(a, 1), quotient),
+          select(adjust, remainder + b, remainder)};
+}
+
+/// The quotient comes from the exact remainder: floor(1 / 0.1) is 10, but 1 // 0.1 is 9.
+static Division divide(Lanes a, Lanes b) {
+  if (!isReal(a))
+    return divideIntegers(a, b);
+  Lanes truncated = call("fmod", a, b);
+  Lanes adjust = overshoots(truncated, b);
+  Lanes nearlyWhole = (a - truncated) / b - select(adjust, like(a, 1), like(a, 0));
+  Lanes whole = apply(Floor, nearlyWhole);
+  whole = whole + select(above(nearlyWhole - whole, 0.5), like(a, 1), like(a, 0));
+  return {select(equals(b, 0), a / b, apply(CopySign, whole, a / b)),
+          apply(CopySign, select(adjust, truncated + b, truncated), b)};
+}
+
+/// SLEEF's log1p overflows near the top of the range, where scaling costs no accuracy.
+static Lanes log1p(Lanes x) {
+  Lanes isHuge = above(x, 0x1p100);
+  Lanes scaled = call("log1p", select(isHuge, x * like(x, 0x1p-30), x));
+  return select(isHuge, scaled + like(x, 30 * std::numbers::ln2), scaled);
+}
+
+static Lanes sigmoid(Lanes x) {
+  Lanes small = call("exp", -abs(x));
+  return select(below(x, 0), small, like(x, 1)) / (like(x, 1) + small);
+}
+
+static Lanes softplus(Lanes x) {
+  return select(below(x, 0), like(x, 0), x) + call("log1p", call("exp", -abs(x)));
+}
+
+static Lanes log1mexp(Lanes x) {
+  return select(below(x, -std::numbers::ln2), call("log1p", -call("exp", x)),
+                call("log", -call("expm1", x)));
+}
+
+static Lanes roundAway(Lanes x) {
+  Lanes whole = apply(Trunc, x);
+  return select(below(abs(x - whole), 0.5), whole, whole + apply(CopySign, like(x, 1), x));
+}
+
+static Lanes isInfinite(Lanes x) { return isReal(x) ? equals(abs(x), INFINITY) : apply(Ne, x, x); }
+
+template <Primitive P>
+static Lanes primitive(Args x) {
+  return x[0].arithmetic->apply(P, x);
+}
+template <Lanes (*Function)(Lanes)>
+static Lanes unary(Args x) {
+  return Function(x[0]);
+}
+template <Lanes (*Function)(Lanes, Lanes)>
+static Lanes leftToRight(Args x) {
+  return std::accumulate(x.begin() + 1, x.end(), x[0], Function);
+}
+
+Lanes applyElementOp(OperationName name, ArrayRef<Lanes> operands, Type type) {
+  static const llvm::StringMap<Lanes (*)(Args)> table = {
+      {"add", leftToRight<(operator+)>},
+      {"mul", leftToRight<(operator*)>},
+      {"sub", primitive<Sub>},
+      {"div", primitive<Div>},
+      {"floor_div", [](Args x) { return divide(x[0], x[1]).quotient; }},
+      {"mod", [](Args x) { return divide(x[0], x[1]).remainder; }},
+      {"maximum", primitive<Max>},
+      {"minimum", primitive<Min>},
+      {"neg", [](Args x) { return -x[0]; }},
+      {"abs", unary<abs>},
+      {"sign", unary<sign>},
+      {"lt", primitive<Lt>},
+      {"le", primitive<Le>},
+      {"eq", primitive<Eq>},
+      {"ne", primitive<Ne>},
+      {"isnan", [](Args x) { return apply(Ne, x[0], x[0]); }},
+      {"isinf", unary<isInfinite>},
+      {"and", primitive<And>},
+      {"or", primitive<Or>},
+      {"xor", primitive<Xor>},
+      {"not", [](Args x) { return apply(Xor, x[0], like(x[0], -1)); }},
+      {"select", primitive<Select>},
+      {"floor", primitive<Floor>},
+      {"ceil", primitive<Ceil>},
+      {"trunc", primitive<Trunc>},
+      {"round_even", primitive<RoundEven>},
+      {"round_away", unary<roundAway>},
+      {"sqrt", primitive<Sqrt>},
+      {"log1p", unary<log1p>},
+      {"sigmoid", unary<sigmoid>},
+      {"softplus", unary<softplus>},
+      {"log1mexp", unary<log1mexp>},
+  };
+  StringRef mnemonic =
+      name.getStringRef().drop_front(TGraphDialect::getDialectNamespace().size() + 1);
+  if (auto compute = table.lookup(mnemonic))
+    return compute(operands);
+  Arithmetic *arithmetic = operands[0].arithmetic;
+  // Every other op is the library function of the same name.
+  return mnemonic == "cast" ? arithmetic->convert(operands[0], type)
+                            : arithmetic->call(mnemonic, operands);
+}
+
+StringRef getCombinerOpName(Combiner combiner) {
+  static constexpr std::array kNames = {
+      AddOp::getOperationName(),     MulOp::getOperationName(), MaximumOp::getOperationName(),
+      MinimumOp::getOperationName(), AndOp::getOperationName(), OrOp::getOperationName(),
+      XorOp::getOperationName()};
+  return kNames[static_cast<size_t>(combiner)];
+}
+
+Number getIdentity(Combiner combiner, Type type) {
+  if (combiner == Combiner::Mul || combiner == Combiner::And)
+    return makeNumber(type, combiner == Combiner::Mul ? 1 : -1);
+  if (combiner != Combiner::Maximum && combiner != Combiner::Minimum)
+    return makeNumber(type, 0);
+  bool highest = combiner == Combiner::Minimum;
+  if (isa<FloatType>(type))
+    return makeNumber(type, highest ? INFINITY : -INFINITY);
+  if (!isSigned(type))
+    return makeNumber(type, highest ? -1 : 0);
+  unsigned bits = type.getIntOrFloatBitWidth();
+  return {highest ? llvm::maxIntN(bits) : llvm::minIntN(bits)};
+}
+
+} // namespace tgraph

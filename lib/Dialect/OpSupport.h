@@ -1,0 +1,39 @@
+// Hooks that the generated op classes call, and checks that several verifiers share.
+
+#ifndef TGRAPH_LIB_DIALECT_OPSUPPORT_H
+#define TGRAPH_LIB_DIALECT_OPSUPPORT_H
+
+#include "tgraph/Dialect/TGraphOps.h"
+
+namespace tgraph {
+
+enum class ElementDomain : uint8_t { Any, Number, Float, Bits };
+
+ParseResult parseElementOp(OpAsmParser &parser, OperationState &state);
+void printElementOp(OpAsmPrinter &printer, Operation *op);
+LogicalResult verifyElementOp(Operation *op, ElementDomain domain);
+OpFoldResult foldElementOp(Operation *op, ArrayRef<Attribute> constants);
+void inferElementShapes(Operation *op, ShapeContext &shapes);
+
+/// The shape that all tensors among `operands` must have.
+Shape unifyOperands(ValueRange operands, ShapeContext &shapes);
+
+ParseResult parseAxisOrder(OpAsmParser &parser, DenseI64ArrayAttr &order);
+void printAxisOrder(OpAsmPrinter &printer, Operation *op, ArrayRef<int64_t> order);
+
+ParseResult parseSubscripts(OpAsmParser &parser,
+                            SmallVectorImpl<OpAsmParser::UnresolvedOperand> &bounds,
+                            DenseI8ArrayAttr &layout);
+void printSubscripts(OpAsmPrinter &printer, Operation *op, ValueRange bounds,
+                     ArrayRef<int8_t> layout);
+
+/// Checks that `actual`, described by `role`, has this rank and element type.
+LogicalResult expectArray(Operation *op, const Twine &role, Type actual, unsigned rank,
+                          Type element);
+
+/// Checks that `actual` differs from `expected` in its extents at most.
+LogicalResult expectLike(Operation *op, const Twine &role, Type actual, Type expected);
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_DIALECT_OPSUPPORT_H

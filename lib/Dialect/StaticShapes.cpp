@@ -1,0 +1,198 @@
+// What can be said about shapes at compile time.
+
+#include "tgraph/Dialect/ArrayBuilder.h"
+#include "tgraph/Runtime/Symbols.h"
+
+namespace tgraph {
+
+namespace {
+/// Evaluates a shape rule on static types, and keeps the first requirement that cannot hold.
+class StaticContext : public ShapeContext {
+public:
+  /// Validity must not depend on which operands happen to be constants.
+  enum class Operands : uint8_t { Opaque, Constant };
+
+  StaticContext(ShapedOp op, Operands operands) : op(op), operands(operands) {
+    op.inferShapes(*this);
+    for (auto [result, shape] : llvm::zip(op->getResults(), results))
+      for (auto [axis, length] : llvm::enumerate(shape))
+        unify(length, result, axis);
+  }
+
+  Index read(Value scalar) override { return operands == Operands::Constant ? scalar : Index(); }
+
+  void require(Index condition, const Complaint &complaint) override {
+    if (!condition.is(0) || problem)
+      return;
+    std::string culprit;
+    if (auto result = dyn_cast_if_present<OpResult>(complaint.offender);
+        result && result.getOwner() == op)
+      culprit = "result #" + std::to_string(result.getResultNumber()) + ": ";
+    else if (auto found = llvm::find(op->getOperands(), complaint.offender);
+             found != op->operand_end())
+      culprit = "operand #" + std::to_string(found - op->operand_begin()) + ": ";
+    problem = culprit + runtime::formatMessage(complaint.message.str(),
+                                               complaint.first.getConstant().value_or(0),
+                                               complaint.second.getConstant().value_or(0));
+  }
+
+  std::optional<std::string> problem;
+
+private:
+  Operation *op;
+  Operands operands;
+};
+} // namespace
+
+LogicalResult verifyShapes(Operation *op) {
+  StaticContext shapes(cast<ShapedOp>(op), StaticContext::Operands::Opaque);
+  return shapes.problem ? op->emitOpError(*shapes.problem) : success();
+}
+
+/// Fills in the extents that `value`'s type lacks.
+static bool refine(Value value, function_ref<int64_t(unsigned axis)> getExtent) {
+  SmallVector<int64_t, 4> shape(getShape(value));
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    if (extent == kDynamic)
+      extent = getExtent(axis);
+  if (shape == getShape(value))
+    return false;
+  value.setType(getArrayType(shape, getElementType(value)));
+  return true;
+}
+
+static bool refineArguments(ScanOp scan) {
+  bool changed = false;
+  for (auto [row, sequence] : llvm::zip(scan.getSequenceArgs(), scan.getSequences())) {
+    Type type = getRowType(sequence.getType());
+    changed |= row.getType() != type;
+    row.setType(type);
+  }
+  for (auto [carry, result] : llvm::zip(scan.getCarryArgs(), scan.getFinalCarries())) {
+    changed |= carry.getType() != result.getType();
+    carry.setType(result.getType());
+  }
+  return changed;
+}
+
+static void forgetOperandExtents(OpBuilder &builder, Operation *op) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(op);
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value value = operand.get();
+    Type type = getDynamicArrayType(getRank(value), getElementType(value));
+    if (getRank(value) > 0 && type != value.getType())
+      operand.set(ShapeCastOp::create(builder, op->getLoc(), type, value));
+  }
+}
+
+/// A rule may also be contradicted by what a region yields, or by the results' own types.
+static void forgetExtents(OpBuilder &builder, ShapedOp op) {
+  forgetOperandExtents(builder, op);
+  for (Region &region : op->getRegions())
+    if (region.front().mightHaveTerminator())
+      forgetOperandExtents(builder, region.front().getTerminator());
+  if (StaticContext(op, StaticContext::Operands::Opaque).problem)
+    for (Value result : op->getResults())
+      result.setType(getDynamicArrayType(getRank(result), getElementType(result)));
+}
+
+bool refineTypes(OpBuilder &builder, Operation *op) {
+  auto shaped = dyn_cast<ShapedOp>(op);
+  auto isTensor = [](Type type) { return getRank(type) > 0; };
+  if (!shaped || (llvm::none_of(op->getOperandTypes(), isTensor) &&
+                  llvm::none_of(op->getResultTypes(), isTensor)))
+    return false;
+
+  bool changed = false;
+  StaticContext shapes(shaped, StaticContext::Operands::Constant);
+  if (shapes.problem) {
+    changed = StaticContext(shaped, StaticContext::Operands::Opaque).problem.has_value();
+    if (changed)
+      forgetExtents(builder, shaped);
+  } else if (!isa<ShapeCastOp>(op)) {
+    for (auto [result, shape] : llvm::zip(op->getResults(), shapes.results))
+      changed |= refine(result, [&](unsigned axis) {
+        int64_t extent = shape[axis].getConstant().value_or(-1);
+        return extent < 0 ? kDynamic : extent;
+      });
+  }
+  if (auto scan = dyn_cast<ScanOp>(op))
+    changed |= refineArguments(scan);
+  return changed;
+}
+
+/// Sums and products are taken not to overflow only when they are made of extents, step indices
+/// and constants.
+static bool isNonNegative(Value scalar, bool mustBeSize, unsigned depth) {
+  if (auto argument = dyn_cast<BlockArgument>(scalar))
+    return isa<ScanOp>(argument.getOwner()->getParentOp()) && argument.getArgNumber() == 0;
+  if (std::optional<int64_t> constant = matchInteger(scalar))
+    return *constant >= 0 && (!mustBeSize || *constant <= INT32_MAX);
+  Operation *op = scalar.getDefiningOp();
+  if (isa<DimOp>(op))
+    return true;
+  if (depth == 0 || op->getNumOperands() > 4)
+    return false;
+  auto holds = [&](Value operand) { return isNonNegative(operand, mustBeSize, depth - 1); };
+  if (isa<AddOp, MulOp>(op))
+    return scalar.getType().isInteger(64) && llvm::all_of(op->getOperands(), [&](Value operand) {
+             return isNonNegative(operand, true, depth - 1);
+           });
+  if (isa<MinimumOp, FloorDivOp>(op))
+    return llvm::all_of(op->getOperands(), holds);
+  if (isa<MaximumOp>(op))
+    return llvm::any_of(op->getOperands(), holds);
+  if (isa<SelectOp>(op))
+    return llvm::all_of(op->getOperands().drop_front(), holds);
+  return isa<CheckOp>(op) && holds(op->getOperand(0));
+}
+
+bool isKnownNonNegative(Value scalar) {
+  return isSigned(scalar.getType()) && isNonNegative(scalar, false, 4);
+}
+
+Value getShapeSource(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto scan = argument ? dyn_cast<ScanOp>(argument.getOwner()->getParentOp()) : ScanOp();
+  if (!scan || argument == scan.getStepIndex())
+    return {};
+  unsigned position = argument.getArgNumber() - 1;
+  if (position < scan.getSequences().size())
+    return scan.getSequences()[position];
+  position -= scan.getSequences().size();
+  return scan.getResizable()[position] ? Value() : scan.getInits()[position];
+}
+
+/// One step towards where an extent comes from, or unknown if it is computed.
+static Index traceOnce(Value tensor, unsigned axis) {
+  if (Value source = getShapeSource(tensor))
+    return Index::extentOf(source, axis + getRank(source) - getRank(tensor));
+  auto op = tensor.getDefiningOp<ShapedOp>();
+  if (!op)
+    return {};
+  ShapeContext shapes;
+  op.inferShapes(shapes);
+  return shapes.results[cast<OpResult>(tensor).getResultNumber()][axis];
+}
+
+Index traceExtent(Value tensor, unsigned axis) {
+  constexpr unsigned kMaxSteps = 12;
+  Index extent = Index::extentOf(tensor, axis);
+  for (unsigned step = 0; step < kMaxSteps && extent.getTensor(); ++step) {
+    Index earlier = traceOnce(extent.getTensor(), extent.getAxis());
+    if (auto dim = earlier.getScalar() ? earlier.getScalar().getDefiningOp<DimOp>() : DimOp())
+      earlier = Index::extentOf(dim.getInput(), dim.getAxis());
+    if (!earlier.isKnown())
+      break;
+    extent = earlier;
+  }
+  return extent;
+}
+
+Index traceScalar(Value scalar) {
+  auto dim = scalar.getDefiningOp<DimOp>();
+  return dim ? traceExtent(dim.getInput(), dim.getAxis()) : scalar;
+}
+
+} // namespace tgraph

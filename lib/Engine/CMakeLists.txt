@@ -1,0 +1,5 @@
+add_tgraph_library(TGraphEngine
+  CodeGen.cpp
+  Executable.cpp
+  LINK TGraphPipelines TGraphRuntime
+)

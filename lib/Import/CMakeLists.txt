@@ -1,0 +1,10 @@
+add_tgraph_library(TGraphImport
+  Arrays.cpp
+  Broadcasting.cpp
+  Elemwise.cpp
+  GraphBuilder.cpp
+  Indexing.cpp
+  LazyBranches.cpp
+  TappedScan.cpp
+  LINK TGraphDialect
+)

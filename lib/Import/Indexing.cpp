@@ -1,0 +1,91 @@
+// NumPy's indexing as a subtensor, then a gather or scatter between two transposes.
+
+#include "tgraph/Import/GraphBuilder.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+using namespace tgraph;
+
+namespace {
+struct AdvancedIndex {
+  AdvancedIndex(ArrayRef<Subscript> subscripts, unsigned rank) : slices(subscripts) {
+    for (auto [axis, subscript] : llvm::enumerate(slices)) {
+      if (subscript.index) {
+        arrays.push_back(std::exchange(subscript.index, {}));
+        axes.push_back(static_cast<int64_t>(axis));
+        arrayRank = std::max(arrayRank, getRank(arrays.back()));
+      }
+    }
+    toFront = getFrontOrder(axes, rank);
+    if (arrayRank == 0)
+      return;
+    // The arrays' axes take the place of the indexed ones if those are neighbours, and else lead.
+    int64_t place = axes.back() - axes.front() + 1 == std::ssize(axes) ? axes.front() : 0;
+    resultToFront = getFrontOrder(llvm::to_vector(llvm::seq<int64_t>(place, place + arrayRank)),
+                                  rank - axes.size() + arrayRank);
+  }
+
+  Subscripts slices;
+  SmallVector<Value> arrays;
+  SmallVector<int64_t> axes;
+  unsigned arrayRank = 0;
+  SmallVector<int64_t> toFront, resultToFront;
+};
+} // namespace
+
+SmallVector<Value> GraphBuilder::broadcastIndices(ValueRange arrays) {
+  SmallVector<Value> indices =
+      llvm::map_to_vector(arrays, [&](Value array) { return toIndex(array); });
+  if (indices.size() == 1)
+    return indices;
+  SmallVector<Value> extents = getCommonExtents(indices, SmallVector<unsigned>(indices.size(), 0));
+  for (Value &array : indices) {
+    for (auto [own, common] : llvm::zip(llvm::reverse(dims(array)), llvm::reverse(extents)))
+      array =
+          check(array, make<OrOp>(make<EqOp>(own, common), make<EqOp>(own, index(1))), "IndexError",
+                "shape mismatch: index arrays of lengths {0} and {1} cannot be broadcast together",
+                {own, common});
+    array = stretchTo(array, extents);
+  }
+  return indices;
+}
+
+Subscripts GraphBuilder::withIndexBounds(ArrayRef<Subscript> subscripts) {
+  Subscripts converted(subscripts);
+  for (Subscript &subscript : converted)
+    for (Value *bound : {&subscript.index, &subscript.start, &subscript.stop, &subscript.step})
+      if (*bound)
+        *bound = toIndex(*bound);
+  return converted;
+}
+
+Value GraphBuilder::read(Value input, ArrayRef<Subscript> subscripts) {
+  Subscripts bounds = withIndexBounds(subscripts);
+  AdvancedIndex advanced(bounds, getRank(input));
+  if (advanced.arrayRank == 0)
+    return subtensor(input, bounds);
+  Value table = dimshuffle(subtensor(input, advanced.slices), advanced.toFront);
+  return dimshuffle(gather(table, broadcastIndices(advanced.arrays)),
+                    invertPermutationVector(advanced.resultToFront));
+}
+
+Value GraphBuilder::write(Update update, Value input, ArrayRef<Subscript> subscripts, Value value) {
+  Type type = getElementType(input);
+  value = cast(value, type);
+  // The read is there for its shape alone, and is never computed.
+  if (getRank(value) > 0)
+    value = stretchTo(value, dims(read(input, subscripts)));
+  Subscripts bounds = withIndexBounds(subscripts);
+  AdvancedIndex advanced(bounds, getRank(input));
+  if (advanced.arrayRank == 0)
+    return incSubtensor(update, input, bounds, value);
+
+  Value table = dimshuffle(subtensor(input, advanced.slices), advanced.toFront);
+  if (getRank(value) > 0)
+    value = dimshuffle(value, advanced.resultToFront);
+  Value written = dimshuffle(scatter(update, table, broadcastIndices(advanced.arrays), value),
+                             invertPermutationVector(advanced.toFront));
+  if (llvm::all_of(advanced.slices, std::mem_fn(&Subscript::isWhole)))
+    return written;
+  return incSubtensor(Update::Set, input, advanced.slices, written);
+}

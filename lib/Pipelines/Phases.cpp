@@ -1,0 +1,60 @@
+// tgraph's phases, in order.
+
+#include "tgraph/Conversion/Passes.h"
+#include "tgraph/Pipelines/PhaseRegistry.h"
+#include "tgraph/Transforms/Passes.h"
+
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+
+using namespace tgraph;
+
+static void addLowering(OpPassManager &manager, const PipelineOptions &options) {
+  manager.addPass(createConvertToLinalg());
+  // Each op guards its own shapes, and most of those guards repeat.
+  manager.addNestedPass<func::FuncOp>(createMergePass());
+  manager.addPass(createConvertToVector({options.cpu}));
+  // LLVM runs no optimisation passes, so this is the last chance to share arithmetic.
+  manager.addNestedPass<func::FuncOp>(createMergePass());
+  manager.addPass(createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
+  manager.addPass(createConvertToLLVM({options.cpu}));
+}
+
+using PassFactory = std::unique_ptr<Pass> (*)();
+
+static auto onFunctions(PassFactory create) {
+  return [create](OpPassManager &manager, const PipelineOptions &) {
+    manager.addNestedPass<func::FuncOp>(create());
+  };
+}
+
+static auto onModule(PassFactory create) {
+  return [create](OpPassManager &manager, const PipelineOptions &) { manager.addPass(create()); };
+}
+
+PhaseRegistry &PhaseRegistry::global() {
+  static PhaseRegistry registry = [] {
+    const std::vector<std::string> always = {"fast_compile", "fast_run"};
+    const std::vector<std::string> forSpeed = {"fast_run"};
+    PhaseRegistry own;
+    own.phases = {
+        {"inline", 0, always, onModule(createInlinePass)},
+        {"merge", 10, always, onFunctions(createMergePass)},
+        {"useless", 20, always, onFunctions(createUselessPass)},
+        {"canonicalize", 30, always, onFunctions(createCanonicalizePass)},
+        // Before any work leaves a loop, which could part a log from its exp.
+        {"stabilize", 40, always, onFunctions(createStabilizePass)},
+        {"scan", 50, forSpeed, onFunctions(createScanPass)},
+        {"specialize", 70, forSpeed, onFunctions(createSpecializePass)},
+        {"uncanonicalize", 80, forSpeed, onFunctions(createUncanonicalizePass)},
+        {"scalarize", 90, always, onFunctions(createScalarizePass)},
+        // Fusion hides ops inside regions, so every rewrite of them comes first.
+        {"fusion", 110, always, onFunctions(createFusionPass)},
+        {"post-fusion", 120, always, onFunctions(createPostFusionPass)},
+        {"legality", 130, always, onModule(createLegalityPass), /*isRequired=*/true},
+        {"in-place", 140, {"fast_run", "inplace"}, onFunctions(createInPlacePass)},
+        {"lowering", 150, always, addLowering, /*isRequired=*/true},
+    };
+    return own;
+  }();
+  return registry;
+}

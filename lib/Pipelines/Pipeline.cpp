@@ -1,0 +1,53 @@
+#include "tgraph/Pipelines/Pipeline.h"
+
+#include "tgraph/Transforms/Rules.h"
+
+#include "mlir/Pass/PassInstrumentation.h"
+
+#include <chrono>
+
+using namespace tgraph;
+
+namespace {
+/// Distribution builds of MLIR have pass statistics compiled out.
+struct RewriteCounter : PassInstrumentation {
+  explicit RewriteCounter(std::map<std::string, size_t> &counts) : counts(&counts) {}
+
+  void runAfterPass(Pass *pass, Operation *) override {
+    if (auto *own = dynamic_cast<RewriteCounts *>(pass))
+      for (auto [name, times] : std::exchange(own->fired, {}))
+        (*counts)[name] += times;
+  }
+
+  std::map<std::string, size_t> *counts;
+};
+} // namespace
+
+void tgraph::countRewrites(PassManager &manager, std::map<std::string, size_t> &counts) {
+  manager.addInstrumentation(std::make_unique<RewriteCounter>(counts));
+}
+
+LogicalResult tgraph::runPipeline(ModuleOp module, const PipelineOptions &options,
+                                  function_ref<void(PhaseReport)> afterPhase) {
+  llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
+  if (!phases)
+    return emitError(module.getLoc(), llvm::toString(phases.takeError()));
+
+  for (const Phase &phase : *phases) {
+    auto start = std::chrono::steady_clock::now();
+    PhaseReport report{phase.name};
+    PassManager manager(module.getContext());
+    manager.enableVerifier(options.verifyEach);
+    countRewrites(manager, report.rewrites);
+    phase.populate(manager, options);
+    if (failed(manager.run(module)))
+      return failure();
+    if (!afterPhase)
+      continue;
+    report.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    module.getBody()->walk([&](Operation *) { ++report.ops; });
+    afterPhase(std::move(report));
+  }
+  return success();
+}

@@ -1,0 +1,73 @@
+#include "tgraph/Conversion/Passes.h"
+#include "tgraph/Pipelines/Pipeline.h"
+#include "tgraph/Transforms/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/Format.h"
+
+using namespace tgraph;
+
+void tgraph::registerDialects(DialectRegistry &registry) {
+  registry.insert<TGraphDialect, arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
+                  linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect,
+                  vector::VectorDialect>();
+}
+
+namespace {
+struct Flags : PassPipelineOptions<Flags> {
+  ListOption<std::string> include{*this, "include",
+                                  llvm::cl::desc("Tags of phases to run (default: fast_run)")};
+  ListOption<std::string> exclude{*this, "exclude", llvm::cl::desc("Tags of phases to leave out")};
+  Option<std::string> stopAfter{*this, "stop-after", llvm::cl::desc("The last phase to run")};
+  Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The processor to generate code for"),
+                          llvm::cl::init("host")};
+  Option<bool> printPhases{*this, "print-phases",
+                           llvm::cl::desc("Print the chosen phases in order")};
+};
+} // namespace
+
+/// `include` is what to run unless the flags say otherwise.
+static void registerPipeline(StringRef name, StringRef description,
+                             std::vector<std::string> include) {
+  auto build = [include =
+                    std::move(include)](OpPassManager &manager, StringRef text,
+                                        function_ref<LogicalResult(const Twine &)> reportError) {
+    Flags flags;
+    std::string problem;
+    llvm::raw_string_ostream stream(problem);
+    if (failed(flags.parseFromString(text, stream)))
+      return reportError(problem);
+    PipelineOptions options{flags.include.empty() ? include
+                                                  : std::vector<std::string>(flags.include.begin(),
+                                                                             flags.include.end()),
+                            {flags.exclude.begin(), flags.exclude.end()},
+                            flags.stopAfter,
+                            flags.cpu};
+    llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
+    if (!phases)
+      return reportError(llvm::toString(phases.takeError()));
+    for (const Phase &phase : *phases) {
+      if (flags.printPhases)
+        llvm::errs() << llvm::format("%5g  ", phase.position) << phase.name << '\n';
+      phase.populate(manager, options);
+    }
+    return success();
+  };
+  registerPassPipeline(
+      name, description, build,
+      [](function_ref<void(const mlir::detail::PassOptions &)> handle) { handle(Flags()); });
+}
+
+void tgraph::registerPasses() {
+  registerTransformsPasses();
+  registerConversionPasses();
+  registerPipeline("tgraph-pipeline", "Run the chosen phases, from tgraph to the LLVM dialect",
+                   {"fast_run"});
+  registerPipeline("tgraph-lowering", "Lower tgraph to the LLVM dialect as it stands", {});
+}

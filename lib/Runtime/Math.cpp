@@ -1,0 +1,87 @@
+#include "tgraph/Runtime/Math.h"
+
+#include "SpecialFunctions.h"
+
+#include <dlfcn.h>
+#include <unordered_map>
+
+extern "C" double Sleef_exp_u10(double); // NOLINT(readability-identifier-naming)
+
+namespace tgraph::runtime {
+
+/// The functions taken from SLEEF, each with its error bound in tenths of an ulp. Its sinh, cosh,
+/// asinh and acosh overflow early, and its erf, erfc and lgamma gain little on the C library's.
+static const char *getSleefAccuracy(std::string_view function) {
+  static const std::unordered_map<std::string_view, const char *> accuracies = {
+      {"exp", "u10"},   {"exp2", "u10"},  {"expm1", "u10"}, {"log", "u35"},  {"log2", "u10"},
+      {"log10", "u10"}, {"log1p", "u10"}, {"pow", "u10"},   {"sin", "u35"},  {"cos", "u35"},
+      {"tan", "u10"},   {"asin", "u10"},  {"acos", "u10"},  {"atan", "u10"}, {"atan2", "u10"},
+      {"tanh", "u35"},  {"atanh", "u10"},
+  };
+  auto found = accuracies.find(function);
+  return found == accuracies.end() ? nullptr : found->second;
+}
+
+static void *getSpecialFunction(std::string_view symbol) {
+  static const std::unordered_map<std::string_view, double (*)(double)> functions = {
+      {"tgraph_gamma", tgraph_gamma},
+      {"tgraph_lgamma", tgraph_lgamma},
+      {"tgraph_digamma", tgraph_digamma},
+      {"tgraph_erfcx", tgraph_erfcx},
+  };
+  auto found = functions.find(symbol);
+  return found == functions.end() ? nullptr : reinterpret_cast<void *>(found->second);
+}
+
+VectorIsa getHostIsa() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f"))
+    return VectorIsa::Avx512;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return VectorIsa::Avx2;
+  return VectorIsa::Sse2;
+#else
+  return VectorIsa::None;
+#endif
+}
+
+MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned lanes,
+                              VectorIsa isa) {
+  std::string name(function);
+  const char *accuracy = getSleefAccuracy(function);
+  if (!accuracy || isa == VectorIsa::None)
+    return {getSpecialFunction("tgraph_" + name) ? "tgraph_" + name : name, 64, 1};
+
+  bool fused = isa >= VectorIsa::Avx2;
+  unsigned registerBits = 128;
+  const char *suffix = fused ? "avx2128" : "sse2";
+  if (lanes == 1) {
+    registerBits = bits;
+    suffix = fused ? "purecfma" : "purec";
+  } else if (isa == VectorIsa::Avx512 && lanes * bits > 256) {
+    registerBits = 512;
+    suffix = "avx512f";
+  } else if (fused && lanes * bits > 128) {
+    registerBits = 256;
+    suffix = "avx2";
+  }
+  // "finz" and "cinz" are SLEEF's families that give the same bits at every width.
+  unsigned width = registerBits / bits;
+  return {std::string(fused ? "Sleef_finz_" : "Sleef_cinz_") + name + (bits == 64 ? "d" : "f") +
+              std::to_string(width) + "_" + accuracy + suffix,
+          bits, width};
+}
+
+void *lookupMathSymbol(std::string_view symbol) {
+  if (void *function = getSpecialFunction(symbol))
+    return function;
+  // Python loads extensions privately, so SLEEF is not among the global symbols.
+  static void *const sleef = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void *>(&Sleef_exp_u10), &library);
+    return dlopen(library.dli_fname, RTLD_LAZY);
+  }();
+  return dlsym(symbol.starts_with("Sleef_") ? sleef : RTLD_DEFAULT, std::string(symbol).c_str());
+}
+
+} // namespace tgraph::runtime

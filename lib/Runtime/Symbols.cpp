@@ -1,0 +1,111 @@
+#include "tgraph/Runtime/Symbols.h"
+
+#include "tgraph/Runtime/Math.h"
+
+#include <cstring>
+#include <unordered_map>
+
+namespace tgraph::runtime {
+
+int64_t tgraph_product(int64_t a, int64_t b) {
+  int64_t product = 0;
+  return a < 0 || b < 0 || __builtin_mul_overflow(a, b, &product) ? -1 : product;
+}
+
+void *tgraph_allocate(Context *context, int64_t count, int64_t size) {
+  int64_t bytes = tgraph_product(count, size);
+  if (bytes < 0) {
+    context->fail("ValueError", "array is too big: its size in bytes overflows 64 bits");
+    return nullptr;
+  }
+  void *data = context->arena.allocate(bytes);
+  if (!data)
+    context->fail("MemoryError", "cannot allocate " + std::to_string(bytes) + " bytes");
+  return data;
+}
+
+void tgraph_release(Context *context, void *data) { context->arena.release(data); }
+
+void *tgraph_move_rows(Context *context, void *data, int64_t first, int64_t end, int64_t rows,
+                       int64_t rowBytes) {
+  void *moved = tgraph_allocate(context, rows, rowBytes);
+  if (moved) {
+    std::memcpy(moved, static_cast<char *>(data) + first * rowBytes, (end - first) * rowBytes);
+    context->arena.release(data);
+  }
+  return moved;
+}
+
+Handle *tgraph_clone_handle(Context *context, Handle *handle) {
+  if (std::unique_ptr<Handle> copy = handle->clone())
+    return context->adopt(std::move(copy));
+  context->fail("RuntimeError", "cannot copy a random generator");
+  return nullptr;
+}
+
+void tgraph_release_handle(Context *context, Handle *handle) { context->release(handle); }
+
+int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
+                    const ParameterRun *parameters, int64_t coreLength, int64_t count, Slot *out) {
+  const Distribution &law = getDistributions()[distribution];
+  const char *problem =
+      sample(law, static_cast<Generator *>(generator)->bits, parameters, coreLength, count, out);
+  if (problem)
+    context->fail("ValueError", std::string(law.name) + ": " + problem);
+  return problem != nullptr;
+}
+
+int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot *results) {
+  if (context->host)
+    return !context->host->call(*context, id, operands, results);
+  context->fail("NotImplementedError", "this function needs a host to run its foreign ops");
+  return 1;
+}
+
+std::string formatMessage(std::string_view message, int64_t first, int64_t second) {
+  std::string text;
+  while (!message.empty()) {
+    if (message.starts_with("{0}") || message.starts_with("{1}")) {
+      text += std::to_string(message[1] == '0' ? first : second);
+      message.remove_prefix(3);
+    } else {
+      text += message.front();
+      message.remove_prefix(message.starts_with("{{") ? 2 : 1);
+    }
+  }
+  return text;
+}
+
+void tgraph_fail(Context *context, const char *site, int64_t first, int64_t second) {
+  std::string_view exception = site;
+  std::string_view message = site + exception.size() + 1;
+  if (!exception.empty())
+    context->fail(exception, formatMessage(message, first, second));
+  context->failure.location = site + exception.size() + message.size() + 2;
+}
+
+uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {
+  uint64_t power = 1;
+  for (; exponent; exponent >>= 1, base *= base)
+    if (exponent & 1)
+      power *= base;
+  return power;
+}
+
+void *lookupSymbol(std::string_view name) {
+#define SYMBOL(function)                                                                           \
+  {                                                                                                \
+    #function, reinterpret_cast<void *>(&(function))                                               \
+  }
+  static const std::unordered_map<std::string_view, void *> symbols = {
+      SYMBOL(tgraph_product),       SYMBOL(tgraph_allocate),     SYMBOL(tgraph_release),
+      SYMBOL(tgraph_move_rows),     SYMBOL(tgraph_clone_handle), SYMBOL(tgraph_release_handle),
+      SYMBOL(tgraph_draw),          SYMBOL(tgraph_foreign),      SYMBOL(tgraph_fail),
+      SYMBOL(tgraph_integer_power),
+  };
+#undef SYMBOL
+  auto found = symbols.find(name);
+  return found != symbols.end() ? found->second : lookupMathSymbol(name);
+}
+
+} // namespace tgraph::runtime

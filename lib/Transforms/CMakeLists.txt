@@ -1,0 +1,45 @@
+add_tgraph_library(TGraphTransforms
+  Canonicalize/Arithmetic.cpp
+  Canonicalize/Canonicalize.cpp
+  Canonicalize/ConstantFolding.cpp
+  Canonicalize/Layout.cpp
+  Canonicalize/Logic.cpp
+  Canonicalize/Masks.cpp
+  Canonicalize/Reads.cpp
+  Canonicalize/Vectors.cpp
+  Canonicalize/Writes.cpp
+  Fusion/Fusion.cpp
+  Fusion/PostFusion.cpp
+  InPlace/InPlace.cpp
+  InPlace/Lifetimes.cpp
+  Inline/Inline.cpp
+  Legality/Legality.cpp
+  Merge/Merge.cpp
+  Scalarize/Scalarize.cpp
+  Scan/Congruence.cpp
+  Scan/DeadState.cpp
+  Scan/Invariants.cpp
+  Scan/Loop.cpp
+  Scan/Partition.cpp
+  Scan/PushOut.cpp
+  Scan/Scan.cpp
+  Scan/Siblings.cpp
+  Scan/Traces.cpp
+  Specialize/Accumulations.cpp
+  Specialize/Powers.cpp
+  Specialize/Specialize.cpp
+  Stabilize/Factors.cpp
+  Stabilize/Identities.cpp
+  Stabilize/Logarithms.cpp
+  Stabilize/ShiftExponents.cpp
+  Stabilize/Stabilize.cpp
+  Support/Algebra.cpp
+  Support/Extents.cpp
+  Support/Rules.cpp
+  Support/Schedule.cpp
+  Support/Simplify.cpp
+  Support/ValueTable.cpp
+  Uncanonicalize/Uncanonicalize.cpp
+  Useless/Useless.cpp
+  LINK TGraphDialect
+)

@@ -1,0 +1,103 @@
+// Cancellation in sums and products. As in PyTensor, x / x is 1 and 0 * x is 0 for every x, which
+// is what makes naive gradients finite.
+
+#include "../Support/Algebra.h"
+#include "Families.h"
+
+namespace tgraph {
+
+/// 0 * x, 0 / x -> 0.
+static Value zeroFactor(Operation *op, ArrayBuilder &) {
+  ValueRange factors = op->getOperands().take_front(isa<DivOp>(op) ? 1 : op->getNumOperands());
+  auto zero = llvm::find_if(factors, [](Value factor) { return matchScalar(factor) == 0; });
+  return zero == factors.end() ? Value() : *zero;
+}
+
+/// x * y / x -> y. Also merges the constants around a single factor.
+static Value normalizeProduct(Operation *op, ArrayBuilder &arrays) {
+  Value result = op->getResult(0);
+  if (!isFloat(result))
+    return {};
+  Product product = Product::of(result);
+  if (product.cancel())
+    return product.build(arrays, result);
+  bool isMultiple = product.numerators.size() == 1 && product.denominators.empty();
+  bool isQuotient = product.divisor != 1 && product.scale != 1;
+  if (!isMultiple || product.constants < (isQuotient ? 3 : 2))
+    return {};
+  return product.build(arrays, result);
+}
+
+/// (x + y) - x -> y. Also merges the constants around a single term.
+static Value normalizeSum(Operation *op, ArrayBuilder &arrays) {
+  Value result = op->getResult(0);
+  if (!isFloat(result))
+    return {};
+  Sum sum = Sum::of(result);
+  bool mergesConstants = sum.terms.size() == 1 && sum.constants > 1;
+  return sum.cancel() || mergesConstants ? sum.build(arrays, result) : Value();
+}
+
+/// Rebuilds an i64 sum if that takes fewer ops or terms.
+static Value normalizeLinear(Operation *op, ArrayBuilder &arrays) {
+  if (!getElementType(op->getResult(0)).isSignlessInteger(64))
+    return {};
+  LinearForm form = LinearForm::of(op->getResult(0));
+  // Copying a wide sum into each of its users would make index arithmetic grow quadratically.
+  bool isSmaller =
+      form.countOps() < form.opsRead && form.terms.size() <= std::max(2U, op->getNumOperands());
+  return isSmaller || form.terms.empty() ? form.build(arrays) : Value();
+}
+
+/// x - x, x ^ x -> 0 for integers.
+static Value differenceWithItself(Operation *op, ArrayBuilder &arrays) {
+  return op->getOperand(0) == op->getOperand(1) ? arrays.number(0, op->getResult(0)) : Value();
+}
+
+/// Squares and reciprocals become factors that can cancel.
+static Value smallPower(PowOp op, ArrayBuilder &arrays) {
+  Value base = op.getLhs();
+  std::optional<double> exponent = matchScalar(op.getRhs());
+  if (exponent == 0)
+    return arrays.number(1, base);
+  if (exponent == 1)
+    return base;
+  if (exponent == 2)
+    return arrays.make<MulOp>(base, base);
+  return exponent == -1 && isFloat(base) ? arrays.make<DivOp>(arrays.number(1, base), base)
+                                         : Value();
+}
+
+/// x / 4 -> x * 0.25, which is exact.
+static Value divideByPowerOfTwo(DivOp op, ArrayBuilder &arrays) {
+  int exponent = 0;
+  double divisor = matchScalar(op.getRhs()).value_or(0);
+  if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || std::abs(exponent) > 100)
+    return {};
+  return arrays.make<MulOp>(arrays.number(1 / divisor, op), op.getLhs());
+}
+
+/// |-x|, ||x|| -> |x|, and |y| -> y where y cannot be negative.
+static Value simplifyAbs(AbsOp op, ArrayBuilder &arrays) {
+  Value input = op.getInput();
+  if (Value negated = getOperandOf<NegOp>(input);
+      negated && !getElementType(input).isUnsignedInteger())
+    return arrays.make<AbsOp>(negated);
+  return isMagnitude(input) || getElementType(input).isUnsignedInteger() ||
+                 isKnownNonNegative(input)
+             ? input
+             : Value();
+}
+
+void addArithmeticRules(Rules &rules) {
+  rules.addForEach<MulOp, DivOp>("zero-factor", zeroFactor);
+  rules.addForEach<MulOp, DivOp, NegOp>("normalize-product", normalizeProduct);
+  rules.addForEach<AddOp, SubOp>("normalize-sum", normalizeSum);
+  rules.addForEach<AddOp, SubOp, NegOp, MulOp>("normalize-linear", normalizeLinear);
+  rules.addForEach<SubOp, XorOp>("difference-with-itself", differenceWithItself);
+  rules.add("small-power", smallPower);
+  rules.add("divide-by-power-of-two", divideByPowerOfTwo);
+  rules.add("simplify-abs", simplifyAbs);
+}
+
+} // namespace tgraph

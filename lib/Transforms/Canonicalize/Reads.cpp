@@ -1,0 +1,234 @@
+// A subtensor moves towards the data, so that less is computed. Bounds merge only when the result
+// is no more complicated, and an index keeps its range check.
+
+#include "../Support/Algebra.h"
+#include "../Support/Extents.h"
+#include "Families.h"
+
+namespace tgraph {
+
+static std::optional<int64_t> getBound(Value bound, int64_t absent) {
+  std::optional<int64_t> constant = bound ? matchInteger(bound) : absent;
+  // Small enough that sums of bounds cannot overflow.
+  return constant && *constant > INT32_MIN && *constant < INT32_MAX ? constant : std::nullopt;
+}
+
+static Subscript toSubscript(ArrayBuilder &arrays, ConstantProgression positions, bool isIndex) {
+  if (isIndex)
+    return Subscript::at(arrays.index(positions.first));
+  if (positions.count <= 1)
+    return Subscript::slice(arrays.index(positions.count ? positions.first : 0),
+                            arrays.index(positions.count ? positions.first + 1 : 0));
+  int64_t stop =
+      positions.first + (positions.count - 1) * positions.step + (positions.step > 0 ? 1 : -1);
+  return Subscript::slice(arrays.index(positions.first), stop < 0 ? Value() : arrays.index(stop),
+                          arrays.index(positions.step));
+}
+
+/// How many elements a slice `[front:-back]` takes off each end.
+static std::optional<std::pair<int64_t, int64_t>> matchTrim(const Subscript &slice) {
+  std::optional<int64_t> start = getBound(slice.start, 0);
+  std::optional<int64_t> stop = getBound(slice.stop, 0);
+  if (slice.index || slice.step || !start || !stop || *start < 0 || (slice.stop && *stop >= 0))
+    return std::nullopt;
+  return std::pair(*start, -*stop);
+}
+
+static bool isReversal(const Subscript &slice) {
+  return !slice.index && !slice.start && !slice.stop && getBound(slice.step, 1) == -1;
+}
+
+namespace {
+/// Composes two subscripts of one axis into one.
+struct Composer {
+  std::optional<Subscript> compose(const Subscript &first, const Subscript &second, unsigned axis) {
+    if (first.isWhole() || second.isWhole())
+      return first.isWhole() ? second : first;
+    if (auto outer = resolveConstantSubscript(first, getShape(source)[axis]))
+      if (auto inner = resolveConstantSubscript(second, outer->count))
+        return composeConstants(*outer, *inner, static_cast<bool>(second.index));
+    if (isReversal(first))
+      return composeReversal(second);
+    auto trim = matchTrim(first);
+    return trim ? composeTrim(trim->first, trim->second, second, axis) : std::nullopt;
+  }
+
+  Subscript composeConstants(ConstantProgression outer, ConstantProgression inner, bool isIndex) {
+    int64_t first = inner.count ? outer.first + (inner.first ? inner.first * outer.step : 0) : 0;
+    return toSubscript(arrays, {first, inner.count > 1 ? inner.step * outer.step : 1, inner.count},
+                       isIndex);
+  }
+
+  std::optional<Subscript> composeReversal(const Subscript &second) {
+    if (isReversal(second))
+      return Subscript();
+    std::optional<int64_t> index = second.index ? getBound(second.index, 0) : std::nullopt;
+    return index ? std::optional(Subscript::at(arrays.index(~*index))) : std::nullopt;
+  }
+
+  std::optional<Subscript> composeTrim(int64_t front, int64_t back, const Subscript &second,
+                                       unsigned axis) {
+    if (auto more = matchTrim(second)) {
+      back += more->second;
+      return Subscript::slice(arrays.index(front + more->first),
+                              back ? arrays.index(-back) : Value());
+    }
+    std::optional<int64_t> index = second.index ? getBound(second.index, 0) : std::nullopt;
+    if (!index)
+      return std::nullopt;
+    // The trimmed ends are in the source, so its own range check would let too much through.
+    Value length = arrays.make<MaximumOp>(
+        arrays.make<SubOp>(arrays.dim(source, axis), arrays.index(front + back)), arrays.index(0));
+    Value isInRange = arrays.make<LtOp>(arrays.index(*index < 0 ? ~*index : *index), length);
+    checks.push_back({isInRange, second.index, length});
+    return Subscript::at(arrays.index(*index < 0 ? *index - back : *index + front));
+  }
+
+  ArrayBuilder &arrays;
+  Value source;
+  SmallVector<std::array<Value, 3>> checks = {};
+};
+} // namespace
+
+static Value readOfRead(SubtensorOp op, ArrayBuilder &arrays) {
+  auto inner = op.getInput().getDefiningOp<SubtensorOp>();
+  if (!inner)
+    return {};
+  Composer composer{arrays, inner.getInput()};
+  Subscripts merged = inner.getSubscripts();
+  Subscripts outer = op.getSubscripts();
+  const Subscript *second = outer.begin();
+  for (auto [axis, first] : llvm::enumerate(merged)) {
+    if (first.index)
+      continue;
+    std::optional<Subscript> composed = composer.compose(first, *second++, axis);
+    if (!composed)
+      return {};
+    first = *composed;
+  }
+  Value result = arrays.subtensor(inner.getInput(), merged);
+  for (auto [isInRange, index, length] : composer.checks)
+    result = arrays.check(result, isInRange, "IndexError", kIndexOutOfBounds, {index, length});
+  return result;
+}
+
+/// f(x, y)[i] -> f(x[i], y[i]) when nothing else needs f(x, y).
+static Value readOfElementOp(SubtensorOp op, ArrayBuilder &arrays) {
+  auto producer = op.getInput().getDefiningOp<ElementOp>();
+  // Inside a loop or a branch, the read could be made many times.
+  if (!producer || !producer->hasOneUse() || producer->getBlock() != op->getBlock())
+    return {};
+  // A step would turn one strided access into several.
+  Subscripts subscripts = op.getSubscripts();
+  if (llvm::any_of(subscripts, std::mem_fn(&Subscript::step)))
+    return {};
+  // Slices of operands that differ in length could hide the mismatch.
+  Value first;
+  return liftThrough(arrays, producer, [&](Value operand) {
+    first = first ? first : operand;
+    auto axes = llvm::to_vector(llvm::seq<int64_t>(getRank(operand)));
+    return arrays.subtensor(
+        operand == first ? operand
+                         : arrays.specifyShape(operand, axes, arrays.dims(first), "ValueError"),
+        subscripts);
+  });
+}
+
+/// x.T[i] -> x[:, i], and x[None][0] -> x.
+static Value readOfShuffle(SubtensorOp op, ArrayBuilder &arrays) {
+  auto shuffle = op.getInput().getDefiningOp<DimShuffleOp>();
+  if (!shuffle)
+    return {};
+  Subscripts inner(getRank(shuffle.getInput()));
+  SmallVector<int64_t> order;
+  for (auto [subscript, axis] : llvm::zip(op.getSubscripts(), shuffle.getOrder())) {
+    if (axis != DimShuffleOp::kNewAxis)
+      inner[axis] = subscript;
+    else if (auto positions = resolveConstantSubscript(subscript, 1);
+             !positions || positions->count != 1)
+      return {};
+    if (!subscript.index)
+      order.push_back(axis);
+  }
+  for (int64_t &axis : order)
+    if (axis != DimShuffleOp::kNewAxis)
+      axis -= llvm::count_if(ArrayRef(inner).take_front(axis), std::mem_fn(&Subscript::index));
+  return arrays.dimshuffle(arrays.subtensor(shuffle.getInput(), inner), order);
+}
+
+/// (a @ b)[i, j] -> a[i] @ b[:, j].
+static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
+  auto dot = op.getInput().getDefiningOp<DotOp>();
+  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock() || getRank(dot.getType()) != 2)
+    return {};
+  Subscripts subscripts = op.getSubscripts();
+  Value rows = arrays.subtensor(dot.getLhs(), subscripts[0]);
+  Value columns = arrays.subtensor(dot.getRhs(), {Subscript(), subscripts[1]});
+  Value product = arrays.dot(subscripts[0].index ? arrays.expandDims(rows, 0) : rows,
+                             subscripts[1].index ? arrays.expandDims(columns, 1) : columns);
+  return arrays.dimshuffle(
+      product, llvm::filter_to_vector(llvm::seq<int64_t>(2),
+                                      [&](int64_t axis) { return !subscripts[axis].index; }));
+}
+
+/// join(a, b)[len(a):] -> b, and any other constant range within one input.
+static Value readOfJoin(SubtensorOp op, ArrayBuilder &arrays) {
+  auto join = op.getInput().getDefiningOp<JoinOp>();
+  if (!join || join.getNumOperands() > 64)
+    return {};
+  unsigned axis = join.getAxis();
+  Subscripts subscripts = op.getSubscripts();
+  auto positions = resolveConstantSubscript(subscripts[axis], getShape(join.getType())[axis]);
+  if (!positions || positions->count == 0 || !isSureToSucceed(join))
+    return {};
+  int64_t span = positions->count > 1 ? (positions->count - 1) * positions->step : 0;
+  for (Value input : join.getInputs()) {
+    int64_t length = getShape(input)[axis];
+    auto [lowest, highest] = std::minmax({positions->first, positions->first + span});
+    if (lowest >= 0 && highest < length) {
+      subscripts[axis] = toSubscript(arrays, *positions, static_cast<bool>(subscripts[axis].index));
+      return arrays.subtensor(input, subscripts);
+    }
+    positions->first -= length;
+  }
+  return {};
+}
+
+/// x[i].set(v)[i] -> v, and x[i].set(v)[j] -> x[j] for different constants.
+static Value readOfWrite(SubtensorOp op, ArrayBuilder &arrays) {
+  auto write = op.getInput().getDefiningOp<IncSubtensorOp>();
+  if (!write)
+    return {};
+  Subscripts read = op.getSubscripts();
+  Subscripts written = write.getSubscripts();
+  if (read == written) {
+    Value old = arrays.subtensor(write.getInput(), read);
+    if (write.getUpdate() == Update::Add)
+      return write->hasOneUse() || isZeros(write.getInput())
+                 ? arrays.make<AddOp>(old, write.getValue())
+                 : Value();
+    Value value = keepChecks(arrays, write, write.getValue());
+    return getRank(old) > 0 ? arrays.fillLike(value, old) : value;
+  }
+  if (!write->hasOneUse() || !isSureToSucceed(write))
+    return {};
+  for (auto [mine, theirs, extent] : llvm::zip(read, written, getShape(op.getInput()))) {
+    auto a = resolveConstantSubscript(mine, extent);
+    auto b = resolveConstantSubscript(theirs, extent);
+    if (a && b && a->step == 1 && b->step == 1 && a->count && b->count &&
+        (a->first + a->count <= b->first || b->first + b->count <= a->first))
+      return arrays.subtensor(write.getInput(), read);
+  }
+  return {};
+}
+
+void addReadRules(Rules &rules) {
+  rules.add("read-of-read", readOfRead);
+  rules.add("read-of-element-op", readOfElementOp);
+  rules.add("read-of-shuffle", readOfShuffle);
+  rules.add("read-of-dot", readOfDot);
+  rules.add("read-of-join", readOfJoin);
+  rules.add("read-of-write", readOfWrite);
+}
+
+} // namespace tgraph

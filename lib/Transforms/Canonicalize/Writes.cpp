@@ -1,0 +1,47 @@
+#include "../Support/Algebra.h"
+#include "../Support/Extents.h"
+#include "Families.h"
+
+namespace tgraph {
+
+/// x[i].inc(0), zeros[i].set(0) and x[i].set(x[i]) -> x.
+static Value writeThatChangesNothing(IncSubtensorOp op, ArrayBuilder &arrays) {
+  Value input = op.getInput();
+  Value value = op.getValue();
+  auto read = value.getDefiningOp<SubtensorOp>();
+  bool writesBack = read && read.getInput() == input && read.getSubscripts() == op.getSubscripts();
+  bool refills = getSplat(input) && getSplat(input) == getSplat(value);
+  if (op.getUpdate() == Update::Add ? !isZeros(value) : !writesBack && !refills)
+    return {};
+  return keepChecks(arrays, op, input);
+}
+
+/// x[i].set(x[i] + v) -> x[i].inc(v).
+static Value setOfOwnSum(IncSubtensorOp op, ArrayBuilder &arrays) {
+  auto sum = op.getValue().getDefiningOp<AddOp>();
+  if (op.getUpdate() != Update::Set || !sum || sum.getNumOperands() != 2 || !sum->hasOneUse())
+    return {};
+  for (unsigned side : {0, 1}) {
+    auto read = sum.getOperand(side).getDefiningOp<SubtensorOp>();
+    if (read && read.getInput() == op.getInput() && read.getSubscripts() == op.getSubscripts())
+      return arrays.incSubtensor(Update::Add, op.getInput(), op.getSubscripts(),
+                                 sum.getOperand(1 - side));
+  }
+  return {};
+}
+
+/// x[i].set(a)[i].set(b) -> x[i].set(b).
+static Value overwrittenWrite(IncSubtensorOp op, ArrayBuilder &arrays) {
+  auto earlier = op.getInput().getDefiningOp<IncSubtensorOp>();
+  if (op.getUpdate() != Update::Set || !earlier || earlier.getSubscripts() != op.getSubscripts())
+    return {};
+  return arrays.incSubtensor(Update::Set, earlier.getInput(), op.getSubscripts(), op.getValue());
+}
+
+void addWriteRules(Rules &rules) {
+  rules.add("write-that-changes-nothing", writeThatChangesNothing);
+  rules.add("set-of-own-sum", setOfOwnSum);
+  rules.add("overwritten-write", overwrittenWrite);
+}
+
+} // namespace tgraph

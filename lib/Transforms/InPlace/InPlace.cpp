@@ -1,0 +1,91 @@
+#include "../Support/RulePass.h"
+#include "tgraph/Transforms/Lifetimes.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_INPLACEPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+/// Moves slices of a tensor ahead of a write to it, so that the write is its last use.
+static void readBeforeWriting(Block &block) {
+  DenseMap<Operation *, size_t> positions;
+  DenseMap<Value, Operation *> writers;
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    size_t position = positions.size() + 1;
+    positions[&op] = position;
+    if (isa<IncSubtensorOp, ScatterOp>(op))
+      writers[op.getOperand(0)] = &op;
+    Operation *writer = isa<SubtensorOp>(op) ? writers.lookup(op.getOperand(0)) : nullptr;
+    auto isReady = [&](Value bound) {
+      return positions.lookup(bound.getDefiningOp()) < positions.lookup(writer);
+    };
+    if (writer && llvm::all_of(op.getOperands(), isReady))
+      op.moveBefore(writer);
+  }
+}
+
+/// The carry argument that `result` becomes at the next step, if there is one.
+static Value getOwnCarry(Value result) {
+  for (OpOperand &use : result.getUses())
+    if (auto next = dyn_cast<NextOp>(use.getOwner());
+        next && use.getOperandNumber() < next.getCarries().size())
+      return next.getParentOp().getCarryArgs()[use.getOperandNumber()];
+  return {};
+}
+
+/// The operands that each result of a loop over elements could be written over, best first.
+static SmallVector<OpOperand *> getElementwiseCandidates(OpResult result) {
+  Operation *op = result.getOwner();
+  if (auto fused = dyn_cast<ElemwiseOp>(op); fused && fused.getReduction(result.getResultNumber()))
+    return {};
+  Value ownCarry = getOwnCarry(result);
+  SmallVector<OpOperand *> candidates;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value input = operand.get();
+    // A small carry has a fixed home, and another carry's value there would need copying twice.
+    bool isOtherSmallCarry =
+        isa<BlockArgument>(input) && input != ownCarry && getStaticSize(getShape(input));
+    if (getRank(input) > 0 && getElementType(input) == getElementType(result) && !isOtherSmallCarry)
+      candidates.insert(input == ownCarry ? candidates.begin() : candidates.end(), &operand);
+  }
+  return candidates;
+}
+
+static SmallVector<OpOperand *> getCandidates(OpResult result) {
+  Operation *op = result.getOwner();
+  unsigned number = result.getResultNumber();
+  if (!Lifetimes::hasStorage(result))
+    return {};
+  if (isa<ElementOp, ElemwiseOp>(op))
+    return getElementwiseCandidates(result);
+  if (isa<IncSubtensorOp, ScatterOp, RandomOp>(op) && number == 0)
+    return {&op->getOpOperand(0)};
+  if (auto scan = dyn_cast<ScanOp>(op); scan && number < scan.getInits().size())
+    return {&scan.getInitsMutable()[number]};
+  return {};
+}
+
+namespace {
+struct InPlacePass : impl::InPlacePassBase<InPlacePass>, RewriteCounts {
+  void runOnOperation() override {
+    getOperation().walk([](Block *block) { readBeforeWriting(*block); });
+    Lifetimes lifetimes(getOperation());
+    getOperation().walk([&](Operation *op) {
+      SmallVector<int32_t> plan(op->getNumResults(), -1);
+      llvm::SmallPtrSet<OpOperand *, 4> taken;
+      for (auto [result, overwritten] : llvm::zip(op->getResults(), plan)) {
+        for (OpOperand *operand : getCandidates(result)) {
+          if (lifetimes.isLastUse(*operand) && taken.insert(operand).second) {
+            overwritten = static_cast<int32_t>(operand->getOperandNumber());
+            break;
+          }
+        }
+      }
+      op->removeDiscardableAttr(kOverwritesAttr);
+      if (!taken.empty())
+        op->setDiscardableAttr(kOverwritesAttr, DenseI32ArrayAttr::get(&getContext(), plan));
+      count("overwritten-operand", taken.size());
+    });
+  }
+};
+} // namespace
+} // namespace tgraph

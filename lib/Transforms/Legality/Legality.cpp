@@ -1,0 +1,77 @@
+#include "../Support/RulePass.h"
+
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_LEGALITYPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+static LogicalResult checkResource(ConstantOp op) {
+  auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue());
+  if (!resource)
+    return success();
+  AsmResourceBlob *blob = resource.getRawHandle().getBlob();
+  if (!blob)
+    return op.emitError() << "resource '" << resource.getRawHandle().getKey() << "' has no data";
+  size_t width = getByteWidth(resource.getElementType());
+  size_t bytes = blob->getData().size();
+  if (bytes % width != 0 || std::cmp_not_equal(bytes / width, resource.size()))
+    return op.emitError() << "resource '" << resource.getRawHandle().getKey() << "' has " << bytes
+                          << " bytes, which is not the size of " << op.getType();
+  return success();
+}
+
+static LogicalResult checkFunction(func::FuncOp function) {
+  if (!function.getBody().hasOneBlock())
+    return function.emitError("cannot be lowered: a function needs a body of one block");
+  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
+    if (!isValueType(type))
+      return function.emitError() << "cannot be lowered: tgraph has no values of type " << type;
+
+  return failure(
+      function.getBody()
+          .walk([](Operation *op) -> WalkResult {
+            if (isa<func::CallOp>(op))
+              return op->emitError("cannot be lowered: calls need the phase 'inline'");
+            if (!isa<func::ReturnOp>(op) &&
+                (!isa_and_present<TGraphDialect>(op->getDialect()) || isa<ViewOp, GuardOp>(op)))
+              return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
+            auto constant = dyn_cast<ConstantOp>(op);
+            return constant ? checkResource(constant) : success();
+          })
+          .wasInterrupted());
+}
+
+LogicalResult checkLegality(ModuleOp module) {
+  for (Operation &op : *module.getBody()) {
+    auto function = dyn_cast<func::FuncOp>(op);
+    if (!function)
+      return op.emitError() << "'" << op.getName()
+                            << "' cannot be lowered: a module holds only functions";
+    if (failed(checkFunction(function)))
+      return failure();
+  }
+  return success();
+}
+
+static Value dropShapeHint(ShapeHintOp op, ArrayBuilder &arrays) {
+  return arrays.shapeCast(op.getInput(), op.getType());
+}
+
+namespace {
+struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
+  void runOnOperation() override {
+    if (failed(checkLegality(getOperation()))) {
+      signalPassFailure();
+      return;
+    }
+    Rules rules(&getContext());
+    rules.add("drop-shape-hint", dropShapeHint);
+    FrozenRewritePatternSet patterns = rules.freeze();
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (function.walk([](ShapeHintOp) { return WalkResult::interrupt(); }).wasInterrupted())
+        simplify(function, patterns, *this);
+  }
+};
+} // namespace
+} // namespace tgraph

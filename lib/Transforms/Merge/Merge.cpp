@@ -1,0 +1,12 @@
+#include "../Support/RulePass.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_MERGEPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+static void addNoRules(Rules &) {}
+
+namespace {
+struct MergePass : RulePass<impl::MergePassBase<MergePass>, addNoRules> {};
+} // namespace
+} // namespace tgraph

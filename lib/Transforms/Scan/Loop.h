@@ -1,0 +1,54 @@
+#ifndef TGRAPH_LIB_TRANSFORMS_SCAN_LOOP_H
+#define TGRAPH_LIB_TRANSFORMS_SCAN_LOOP_H
+
+#include "tgraph/Dialect/ArrayBuilder.h"
+
+namespace tgraph {
+
+/// A scan taken apart into lists that can be edited, and then put together around the same body.
+struct Loop {
+  struct Sequence {
+    Value tensor, row;
+  };
+  struct Carry {
+    Value init, argument, next;
+    bool isResizable = false;
+    /// Null for a new entry, until `commit`.
+    Value result = {};
+  };
+  struct Output {
+    Value row, prefix;
+    int64_t window = 0;
+    Value result = {};
+  };
+
+  explicit Loop(ScanOp op);
+
+  /// Returns the row that the body sees.
+  Value addSequence(Value tensor);
+  /// The caller sets `next`.
+  Carry &addCarry(Value init, Type resizableType = {});
+
+  /// Replaces the op, moving its body. What was taken off the lists must be unused by now.
+  void commit();
+
+  ScanOp op;
+  Value steps, until;
+  std::vector<Sequence> sequences;
+  std::vector<Carry> carries;
+  std::vector<Output> outputs;
+};
+
+/// `value`, raising as a scan does if `steps` is negative.
+inline Value checkSteps(ArrayBuilder &arrays, Value value, Value steps) {
+  return arrays.check(value, arrays.make<LeOp>(arrays.index(0), steps), "IndexError",
+                      kNegativeSteps, steps);
+}
+
+inline bool isDefinedOutside(Value value, ScanOp scan) {
+  return !scan.getRegion().isAncestor(value.getParentRegion());
+}
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_TRANSFORMS_SCAN_LOOP_H

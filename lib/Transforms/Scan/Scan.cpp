@@ -1,0 +1,59 @@
+#include "../Support/RulePass.h"
+#include "Steps.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_SCANPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+namespace {
+struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
+  void runOnOperation() override {
+    if (!getOperation().walk([](ScanOp) { return WalkResult::interrupt(); }).wasInterrupted())
+      return;
+    applyRules();
+    shrink();
+    bool changed = onEachLoop("push-out-sequence-work", pushOutSequenceWork);
+    changed |= onEachLoop("push-out-accumulated-dot", pushOutAccumulatedDots);
+    if (changed) {
+      onFunction("drop-dead-state", dropDeadState);
+      applyRules();
+    }
+    // Late, because a merged loop runs as long as the longest need of its parts.
+    if (onFunction("merge-sibling-loops", mergeSiblingLoops)) {
+      applyRules();
+      shrink();
+    }
+    // Last, because the branch hides a loop's results from their readers.
+    if (onEachLoop("hoist-guarded-invariant", hoistGuardedInvariants))
+      applyRules();
+  }
+
+  /// One change can reveal another, as dropping a prefix does for a window, but chains are short.
+  void shrink() {
+    constexpr int kMaxRounds = 6;
+    for (int round = 0; round < kMaxRounds; ++round) {
+      bool changed = onFunction("merge-congruent-values", mergeCongruentValues);
+      changed |= onEachLoop("forward-constant-carry", forwardConstantCarries);
+      changed |= onFunction("drop-dead-state", dropDeadState);
+      changed |= onEachLoop("shorten-steps", shortenSteps);
+      changed |= onEachLoop("shorten-trace", shortenTraces);
+      changed |= onEachLoop("hoist-invariant", hoistInvariants);
+      if (!changed)
+        return;
+      applyRules();
+    }
+  }
+
+  bool onFunction(StringRef name, size_t (*step)(Operation *)) {
+    return count(name, step(getOperation()));
+  }
+
+  /// Inner loops come first.
+  bool onEachLoop(StringRef name, size_t (*step)(ScanOp)) {
+    size_t changes = 0;
+    getOperation().walk([&](ScanOp scan) { changes += step(scan); });
+    return count(name, changes);
+  }
+};
+} // namespace
+} // namespace tgraph

@@ -1,0 +1,13 @@
+#ifndef TGRAPH_LIB_TRANSFORMS_SPECIALIZE_FAMILIES_H
+#define TGRAPH_LIB_TRANSFORMS_SPECIALIZE_FAMILIES_H
+
+#include "tgraph/Transforms/Rules.h"
+
+namespace tgraph {
+
+void addPowerRules(Rules &rules);
+void addAccumulationRules(Rules &rules);
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_TRANSFORMS_SPECIALIZE_FAMILIES_H

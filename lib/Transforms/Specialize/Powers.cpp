@@ -1,0 +1,100 @@
+// Cheaper powers and exponentials. These wait until stabilize has seen every exp.
+
+#include "../Support/Algebra.h"
+#include "Families.h"
+
+namespace tgraph {
+
+/// x ** 5 -> products by squaring, and x ** 0.5 -> sqrt(x), as in NumPy.
+static Value constantPower(PowOp op, ArrayBuilder &arrays) {
+  // Each squaring doubles the rounding error so far.
+  constexpr double kMaxExponent = 16;
+  Value base = op.getLhs();
+  double exponent = matchScalar(op.getRhs()).value_or(0);
+  double magnitude = std::abs(exponent);
+  bool isWhole = magnitude >= 2 && magnitude <= kMaxExponent && magnitude == std::floor(magnitude);
+  if ((!isWhole && magnitude != 0.5) || (exponent < 0 && !isFloat(base)))
+    return {};
+  Value power = isWhole ? base : arrays.make<SqrtOp>(base);
+  auto bits = static_cast<unsigned>(magnitude);
+  for (unsigned bit = llvm::bit_floor(bits) / 2; bit > 0; bit /= 2) {
+    power = arrays.make<MulOp>(power, power);
+    if (bits & bit)
+      power = arrays.make<MulOp>(power, base);
+  }
+  return exponent < 0 ? arrays.make<DivOp>(arrays.number(1, base), power) : power;
+}
+
+static Value unlessNegative(ArrayBuilder &arrays, Value tested, Value value) {
+  return arrays.make<SelectOp>(arrays.make<LtOp>(tested, arrays.number(0, tested)),
+                               arrays.number(NAN, value), value);
+}
+
+/// sqrt(x) * sqrt(x) -> x, or NaN for a negative x.
+static Value squareOfRoot(MulOp op, ArrayBuilder &arrays) {
+  Value x = getOperandOf<SqrtOp>(getSquared(op));
+  return x ? unlessNegative(arrays, x, x) : Value();
+}
+
+/// exp(log(u)) -> u, or NaN for a negative u, for each way to write an exponential or a logarithm.
+static Value exponentialOfLogarithm(Operation *op, ArrayBuilder &arrays) {
+  Operation *log = op->getOperand(0).getDefiningOp();
+  // softplus(softplus(x)) is finite where u overflows.
+  if (!isa_and_present<LogOp, Log1pOp, Log1mexpOp, SoftplusOp>(log) ||
+      (isa<SoftplusOp>(op) && !isa<LogOp>(log)))
+    return {};
+  Value x = log->getOperand(0);
+  Value one = arrays.number(1, x);
+  Value lessOne = llvm::TypeSwitch<Operation *, Value>(log)
+                      .Case([&](LogOp) { return arrays.make<SubOp>(x, one); })
+                      .Case([&](SoftplusOp) { return arrays.make<ExpOp>(x); })
+                      .Case([&](Log1mexpOp) { return arrays.make<NegOp>(arrays.make<ExpOp>(x)); })
+                      .Default(x);
+  Value u = llvm::TypeSwitch<Operation *, Value>(log)
+                .Case([&](LogOp) { return x; })
+                .Case([&](Log1mexpOp) { return arrays.make<NegOp>(arrays.make<Expm1Op>(x)); })
+                .Default([&](Operation *) { return arrays.make<AddOp>(one, lessOne); });
+  if (isa<ExpOp, Expm1Op>(op))
+    return unlessNegative(arrays, u, isa<ExpOp>(op) ? u : lessOne);
+  if (isa<SoftplusOp>(op))
+    return unlessNegative(arrays, u, arrays.make<Log1pOp>(u));
+  if (isa<LogOp>(log))
+    return unlessNegative(arrays, u, arrays.make<Log1pOp>(arrays.make<NegOp>(u)));
+  return isa<Log1mexpOp>(log) ? unlessNegative(arrays, u, x) : Value();
+}
+
+/// exp(a) * exp(b) -> exp(a + b), and exp(a) / exp(b) -> exp(a - b), which may be finite where
+/// neither factor is.
+static Value mergeExponentials(Operation *op, ArrayBuilder &arrays) {
+  Value result = op->getResult(0);
+  if (!isFloat(result))
+    return {};
+  Product product = Product::of(result);
+  // A scalar joins only tensors whose exponential is not needed anyway.
+  bool takesScalars = llvm::none_of(
+      llvm::concat<Value>(product.numerators, product.denominators), [](Value factor) {
+        return getOperandOf<ExpOp>(factor) && getRank(factor) > 0 && !factor.hasOneUse();
+      });
+  auto matchExponent = [&](Value factor) {
+    return takesScalars || getRank(factor) > 0 ? getOperandOf<ExpOp>(factor) : Value();
+  };
+  Sum exponent;
+  while (Value x = takeFactor(product.numerators, matchExponent))
+    exponent.terms.push_back({x, 1});
+  while (Value x = takeFactor(product.denominators, matchExponent))
+    exponent.terms.push_back({x, -1});
+  if (llvm::all_equal(llvm::map_range(exponent.terms, std::mem_fn(&Sum::Term::value))))
+    return {};
+  product.numerators.push_back(arrays.make<ExpOp>(exponent.build(arrays, result)));
+  return product.build(arrays, result);
+}
+
+void addPowerRules(Rules &rules) {
+  rules.add("constant-power", constantPower);
+  rules.add("square-of-root", squareOfRoot);
+  rules.addForEach<ExpOp, Expm1Op, SoftplusOp, Log1mexpOp>("exponential-of-logarithm",
+                                                           exponentialOfLogarithm);
+  rules.addForEach<MulOp, DivOp>("merge-exponentials", mergeExponentials);
+}
+
+} // namespace tgraph

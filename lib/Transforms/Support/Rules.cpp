@@ -1,0 +1,52 @@
+#include "tgraph/Transforms/Rules.h"
+
+using namespace tgraph;
+
+namespace {
+class FunctionPattern : public RewritePattern {
+public:
+  using Rewrite = std::function<LogicalResult(Operation *, PatternRewriter &)>;
+
+  FunctionPattern(StringRef opName, PatternBenefit benefit, MLIRContext *context, Rewrite rewrite)
+      : RewritePattern(opName, benefit, context), rewrite(std::move(rewrite)) {}
+  FunctionPattern(TypeID interface, PatternBenefit benefit, MLIRContext *context, Rewrite rewrite)
+      : RewritePattern(MatchInterfaceOpTypeTag(), interface, benefit, context),
+        rewrite(std::move(rewrite)) {}
+
+  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
+    return rewrite(op, rewriter);
+  }
+
+private:
+  Rewrite rewrite;
+};
+} // namespace
+
+void Rules::addPattern(StringRef name, std::variant<StringRef, TypeID> root, Rewrite rewrite) {
+  constexpr size_t kFirstBenefit = 10000;
+  PatternBenefit benefit = kFirstBenefit - patterns.getNativePatterns().size();
+  auto create = [&](auto key) {
+    return std::make_unique<FunctionPattern>(key, benefit, patterns.getContext(),
+                                             std::move(rewrite));
+  };
+  std::unique_ptr<FunctionPattern> pattern = std::visit(create, root);
+  pattern->setDebugName(name);
+  patterns.add(std::move(pattern));
+}
+
+LogicalResult Rules::replaceResult(Operation *op, PatternRewriter &rewriter,
+                                   function_ref<Value(ArrayBuilder &)> rule) {
+  Operation *previous = op->getPrevNode();
+  ArrayBuilder arrays(rewriter, op->getLoc());
+  Value replacement = rule(arrays);
+  if (!replacement) {
+    while (op->getPrevNode() != previous)
+      rewriter.eraseOp(op->getPrevNode());
+    return failure();
+  }
+  if (getRank(replacement) < getRank(op->getResult(0)))
+    replacement = arrays.fillLike(
+        replacement, *llvm::find_if(op->getOperands(), [](Value v) { return getRank(v) > 0; }));
+  rewriter.replaceOp(op, replacement);
+  return success();
+}

@@ -1,0 +1,195 @@
+#include "Extents.h"
+#include "ValueTable.h"
+#include "tgraph/Transforms/Rules.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+
+using namespace tgraph;
+
+static bool isDead(Operation *op) { return op->use_empty() && wouldOpBeTriviallyDead(op); }
+
+/// Backwards, so that one pass removes whole chains.
+static void removeDeadOps(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (isDead(&op)) {
+      op.erase();
+      continue;
+    }
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        removeDeadOps(inner);
+  }
+}
+
+namespace {
+/// One forward pass. Ops up to `settled` are done; whatever a rewrite adds after it comes next.
+class Sweep : public PatternRewriter, RewriterBase::Listener {
+public:
+  Sweep(Operation *root, PatternApplicator &applicator, RewriteCounts &counts)
+      : PatternRewriter(root->getContext()), applicator(applicator), counts(counts) {
+    setListener(this);
+    root->walk([&](Operation *) { rewritesLeft += 100; });
+  }
+
+  void visitIsolated(Block &block) {
+    Scope scope{&block, settled.size(), {}};
+    Scope *outer = std::exchange(current, &scope);
+    visit(block);
+    current = outer;
+  }
+
+  bool changed = false;
+
+private:
+  /// A region that sees no values from outside.
+  struct Scope {
+    Block *entry;
+    size_t depth;
+    ValueTable table;
+  };
+
+  void visit(Block &block);
+  /// Returns whether the op is still there and done.
+  bool visit(Operation *op);
+  bool fold(Operation *op);
+  bool merge(Operation *op);
+  bool hoist(Operation *constant);
+  bool rewrite(Operation *op);
+  void restoreReturnTypes(func::ReturnOp op);
+
+  void notifyOperationErased(Operation *op) override {
+    current->table.erase(op);
+    for (Operation *&last : settled)
+      if (last == op)
+        last = op->getPrevNode();
+    for (Value operand : op->getOperands())
+      if (Operation *producer = operand.getDefiningOp())
+        if (orphans.insert(producer).second)
+          orphanStack.push_back(producer);
+    orphans.erase(op);
+  }
+
+  PatternApplicator &applicator;
+  RewriteCounts &counts;
+  /// Rules that undo each other are a bug, but must not hang the compiler.
+  int64_t rewritesLeft = 1000;
+  Scope *current = nullptr;
+  /// For each block being visited, outermost first.
+  SmallVector<Operation *> settled;
+  /// Ops that lost a user. The stack may also hold ops that have since been erased.
+  DenseSet<Operation *> orphans;
+  SmallVector<Operation *> orphanStack;
+};
+} // namespace
+
+void Sweep::visit(Block &block) {
+  settled.push_back(nullptr);
+  auto getNext = [&] { return settled.back() ? settled.back()->getNextNode() : &block.front(); };
+  while (Operation *op = block.empty() ? nullptr : getNext()) {
+    if (visit(op))
+      settled.back() = op;
+    // Rules look at use counts, so these must not linger.
+    while (!orphanStack.empty())
+      if (Operation *orphan = orphanStack.pop_back_val(); orphans.erase(orphan) && isDead(orphan))
+        eraseOp(orphan);
+  }
+  settled.pop_back();
+  for (Operation &op : block)
+    current->table.erase(&op);
+}
+
+bool Sweep::visit(Operation *op) {
+  if (isDead(op)) {
+    eraseOp(op);
+    return false;
+  }
+  setInsertionPoint(op);
+  changed |= refineTypes(*this, op);
+  if (auto returns = dyn_cast<func::ReturnOp>(op))
+    restoreReturnTypes(returns);
+  if (op->hasTrait<OpTrait::ConstantLike>())
+    return !rewrite(op) && !merge(op) && !hoist(op);
+  if (fold(op) || rewrite(op))
+    return false;
+  if (op->getNumRegions() == 0)
+    return !merge(op);
+
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? visitIsolated(block) : visit(block);
+  setInsertionPoint(op);
+  changed |= refineTypes(*this, op);
+  return true;
+}
+
+/// Moves a constant to the settled part of the scope's entry, where everything after it sees it.
+bool Sweep::hoist(Operation *constant) {
+  if (constant->getBlock() == current->entry &&
+      (!constant->getPrevNode() || constant->getPrevNode()->hasTrait<OpTrait::ConstantLike>()))
+    return false;
+  constant->moveBefore(current->entry, current->entry->begin());
+  Operation *&last = settled[current->depth];
+  last = last ? last : constant;
+  return true;
+}
+
+bool Sweep::fold(Operation *op) {
+  if (auto guard = dyn_cast<GuardOp>(op); guard && matchInteger(guard.getCondition()) == 1) {
+    eraseOp(op);
+    return true;
+  }
+  SmallVector<Value, 1> results;
+  if (op->getNumResults() == 0 || op->getNumRegions() > 0 || failed(tryFold(op, results)) ||
+      results.empty())
+    return false;
+  replaceOp(op, results);
+  return changed = true;
+}
+
+bool Sweep::merge(Operation *op) {
+  if (!isa<GuardOp>(op) && (op->getNumResults() == 0 || !isMemoryEffectFree(op)))
+    return false;
+  Operation *equal = current->table.findOrInsert(op);
+  if (!equal)
+    return false;
+  replaceOp(op, equal);
+  return true;
+}
+
+bool Sweep::rewrite(Operation *op) {
+  auto record = [&](const Pattern &pattern) {
+    counts.count(pattern.getDebugName());
+    return success();
+  };
+  if (rewritesLeft == 0 || failed(applicator.matchAndRewrite(op, *this, {}, {}, record)))
+    return false;
+  --rewritesLeft;
+  return changed = true;
+}
+
+/// Rewrites change static extents freely, but a function keeps its signature.
+void Sweep::restoreReturnTypes(func::ReturnOp op) {
+  for (auto [operand, type] : llvm::zip(op->getOpOperands(), op.getParentOp().getResultTypes()))
+    operand.set(ArrayBuilder(*this, op.getLoc()).shapeCast(operand.get(), type));
+}
+
+bool tgraph::simplify(Operation *root, const FrozenRewritePatternSet &patterns,
+                      RewriteCounts &counts) {
+  constexpr int kMaxSweeps = 16;
+  if (root->getRegion(0).empty())
+    return false;
+  PatternApplicator applicator(patterns);
+  applicator.applyDefaultCostModel();
+  Block &body = root->getRegion(0).front();
+
+  int sweeps = 0;
+  for (bool changed = true; changed && sweeps < kMaxSweeps; ++sweeps) {
+    removeDeadOps(body);
+    changed = resolveExtents(root);
+    Sweep sweep(root, applicator, counts);
+    sweep.visitIsolated(body);
+    changed |= sweep.changed;
+  }
+  return sweeps > 1;
+}
