@@ -1,0 +1,114 @@
+#include "Generators.h"
+
+#include "tgraph/Runtime/Random.h"
+
+#include <cstring>
+#include <optional>
+
+namespace tgraph::python {
+using runtime::BitSource;
+using runtime::Pcg64;
+
+static nb::object copyGenerator(nb::handle generator) {
+  return nb::module_::import_("pytensor.tensor.random.utils")
+      .attr("custom_rng_deepcopy")(generator);
+}
+
+static BitSource &getBits(nb::handle bitGenerator) {
+  return *static_cast<BitSource *>(
+      nb::cast<nb::capsule>(bitGenerator.attr("capsule")).data("BitGenerator"));
+}
+
+namespace {
+/// How NumPy's PCG64 keeps its state. Going through the public `state` dictionary would take
+/// several microseconds at each call.
+struct NumPyPcg64 {
+  static NumPyPcg64 &of(nb::handle bitGenerator) {
+    return *static_cast<NumPyPcg64 *>(getBits(bitGenerator).state);
+  }
+
+  Pcg64::State read() const {
+    Pcg64::State state{0, 0, hasSpare != 0, spare};
+    std::memcpy(&state.value, words, sizeof(state.value));
+    std::memcpy(&state.increment, words + sizeof(state.value), sizeof(state.increment));
+    return state;
+  }
+
+  void write(const Pcg64::State &state) {
+    std::memcpy(words, &state.value, sizeof(state.value));
+    std::memcpy(words + sizeof(state.value), &state.increment, sizeof(state.increment));
+    hasSpare = state.hasSpare;
+    spare = state.spare;
+  }
+
+  char *words;
+  int hasSpare;
+  uint32_t spare;
+};
+
+/// Runs natively, and remembers the Generator whose seed sequence it shares.
+struct NativeGenerator : Pcg64 {
+  NativeGenerator(const State &state, nb::handle origin)
+      : Pcg64(state), origin(nb::borrow(origin)) {}
+  std::unique_ptr<Handle> clone() const override {
+    return std::make_unique<NativeGenerator>(state, origin);
+  }
+
+  nb::object origin;
+};
+
+/// Draws from a private copy of any other Generator.
+struct ForeignGenerator : runtime::Generator {
+  explicit ForeignGenerator(nb::handle source) : generator(copyGenerator(source)) {
+    bits = getBits(generator.attr("bit_generator"));
+  }
+  std::unique_ptr<Handle> clone() const override {
+    try {
+      return std::make_unique<ForeignGenerator>(generator);
+    } catch (const nb::python_error &) {
+      return nullptr;
+    }
+  }
+
+  nb::object generator;
+};
+} // namespace
+
+/// NumPy's PCG64 class, or null if a known seed shows that its layout has changed.
+static PyObject *findPcg64Class() {
+  nb::object type = nb::module_::import_("numpy.random").attr("PCG64");
+  nb::object sample = type(1);
+  const NumPyPcg64 &layout = NumPyPcg64::of(sample);
+  auto offset =
+      reinterpret_cast<uintptr_t>(layout.words) - reinterpret_cast<uintptr_t>(sample.ptr());
+  if (offset >= static_cast<uintptr_t>(Py_TYPE(sample.ptr())->tp_basicsize))
+    return nullptr;
+  Pcg64::State actual = layout.read();
+  Pcg64::State expected = Pcg64::seed(1);
+  bool matches =
+      actual.value == expected.value && actual.increment == expected.increment && !actual.hasSpare;
+  return matches ? type.release().ptr() : nullptr;
+}
+
+std::unique_ptr<runtime::Handle> importGenerator(nb::handle generator) {
+  // Not a guarded static: the GIL may be released inside the initialiser.
+  static std::optional<PyObject *> pcg64;
+  if (!pcg64)
+    pcg64 = findPcg64Class();
+  nb::object bitGenerator = generator.attr("bit_generator");
+  if (bitGenerator.type().ptr() == *pcg64)
+    return std::make_unique<NativeGenerator>(NumPyPcg64::of(bitGenerator).read(), generator);
+  return std::make_unique<ForeignGenerator>(generator);
+}
+
+nb::object exportGenerator(const runtime::Handle &handle, nb::handle reusable) {
+  const auto *native = dynamic_cast<const NativeGenerator *>(&handle);
+  if (!native)
+    return copyGenerator(static_cast<const ForeignGenerator &>(handle).generator);
+  nb::object generator =
+      native->origin.is(reusable) ? native->origin : copyGenerator(native->origin);
+  NumPyPcg64::of(generator.attr("bit_generator")).write(native->state);
+  return generator;
+}
+
+} // namespace tgraph::python

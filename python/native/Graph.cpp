@@ -1,0 +1,250 @@
+// Building a module from Python, and running the pipeline on it.
+
+#include "Bindings.h"
+#include "Casters.h"
+#include "tgraph/Engine/Executable.h"
+#include "tgraph/Import/GraphBuilder.h"
+#include "tgraph/Runtime/Random.h"
+
+#include "mlir/IR/Verifier.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace nanobind::literals;
+
+namespace tgraph::python {
+
+namespace {
+/// A base class, so that these exist before the builder does.
+struct OwnedModule {
+  OwnedModule() { context.loadDialect<TGraphDialect, func::FuncDialect>(); }
+
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  OpBuilder ops{&context};
+  OwningOpRef<ModuleOp> module = ModuleOp::create(ops.getUnknownLoc());
+};
+
+/// A module under construction. Its values and types must not outlive it.
+struct Graph : OwnedModule, GraphBuilder {
+  Graph() : GraphBuilder(ops, *module) {}
+
+  /// Verifies the module and runs `action`, turning diagnostics into an exception.
+  void run(function_ref<LogicalResult()> action) {
+    std::string report;
+    ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+      llvm::raw_string_ostream stream(report);
+      if (auto file = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+        stream << file.getFilename().getValue() << ':' << file.getLine() << ": ";
+      stream << diagnostic << '\n';
+    });
+    if (failed(verify(*module)) || failed(action()))
+      throw nb::value_error(StringRef(report).rtrim().str().c_str());
+  }
+};
+
+struct Compiled {
+  std::shared_ptr<Executable> executable;
+  std::vector<PhaseReport> phases;
+  std::vector<int64_t> foreignIds;
+};
+} // namespace
+
+static Type getType(Graph &graph, StringRef dtype,
+                    const std::vector<std::optional<int64_t>> &shape) {
+  Type element = graph.ops.getI1Type();
+  unsigned bits = 0;
+  if (!dtype.drop_while(llvm::isAlpha).getAsInteger(10, bits))
+    element = dtype.starts_with("float")
+                  ? Type(bits == 32 ? graph.ops.getF32Type() : graph.ops.getF64Type())
+              : dtype.starts_with("uint") ? graph.ops.getIntegerType(bits, /*isSigned=*/false)
+                                          : graph.ops.getIntegerType(bits);
+  return getArrayType(
+      llvm::map_to_vector(shape, [](auto extent) { return extent.value_or(kDynamic); }), element);
+}
+
+/// `array` is C-contiguous, in native byte order, and of this type.
+static Value makeConstant(Graph &graph, nb::handle array, Type type) {
+  ArrayRef bytes(PyArray_BYTES(asArray(array)), PyArray_NBYTES(asArray(array)));
+  return graph.constant(copyConstantAttr(type, bytes));
+}
+
+static SmallVector<Value> makeIfElse(Graph &graph, Value condition, SmallVector<Value> onTrue,
+                                     SmallVector<Value> onFalse) {
+  return graph.ifElse(graph.toBool(condition), [&] { return onTrue; }, [&] { return onFalse; });
+}
+
+static SmallVector<Value> makeScan(Graph &graph, const TappedScan &loop,
+                                   const nb::callable &buildBody) {
+  return graph.tappedScan(loop, [&](ValueRange inputs) {
+    return nb::cast<SmallVector<Value>>(buildBody(SmallVector<Value>(inputs)));
+  });
+}
+
+static SmallVector<Value> makeRandom(Graph &graph, StringRef distribution, Value rng,
+                                     ArrayRef<Value> parameters,
+                                     const std::optional<SmallVector<Value>> &size) {
+  return graph
+      .random(distribution, rng, parameters, size ? std::optional<ValueRange>(*size) : std::nullopt)
+      ->getResults();
+}
+
+static std::string print(Graph &graph, const std::optional<PipelineOptions> &options) {
+  graph.run([&] { return options ? runPipeline(*graph.module, *options) : success(); });
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  graph.module->print(stream);
+  return text;
+}
+
+static Compiled compile(Graph &graph, const PipelineOptions &options) {
+  Compiled compiled;
+  auto afterPhase = [&](PhaseReport report) {
+    if (report.name == "legality")
+      graph.module->walk(
+          [&](ForeignOp op) { compiled.foreignIds.push_back(op.getIdAttr().getInt()); });
+    compiled.phases.push_back(std::move(report));
+  };
+  graph.run([&] {
+    compiled.executable = Executable::compile(*graph.module, options, afterPhase);
+    return success(compiled.executable != nullptr);
+  });
+  return compiled;
+}
+
+static void bindOperands(nb::module_ &module) {
+  nb::class_<Type>(module, "Type");   // NOLINT(bugprone-unused-raii)
+  nb::class_<Value>(module, "Value"); // NOLINT(bugprone-unused-raii)
+  nb::class_<Operand>(module, "Operand").def(nb::init<Value, uint64_t>());
+  using Bound = std::optional<Value>;
+  nb::class_<Subscript>(module, "Subscript")
+      .def_static("at", Subscript::at)
+      .def_static(
+          "slice",
+          [](Bound start, Bound stop, Bound step) {
+            return Subscript::slice(start.value_or(Value()), stop.value_or(Value()),
+                                    step.value_or(Value()));
+          },
+          "start"_a.none(), "stop"_a.none(), "step"_a.none());
+  nb::enum_<Update>(module, "Update").value("SET", Update::Set).value("ADD", Update::Add);
+  nb::enum_<Combiner> combiners(module, "Combiner");
+  for (auto index : llvm::seq(getMaxEnumValForCombiner() + 1))
+    combiners.value(stringifyCombiner(Combiner(index)).upper().c_str(), Combiner(index));
+
+  nb::class_<TappedScan>(module, "TappedScan")
+      .def("__init__",
+           [](TappedScan *loop, Value steps, SmallVector<Value> sequences, bool stops) {
+             new (loop) TappedScan{steps, std::move(sequences), {}, {}, {}, stops};
+           })
+      .def(
+          "add_buffer",
+          [](TappedScan &loop, Value rows, SmallVector<int64_t> reads, SmallVector<int64_t> writes,
+             Bound unwritten) {
+            loop.buffers.push_back(
+                {rows, std::move(reads), std::move(writes), unwritten.value_or(Value())});
+          },
+          "rows"_a, "reads"_a, "writes"_a, "unwritten"_a.none())
+      .def("add_state",
+           [](TappedScan &loop, Value init, Type type) { loop.states.push_back({init, type}); })
+      .def("add_stack",
+           [](TappedScan &loop, Value length, Type row) { loop.stacks.push_back({length, row}); });
+}
+
+static void bindPipeline(nb::module_ &module) {
+  using Tags = std::vector<std::string>;
+  nb::class_<PipelineOptions>(module, "PipelineOptions")
+      .def(nb::init<Tags, Tags, std::string, std::string, bool>(), "include"_a, "exclude"_a,
+           "stop_after"_a, "cpu"_a, "verify_each"_a);
+  nb::class_<PhaseReport>(module, "PhaseReport")
+      .def_ro("name", &PhaseReport::name)
+      .def_ro("seconds", &PhaseReport::seconds)
+      .def_ro("ops", &PhaseReport::ops)
+      .def_ro("rewrites", &PhaseReport::rewrites);
+  nb::class_<Executable>(module, "Executable"); // NOLINT(bugprone-unused-raii)
+  nb::class_<Compiled>(module, "Compiled")
+      .def_ro("executable", &Compiled::executable)
+      .def_ro("phases", &Compiled::phases)
+      .def_ro("foreign_ids", &Compiled::foreignIds);
+
+  module.def("tags", [] { return PhaseRegistry::global().getTags(); });
+  module.def("resolve_phases", [](const PipelineOptions &options) {
+    llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
+    if (!phases)
+      throw nb::value_error(llvm::toString(phases.takeError()).c_str());
+    return llvm::map_to_vector(*phases, std::mem_fn(&Phase::name));
+  });
+  module.def("has_distribution",
+             [](std::string_view name) { return runtime::findDistribution(name) != nullptr; });
+}
+
+void bindGraph(nb::module_ &module) {
+  bindOperands(module);
+  bindPipeline(module);
+  nb::class_<Graph>(module, "Graph")
+      .def(nb::init<>())
+      .def(
+          "locate",
+          [](Graph &graph, std::optional<std::pair<std::string_view, unsigned>> place) {
+            graph.location =
+                place ? FileLineColLoc::get(&graph.context, place->first, place->second, 0)
+                      : graph.ops.getUnknownLoc();
+          },
+          "place"_a.none())
+      .def("array_type", getType)
+      .def("rng_type", [](Graph &graph) -> Type { return RngType::get(&graph.context); })
+      .def("object_type", [](Graph &graph) -> Type { return ObjectType::get(&graph.context); })
+      .def("add_argument", &Graph::addArgument)
+      .def("finish", &Graph::finish)
+      .def("count_ops",
+           [](Graph &graph) {
+             size_t ops = 0;
+             graph.module->getBody()->walk([&](Operation *) { ++ops; });
+             return ops;
+           })
+      .def("print", print, "options"_a.none())
+      .def("compile", compile)
+
+      .def("constant", makeConstant)
+      .def("index", &Graph::index)
+      .def("to_index", &Graph::toIndex)
+      .def("cast", &Graph::cast)
+      .def("elemwise", &Graph::elemwise)
+      .def("dim", &Graph::dim)
+      .def("dims", &Graph::dims)
+      .def("stretch_to", &Graph::stretchTo)
+      .def("shape",
+           [](Graph &graph, Value array) -> Value {
+             return graph.create<ShapeOp>(getDynamicArrayType(1, graph.ops.getI64Type()), array);
+           })
+      .def("shape_hint",
+           [](Graph &graph, Value tensor, ValueRange extents) -> Value {
+             return graph.create<ShapeHintOp>(tensor.getType(), tensor, extents);
+           })
+      .def("specify_shape", &Graph::specifyShape)
+      .def("broadcast_to", &Graph::broadcastTo)
+      .def("dimshuffle", &Graph::dimshuffle)
+      .def("reshape", &Graph::reshape)
+      .def("make_vector", &Graph::makeVector)
+      .def("join", &Graph::join)
+      .def("split", &Graph::split)
+      .def("arange", &Graph::arange)
+      .def("eye", &Graph::eye)
+      .def("diagonal", &Graph::diagonal)
+      .def("reduce", &Graph::reduceAs)
+      .def("cumulate", &Graph::cumulate)
+      .def("matmul", &Graph::matmul)
+      .def("row", &Graph::row)
+      .def("read", &Graph::read)
+      .def("write", &Graph::write)
+      .def("check",
+           [](Graph &graph, Value input, Value condition, StringRef exception, StringRef message) {
+             return graph.check(input, graph.toBool(condition), exception, escapeMessage(message));
+           })
+      .def("ifelse", makeIfElse)
+      .def("scan", makeScan)
+      .def("random", makeRandom, "distribution"_a, "rng"_a, "parameters"_a, "size"_a.none())
+      .def("foreign", [](Graph &graph, int64_t id, StringRef label, ValueRange inputs,
+                         ArrayRef<Type> types) {
+        return SmallVector<Value>(graph.create<ForeignOp>(types, inputs, id, label).getResults());
+      });
+}
+
+} // namespace tgraph::python

@@ -1,0 +1,11 @@
+#define TGRAPH_IMPORTS_NUMPY
+#include "Bindings.h"
+
+NB_MODULE(_native, module) {
+  if (PyArray_ImportNumPyAPI() < 0)
+    throw nanobind::python_error();
+  // Compiled functions are often still alive when the interpreter exits.
+  nanobind::set_leak_warnings(false);
+  tgraph::python::bindGraph(module);
+  tgraph::python::bindCallable(module);
+}

@@ -1,0 +1,123 @@
+#include "Values.h"
+
+#include "Generators.h"
+
+#include <cstring>
+
+namespace tgraph::python {
+using runtime::Slot;
+using Form = Kind::Form;
+
+namespace {
+struct HostObject : runtime::Handle {
+  explicit HostObject(nb::handle object) : object(nb::borrow(object)) {}
+  /// Nothing writes to a host object, so a copy can share it.
+  std::unique_ptr<Handle> clone() const override { return std::make_unique<HostObject>(object); }
+
+  nb::object object;
+};
+} // namespace
+
+static nb::object checked(PyObject *result) {
+  if (!result)
+    throw nb::python_error();
+  return nb::steal(result);
+}
+
+static nb::object toDenseArray(const Kind &kind, nb::handle object, int flags) {
+  nb::object array;
+  if (PyArray_Check(object.ptr()) && PyArray_TYPE(asArray(object)) == kind.typeNumber &&
+      PyArray_CHKFLAGS(asArray(object), flags & NPY_ARRAY_CARRAY) &&
+      PyArray_ISNOTSWAPPED(asArray(object)))
+    array = nb::borrow(object);
+  else
+    array = checked(PyArray_FromAny(object.ptr(), PyArray_DescrFromType(kind.typeNumber), 0, 0,
+                                    flags, nullptr));
+  if (PyArray_NDIM(asArray(array)) != kind.rank)
+    nb::raise_type_error("expected an array with %d dimensions, but got one with %d", kind.rank,
+                         PyArray_NDIM(asArray(array)));
+  return array;
+}
+
+static nb::object fill(const Kind &kind, nb::handle object, int flags, runtime::Context &context,
+                       Slot *slots) {
+  if (kind.form == Form::Generator || kind.form == Form::Object) {
+    slots->pointer =
+        context.adopt(kind.form == Form::Generator ? importGenerator(object)
+                                                   : std::make_unique<HostObject>(object));
+    return nb::borrow(object);
+  }
+  nb::object owner = toDenseArray(kind, object, flags);
+  PyArrayObject *array = asArray(owner);
+  if (kind.rank == 0)
+    std::memcpy(slots, PyArray_DATA(array), PyArray_ITEMSIZE(array));
+  else
+    slots->pointer = PyArray_DATA(array);
+  for (int axis = 0; axis < kind.rank; ++axis)
+    slots[1 + axis].integer = PyArray_DIM(array, axis);
+  return owner;
+}
+
+nb::object lend(const Kind &kind, nb::handle object, bool mayOverwrite, runtime::Context &context,
+                Slot *slots) {
+  return fill(kind, object, mayOverwrite ? NPY_ARRAY_CARRAY : NPY_ARRAY_CARRAY_RO, context, slots);
+}
+
+void give(const Kind &kind, nb::handle object, runtime::Context &context, Slot *slots) {
+  nb::object array = fill(kind, object, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST, context, slots);
+  if (kind.rank == 0)
+    return;
+  size_t bytes = PyArray_NBYTES(asArray(array));
+  slots->pointer = context.arena.allocate(bytes);
+  if (!slots->pointer)
+    throw std::bad_alloc();
+  std::memcpy(slots->pointer, PyArray_DATA(asArray(array)), bytes);
+}
+
+/// Allocates its own memory if `data` is null.
+static nb::object makeArray(const Kind &kind, const Slot *slots, void *data) {
+  static_assert(sizeof(Slot) == sizeof(npy_intp));
+  return checked(PyArray_NewFromDescr(&PyArray_Type, PyArray_DescrFromType(kind.typeNumber),
+                                      kind.rank, reinterpret_cast<const npy_intp *>(slots + 1),
+                                      nullptr, data, data ? NPY_ARRAY_CARRAY : 0, nullptr));
+}
+
+nb::object copyOut(const Kind &kind, const Slot *slots) {
+  if (kind.form == Form::Object)
+    return static_cast<HostObject *>(static_cast<runtime::Handle *>(slots->pointer))->object;
+  if (kind.form == Form::Generator)
+    return exportGenerator(*static_cast<runtime::Handle *>(slots->pointer), {});
+  nb::object array = makeArray(kind, slots, nullptr);
+  std::memcpy(PyArray_DATA(asArray(array)), kind.rank == 0 ? slots : slots->pointer,
+              PyArray_NBYTES(asArray(array)));
+  return kind.form == Form::Array ? array : checked(PyArray_Return(asArray(array.release())));
+}
+
+nb::object takeOut(const Kind &kind, const Slot *slots, runtime::Context &context,
+                   nb::handle reusable) {
+  if (kind.form == Form::Generator)
+    return exportGenerator(*static_cast<runtime::Handle *>(slots->pointer), reusable);
+  if (kind.rank == 0)
+    return copyOut(kind, slots);
+
+  const auto *shape = reinterpret_cast<const npy_intp *>(slots + 1);
+  if (reusable && PyArray_DATA(asArray(reusable)) == slots->pointer) {
+    bool isWhole = PyArray_NDIM(asArray(reusable)) == kind.rank &&
+                   PyArray_CompareLists(PyArray_DIMS(asArray(reusable)), shape, kind.rank);
+    return isWhole ? nb::borrow(reusable) : copyOut(kind, slots);
+  }
+  // Below this, a copy is cheaper than replacing the arena's block at the next call.
+  constexpr npy_intp kMaxCopiedElements = 1024;
+  if (PyArray_MultiplyList(shape, kind.rank) <= kMaxCopiedElements)
+    return copyOut(kind, slots);
+
+  nb::object array = makeArray(kind, slots, slots->pointer);
+  nb::capsule owner(slots->pointer,
+                    [](void *data) noexcept { runtime::Arena::freeDetached(data); });
+  context.arena.detach(slots->pointer);
+  if (PyArray_SetBaseObject(asArray(array), owner.release().ptr()) < 0)
+    throw nb::python_error();
+  return array;
+}
+
+} // namespace tgraph::python

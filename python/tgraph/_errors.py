@@ -1,0 +1,44 @@
+"""Exceptions for the failures of compiled code."""
+
+import builtins
+import linecache
+
+from pytensor.graph.basic import Apply
+
+Location = tuple[str, int]
+
+
+def location_of(node: Apply) -> Location | None:
+    """Where the user's program made `node`, if PyTensor recorded it."""
+    traces = getattr(node.outputs[0].tag, "trace", None)
+    if not traces or not traces[0]:
+        return None
+    file, line, *_ = traces[0][-1]
+    return file, line
+
+
+def describe(location: Location) -> str:
+    file, line = location
+    source = linecache.getline(file, line).strip()
+    return f'The failing operation was made in "{file}", line {line}' + (
+        f":\n    {source}" if source else ""
+    )
+
+
+class ExceptionTable:
+    """Compiled code knows exceptions by name; this knows their classes."""
+
+    def __init__(self) -> None:
+        self._classes: dict[str, type[BaseException]] = {}
+
+    def name(self, exception: type[BaseException]) -> str:
+        name = exception.__name__
+        while self._classes.setdefault(name, getattr(builtins, name, exception)) is not exception:
+            name += "'"
+        return name
+
+    def raise_failure(self, name: str, message: str, place: str) -> None:
+        if place:
+            file, _, line = place.rpartition(":")
+            message = f"{message}\n{describe((file, int(line)))}"
+        raise (self._classes.get(name) or getattr(builtins, name))(message)

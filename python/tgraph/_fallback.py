@@ -1,0 +1,77 @@
+"""Running an Op that has no lowering through its Python implementation."""
+
+import inspect
+from typing import Any
+
+from pytensor.graph.basic import Apply, Constant, Variable
+from pytensor.graph.traversal import ancestors
+from pytensor.link.c.op import _NoPythonCOp
+from pytensor.tensor.basic import as_tensor_variable
+
+from tgraph._errors import Location, describe
+
+
+class PythonFallbackWarning(UserWarning):
+    """An Op has no native lowering, so it runs through its Python ``perform``."""
+
+
+def declared_shapes(node: Apply) -> list[list[Variable] | None]:
+    """What the Op says of its outputs' shapes, so that asking for them need not run it."""
+    try:
+        infer_shape = node.op.infer_shape
+        legacy = [None] if "fgraph" in inspect.signature(infer_shape).parameters else []
+        given = [tuple(v.shape) if hasattr(v, "shape") else None for v in node.inputs]
+        shapes = [
+            shape and [as_tensor_variable(length, ndim=0) for length in shape]
+            for shape in infer_shape(*legacy, node, given)
+        ]
+    except Exception:  # PyTensor, too, reads any failure here as "unknown".
+        return []
+
+    def is_usable(shape: list[Variable], output: Variable) -> bool:
+        uses_outputs = not set(node.outputs).isdisjoint(ancestors(shape, blockers=node.inputs))
+        return len(shape) == output.type.ndim and not uses_outputs
+
+    pairs = zip(shapes, node.outputs, strict=False)
+    return [shape if shape and is_usable(shape, output) else None for shape, output in pairs]
+
+
+class Fallback:
+    """Calls one node's Op. Its constant inputs stay in Python; `operands` are the others."""
+
+    def __init__(self, node: Apply, location: Location | None) -> None:
+        self.op = node.op
+        self.location = location
+        self.operands = [
+            i for i, variable in enumerate(node.inputs) if not isinstance(variable, Constant)
+        ]
+        # A node of its own, so that the function does not keep the rest of an inner graph alive.
+        inputs = [v if isinstance(v, Constant) else v.type() for v in node.inputs]
+        self._node = Apply(node.op, inputs, [output.type() for output in node.outputs])
+        self._cells: dict[Variable, list[Any]] = {
+            variable: [variable.data if isinstance(variable, Constant) else None]
+            for variable in (*inputs, *self._node.outputs)
+        }
+        self._thunk: Any = None
+
+    def __call__(self, operands: list[Any]) -> list[Any]:
+        node, cells = self._node, self._cells
+        used = [cells[node.inputs[position]] for position in self.operands]
+        results = [cells[output] for output in node.outputs]
+        try:
+            if self._thunk is None:
+                computed = {variable: [True] for variable in cells}
+                impl = None if isinstance(self.op, _NoPythonCOp) else "py"
+                self._thunk = self.op.make_thunk(node, cells, computed, [], impl)
+            for cell, operand in zip(used, operands, strict=True):
+                cell[0] = operand
+            self._thunk()
+            return [cell[0] for cell in results]
+        except Exception as error:
+            error.add_note(
+                f"Raised by {self.op}." + (f" {describe(self.location)}" if self.location else "")
+            )
+            raise
+        finally:
+            for cell in used + results:
+                cell[0] = None

@@ -1,0 +1,85 @@
+"""Loops, branches, checks and inner graphs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pytensor.compile.builders import OpFromGraph
+from pytensor.graph.basic import Variable
+from pytensor.ifelse import IfElse
+from pytensor.raise_op import CheckAndRaise
+from pytensor.scan.op import Scan
+from pytensor.tensor.basic import AllocEmpty
+from pytensor.tensor.subtensor import IncSubtensor
+
+from tgraph._lower.registry import Node, lowers
+from tgraph._native import Operand, TappedScan, Value
+from tgraph._types import is_array
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
+
+
+@lowers(OpFromGraph, arrays_only=False)
+def _inline(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    return importer.inline(node.op, inputs)
+
+
+@lowers(CheckAndRaise, arrays_only=False)
+def _check(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    value, *conditions = inputs
+    exception = importer.exceptions.name(node.op.exc_type)
+    for condition in conditions:
+        value = importer.graph.check(value, condition, exception, str(node.op.msg))
+    return [value]
+
+
+@lowers(IfElse, arrays_only=False)
+def _ifelse(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    count = len(node.outputs)
+    return importer.graph.ifelse(inputs[0], inputs[1 : 1 + count], inputs[1 + count :])
+
+
+def _split_buffer(importer: Importer, buffer: Variable) -> tuple[Value, Value | None]:
+    """The rows that `pytensor.scan` wrote into an empty buffer, and how many it left."""
+    write = buffer.owner
+    if write and isinstance(write.op, IncSubtensor) and write.op.idx_list == (slice(None, 0),):
+        empty, rows, stop = write.inputs
+        is_empty = empty.owner and isinstance(empty.owner.op, AllocEmpty)
+        if is_empty and write.op.set_instead_of_inc and rows.type.ndim == buffer.type.ndim:
+            graph = importer.graph
+            length, *row_shape = importer.extents([importer.value(v) for v in empty.owner.inputs])
+            head = graph.stretch_to(
+                importer.value(rows), [graph.to_index(importer.value(stop)), *row_shape]
+            )
+            terms = [Operand(length, 0), Operand(importer.value(stop), 0)]
+            unwritten = graph.elemwise("sub", terms, importer.element("int64"))
+            return graph.cast(head, importer.element(buffer.type.dtype)), unwritten
+    return importer.value(buffer), None
+
+
+@lowers(Scan, arrays_only=False)
+def _scan(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    op, info = node.op, node.op.info
+    buffers_end = 1 + info.n_seqs + len(info.tap_array)
+    stacks_start = buffers_end + info.n_untraced_sit_sot
+    stacked = node.outputs[len(info.tap_array) :][: info.n_nit_sot]
+    if not all(map(is_array, (*node.inputs[:buffers_end], *stacked))):
+        return None
+
+    loop = TappedScan(inputs[0], inputs[1 : 1 + info.n_seqs], info.as_while)
+    for position, buffer in enumerate(node.inputs[1 + info.n_seqs : buffers_end]):
+        reads = info.tap_array[position]
+        if position < info.n_mit_mot:
+            loop.add_buffer(importer.value(buffer), reads, info.mit_mot_out_slices[position], None)
+        else:
+            rows, unwritten = _split_buffer(importer, buffer)
+            loop.add_buffer(rows, reads, (), unwritten)
+    inner_states = op.inner_untraced_sit_sot(op.inner_inputs)
+    for init, inner in zip(inputs[buffers_end:stacks_start], inner_states, strict=True):
+        loop.add_state(init, importer.type(inner))
+    for length, output in zip(inputs[stacks_start:], stacked, strict=False):
+        loop.add_stack(length, importer.graph.array_type(output.type.dtype, output.type.shape[1:]))
+
+    captured = inputs[stacks_start + info.n_nit_sot :]
+    return importer.graph.scan(loop, lambda arguments: importer.inline(op, arguments + captured))

@@ -1,0 +1,108 @@
+"""What a mode's rewrite query asks for.
+
+tgraph's own tags choose its phases. Any other name is a rewrite of PyTensor's or of another
+library's, which is looked up in PyTensor's database and applied to the graph before import.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pytensor.compile.mode import get_mode, optdb
+from pytensor.graph.basic import Variable
+from pytensor.graph.fg import FunctionGraph
+from pytensor.graph.replace import clone_replace
+from pytensor.graph.rewriting.basic import GraphRewriter
+from pytensor.graph.rewriting.db import RewriteDatabase, RewriteDatabaseQuery
+from pytensor.graph.traversal import ancestors
+
+from tgraph import _native
+
+# Whatever has one of these tags is part of PyTensor's own pipeline, which tgraph replaces.
+PYTENSOR_PIPELINES = ("fast_run", "fast_compile")
+TAG = "tgraph"
+
+InnerGraph = tuple[Sequence[Variable], Sequence[Variable]]
+
+
+def _tagged(database: Any, tags: Iterable[str]) -> list[Any]:
+    return [entry for tag in tags for entry in database.__db__.get(tag, ())]
+
+
+def _entries(database: Any) -> list[Any]:
+    """In the order that they would run."""
+    positions = getattr(database, "__position__", {})
+    return _tagged(
+        database, sorted(database._names, key=lambda name: (positions.get(name, 0), name))
+    )
+
+
+def _find_rewriters(database: Any, query: RewriteDatabaseQuery) -> Iterator[GraphRewriter]:
+    """Unlike PyTensor's own query, this looks inside databases that were not asked for."""
+    if _tagged(database, query.include):
+        yield database.query(query)
+    for entry in _entries(database):
+        if isinstance(entry, RewriteDatabase):
+            yield from _find_rewriters(entry, query)
+
+
+def _has_named_dimensions(outputs: Sequence[Variable]) -> bool:
+    module = sys.modules.get("pytensor.xtensor.type")
+    return bool(module) and any(isinstance(v.type, module.XTensorType) for v in ancestors(outputs))
+
+
+class Request(NamedTuple):
+    include: tuple[str, ...] = ("fast_run",)
+    exclude: tuple[str, ...] = ()
+
+    def phase_tags(self) -> tuple[list[str], list[str]]:
+        known = _native.tags()
+        return [t for t in self.include if t in known], [t for t in self.exclude if t in known]
+
+    def rewriters(self, outputs: Sequence[Variable]) -> list[GraphRewriter]:
+        names = sorted(set(self.include) - set(_native.tags()))
+        if _has_named_dimensions(outputs):
+            names.append("lower_xtensor")
+        # The buffer plan decides what is overwritten.
+        query = RewriteDatabaseQuery(include=names, exclude=[*self.exclude, "inplace"])
+        return list(_find_rewriters(optdb, query)) if names else []
+
+    def prepare(self, graph: InnerGraph) -> InnerGraph:
+        """A rewritten copy of a graph, or the graph itself if nothing was asked for."""
+        inputs, outputs = graph
+        rewriters = self.rewriters(outputs)
+        if not rewriters:
+            return graph
+        fresh = [variable.type() for variable in inputs]
+        copies = clone_replace(list(outputs), dict(zip(inputs, fresh, strict=True)))
+        fgraph = FunctionGraph(fresh, copies, clone=False)
+        for rewriter in rewriters:
+            rewriter.rewrite(fgraph)
+        return fgraph.inputs, fgraph.outputs
+
+
+def recorded_request(fgraph: FunctionGraph) -> Request:
+    # PyTensor may have put a copy after an output since.
+    nodes = [output.owner for output in fgraph.outputs if output.owner]
+    for variable in (*fgraph.outputs, *(operand for node in nodes for operand in node.inputs)):
+        if tags := getattr(variable.tag, "tgraph_request", None):
+            return Request(*tags)
+    return Request()
+
+
+class RecordRequest(GraphRewriter):
+    """Passes the mode's query to the linker, which PyTensor does not show it to.
+
+    It travels on the outputs' tags, because those survive both pickling and `Function.copy`.
+    """
+
+    def apply(self, fgraph: FunctionGraph) -> None:
+        query = get_mode(None).provided_optimizer
+        if isinstance(query, RewriteDatabaseQuery):
+            for output in fgraph.outputs:
+                if output.owner:
+                    output.tag.tgraph_request = (tuple(query.include), tuple(query.exclude))
+
+
+# Last, so that the outputs are final.
+optdb.register("tgraph_request", RecordRequest(), TAG, position=1000)

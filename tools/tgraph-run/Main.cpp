@@ -1,0 +1,137 @@
+#include "Array.h"
+#include "tgraph/Engine/Executable.h"
+#include "tgraph/Runtime/Random.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Support/FileUtilities.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace tgraph;
+using runtime::Slot;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory own{"tgraph-run options"};
+  cl::opt<std::string> input{cl::Positional, cl::desc("<module>"), cl::init("-"), cl::cat(own)};
+  cl::list<std::string> arguments{
+      "arg", cl::desc("The next argument: a literal, a .npy file, or a generator's seed"),
+      cl::cat(own)};
+  cl::opt<std::string> function{"function", cl::desc("The function to run"), cl::init("main"),
+                                cl::cat(own)};
+  cl::list<std::string> include{"include", cl::CommaSeparated,
+                                cl::desc("Tags of phases to run (default: fast_run)"),
+                                cl::cat(own)};
+  cl::list<std::string> exclude{"exclude", cl::CommaSeparated,
+                                cl::desc("Tags of phases to leave out"), cl::cat(own)};
+  cl::opt<std::string> cpu{"cpu", cl::desc("The processor to generate code for"), cl::init("host"),
+                           cl::cat(own)};
+  cl::opt<unsigned> digits{"digits", cl::desc("Significant digits to print (default: all)"),
+                           cl::cat(own)};
+};
+} // namespace
+
+static llvm::Error addArgument(StringRef text, Type type, runtime::Context &context,
+                               std::vector<Slot> &slots) {
+  if (isa<RngType>(type)) {
+    uint64_t seed = 0;
+    if (text.getAsInteger(10, seed))
+      return llvm::createStringError("'" + text + "' is not a seed");
+    slots.push_back(
+        {.pointer = context.adopt(std::make_unique<runtime::Pcg64>(runtime::Pcg64::seed(seed)))});
+    return llvm::Error::success();
+  }
+  if (!isArrayType(type))
+    return llvm::createStringError("only a host can make such a value");
+  llvm::Expected<Array> array =
+      text.ends_with(".npy") ? readNpy(text, type) : parseLiteral(text, type);
+  if (!array)
+    return array.takeError();
+  Slot &first = slots.emplace_back();
+  void *data =
+      array->shape.empty() ? &first : first.pointer = context.arena.allocate(array->bytes.size());
+  if (!data)
+    return llvm::createStringError("out of memory");
+  llvm::copy(array->bytes, static_cast<char *>(data));
+  for (int64_t extent : array->shape)
+    slots.push_back({.integer = extent});
+  return llvm::Error::success();
+}
+
+static void printResults(TypeRange types, const Slot *slots, unsigned digits) {
+  for (Type type : types) {
+    auto shape = llvm::map_to_vector(ArrayRef(slots + 1, getRank(type)),
+                                     [](Slot slot) { return slot.integer; });
+    const void *data = shape.empty() ? slots : slots->pointer;
+    if (isArrayType(type))
+      printArray(llvm::outs(), getElementType(type), shape, static_cast<const char *>(data),
+                 digits);
+    else
+      llvm::outs() << type;
+    llvm::outs() << '\n';
+    slots += 1 + shape.size();
+  }
+}
+
+static LogicalResult run(ModuleOp module, const Flags &flags) {
+  auto function = module.lookupSymbol<func::FuncOp>(flags.function);
+  if (!function || !function.isPublic())
+    return emitError(module.getLoc()) << "there is no public function @" << flags.function;
+  FunctionType type = function.getFunctionType();
+  if (flags.arguments.size() != type.getNumInputs())
+    return emitError(function.getLoc()) << "@" << flags.function << " takes " << type.getNumInputs()
+                                        << " arguments, but got " << flags.arguments.size();
+  runtime::Context context;
+  std::vector<Slot> arguments;
+  for (auto [position, text, input] : llvm::enumerate(flags.arguments, type.getInputs()))
+    if (llvm::Error error = addArgument(text, input, context, arguments))
+      return emitError(function.getLoc()) << "argument #" << position << " of type " << input
+                                          << ": " << llvm::toString(std::move(error));
+
+  PipelineOptions options{.exclude = {flags.exclude.begin(), flags.exclude.end()},
+                          .cpu = flags.cpu,
+                          .verifyEach = true};
+  if (!flags.include.empty())
+    options.include.assign(flags.include.begin(), flags.include.end());
+  std::unique_ptr<Executable> executable = Executable::compile(module, options);
+  if (!executable)
+    return failure();
+
+  std::vector<Slot> results;
+  for (Type result : type.getResults())
+    results.resize(results.size() + 1 + getRank(result));
+  if (executable->lookup(flags.function)(&context, arguments.data(), results.data()) != 0) {
+    auto [exception, message, location] = context.failure;
+    llvm::errs() << location << (location.empty() ? "" : ": ") << exception << ": " << message
+                 << '\n';
+    return failure();
+  }
+  printResults(type.getResults(), results.data(), flags.digits);
+  return success();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM session(argc, argv);
+  Flags flags;
+  cl::HideUnrelatedOptions(flags.own);
+  cl::ParseCommandLineOptions(
+      argc, argv, "Compiles a tgraph module, runs one function, and prints its results\n");
+
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(flags.input, &problem);
+  if (!input) {
+    llvm::errs() << problem << '\n';
+    return 1;
+  }
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(input), llvm::SMLoc());
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  return module && succeeded(run(*module, flags)) ? 0 : 1;
+}
