@@ -1,6 +1,8 @@
-# Prefers the tools that build fastest, unless the caller has chosen.
+# Picks the compiler and the tools that build fastest, unless the caller has chosen.
 
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# MLIR knows a trait by the compiler's spelling of its name, so the compiler must be of the family
+# that built MLIR: Clang, on Debian. scikit-build-core sets CXX to Python's own, which is no choice.
+if(NOT CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
   find_program(TGRAPH_CLANG clang-22)
   find_program(TGRAPH_CLANGXX clang++-22)
   find_program(TGRAPH_LLD ld.lld-22)

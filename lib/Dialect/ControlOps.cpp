@@ -41,6 +41,13 @@ LogicalResult CheckOp::verify() {
 
 void CheckOp::inferShapes(ShapeContext &shapes) { shapes.results = {shapes.shapeOf(getInput())}; }
 
+unsigned RandomOp::getCoreRank(OpOperand &parameter) {
+  size_t position = parameter.getOperandNumber() - getParameters().getBeginOperandIndex();
+  return Distribution::isVector(runtime::findDistribution(getDistribution())->parameters[position])
+             ? 1
+             : 0;
+}
+
 LogicalResult RandomOp::verify() {
   const Distribution *law = runtime::findDistribution(getDistribution());
   if (!law) {

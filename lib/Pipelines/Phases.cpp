@@ -43,6 +43,7 @@ PhaseRegistry &PhaseRegistry::global() {
         {"canonicalize", 30, always, onFunctions(createCanonicalizePass)},
         // Before any work leaves a loop, which could part a log from its exp.
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
+        {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
         {"scan", 50, forSpeed, onFunctions(createScanPass)},
         {"specialize", 70, forSpeed, onFunctions(createSpecializePass)},
         {"uncanonicalize", 80, forSpeed, onFunctions(createUncanonicalizePass)},

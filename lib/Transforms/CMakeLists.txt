@@ -15,6 +15,7 @@ add_tgraph_library(TGraphTransforms
   Inline/Inline.cpp
   Legality/Legality.cpp
   Merge/Merge.cpp
+  Random/LiftRandom.cpp
   Scalarize/Scalarize.cpp
   Scan/Congruence.cpp
   Scan/DeadState.cpp

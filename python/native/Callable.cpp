@@ -22,7 +22,7 @@ struct Input {
 
 struct Output {
   Kind kind;
-  /// The mutable input that this is the new value of.
+  /// The input that this is the new value of.
   std::optional<size_t> updates;
 };
 
@@ -104,9 +104,12 @@ nb::list Callable::call() {
 
   SmallVector<Slot, 32> slots;
   SmallVector<nb::object, 8> lent;
+  SmallVector<size_t> mutableTensors;
   for (const Input &input : inputs) {
+    if (input.isMutable && input.kind.rank > 0)
+      mutableTensors.push_back(lent.size());
     slots.resize(slots.size() + input.kind.countSlots());
-    lent.push_back(lend(input.kind, nb::object(input.cell[0]), input.isMutable, *context,
+    lent.push_back(lend(input.kind, PyList_GetItem(input.cell.ptr(), 0), input.isMutable, *context,
                         slots.end() - input.kind.countSlots()));
   }
   size_t firstResult = slots.size();
@@ -122,7 +125,12 @@ nb::list Callable::call() {
 
   nb::list values;
   for (const Output &output : outputs) {
-    nb::handle reusable = output.updates ? lent[*output.updates] : nb::handle();
+    nb::handle reusable =
+        output.updates && output.kind.rank == 0 ? lent[*output.updates] : nb::handle();
+    if (output.kind.rank > 0)
+      for (size_t position : mutableTensors)
+        if (PyArray_DATA(asArray(lent[position])) == results->pointer)
+          reusable = lent[position];
     values.append(takeOut(output.kind, std::exchange(results, results + output.kind.countSlots()),
                           *context, reusable));
   }

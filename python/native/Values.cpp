@@ -8,6 +8,8 @@ namespace tgraph::python {
 using runtime::Slot;
 using Form = Kind::Form;
 
+static constexpr const char *kBlockCapsule = "tgraph.block";
+
 namespace {
 struct HostObject : runtime::Handle {
   explicit HostObject(nb::handle object) : object(nb::borrow(object)) {}
@@ -26,7 +28,8 @@ static nb::object checked(PyObject *result) {
 
 static nb::object toDenseArray(const Kind &kind, nb::handle object, int flags) {
   nb::object array;
-  if (PyArray_Check(object.ptr()) && PyArray_TYPE(asArray(object)) == kind.typeNumber &&
+  if (!(flags & NPY_ARRAY_ENSURECOPY) && PyArray_Check(object.ptr()) &&
+      PyArray_TYPE(asArray(object)) == kind.typeNumber &&
       PyArray_CHKFLAGS(asArray(object), flags & NPY_ARRAY_CARRAY) &&
       PyArray_ISNOTSWAPPED(asArray(object)))
     array = nb::borrow(object);
@@ -58,9 +61,21 @@ static nb::object fill(const Kind &kind, nb::handle object, int flags, runtime::
   return owner;
 }
 
+/// Whether nothing but its one holder can see an array's memory.
+static bool isUnshared(nb::handle object) {
+  if (!PyArray_CheckExact(object.ptr()) || Py_REFCNT(object.ptr()) != 1)
+    return false;
+  PyObject *base = PyArray_BASE(asArray(object));
+  return base ? PyCapsule_IsValid(base, kBlockCapsule) && Py_REFCNT(base) == 1
+              : PyArray_CHKFLAGS(asArray(object), NPY_ARRAY_OWNDATA);
+}
+
 nb::object lend(const Kind &kind, nb::handle object, bool mayOverwrite, runtime::Context &context,
                 Slot *slots) {
-  return fill(kind, object, mayOverwrite ? NPY_ARRAY_CARRAY : NPY_ARRAY_CARRAY_RO, context, slots);
+  if (!mayOverwrite)
+    return fill(kind, object, NPY_ARRAY_CARRAY_RO, context, slots);
+  return fill(kind, object, NPY_ARRAY_CARRAY | (isUnshared(object) ? 0 : NPY_ARRAY_ENSURECOPY),
+              context, slots);
 }
 
 void give(const Kind &kind, nb::handle object, runtime::Context &context, Slot *slots) {
@@ -101,7 +116,7 @@ nb::object takeOut(const Kind &kind, const Slot *slots, runtime::Context &contex
     return copyOut(kind, slots);
 
   const auto *shape = reinterpret_cast<const npy_intp *>(slots + 1);
-  if (reusable && PyArray_DATA(asArray(reusable)) == slots->pointer) {
+  if (reusable) {
     bool isWhole = PyArray_NDIM(asArray(reusable)) == kind.rank &&
                    PyArray_CompareLists(PyArray_DIMS(asArray(reusable)), shape, kind.rank);
     return isWhole ? nb::borrow(reusable) : copyOut(kind, slots);
@@ -112,7 +127,7 @@ nb::object takeOut(const Kind &kind, const Slot *slots, runtime::Context &contex
     return copyOut(kind, slots);
 
   nb::object array = makeArray(kind, slots, slots->pointer);
-  nb::capsule owner(slots->pointer,
+  nb::capsule owner(slots->pointer, kBlockCapsule,
                     [](void *data) noexcept { runtime::Arena::freeDetached(data); });
   context.arena.detach(slots->pointer);
   if (PyArray_SetBaseObject(asArray(array), owner.release().ptr()) < 0)

@@ -21,7 +21,7 @@ struct Kind {
 };
 
 /// Points the slots at `object`'s data, or at a contiguous copy, and returns whichever it used, to
-/// be kept alive. With `mayOverwrite`, the data is writable.
+/// be kept alive. With `mayOverwrite`, it is a copy unless the caller has the only reference.
 nb::object lend(const Kind &kind, nb::handle object, bool mayOverwrite, runtime::Context &context,
                 runtime::Slot *slots);
 
@@ -31,8 +31,8 @@ void give(const Kind &kind, nb::handle object, runtime::Context &context, runtim
 /// A copy of what the slots hold.
 nb::object copyOut(const Kind &kind, const runtime::Slot *slots);
 
-/// The result in the slots, which takes over its memory if it is large. `reusable` is the argument
-/// that this result replaces, or null.
+/// The result in the slots, which takes over its memory if it is large. `reusable` is the array
+/// whose memory the result is in, or the generator that it replaces, or null.
 nb::object takeOut(const Kind &kind, const runtime::Slot *slots, runtime::Context &context,
                    nb::handle reusable);
 

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from tgraph._fallback import PythonFallbackWarning
 from tgraph._importer import Importer
 from tgraph._report import Explanation, PhaseReport
 from tgraph._requests import Request
-from tgraph._types import kind_of
+from tgraph._types import is_tensor, kind_of
 
 # A warning points at the first caller outside these.
 _LIBRARY_FOLDERS = (f"{Path(__file__).parent}/", f"{Path(pytensor.__file__).parent}/")
@@ -24,7 +24,7 @@ def import_graph(
     inputs: Sequence[Variable],
     outputs: Sequence[Variable],
     request: Request,
-    mutable: Sequence[int] = (),
+    mutable: Container[int] = (),
 ) -> Importer:
     importer = Importer(request.prepare)
     importer.import_function(*request.prepare((inputs, outputs)), mutable)
@@ -41,7 +41,8 @@ def compile_graph(
 ) -> tuple[_native.Callable, Explanation]:
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
     start = time.perf_counter()
-    importer = import_graph(inputs, outputs, request)
+    mutable = {position for position in updates.values() if is_tensor(inputs[position])}
+    importer = import_graph(inputs, outputs, request, mutable)
     imported = PhaseReport("import", time.perf_counter() - start, importer.graph.count_ops(), {})
     compiled = importer.graph.compile(options)
 
@@ -58,8 +59,8 @@ def compile_graph(
     call = _native.Callable(
         compiled.executable,
         [
-            _native.Input(kind_of(variable), cell, False)
-            for variable, cell in zip(inputs, cells, strict=True)
+            _native.Input(kind_of(variable), cells[position], position in mutable)
+            for position, variable in enumerate(inputs)
         ],
         [
             _native.Output(kind_of(variable), updates.get(position))

@@ -1,6 +1,7 @@
 """Running an Op that has no lowering through its Python implementation."""
 
 import inspect
+from collections.abc import Hashable
 from typing import Any
 
 from pytensor.graph.basic import Apply, Constant, Variable
@@ -34,6 +35,17 @@ def declared_shapes(node: Apply) -> list[list[Variable] | None]:
 
     pairs = zip(shapes, node.outputs, strict=False)
     return [shape if shape and is_usable(shape, output) else None for shape, output in pairs]
+
+
+def identify(node: Apply) -> Hashable:
+    """Equal for nodes that compute the same function of their other-than-constant inputs."""
+    inputs = tuple(v.signature() if isinstance(v, Constant) else v.type for v in node.inputs)
+    key = (node.op, inputs, tuple(output.type for output in node.outputs))
+    try:
+        hash(key)
+    except TypeError:
+        return node
+    return key
 
 
 class Fallback:

@@ -1,6 +1,6 @@
 """Walks a PyTensor graph and builds the same graph in the tgraph dialect."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.utils import MissingInputError
 
 from tgraph._errors import ExceptionTable, Location, location_of
-from tgraph._fallback import Fallback, declared_shapes
+from tgraph._fallback import Fallback, declared_shapes, identify
 from tgraph._lower import find_lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value
 from tgraph._requests import InnerGraph
@@ -29,10 +29,11 @@ class Importer:
         self._scope: Scope = {}
         self._location: Location | None = None
         self._elements: dict[str, Type] = {}
+        self._foreign_ids: dict[Hashable, int] = {}
         self._is_inferring_shape = False
 
     def import_function(
-        self, inputs: Sequence[Variable], outputs: Sequence[Variable], mutable: Sequence[int] = ()
+        self, inputs: Sequence[Variable], outputs: Sequence[Variable], mutable: Container[int] = ()
     ) -> None:
         for position, variable in enumerate(inputs):
             self._scope[variable] = self.graph.add_argument(
@@ -91,7 +92,8 @@ class Importer:
                 f"{variable} is needed, but is not among the inputs", variable=variable
             )
         if not is_array(variable):
-            return self._foreign(lambda _: [variable.data], "constant", [], [variable])[0]
+            source = self._add_foreign(lambda _: [variable.data], [], [variable])
+            return self.graph.foreign(source, "constant", [], [self.type(variable)])[0]
         data = np.asarray(variable.data, dtype=variable.type.dtype, order="C")
         return self.graph.constant(data, self.graph.array_type(variable.type.dtype, data.shape))
 
@@ -111,25 +113,27 @@ class Importer:
             self._location = location
             self.graph.locate(location)
 
-    def _foreign(
+    def _add_foreign(
         self,
         function: Callable[[list[Any]], list[Any]],
-        label: str,
         inputs: Sequence[Variable],
         outputs: Sequence[Variable],
-    ) -> list[Value]:
+    ) -> int:
         self.foreigns.append(
             Foreign(function, [kind_of(v) for v in inputs], [kind_of(v) for v in outputs])
         )
-        operands = [self._scope[variable] for variable in inputs]
-        return self.graph.foreign(
-            len(self.foreigns) - 1, label, operands, [self.type(v) for v in outputs]
-        )
+        return len(self.foreigns) - 1
 
     def fall_back(self, node: Apply) -> list[Value]:
-        fallback = self.fallbacks[len(self.foreigns)] = Fallback(node, self._location)
+        fallback = Fallback(node, self._location)
         operands = [node.inputs[position] for position in fallback.operands]
-        results = self._foreign(fallback, type(node.op).__name__, operands, node.outputs)
+        # Equal nodes share an id, which lets the compiler merge them.
+        key = identify(node)
+        if key not in self._foreign_ids:
+            self._foreign_ids[key] = self._add_foreign(fallback, operands, node.outputs)
+            self.fallbacks[self._foreign_ids[key]] = fallback
+        values, types = [self._scope[v] for v in operands], [self.type(v) for v in node.outputs]
+        results = self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
         for position, shape in enumerate(self._infer_shapes(node)):
             output = node.outputs[position]
             if shape is not None and is_array(output) and None in output.type.shape:
@@ -144,7 +148,8 @@ class Importer:
         try:
             shapes = declared_shapes(node)
             return [
-                shape and self.extents([self.value(length) for length in shape]) for shape in shapes
+                self.extents([self.value(length) for length in shape]) if shape else None
+                for shape in shapes
             ]
         finally:
             self._is_inferring_shape = False

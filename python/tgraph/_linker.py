@@ -42,7 +42,7 @@ class TGraphLinker(Linker):
         cells = input_storage if input_storage is not None else [[None] for _ in fgraph.inputs]
         request = recorded_request(fgraph)
         options = _native.PipelineOptions(*request.phase_tags(), "", self.cpu, self.verify)
-        updates = fgraph.update_mapping or {}
+        updates: Any = fgraph.update_mapping or {}
         vm: Any
         vm, explanation = compile_graph(
             fgraph.inputs, fgraph.outputs, cells, updates, request, options

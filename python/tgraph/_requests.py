@@ -48,7 +48,9 @@ def _find_rewriters(database: Any, query: RewriteDatabaseQuery) -> Iterator[Grap
 
 def _has_named_dimensions(outputs: Sequence[Variable]) -> bool:
     module = sys.modules.get("pytensor.xtensor.type")
-    return bool(module) and any(isinstance(v.type, module.XTensorType) for v in ancestors(outputs))
+    return module is not None and any(
+        isinstance(v.type, module.XTensorType) for v in ancestors(outputs)
+    )
 
 
 class Request(NamedTuple):

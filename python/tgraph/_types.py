@@ -29,6 +29,10 @@ def is_array(variable: Variable) -> bool:
     return form_of(variable.type) in (Form.ARRAY, Form.NUMPY_SCALAR)
 
 
+def is_tensor(variable: Variable) -> bool:
+    return is_array(variable) and variable.type.ndim > 0
+
+
 def kind_of(variable: Variable) -> Kind:
     type_ = variable.type
     if is_array(variable):

@@ -124,6 +124,10 @@ def TGraph_RandomOp : TGraph_ShapedOpBase<"random", [AttrSizedOperandSegments]> 
     $distribution `(` $parameters `)` (`size` ` ` `[` $size^ `]`)? `from` $rng attr-dict
     `:` functional-type($parameters, $draws)
   }];
+  let extraClassDeclaration = [{
+    /// 1 if each draw takes a vector for this parameter, and otherwise 0.
+    unsigned getCoreRank(::mlir::OpOperand &parameter);
+  }];
 }
 
 def TGraph_ForeignOp : TGraph_Op<"foreign", [NoMemoryEffect]> {

@@ -58,6 +58,14 @@ def StabilizePass : TGraph_Phase<"stabilize"> {
   }];
 }
 
+def LiftRandomPass : TGraph_Phase<"lift-random"> {
+  let summary = "Moves sizes, dimshuffles and subtensors into the parameters of draws";
+  let description = [{
+    Only the numbers that are read get drawn. That changes the stream, so this phase runs only
+    when it is asked for by name.
+  }];
+}
+
 def ScanPass : TGraph_Phase<"scan"> {
   let summary = "Shrinks loops, merges them, and moves work out of them";
   let description = [{
@@ -111,7 +119,7 @@ def InPlacePass : TGraph_Phase<"in-place"> {
   let description = [{
     A result takes over the memory of an operand that nothing reads later. The plan covers element
     ops, writes, scan carries and generators, and is recorded in `tgraph.overwrites`. An argument
-    is overwritten only if it is marked `tgraph.mutable`.
+    is overwritten only if it is marked `tgraph.mutable`, and only once nothing more can raise.
   }];
 }
 

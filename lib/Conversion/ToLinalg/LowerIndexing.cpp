@@ -104,6 +104,10 @@ void FunctionLowering::lower(ScatterOp op, const Shape &shape) {
     llvm::append_range(written, llvm::drop_begin(shape, op.getIndices().size()));
     values = Buffer::splat(values.splatValue, written);
   }
+  // The caller's memory must not change unless every index is good.
+  if (result.storage.kind == Storage::Kind::Caller)
+    forEachIndexed(result.buffer, op.getIndices(), values, /*inAnyOrder=*/false,
+                   [](const Buffer &, const Buffer &) {});
   forEachIndexed(result.buffer, op.getIndices(), values, op.getUpdate() == Update::Add,
                  [&](const Buffer &entry, const Buffer &row) { copy(row, entry, op.getUpdate()); });
   bind(op, result);

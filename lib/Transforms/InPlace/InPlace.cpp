@@ -1,3 +1,4 @@
+#include "../Support/Extents.h"
 #include "../Support/RulePass.h"
 #include "tgraph/Transforms/Lifetimes.h"
 
@@ -64,17 +65,39 @@ static SmallVector<OpOperand *> getCandidates(OpResult result) {
   return {};
 }
 
+/// The ops that may overwrite a mutable argument: a call that fails must leave it as it was. Any op
+/// but a loop makes its own checks before it writes.
+static DenseSet<Operation *> findFinalOps(func::FuncOp function) {
+  DenseSet<Operation *> ops;
+  for (Operation &op : llvm::reverse(function.front().without_terminator())) {
+    if (!isa<ScanOp>(op))
+      ops.insert(&op);
+    if (!cannotRaise(&op))
+      break;
+  }
+  return ops;
+}
+
 namespace {
 struct InPlacePass : impl::InPlacePassBase<InPlacePass>, RewriteCounts {
   void runOnOperation() override {
+    if (getOperation().isExternal())
+      return;
     getOperation().walk([](Block *block) { readBeforeWriting(*block); });
     Lifetimes lifetimes(getOperation());
+    DenseSet<Operation *> finalOps = findFinalOps(getOperation());
+    auto mayOverwrite = [&](OpOperand &operand) {
+      auto argument = dyn_cast<BlockArgument>(lifetimes.getRoot(operand.get()));
+      bool isCallers =
+          argument && getRank(argument) > 0 && argument.getOwner() == &getOperation().front();
+      return lifetimes.isLastUse(operand) && (!isCallers || finalOps.contains(operand.getOwner()));
+    };
     getOperation().walk([&](Operation *op) {
       SmallVector<int32_t> plan(op->getNumResults(), -1);
       llvm::SmallPtrSet<OpOperand *, 4> taken;
       for (auto [result, overwritten] : llvm::zip(op->getResults(), plan)) {
         for (OpOperand *operand : getCandidates(result)) {
-          if (lifetimes.isLastUse(*operand) && taken.insert(operand).second) {
+          if (mayOverwrite(*operand) && taken.insert(operand).second) {
             overwritten = static_cast<int32_t>(operand->getOperandNumber());
             break;
           }

@@ -6,13 +6,6 @@
 
 using namespace tgraph;
 
-static bool cannotRaise(Operation *op) {
-  if (isa<ConstantOp, DimOp>(op))
-    return true;
-  return isa<ShapedOp>(op) && !isa<CheckOp, GatherOp, ScatterOp, RandomOp, ScanOp, IfElseOp>(op) &&
-         isSureToSucceed(op);
-}
-
 /// The ops of the body that pass `mayMove` and depend only on each other and on values outside.
 static SmallVector<Operation *> findInvariants(ScanOp scan,
                                                function_ref<bool(Operation *)> mayMove) {

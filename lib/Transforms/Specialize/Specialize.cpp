@@ -5,10 +5,24 @@ namespace tgraph {
 #define GEN_PASS_DEF_SPECIALIZEPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
+/// A parameter that is a fill is checked once, and takes no memory.
+static LogicalResult shareUniformParameters(RandomOp op, PatternRewriter &rewriter) {
+  bool changed = false;
+  for (OpOperand &parameter : op.getParametersMutable()) {
+    auto fill = parameter.get().getDefiningOp<AllocOp>();
+    if (!fill || op.getCoreRank(parameter) > 0 || !llvm::equal(fill.getExtents(), op.getSize()))
+      continue;
+    rewriter.modifyOpInPlace(op, [&] { parameter.set(fill.getFill()); });
+    changed = true;
+  }
+  return success(changed);
+}
+
 static void addSpecializeRules(Rules &rules) {
   addCanonicalRules(rules);
   addPowerRules(rules);
   addAccumulationRules(rules);
+  rules.add("share-uniform-parameters", shareUniformParameters);
 }
 
 namespace {

@@ -88,6 +88,13 @@ bool tgraph::isSureToSucceed(Operation *op) {
   return shapes.allHold;
 }
 
+bool tgraph::cannotRaise(Operation *op) {
+  if (isa<ConstantOp, DimOp>(op))
+    return true;
+  return isa<ShapedOp>(op) && !isa<CheckOp, GatherOp, ScatterOp, RandomOp, ScanOp, IfElseOp>(op) &&
+         isSureToSucceed(op);
+}
+
 Value tgraph::keepChecks(ArrayBuilder &arrays, Operation *op, Value value) {
   return CheckEmitter(arrays, op, value).value;
 }

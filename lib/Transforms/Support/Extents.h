@@ -17,6 +17,9 @@ inline bool isExtentOf(Value extent, Value tensor, unsigned axis) {
 /// Whether static extents and constants show that `op`'s shape rule holds.
 bool isSureToSucceed(Operation *op);
 
+/// Whether `op` is sure to give its results, given the memory for them.
+bool cannotRaise(Operation *op);
+
 /// `value`, raising wherever `op`'s shape rule would. For rules that remove `op`.
 Value keepChecks(ArrayBuilder &arrays, Operation *op, Value value);
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Variable
-from pytensor.ifelse import IfElse
 from pytensor.raise_op import CheckAndRaise
 from pytensor.scan.op import Scan
 from pytensor.tensor.basic import AllocEmpty
@@ -15,6 +14,11 @@ from pytensor.tensor.subtensor import IncSubtensor
 from tgraph._lower.registry import Node, lowers
 from tgraph._native import Operand, TappedScan, Value
 from tgraph._types import is_array
+
+try:
+    from pytensor.conditional.op import IfElse
+except ImportError:  # Its home in the first releases of 3.3.
+    from pytensor.ifelse import IfElse  # type: ignore[no-redef]
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pytensor.scalar import basic as scalar
-from pytensor.scalar import math as special
+from pytensor.scalar.math import Erf, Erfc, Erfcx, Gamma, GammaLn, Log1mexp, Psi, Sigmoid, Softplus
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.elemwise import CAReduce, Elemwise
 from pytensor.tensor.extra_ops import CumOp
+from pytensor.tensor.linalg.summary import Det
 from pytensor.tensor.math import Dot, Max, Min
 
+from tgraph._lower.linalg import determinant
 from tgraph._lower.registry import Node, lowers
 from tgraph._native import Combiner, Value
 from tgraph._types import NATIVE_DTYPES
@@ -36,9 +38,9 @@ _NAMES: dict[type, str] = {
     scalar.ArcCos: "acos", scalar.ArcTan: "atan", scalar.ArcTan2: "atan2", scalar.Sinh: "sinh",
     scalar.Cosh: "cosh", scalar.Tanh: "tanh", scalar.ArcSinh: "asinh", scalar.ArcCosh: "acosh",
     scalar.ArcTanh: "atanh",
-    special.Sigmoid: "sigmoid", special.Softplus: "softplus", special.Log1mexp: "log1mexp",
-    special.Erf: "erf", special.Erfc: "erfc", special.Erfcx: "erfcx", special.Gamma: "gamma",
-    special.GammaLn: "lgamma", special.Psi: "digamma",
+    Sigmoid: "sigmoid", Softplus: "softplus", Log1mexp: "log1mexp",
+    Erf: "erf", Erfc: "erfc", Erfcx: "erfcx", Gamma: "gamma",
+    GammaLn: "lgamma", Psi: "digamma",
 }  # fmt: skip
 
 
@@ -86,6 +88,8 @@ def _blockwise(importer: Importer, node: Node, inputs: list[Value]) -> list[Valu
     core_op = node.op.core_op
     if type(core_op) is Dot:
         return _dot(importer, node, inputs)
+    if type(core_op) is Det:
+        return determinant(importer, node, inputs)
     if node.op.batch_ndim(node) > 0:
         return None
     return [importer.value(output) for output in core_op.make_node(*node.inputs).outputs]

@@ -47,7 +47,8 @@ def _find_entry(op_class: type[Any]) -> _Entry | None:
 
 
 def find_lowering(node: Apply) -> Lowering | None:
-    entry = _find_entry(type(node.op))
+    op_class: type = type(node.op)
+    entry = _find_entry(op_class)
     if entry is None or (
         entry.arrays_only and not all(map(is_array, (*node.inputs, *node.outputs)))
     ):

@@ -1,0 +1,33 @@
+// RUN: tgraph-opt %s --tgraph-pipeline=stop-after=in-place --convert-tgraph-to-linalg | FileCheck %s --check-prefix=LINALG
+// RUN: tgraph-opt %s --tgraph-pipeline=cpu=x86-64-v4 | FileCheck %s --check-prefixes=CHECK,AVX512
+// RUN: tgraph-opt %s --tgraph-pipeline=cpu=x86-64-v3 | FileCheck %s --check-prefixes=CHECK,AVX2
+
+// LINALG-LABEL: @tgraph_entry_sum_of_exps(
+// LINALG:       linalg.generic {{.*}} iterator_types = ["reduction"]
+// LINALG-NEXT:  ^bb0
+// LINALG-NEXT:  tgraph.exp
+// LINALG-NEXT:  tgraph.add
+
+// CHECK-LABEL: llvm.func @tgraph_entry_sum_of_exps(
+// CHECK-NOT:   tgraph_allocate
+// CHECK:       llvm.intr.masked.load
+// AVX512:      llvm.call @Sleef_finz_expd8_u10avx512f({{.*}}) : (vector<8xf64>)
+// AVX2:        llvm.call @Sleef_finz_expd4_u10avx2({{.*}}) : (vector<4xf64>)
+func.func @sum_of_exps(%v: tensor<?xf64>) -> f64 {
+  %exp = tgraph.exp %v : tensor<?xf64>
+  %sum = tgraph.reduce %exp <add over [0]> : tensor<?xf64> -> f64
+  return %sum : f64
+}
+
+// CHECK-LABEL: llvm.func @tgraph_entry_scalar_loop(
+// CHECK-NOT:   {{tgraph_allocate|llvm.alloca}}
+// CHECK:       llvm.fmul {{.*}} : f64
+// CHECK-NOT:   {{tgraph_allocate|llvm.alloca}}
+// CHECK:       llvm.return
+func.func @scalar_loop(%n: i64, %x: tensor<f64>) -> tensor<f64> {
+  %last = tgraph.scan %i < %n carries(%a = %x : tensor<f64>) {
+    %square = tgraph.mul %a, %a : tensor<f64>
+    tgraph.next carries(%square : tensor<f64>)
+  }
+  return %last : tensor<f64>
+}

@@ -1,0 +1,23 @@
+// RUN: tgraph-opt %s --tgraph-pipeline='include=fast_compile,inplace exclude=stabilize,fusion print-phases' -o /dev/null 2>&1 | FileCheck %s
+// CHECK:      inline
+// CHECK-NEXT: merge
+// CHECK-NEXT: useless
+// CHECK-NEXT: canonicalize
+// CHECK-NEXT: scalarize
+// CHECK-NEXT: post-fusion
+// CHECK-NEXT: legality
+// CHECK-NEXT: in-place
+// CHECK-NEXT: lowering
+
+// RUN: not tgraph-opt %s --tgraph-pipeline=exclude=fuson 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// UNKNOWN: unknown tag 'fuson'; the tags are canonicalize, fast_compile, fast_run, fusion
+
+// RUN: tgraph-opt %s --tgraph-pipeline --mlir-timing --mlir-pass-statistics -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROFILE
+// PROFILE-DAG: %) {{ *}}StabilizePass
+// PROFILE-DAG: 1  log-of-product
+
+func.func @main(%x: f64) -> f64 {
+  %exp = tgraph.exp %x : f64
+  %log = tgraph.log %exp : f64
+  return %log : f64
+}

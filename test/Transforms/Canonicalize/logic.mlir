@@ -1,0 +1,165 @@
+// RUN: tgraph-opt %s --tgraph-canonicalize | FileCheck %s
+// RUN: %check-rules %s canonicalize
+
+// CHECK-LABEL: @compare_with_itself(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant true
+// CHECK:       return [[C]]
+// FIRES: compare-with-itself
+// ARGS: 3
+func.func @compare_with_itself(%n: i64) -> i1 {
+  %eq = tgraph.eq %n, %n : (i64, i64) -> i1
+  return %eq : i1
+}
+
+// SPARES: compare-with-itself
+func.func @not_compare_with_itself(%x: f64) -> i1 {
+  %eq = tgraph.eq %x, %x : (f64, f64) -> i1
+  return %eq : i1
+}
+
+// CHECK-LABEL: @order_of_sizes(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 1 : i64
+// CHECK:       [[DIM:%[^ ]+]] = tgraph.dim %arg0[0]
+// CHECK-NEXT:  [[ADD:%[^ ]+]] = tgraph.add [[DIM]], [[C]]
+// CHECK-NEXT:  return [[ADD]]
+// FIRES: order-of-sizes
+// ARGS: [1, -2, 3, 5]
+func.func @order_of_sizes(%v: tensor<?xf64>) -> i64 {
+  %c1 = tgraph.constant 1 : i64
+  %dim = tgraph.dim %v[0] : tensor<?xf64>
+  %add = tgraph.add %dim, %c1 : i64
+  %maximum = tgraph.maximum %add, %c1 : i64
+  return %maximum : i64
+}
+
+// SPARES: order-of-sizes
+func.func @not_order_of_sizes(%n: i64) -> i64 {
+  %c1 = tgraph.constant 1 : i64
+  %add = tgraph.add %n, %c1 : i64
+  %maximum = tgraph.maximum %add, %c1 : i64
+  return %maximum : i64
+}
+
+// CHECK-LABEL: @absorbing_operand(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant false
+// CHECK:       return [[C]]
+// FIRES: absorbing-operand
+// ARGS: true
+func.func @absorbing_operand(%c: i1) -> i1 {
+  %false = tgraph.constant false
+  %and = tgraph.and %c, %false : i1
+  return %and : i1
+}
+
+// SPARES: absorbing-operand
+func.func @not_absorbing_operand(%n: i64) -> i64 {
+  %c1 = tgraph.constant 1 : i64
+  %and = tgraph.and %n, %c1 : i64
+  return %and : i64
+}
+
+// CHECK-LABEL: @integers_are_finite(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant false
+// CHECK:       [[DIM:%[^ ]+]] = tgraph.dim %arg0[0]
+// CHECK-NEXT:  [[ALLOC:%[^ ]+]] = tgraph.alloc [[C]] to {{\[}}[[DIM]]]
+// CHECK-NEXT:  return [[ALLOC]]
+// FIRES: integers-are-finite
+// ARGS: [2, 0, 2]
+func.func @integers_are_finite(%ix: tensor<?xi64>) -> tensor<?xi1> {
+  %isnan = tgraph.isnan %ix : (tensor<?xi64>) -> tensor<?xi1>
+  return %isnan : tensor<?xi1>
+}
+
+// SPARES: integers-are-finite
+func.func @not_integers_are_finite(%v: tensor<?xf64>) -> tensor<?xi1> {
+  %isnan = tgraph.isnan %v : (tensor<?xf64>) -> tensor<?xi1>
+  return %isnan : tensor<?xi1>
+}
+
+// CHECK-LABEL: @select_of_not(
+// CHECK:       [[SELECT:%[^ ]+]] = tgraph.select %arg0, %arg2, %arg1
+// CHECK-NEXT:  return [[SELECT]]
+// FIRES: select-of-not
+// ARGS: true; 0.75; -2.5
+func.func @select_of_not(%c: i1, %x: f64, %y: f64) -> f64 {
+  %not = tgraph.not %c : i1
+  %select = tgraph.select %not, %x, %y : (i1, f64, f64) -> f64
+  return %select : f64
+}
+
+// SPARES: select-of-not
+func.func @not_select_of_not(%c: i1, %x: f64, %y: f64) -> f64 {
+  %select = tgraph.select %c, %x, %y : (i1, f64, f64) -> f64
+  return %select : f64
+}
+
+// CHECK-LABEL: @select_of_same_condition(
+// CHECK:       [[SELECT:%[^ ]+]] = tgraph.select %arg0, %arg1, %arg3
+// CHECK-NEXT:  return [[SELECT]]
+// FIRES: select-of-same-condition
+// ARGS: true; 0.75; -2.5; 3
+// ARGS: false; 0.75; -2.5; 3
+func.func @select_of_same_condition(%c: i1, %x: f64, %y: f64, %z: f64) -> f64 {
+  %select = tgraph.select %c, %x, %y : (i1, f64, f64) -> f64
+  %select_2 = tgraph.select %c, %select, %z : (i1, f64, f64) -> f64
+  return %select_2 : f64
+}
+
+// SPARES: select-of-same-condition
+func.func @not_select_of_same_condition(%c: i1, %d: i1, %x: f64, %y: f64, %z: f64) -> f64 {
+  %select = tgraph.select %d, %x, %y : (i1, f64, f64) -> f64
+  %select_2 = tgraph.select %c, %select, %z : (i1, f64, f64) -> f64
+  return %select_2 : f64
+}
+
+// CHECK-LABEL: @sink_into_mask(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 0.000000e+00 : f64
+// CHECK:       [[LOG:%[^ ]+]] = tgraph.log %arg2
+// CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul %arg1, [[LOG]]
+// CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select %arg0, [[MUL]], [[C]]
+// CHECK-NEXT:  return [[SELECT]]
+// FIRES: sink-into-mask
+// ARGS: false; 0.75; -2.5
+// GIVES: 0
+// ARGS: true; 0.75; 2
+func.func @sink_into_mask(%d: i1, %x: f64, %y: f64) -> f64 {
+  %zero = tgraph.constant 0.0 : f64
+  %select = tgraph.select %d, %x, %zero : (i1, f64, f64) -> f64
+  %log = tgraph.log %y : f64
+  %mul = tgraph.mul %select, %log : f64
+  return %mul : f64
+}
+
+// SPARES: sink-into-mask
+func.func @not_sink_into_mask(%y: f64, %d: i1, %x: f64) -> f64 {
+  %zero = tgraph.constant 0.0 : f64
+  %log = tgraph.log %y : f64
+  %select = tgraph.select %d, %x, %zero : (i1, f64, f64) -> f64
+  %div = tgraph.div %log, %select : f64
+  return %div : f64
+}
+
+// CHECK-LABEL: @factor_out_mask(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 0.000000e+00 : f64
+// CHECK:       [[ADD:%[^ ]+]] = tgraph.add %arg1, %arg2
+// CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select %arg0, [[ADD]], [[C]]
+// CHECK-NEXT:  return [[SELECT]]
+// FIRES: factor-out-mask
+// ARGS: true; 0.75; -2.5
+// ARGS: false; 0.75; -2.5
+func.func @factor_out_mask(%c: i1, %x: f64, %y: f64) -> f64 {
+  %zero = tgraph.constant 0.0 : f64
+  %select = tgraph.select %c, %x, %zero : (i1, f64, f64) -> f64
+  %select_2 = tgraph.select %c, %y, %zero : (i1, f64, f64) -> f64
+  %add = tgraph.add %select, %select_2 : f64
+  return %add : f64
+}
+
+// SPARES: factor-out-mask
+func.func @not_factor_out_mask(%c: i1, %x: f64, %y: f64) -> f64 {
+  %zero = tgraph.constant 0.0 : f64
+  %select = tgraph.select %c, %x, %zero : (i1, f64, f64) -> f64
+  %select_2 = tgraph.select %c, %zero, %y : (i1, f64, f64) -> f64
+  %add = tgraph.add %select, %select_2 : f64
+  return %add : f64
+}

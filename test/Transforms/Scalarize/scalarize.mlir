@@ -1,0 +1,35 @@
+// RUN: tgraph-opt %s --tgraph-scalarize | FileCheck %s
+// RUN: %check-rules %s scalarize
+
+// CHECK-LABEL: @map_over_scalars(
+// CHECK:       [[EXP:%[^ ]+]] = tgraph.exp %arg0
+// CHECK-NEXT:  [[EXP_2:%[^ ]+]] = tgraph.exp %arg1
+// CHECK-NEXT:  [[ADD:%[^ ]+]] = tgraph.add [[EXP]], [[EXP_2]]
+// CHECK-NEXT:  return [[ADD]]
+// FIRES: map-over-scalars
+// ARGS: 0.75; -2.5
+func.func @map_over_scalars(%x: f64, %y: f64) -> f64 {
+  %vector = tgraph.make_vector(%x, %y) : (f64, f64) -> tensor<2xf64>
+  %exp = tgraph.exp %vector : tensor<2xf64>
+  %reduce = tgraph.reduce %exp <add over [0]> : tensor<2xf64> -> f64
+  return %reduce : f64
+}
+
+// SPARES: map-over-scalars
+func.func @not_map_over_scalars(%s: tensor<4xf64>) -> f64 {
+  %exp = tgraph.exp %s : tensor<4xf64>
+  %reduce = tgraph.reduce %exp <add over [0]> : tensor<4xf64> -> f64
+  return %reduce : f64
+}
+
+// CHECK-LABEL: @rank_zero(%arg0: f64, %arg1: i64) -> f64
+// CHECK-NOT:   tensor
+// ARGS: 2; 3
+// GIVES: 256
+func.func @rank_zero(%x: tensor<f64>, %n: i64) -> tensor<f64> {
+  %last = tgraph.scan %i < %n carries(%s = %x : tensor<f64>) {
+    %square = tgraph.mul %s, %s : tensor<f64>
+    tgraph.next carries(%square : tensor<f64>)
+  }
+  return %last : tensor<f64>
+}

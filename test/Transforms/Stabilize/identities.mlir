@@ -1,0 +1,99 @@
+// RUN: tgraph-opt %s --tgraph-stabilize | FileCheck %s
+// RUN: %check-rules %s stabilize
+
+// CHECK-LABEL: @absorb_constant(
+// CHECK:       [[EXPM1:%[^ ]+]] = tgraph.expm1 %arg0
+// CHECK-NEXT:  return [[EXPM1]]
+// FIRES: absorb-constant
+// ARGS: 1e-20
+// GIVES: 1e-20
+func.func @absorb_constant(%x: f64) -> f64 {
+  %unit = tgraph.constant 1.0 : f64
+  %exp = tgraph.exp %x : f64
+  %sub = tgraph.sub %exp, %unit : f64
+  return %sub : f64
+}
+
+// SPARES: absorb-constant
+func.func @not_absorb_constant(%x: f64) -> f64 {
+  %two = tgraph.constant 2.0 : f64
+  %exp = tgraph.exp %x : f64
+  %sub = tgraph.sub %exp, %two : f64
+  return %sub : f64
+}
+
+// CHECK-LABEL: @absorb_constant_2(
+// CHECK:       [[NEG:%[^ ]+]] = tgraph.neg %arg0
+// CHECK-NEXT:  [[SIGMOID:%[^ ]+]] = tgraph.sigmoid [[NEG]]
+// CHECK-NEXT:  return [[SIGMOID]]
+// FIRES: absorb-constant
+// ARGS: [50]
+// GIVES: [1.9287498479639178e-22]
+func.func @absorb_constant_2(%v: tensor<?xf64>) -> tensor<?xf64> {
+  %unit = tgraph.constant 1.0 : f64
+  %sigmoid = tgraph.sigmoid %v : tensor<?xf64>
+  %sub = tgraph.sub %unit, %sigmoid : (f64, tensor<?xf64>) -> tensor<?xf64>
+  return %sub : tensor<?xf64>
+}
+
+// SPARES: absorb-constant
+func.func @not_absorb_constant_2(%y: f64, %v: tensor<?xf64>) -> tensor<?xf64> {
+  %unit = tgraph.constant 1.0 : f64
+  %add = tgraph.add %unit, %y : f64
+  %sigmoid = tgraph.sigmoid %v : tensor<?xf64>
+  %sub = tgraph.sub %add, %sigmoid : (f64, tensor<?xf64>) -> tensor<?xf64>
+  return %sub : tensor<?xf64>
+}
+
+// CHECK-LABEL: @absorb_constant_3(
+// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 5.000000e-01 : f64
+// CHECK:       [[NEG:%[^ ]+]] = tgraph.neg %arg0
+// CHECK-NEXT:  [[ERFC:%[^ ]+]] = tgraph.erfc [[NEG]]
+// CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul [[ERFC]], [[C]]
+// CHECK-NEXT:  return [[MUL]]
+// FIRES: absorb-constant
+// ARGS: -7
+// GIVES: 2.0919128038897072e-23
+func.func @absorb_constant_3(%x: f64) -> f64 {
+  %half = tgraph.constant 0.5 : f64
+  %erf = tgraph.erf %x : f64
+  %mul = tgraph.mul %half, %erf : f64
+  %add = tgraph.add %half, %mul : f64
+  return %add : f64
+}
+
+// SPARES: absorb-constant
+func.func @not_absorb_constant_3(%x: f64) -> f64 {
+  %half = tgraph.constant 0.5 : f64
+  %unit = tgraph.constant 1.0 : f64
+  %erf = tgraph.erf %x : f64
+  %mul = tgraph.mul %half, %erf : f64
+  %add = tgraph.add %unit, %mul : f64
+  return %add : f64
+}
+
+// CHECK-LABEL: @inverse_pair(
+// CHECK:       [[ABS:%[^ ]+]] = tgraph.abs %arg0
+// CHECK-NEXT:  [[ABS_2:%[^ ]+]] = tgraph.abs %arg1
+// CHECK-NEXT:  return %arg0, [[ABS]], [[ABS_2]]
+// FIRES: inverse-pair
+// ARGS: -800; -1e200
+// GIVES: -800; 800; 1e200
+func.func @inverse_pair(%x: f64, %y: f64) -> (f64, f64, f64) {
+  %expm1 = tgraph.expm1 %x : f64
+  %log1p = tgraph.log1p %expm1 : f64
+  %cosh = tgraph.cosh %x : f64
+  %acosh = tgraph.acosh %cosh : f64
+  %mul = tgraph.mul %y, %y : f64
+  %sqrt = tgraph.sqrt %mul : f64
+  return %log1p, %acosh, %sqrt : f64, f64, f64
+}
+
+// SPARES: inverse-pair
+func.func @not_inverse_pair(%x: f64, %y: f64) -> (f64, f64) {
+  %expm1 = tgraph.expm1 %x : f64
+  %log = tgraph.log %expm1 : f64
+  %mul = tgraph.mul %x, %y : f64
+  %sqrt = tgraph.sqrt %mul : f64
+  return %log, %sqrt : f64, f64
+}

@@ -1,0 +1,56 @@
+// RUN: tgraph-opt %s --tgraph-uncanonicalize | FileCheck %s
+// RUN: %check-rules %s uncanonicalize
+
+// CHECK-LABEL: @extreme_of_negation(
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <minimum over[0]>
+// CHECK-NEXT:  return [[REDUCE]]
+// FIRES: extreme-of-negation
+// ARGS: [1, -2, 3, 5]
+func.func @extreme_of_negation(%v: tensor<?xf64>) -> f64 {
+  %neg = tgraph.neg %v : tensor<?xf64>
+  %reduce = tgraph.reduce %neg <maximum over [0]> : tensor<?xf64> -> f64
+  %neg_2 = tgraph.neg %reduce : f64
+  return %neg_2 : f64
+}
+
+// SPARES: extreme-of-negation
+func.func @not_extreme_of_negation(%ix: tensor<?xi64>) -> i64 {
+  %neg = tgraph.neg %ix : tensor<?xi64>
+  %reduce = tgraph.reduce %neg <maximum over [0]> : tensor<?xi64> -> i64
+  return %reduce : i64
+}
+
+// CHECK-LABEL: @add_of_negation(
+// CHECK:       [[SUB:%[^ ]+]] = tgraph.sub %arg1, %arg0
+// CHECK-NEXT:  return [[SUB]]
+// FIRES: add-of-negation
+// ARGS: 0.75; -2.5
+func.func @add_of_negation(%x: f64, %y: f64) -> f64 {
+  %neg = tgraph.neg %x : f64
+  %add = tgraph.add %neg, %y : f64
+  return %add : f64
+}
+
+// SPARES: add-of-negation
+func.func @not_add_of_negation(%x: f64, %y: f64) -> f64 {
+  %add = tgraph.add %x, %y : f64
+  return %add : f64
+}
+
+// CHECK-LABEL: @sub_of_negation(
+// CHECK:       [[ADD:%[^ ]+]] = tgraph.add %arg0, %arg1
+// CHECK-NEXT:  return [[ADD]]
+// FIRES: sub-of-negation
+// ARGS: 0.75; -2.5
+func.func @sub_of_negation(%x: f64, %y: f64) -> f64 {
+  %neg = tgraph.neg %y : f64
+  %sub = tgraph.sub %x, %neg : f64
+  return %sub : f64
+}
+
+// SPARES: sub-of-negation
+func.func @not_sub_of_negation(%x: f64, %y: f64) -> f64 {
+  %neg = tgraph.neg %x : f64
+  %sub = tgraph.sub %neg, %y : f64
+  return %sub : f64
+}
