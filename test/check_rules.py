@@ -10,6 +10,7 @@ Comments before a function say what to check:
     // GIVES: 1e-20; [3, 4]       or these results, or the exception of this name
 """
 
+import itertools
 import re
 import subprocess
 import sys
@@ -46,7 +47,7 @@ def check(source, phase):
     command = ["tgraph-opt", f"--tgraph-{phase}", "--mlir-pass-statistics"]
     report = subprocess.run(command, input=source, capture_output=True, text=True, check=True)
     fired = report.stderr.partition("Rewrites fired:")[2].split()
-    for (kind, text), (next_kind, given) in zip(directives, [*directives[1:], ("", "")], strict=True):
+    for (kind, text), (next_kind, given) in itertools.pairwise([*directives, ("", "")]):
         if kind in ("FIRES", "SPARES"):
             assert (text.strip() in fired) == (kind == "FIRES"), f"{kind}{text}, but: {fired}"
         elif kind == "ARGS":

@@ -8,14 +8,17 @@ using namespace mlir;
 using namespace tgraph;
 using runtime::VectorIsa;
 
+static SmallVector<std::string> spell(const llvm::StringMap<bool> &features) {
+  SmallVector<std::string> spelled;
+  for (const auto &[feature, isPresent] : features)
+    spelled.push_back((isPresent ? "+" : "-") + feature.str());
+  llvm::sort(spelled);
+  return spelled;
+}
+
 static const Target &getHost() {
-  static const Target host = [] {
-    Target target{llvm::sys::getHostCPUName().str(), {}, runtime::getHostIsa()};
-    for (auto &[feature, isPresent] : llvm::sys::getHostCPUFeatures())
-      target.features.push_back((isPresent ? "+" : "-") + feature.str());
-    llvm::sort(target.features);
-    return target;
-  }();
+  static const Target host{llvm::sys::getHostCPUName().str(),
+                           spell(llvm::sys::getHostCPUFeatures()), runtime::getHostIsa()};
   return host;
 }
 
@@ -27,12 +30,17 @@ FailureOr<Target> Target::lookup(StringRef name, Location location) {
     return emitError(location) << "unknown processor '" << name
                                << "': use 'host' or, on x86-64, a name such as 'x86-64-v3'";
 
-  SmallVector<StringRef> features;
-  llvm::X86::getFeaturesForCPU(name, features, /*NeedPlus=*/true);
-  Target target{name.str(), {features.begin(), features.end()}, VectorIsa::Sse2};
-  if (llvm::is_contained(features, "+avx512f"))
+  SmallVector<StringRef> listed;
+  llvm::X86::getFeaturesForCPU(name, listed);
+  llvm::StringMap<bool> features;
+  for (StringRef feature : listed) {
+    features[feature] = true;
+    llvm::X86::updateImpliedFeatures(feature, true, features);
+  }
+  Target target{name.str(), spell(features), VectorIsa::Sse2};
+  if (features.contains("avx512f"))
     target.isa = VectorIsa::Avx512;
-  else if (llvm::is_contained(features, "+avx2") && llvm::is_contained(features, "+fma"))
+  else if (features.contains("avx2") && features.contains("fma"))
     target.isa = VectorIsa::Avx2;
   return target;
 }

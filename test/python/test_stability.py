@@ -31,7 +31,7 @@ FORMULAS = {
     "log(1 - exp(x))": NEGATIVE, "log1p(-exp(x))": NEGATIVE, "log(-expm1(x))": NEGATIVE,
     "log(exp(-x) - 1)": NEGATIVE, "log(exp(x) - exp(2 * x))": NEGATIVE,
     "log(exp(x) + exp(2 * x))": WIDE, "log(exp(x) + exp(-x) + exp(x / 2))": WIDE,
-    "exp(x) / (exp(x - 1) + exp(x / 2))": WIDE, "exp(2 * x) / exp(2 * x - 1)": WIDE,
+    "exp(x - 1) / (exp(x - 1) + exp(x / 2))": WIDE, "exp(2 * x) / exp(2 * x - 1)": WIDE,
     "1 - erf(x)": TAIL, "erf(-x) + 1": TAIL, "erf(x) - 1": TAIL, "log(erfc(x))": TAIL,
     "log(1 - erf(x))": TAIL, "log(0.5 * erfc(x / 2))": TAIL, "log(0.5 + 0.5 * erf(-x))": TAIL,
 }  # fmt: skip
@@ -81,8 +81,8 @@ def softmax(x, axis):
             lambda x, axis: pt.special.log_softmax(x, axis=axis)[[0, 1, 1], [2, 0, 1]],
         ),
         (
-            lambda x, axis: pt.log(pt.special.softmax(x, axis=axis)[:, -1:]),
-            lambda x, axis: pt.special.log_softmax(x, axis=axis)[:, -1:],
+            lambda x, axis: pt.log(pt.special.softmax(x, axis=axis)[:, ::-1]),
+            lambda x, axis: pt.special.log_softmax(x, axis=axis)[:, ::-1],
         ),
     ],
     ids=["softmax", "log_softmax", "logsumexp", "gathered", "sliced"],

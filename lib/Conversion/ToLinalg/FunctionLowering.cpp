@@ -186,8 +186,10 @@ void FunctionLowering::run() {
 
   // Whatever is left goes when the context is reset.
   Slots returned(*this, entry->getArgument(2));
-  for (Value value : current->getOperands())
+  for (Value value : current->getOperands()) {
+    location = value.getLoc();
     writeValue(returned, Lifetimes::hasStorage(value) ? take(value, true, Placement::Arena).buffer
                                                       : get(value));
+  }
   func::ReturnOp::create(builder, location, arrays().constant(builder.getI32IntegerAttr(0)));
 }

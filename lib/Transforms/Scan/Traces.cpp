@@ -89,6 +89,33 @@ static size_t countRows(Loop &loop) {
   return queries.size();
 }
 
+/// Makes bounds negative if the output's length is static and every read is in its second half.
+static void countFromEnd(Value output, MutableArrayRef<RowRead> reads) {
+  int64_t length = getShape(output)[0];
+  auto isLate = [&](const RowRead &read) {
+    return read.getTail() || (read.first > length / 2 && read.first < length && read.stop != 0);
+  };
+  if (length == kDynamic || !llvm::all_of(reads, isLate))
+    return;
+  for (RowRead &read : reads) {
+    if (read.getTail())
+      continue;
+    OpBuilder builder(read.op);
+    ArrayBuilder arrays(builder, read.op.getLoc());
+    read.first -= length;
+    read.op.getBoundsMutable()[0].set(arrays.index(read.first));
+    if (read.stop >= length) {
+      read.stop.reset();
+      read.op.getBoundsMutable().erase(1);
+      SmallVector<int8_t> layout(read.op.getLayout());
+      layout[0] = kStartPart;
+      read.op.setLayout(layout);
+    } else if (read.stop > 0) {
+      read.op.getBoundsMutable()[1].set(arrays.index(*read.stop -= length));
+    }
+  }
+}
+
 /// output[k:] needs no prefix of k rows.
 static bool dropPrefix(Loop &loop, Loop::Output &output, ArrayRef<RowRead> reads) {
   int64_t length = countPrefixRows(output);
@@ -155,6 +182,7 @@ size_t tgraph::shortenTraces(ScanOp scan) {
     std::optional<SmallVector<RowRead>> reads = findReads(output.result);
     if (!reads || reads->empty() || output.window > 0)
       continue;
+    countFromEnd(output.result, *reads);
     std::optional<int64_t> tail = getNeed(*reads, &RowRead::getTail);
     if (!tail) {
       shortened += dropPrefix(loop, output, *reads);

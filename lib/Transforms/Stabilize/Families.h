@@ -14,6 +14,9 @@ void addIdentityRules(Rules &rules);
 /// all of them first. Returns how many values it replaced.
 size_t shiftExponents(Operation *root);
 
+/// Whether `value` is a maximum, perhaps spread out or with its infinities replaced.
+bool isLargest(Value value);
+
 /// `weights[0] * exp(exponents[0]) + weights[1] * exp(exponents[1])`, with weights of one
 /// magnitude.
 struct ExponentialPair {

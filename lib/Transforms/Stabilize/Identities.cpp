@@ -11,7 +11,7 @@ static Value absorbConstant(Operation *op, ArrayBuilder &arrays) {
   // With a second term, the constant might be there to cancel that one instead.
   Sum sum = Sum::of(op->getResult(0));
   Operation *function = sum.terms.size() == 1 ? sum.terms[0].value.getDefiningOp() : nullptr;
-  if (!isa_and_present<ExpOp, SigmoidOp, ErfOp, ErfcOp>(function))
+  if (!isa_and_present<ExpOp, Expm1Op, SigmoidOp, ErfOp, ErfcOp>(function))
     return {};
   Value x = function->getOperand(0);
   double weight = sum.terms[0].weight;
@@ -22,6 +22,8 @@ static Value absorbConstant(Operation *op, ArrayBuilder &arrays) {
 
   if (isa<ExpOp>(function) && ratio == -1)
     return times(weight, arrays.make<Expm1Op>(x));
+  if (isa<Expm1Op>(function) && ratio == 1)
+    return times(weight, arrays.make<ExpOp>(x));
   if (isa<SigmoidOp>(function) && ratio == -1)
     return times(-weight, arrays.make<SigmoidOp>(arrays.make<NegOp>(x)));
   if (isa<ErfOp>(function) && std::abs(ratio) == 1)

@@ -65,6 +65,31 @@ static Value logOfProduct(LogOp op, ArrayBuilder &arrays) {
   return repeatMoves(arrays, moves, logs.build(arrays, op));
 }
 
+/// log(erfc(x) / 2), the logarithm of a normal probability, is near zero for negative x.
+static Value logOfNormalTail(LogOp op, ArrayBuilder &arrays) {
+  Value x = getOperandOf<ErfcOp>(Product::of(op.getInput()).getMultipleOf(0.5));
+  if (!x)
+    return {};
+  Value scaled = arrays.make<MulOp>(arrays.number(0.5, x),
+                                    arrays.make<ErfcxOp>(x));
+  Value square = arrays.make<MulOp>(x, x);
+  Value rest = arrays.make<MulOp>(arrays.number(-0.5, x), arrays.make<ErfcOp>(arrays.make<NegOp>(x)));
+  return arrays.make<SelectOp>(arrays.make<LtOp>(x, arrays.number(0, x)), arrays.make<Log1pOp>(rest),
+                               arrays.make<SubOp>(arrays.make<LogOp>(scaled), square));
+}
+
+/// x - (log(s) + max(x)) -> (x - max(x)) - log(s), where the first difference is exact.
+static Value subtractLargestFirst(SubOp op, ArrayBuilder &arrays) {
+  SmallVector<Operation *> moves;
+  auto sum = dyn_cast_if_present<AddOp>(findSource(op.getRhs(), moves));
+  if (!sum || sum.getNumOperands() != 2 || !sum.getOperand(0).getDefiningOp<LogOp>() ||
+      getRank(sum.getOperand(0)) != getRank(sum.getOperand(1)) || !isLargest(sum.getOperand(1)))
+    return {};
+  return arrays.make<SubOp>(
+      arrays.make<SubOp>(op.getLhs(), repeatMoves(arrays, moves, sum.getOperand(1))),
+      repeatMoves(arrays, moves, sum.getOperand(0)));
+}
+
 /// log(1 + x) -> log1p(x).
 static Value logOfOnePlus(LogOp op, ArrayBuilder &arrays) {
   Sum sum = Sum::of(op.getInput());
@@ -177,7 +202,9 @@ void addLogarithmRules(Rules &rules) {
   rules.add("log-of-expm1", logOfExpm1);
   rules.add("log-of-exponential-pair", logOfExponentialPair);
   rules.add("log-of-power", logOfPower);
+  rules.add("log-of-normal-tail", logOfNormalTail);
   rules.add("log-of-product", logOfProduct);
+  rules.add("subtract-largest-first", subtractLargestFirst);
   rules.add("log-of-prod", logOfProd);
   rules.add("sign-of-prod", signOfProd);
   rules.addForEach<AbsOp, SignOp>("exponential-out-of-sign", exponentialOutOfSign);

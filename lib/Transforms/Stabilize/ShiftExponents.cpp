@@ -36,14 +36,17 @@ static llvm::SetVector<Operation *> findReach(ArrayRef<Operation *> sources, Blo
   return reach;
 }
 
-/// Whether `exponent` already has a maximum taken off it.
-static bool isShifted(Value exponent) {
-  auto difference = exponent.getDefiningOp<SubOp>();
-  Operation *op = difference ? difference.getRhs().getDefiningOp() : nullptr;
+bool isLargest(Value value) {
+  Operation *op = value.getDefiningOp();
   for (int step = 0; step < 4 && isa_and_present<DimShuffleOp, BroadcastOp, SelectOp>(op); ++step)
     op = op->getOperand(isa<SelectOp>(op) ? 2 : 0).getDefiningOp();
   auto reduce = dyn_cast_if_present<ReduceOp>(op);
   return isa_and_present<MaximumOp>(op) || (reduce && reduce.getCombiner() == Combiner::Maximum);
+}
+
+static bool isShifted(Value exponent) {
+  auto difference = exponent.getDefiningOp<SubOp>();
+  return difference && isLargest(difference.getRhs());
 }
 
 namespace {
@@ -117,7 +120,6 @@ bool ExponentialSum::keepsRows(Operation *op) const {
 }
 
 int ExponentialSum::computeDegree(Operation *op) {
-
   if (isa<ExpOp, LogOp>(op))
     return isa<ExpOp>(op) ? 1 : 0;
   if (isa<MulOp, DivOp>(op)) {

@@ -54,7 +54,7 @@ func.func @not_stabilize_factors_2(%x: f64, %y: f64) -> f64 {
 // CHECK-NEXT:  return [[DIV]]
 // FIRES: stabilize-factors
 // ARGS: 30
-// GIVES: 53.20313047893568
+// GIVES: 53.2031236922639
 // ARGS: 0.5
 func.func @stabilize_factors_3(%x: f64) -> f64 {
   %neg = tgraph.neg %x : f64

@@ -113,3 +113,26 @@ func.func @not_shift_exponents_3(%x: f64, %y: f64, %z: f64) -> f64 {
   %log = tgraph.log %add_2 : f64
   return %log : f64
 }
+
+// CHECK-LABEL: @log_softmax(
+// CHECK:       [[SHIFTED:%[^ ]+]] = tgraph.sub %arg0
+// CHECK:       [[LOG:%[^ ]+]] = tgraph.log
+// CHECK-NEXT:  tgraph.sub [[SHIFTED]], [[LOG]]
+// FIRES: subtract-largest-first
+// ARGS: [1e9, 1e9]
+// GIVES: [-0.6931471805599453, -0.6931471805599453]
+func.func @log_softmax(%v: tensor<?xf64>) -> tensor<?xf64> {
+  %exp = tgraph.exp %v : tensor<?xf64>
+  %sum = tgraph.reduce %exp <add over [0]> : tensor<?xf64> -> f64
+  %log = tgraph.log %sum : f64
+  %result = tgraph.sub %v, %log : (tensor<?xf64>, f64) -> tensor<?xf64>
+  return %result : tensor<?xf64>
+}
+
+// SPARES: subtract-largest-first
+func.func @subtracts_no_maximum(%x: f64, %y: f64) -> f64 {
+  %log = tgraph.log %y : f64
+  %sum = tgraph.add %log, %y : f64
+  %result = tgraph.sub %x, %sum : f64
+  return %result : f64
+}
