@@ -7,6 +7,7 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Generators.cpp
   native/Graph.cpp
   native/Module.cpp
+  native/ScipyLapack.cpp
   native/Values.cpp
 )
 target_link_libraries(_native PRIVATE TGraphEngine TGraphImport Python::NumPy)

@@ -10,6 +10,7 @@ add_tgraph_library(TGraphConversion
   ToLinalg/LowerIfElse.cpp
   ToLinalg/LowerIndexing.cpp
   ToLinalg/LowerKernels.cpp
+  ToLinalg/LowerLists.cpp
   ToLinalg/LowerRuntimeCalls.cpp
   ToLinalg/LowerScan.cpp
   ToLinalg/LowerTensorOps.cpp

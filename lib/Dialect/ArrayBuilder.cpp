@@ -126,6 +126,47 @@ Value ArrayBuilder::dot(Value lhs, Value rhs) {
   return create<DotOp>(withoutExtents(lhs), lhs, rhs);
 }
 
+SmallVector<int64_t> tgraph::getFrontOrder(ArrayRef<int64_t> moved, unsigned rank) {
+  SmallVector<int64_t> order(moved);
+  llvm::copy_if(llvm::seq<int64_t>(rank), std::back_inserter(order),
+                [&](int64_t axis) { return !llvm::is_contained(moved, axis); });
+  return order;
+}
+
+Value ArrayBuilder::eye(Value rows, Value columns, Value offset, Type type) {
+  Value down = broadcast(expandDims(make<AddOp>(iota(rows), offset), 1), 1, columns);
+  Value across = broadcast(expandDims(iota(columns), 0), 0, rows);
+  return cast(make<EqOp>(down, across), type);
+}
+
+Value ArrayBuilder::diagonal(Value input, int64_t offset, unsigned first, unsigned second) {
+  Value planes = dimshuffle(input, getFrontOrder({first, second}, getRank(input)));
+  planes = subtensor(planes, {Subscript::slice(index(std::max<int64_t>(-offset, 0)), {}),
+                              Subscript::slice(index(std::max<int64_t>(offset, 0)), {})});
+  Value positions = iota(make<MinimumOp>(dim(planes, 0), dim(planes, 1)));
+  Value entries = gather(planes, {positions, positions});
+  unsigned rank = getRank(entries);
+  return dimshuffle(entries, getFrontOrder(llvm::to_vector(llvm::seq<int64_t>(1, rank)), rank));
+}
+
+Value ArrayBuilder::transpose(Value input) {
+  auto order = llvm::to_vector(llvm::seq<int64_t>(getRank(input)));
+  std::swap(order.end()[-2], order.back());
+  return dimshuffle(input, order);
+}
+
+ResultRange ArrayBuilder::routine(StringRef name, ValueRange operands) {
+  const runtime::Routine &callee = *runtime::findRoutine(name);
+  unsigned batchRank = 0;
+  for (auto [operand, argument] : llvm::zip(operands, callee.operands))
+    batchRank = std::max(batchRank, getRank(operand) - argument.getCoreRank());
+  auto types = llvm::map_to_vector(callee.results, [&](const runtime::Routine::Argument &result) {
+    return getDynamicArrayType(batchRank + result.getCoreRank(),
+                               getArgumentElement(result, getOwnElement(callee, operands)));
+  });
+  return create<RoutineOp>(types, operands, name).getResults();
+}
+
 Value ArrayBuilder::subtensor(Value input, ArrayRef<Subscript> subscripts) {
   SmallVector<int8_t> layout;
   SmallVector<Value> bounds;

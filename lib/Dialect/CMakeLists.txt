@@ -6,6 +6,8 @@ add_tgraph_library(TGraphDialect
   ElementTable.cpp
   Evaluate.cpp
   IndexingOps.cpp
+  ListOps.cpp
+  MatrixOps.cpp
   ScanOp.cpp
   ShapeContext.cpp
   StaticShapes.cpp

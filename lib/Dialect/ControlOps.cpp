@@ -64,7 +64,7 @@ LogicalResult RandomOp::verify() {
   Builder builder(getContext());
   auto expect = [&](const Twine &role, Type type, char kind, bool mayBeShared) {
     unsigned coreRank = Distribution::isVector(kind);
-    bool isShared = mayBeShared && getRank(type) == coreRank;
+    bool isShared = kind == 'n' || (mayBeShared && getRank(type) == coreRank);
     return expectArray(*this, role, type, coreRank + (isShared ? 0 : getSize().size()),
                        Distribution::isInteger(kind) ? Type(builder.getI64Type())
                                                      : builder.getF64Type());
@@ -84,8 +84,9 @@ void RandomOp::inferShapes(ShapeContext &shapes) {
     if (getRank(parameter) > Distribution::isVector(kind))
       shapes.unify(shape, parameter);
   if (Distribution::isVector(law->result)) {
-    Value vector = getParameters().back();
-    shape.push_back(shapes.extent(vector, getRank(vector) - 1));
+    Value last = getParameters().back();
+    shape.push_back(getRank(last) == 0 ? shapes.checkedExtent(shapes.read(last))
+                                       : shapes.extent(last, getRank(last) - 1));
   }
   shapes.results = {{}, shape};
 }

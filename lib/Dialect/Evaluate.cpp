@@ -121,10 +121,13 @@ static uint64_t computeInteger(Primitive primitive, Integer a, Integer b) {
 
 template <typename Real>
 static double invoke(void *routine, ArrayRef<Lanes> operands) {
-  auto first = static_cast<Real>(operands.front().number.real());
-  auto last = static_cast<Real>(operands.back().number.real());
-  return operands.size() == 1 ? reinterpret_cast<Real (*)(Real)>(routine)(first)
-                              : reinterpret_cast<Real (*)(Real, Real)>(routine)(first, last);
+  auto call = [&](auto... positions) {
+    return reinterpret_cast<Real (*)(decltype(Real(positions))...)>(routine)(
+        static_cast<Real>(operands[positions].number.real())...);
+  };
+  if (operands.size() <= 2)
+    return operands.size() == 1 ? call(0) : call(0, 1);
+  return operands.size() == 3 ? call(0, 1, 2) : call(0, 1, 2, 3);
 }
 
 namespace {

@@ -285,22 +285,6 @@ void ReduceOp::inferShapes(ShapeContext &shapes) {
   shapes.results = {dropAxes(shapes.shapeOf(getInput()), getReduction())};
 }
 
-LogicalResult DotOp::verify() {
-  if (getRank(getLhs()) < 2)
-    return emitOpError() << "multiplies matrices, not " << getLhs().getType();
-  return failure(failed(expectLike(*this, "operand #1", getRhs().getType(), getLhs().getType())) ||
-                 failed(verifyResultRank(*this, getRank(getLhs()))));
-}
-
-void DotOp::inferShapes(ShapeContext &shapes) {
-  Shape shape = shapes.shapeOf(getLhs());
-  unsigned last = shape.size() - 1;
-  shapes.unify(MutableArrayRef(shape).drop_back(2), getRhs());
-  shapes.unify(shape[last], getRhs(), last - 1);
-  shape[last] = shapes.extent(getRhs(), last);
-  shapes.results = {shape};
-}
-
 ReductionAttr ElemwiseOp::getReduction(unsigned result) {
   ArrayRef<ReductionAttr> reductions = getReductions().value_or(ArrayRef<ReductionAttr>());
   unsigned mapped = getNumResults() - reductions.size();

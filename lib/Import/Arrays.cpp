@@ -22,13 +22,6 @@ Value GraphBuilder::reduceAs(Combiner combiner, Value input, ArrayRef<int64_t> a
   return result;
 }
 
-SmallVector<int64_t> tgraph::getFrontOrder(ArrayRef<int64_t> moved, unsigned rank) {
-  SmallVector<int64_t> order(moved);
-  llvm::copy_if(llvm::seq<int64_t>(rank), std::back_inserter(order),
-                [&](int64_t axis) { return !llvm::is_contained(moved, axis); });
-  return order;
-}
-
 Value GraphBuilder::cumulate(Combiner combiner, Value input, unsigned axis) {
   SmallVector<int64_t> order = getFrontOrder(axis, getRank(input));
   Value rows = dimshuffle(input, order);
@@ -91,18 +84,8 @@ Value GraphBuilder::arange(Value start, Value stop, Value step, Type type) {
   return make<AddOp>(first, make<MulOp>(cast(positions, type), stride));
 }
 
-Value GraphBuilder::eye(Value rows, Value columns, Value offset, Type type) {
-  Value down = broadcast(expandDims(make<AddOp>(iota(rows), offset), 1), 1, columns);
-  Value across = broadcast(expandDims(iota(columns), 0), 0, rows);
-  return cast(make<EqOp>(down, across), type);
-}
-
-Value GraphBuilder::diagonal(Value input, int64_t offset, unsigned first, unsigned second) {
-  Value planes = dimshuffle(input, getFrontOrder({first, second}, getRank(input)));
-  planes = subtensor(planes, {Subscript::slice(index(std::max<int64_t>(-offset, 0)), {}),
-                              Subscript::slice(index(std::max<int64_t>(offset, 0)), {})});
-  Value positions = iota(make<MinimumOp>(dim(planes, 0), dim(planes, 1)));
-  Value entries = gather(planes, {positions, positions});
-  unsigned rank = getRank(entries);
-  return dimshuffle(entries, getFrontOrder(llvm::to_vector(llvm::seq<int64_t>(1, rank)), rank));
+Value GraphBuilder::convolve(Operand lhs, Operand rhs, Value full, Type type) {
+  SmallVector<Value> x = broadcastTogether({lhs, rhs}, getRank(lhs.value) - 2);
+  return create<ConvolveOp>(getDynamicArrayType(getRank(x[0]), type), cast(x[0], type),
+                            cast(x[1], type), toBool(full));
 }

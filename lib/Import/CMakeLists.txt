@@ -1,5 +1,6 @@
 add_tgraph_library(TGraphImport
   Arrays.cpp
+  Batches.cpp
   Broadcasting.cpp
   Elemwise.cpp
   GraphBuilder.cpp

@@ -66,6 +66,8 @@ Value GraphBuilder::elemwise(StringRef name, ArrayRef<Operand> operands, Type ty
     return cast(x[0], type);
   if (name == "sqr")
     return cast(make<MulOp>(x[0], x[0]), type);
+  if (name == "trigamma")
+    return make<PolygammaOp>(number(1, x[0]), x[0]);
   if (name == "reciprocal")
     return make<DivOp>(number(1, x[0]), x[0]);
   if (name == "clip")
@@ -80,7 +82,7 @@ Value GraphBuilder::elemwise(StringRef name, ArrayRef<Operand> operands, Type ty
                  "Integers to negative integer powers are not allowed.");
   }
 
-  if (name != "add" && name != "mul") {
+  if (worksOnBools && name != "add" && name != "mul") {
     // PyTensor's bitwise ops, maximum and minimum take any number of operands.
     while (x.size() > 2) {
       Value last = x.pop_back_val();

@@ -44,7 +44,12 @@ PhaseRegistry &PhaseRegistry::global() {
         // Before any work leaves a loop, which could part a log from its exp.
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
         {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
+        // Before the scan phase, which can then take a factorisation out of a loop.
+        {"structure", 47, forSpeed, onFunctions(createStructurePass)},
         {"scan", 50, forSpeed, onFunctions(createScanPass)},
+        {"blas", 60, forSpeed, onFunctions(createBlasPass)},
+        {"conv-unrolled", 62, {"fast_run", "convolution"}, onFunctions(createConvUnrolledPass)},
+        {"conv-direct", 64, {"fast_compile", "fast_run", "convolution"}, onFunctions(createConvDirectPass)},
         {"specialize", 70, forSpeed, onFunctions(createSpecializePass)},
         {"uncanonicalize", 80, forSpeed, onFunctions(createUncanonicalizePass)},
         {"scalarize", 90, always, onFunctions(createScalarizePass)},

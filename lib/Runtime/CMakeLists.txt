@@ -1,10 +1,26 @@
 add_library(TGraphRuntime STATIC
   Arena.cpp
   Context.cpp
-  Distributions.cpp
+  List.cpp
   Math.cpp
-  Pcg64.cpp
-  SpecialFunctions.cpp
+  Random/Distributions.cpp
+  Random/Mrg31k3p.cpp
+  Random/Pcg64.cpp
+  Random/VectorDraws.cpp
+  Routines/Complex.cpp
+  Routines/Lapack.cpp
+  Routines/MatrixFunctions.cpp
+  Routines/Orthogonal.cpp
+  Routines/Products.cpp
+  Routines/Solvers.cpp
+  Routines/Sorting.cpp
+  Routines/Spectral.cpp
+  Routines/Table.cpp
+  Special/Bessel.cpp
+  Special/Gamma.cpp
+  Special/Half.cpp
+  Special/Hypergeometric.cpp
+  Special/Normal.cpp
   Symbols.cpp
 )
 target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})

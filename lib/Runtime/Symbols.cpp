@@ -1,9 +1,9 @@
 #include "tgraph/Runtime/Symbols.h"
 
+#include "SymbolMap.h"
 #include "tgraph/Runtime/Math.h"
 
 #include <cstring>
-#include <unordered_map>
 
 namespace tgraph::runtime {
 
@@ -39,20 +39,25 @@ void *tgraph_move_rows(Context *context, void *data, int64_t first, int64_t end,
 Handle *tgraph_clone_handle(Context *context, Handle *handle) {
   if (std::unique_ptr<Handle> copy = handle->clone())
     return context->adopt(std::move(copy));
-  context->fail("RuntimeError", "cannot copy a random generator");
+  context->fail("RuntimeError", "cannot copy a value of the host's");
   return nullptr;
 }
 
 void tgraph_release_handle(Context *context, Handle *handle) { context->release(handle); }
 
 int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
-                    const ParameterRun *parameters, int64_t coreLength, int64_t count, Slot *out) {
+                    const ParameterRun *parameters, int64_t count, Slot *out) {
   const Distribution &law = getDistributions()[distribution];
-  const char *problem =
-      sample(law, static_cast<Generator *>(generator)->bits, parameters, coreLength, count, out);
-  if (problem)
+  try {
+    const char *problem =
+      sample(law, static_cast<Generator *>(generator)->bits, parameters, count, out);
+    if (!problem)
+      return 0;
     context->fail("ValueError", std::string(law.name) + ": " + problem);
-  return problem != nullptr;
+  } catch (const std::bad_alloc &) {
+    context->fail("MemoryError", "cannot allocate scratch memory");
+  }
+  return 1;
 }
 
 int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot *results) {
@@ -93,17 +98,9 @@ uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {
 }
 
 void *lookupSymbol(std::string_view name) {
-#define SYMBOL(function)                                                                           \
-  {                                                                                                \
-    #function, reinterpret_cast<void *>(&(function))                                               \
-  }
-  static const std::unordered_map<std::string_view, void *> symbols = {
-      SYMBOL(tgraph_product),       SYMBOL(tgraph_allocate),     SYMBOL(tgraph_release),
-      SYMBOL(tgraph_move_rows),     SYMBOL(tgraph_clone_handle), SYMBOL(tgraph_release_handle),
-      SYMBOL(tgraph_draw),          SYMBOL(tgraph_foreign),      SYMBOL(tgraph_fail),
-      SYMBOL(tgraph_integer_power),
-  };
-#undef SYMBOL
+  static const SymbolMap symbols = {
+TGRAPH_SYMBOL(tgraph_product), TGRAPH_SYMBOL(tgraph_allocate), TGRAPH_SYMBOL(tgraph_release), TGRAPH_SYMBOL(tgraph_move_rows), TGRAPH_SYMBOL(tgraph_clone_handle), TGRAPH_SYMBOL(tgraph_release_handle), TGRAPH_SYMBOL(tgraph_draw), TGRAPH_SYMBOL(tgraph_routine), TGRAPH_SYMBOL(tgraph_foreign), TGRAPH_SYMBOL(tgraph_fail), TGRAPH_SYMBOL(tgraph_integer_power), TGRAPH_SYMBOL(tgraph_list_create), TGRAPH_SYMBOL(tgraph_list_append), TGRAPH_SYMBOL(tgraph_list_length), TGRAPH_SYMBOL(tgraph_list_get), TGRAPH_SYMBOL(tgraph_list_splice), TGRAPH_SYMBOL(tgraph_list_take), TGRAPH_SYMBOL(tgraph_list_find),
+};
   auto found = symbols.find(name);
   return found != symbols.end() ? found->second : lookupMathSymbol(name);
 }

@@ -1,4 +1,6 @@
 add_tgraph_library(TGraphTransforms
+  Blas/Blas.cpp
+  Blas/ScaleAndAdd.cpp
   Canonicalize/Arithmetic.cpp
   Canonicalize/Canonicalize.cpp
   Canonicalize/ConstantFolding.cpp
@@ -8,6 +10,7 @@ add_tgraph_library(TGraphTransforms
   Canonicalize/Reads.cpp
   Canonicalize/Vectors.cpp
   Canonicalize/Writes.cpp
+  Convolution/Convolution.cpp
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
   InPlace/InPlace.cpp
@@ -34,6 +37,8 @@ add_tgraph_library(TGraphTransforms
   Stabilize/Logarithms.cpp
   Stabilize/ShiftExponents.cpp
   Stabilize/Stabilize.cpp
+  Structure/Analysis.cpp
+  Structure/Structure.cpp
   Support/Algebra.cpp
   Support/Extents.cpp
   Support/Rules.cpp

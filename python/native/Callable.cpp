@@ -146,9 +146,16 @@ void bindCallable(nb::module_ &module) {
       .value("ARRAY", Kind::Form::Array)
       .value("NUMPY_SCALAR", Kind::Form::NumPyScalar)
       .value("GENERATOR", Kind::Form::Generator)
-      .value("OBJECT", Kind::Form::Object);
+      .value("OBJECT", Kind::Form::Object)
+      .value("LIST", Kind::Form::List);
   nb::class_<Kind>(module, "Kind")
-      .def(nb::new_(&makeKind), "form"_a, "dtype"_a = nb::none(), "rank"_a = 0);
+      .def(nb::new_(&makeKind), "form"_a, "dtype"_a = nb::none(), "rank"_a = 0)
+      .def_static("list_of", [](const Kind &item) {
+        return Kind{Kind::Form::List, NPY_NOTYPE, 0, std::make_shared<Kind>(item)};
+      })
+      .def("converted", [](const Kind &held, const nb::object &encode, const nb::object &decode) {
+        return Kind{held.form, held.typeNumber, held.rank, {}, encode, decode};
+      });
   nb::class_<Input>(module, "Input").def(nb::init<Kind, nb::list, bool>());
   nb::class_<Output>(module, "Output")
       .def(nb::init<Kind, std::optional<size_t>>(), "kind"_a, "updates"_a.none());

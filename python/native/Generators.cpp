@@ -1,6 +1,9 @@
 #include "Generators.h"
 
+#include "Bindings.h"
 #include "tgraph/Runtime/Random.h"
+
+#include <nanobind/stl/array.h>
 
 #include <cstring>
 #include <optional>
@@ -109,6 +112,23 @@ nb::object exportGenerator(const runtime::Handle &handle, nb::handle reusable) {
       native->origin.is(reusable) ? native->origin : copyGenerator(native->origin);
   NumPyPcg64::of(generator.attr("bit_generator")).write(native->state);
   return generator;
+}
+
+void bindGenerators(nb::module_ &module) {
+  using runtime::Mrg31k3p;
+  nb::class_<Mrg31k3p>(module, "Mrg31k3p")
+      .def("__init__",
+           [](Mrg31k3p *generator, nb::handle bitGenerator) {
+             getBits(bitGenerator) = (new (generator) Mrg31k3p({1, 1, 1, 1, 1, 1}))->bits;
+           })
+      .def_ro_static("MODULI", &Mrg31k3p::kModuli)
+      .def_prop_rw(
+          "words", [](const Mrg31k3p &generator) { return generator.state; },
+          [](Mrg31k3p &generator, const Mrg31k3p::State &words) {
+            if (!Mrg31k3p::isValid(words))
+              throw nb::value_error("each half of the state must be below its modulus, and not all zeros");
+            generator.state = words;
+          });
 }
 
 } // namespace tgraph::python

@@ -4,7 +4,6 @@
 #include "Casters.h"
 #include "tgraph/Engine/Executable.h"
 #include "tgraph/Import/GraphBuilder.h"
-#include "tgraph/Runtime/Random.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
@@ -79,6 +78,20 @@ static SmallVector<Value> makeScan(Graph &graph, const TappedScan &loop,
   });
 }
 
+static SmallVector<Value> mapOverBatch(Graph &graph, ArrayRef<Operand> operands, unsigned batchRank,
+                                       ArrayRef<std::pair<Type, std::optional<SmallVector<Value>>>> results,
+                                       const nb::callable &buildBody) {
+  auto cores = llvm::map_to_vector(results, [](const auto &result) { return Graph::Core{result.first, result.second}; });
+  return graph.mapOverBatch(operands, batchRank, cores, [&](ValueRange inputs) {
+    return nb::cast<SmallVector<Value>>(buildBody(SmallVector<Value>(inputs)));
+  });
+}
+
+template <typename Op, typename... Arguments>
+static Value make(Graph &graph, Arguments... arguments) {
+  return graph.create<Op>(arguments...);
+}
+
 static SmallVector<Value> makeRandom(Graph &graph, StringRef distribution, Value rng,
                                      ArrayRef<Value> parameters,
                                      const std::optional<SmallVector<Value>> &size) {
@@ -112,7 +125,9 @@ static Compiled compile(Graph &graph, const PipelineOptions &options) {
 
 static void bindOperands(nb::module_ &module) {
   nb::class_<Type>(module, "Type");   // NOLINT(bugprone-unused-raii)
-  nb::class_<Value>(module, "Value"); // NOLINT(bugprone-unused-raii)
+  nb::class_<Value>(module, "Value")
+      .def("__eq__", [](Value a, Value b) { return a == b; }, nb::is_operator())
+      .def("__hash__", [](Value value) { return std::hash<void *>()(value.getAsOpaquePointer()); });
   nb::class_<Operand>(module, "Operand").def(nb::init<Value, uint64_t>());
   using Bound = std::optional<Value>;
   nb::class_<Subscript>(module, "Subscript")
@@ -171,8 +186,15 @@ static void bindPipeline(nb::module_ &module) {
       throw nb::value_error(llvm::toString(phases.takeError()).c_str());
     return llvm::map_to_vector(*phases, std::mem_fn(&Phase::name));
   });
-  module.def("has_distribution",
-             [](std::string_view name) { return runtime::findDistribution(name) != nullptr; });
+  module.def("describe_routine", [](std::string_view name) {
+    auto describe = [](const std::vector<runtime::Routine::Argument> &arguments) {
+      return llvm::map_to_vector(arguments, [](const auto &argument) {
+        return std::pair(argument.element, argument.getCoreRank());
+      });
+    };
+    const runtime::Routine &routine = *runtime::findRoutine(name);
+    return std::pair(describe(routine.operands), describe(routine.results));
+  });
 }
 
 void bindGraph(nb::module_ &module) {
@@ -191,6 +213,7 @@ void bindGraph(nb::module_ &module) {
       .def("array_type", getType)
       .def("rng_type", [](Graph &graph) -> Type { return RngType::get(&graph.context); })
       .def("object_type", [](Graph &graph) -> Type { return ObjectType::get(&graph.context); })
+      .def("list_type", [](Graph &graph, Type item) -> Type { return ListType::get(&graph.context, item); })
       .def("add_argument", &Graph::addArgument)
       .def("finish", &Graph::finish)
       .def("count_ops",
@@ -231,6 +254,21 @@ void bindGraph(nb::module_ &module) {
       .def("reduce", &Graph::reduceAs)
       .def("cumulate", &Graph::cumulate)
       .def("matmul", &Graph::matmul)
+      .def("convolve", &Graph::convolve)
+      .def("routine", &Graph::callRoutine)
+      .def("assume", [](Graph &graph, Value matrices, StringRef structure) -> Value {
+        return graph.create<AssumeOp>(matrices.getType(), matrices, symbolizeStructure(structure).value_or(Structure::None));
+      })
+      .def("map_over_batch", mapOverBatch)
+      .def("iota", &Graph::iota)
+      .def("make_list", make<ListMakeOp, Type, ValueRange>)
+      .def("list_length", [](Graph &graph, Value list) { return make<ListLengthOp>(graph, graph.ops.getI64Type(), list); })
+      .def("list_get", [](Graph &graph, Value list, Value index, Type item) { return make<ListGetOp>(graph, item, list, index); })
+      .def("list_splice", [](Graph &graph, Value list, Value start, Value stop, Value inserted) { return make<ListSpliceOp>(graph, list.getType(), list, start, stop, inserted); })
+      .def("list_take", [](Graph &graph, Value list, Value positions) { return make<ListTakeOp>(graph, list.getType(), list, positions); })
+      .def("list_find", [](Graph &graph, Value list, Value item) {
+        return SmallVector<Value>(graph.create<ListFindOp>(graph.ops.getI64Type(), graph.ops.getI64Type(), list, item).getResults());
+      })
       .def("row", &Graph::row)
       .def("read", &Graph::read)
       .def("write", &Graph::write)

@@ -8,4 +8,6 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   tgraph::python::bindGraph(module);
   tgraph::python::bindCallable(module);
+  tgraph::python::bindGenerators(module);
+  tgraph::python::useScipyLapack();
 }

@@ -1,6 +1,7 @@
 #include "Values.h"
 
 #include "Generators.h"
+#include "tgraph/Runtime/List.h"
 
 #include <cstring>
 
@@ -42,15 +43,34 @@ static nb::object toDenseArray(const Kind &kind, nb::handle object, int flags) {
   return array;
 }
 
+static std::unique_ptr<runtime::List> importList(const Kind &item, nb::handle items, runtime::Context &context) {
+  int64_t width = 0;
+  if (item.form != Form::List) {
+    nb::object type = nb::steal(reinterpret_cast<PyObject *>(PyArray_DescrFromType(item.typeNumber)));
+    width = PyDataType_ELSIZE(reinterpret_cast<PyArray_Descr *>(type.ptr()));
+  }
+  auto list = std::make_unique<runtime::List>(item.rank, width, PyTypeNum_ISFLOAT(item.typeNumber));
+  std::vector<Slot> slots(item.countSlots());
+  for (nb::handle object : items) {
+    nb::object lent = lend(item, object, /*mayOverwrite=*/false, context, slots.data());
+    list->items.push_back(list->makeItem(slots.data()));
+  }
+  return list;
+}
+
 static nb::object fill(const Kind &kind, nb::handle object, int flags, runtime::Context &context,
                        Slot *slots) {
+  if (kind.form == Form::List) {
+    slots->pointer = context.adopt(importList(*kind.item, object, context));
+    return nb::borrow(object);
+  }
   if (kind.form == Form::Generator || kind.form == Form::Object) {
     slots->pointer =
         context.adopt(kind.form == Form::Generator ? importGenerator(object)
                                                    : std::make_unique<HostObject>(object));
     return nb::borrow(object);
   }
-  nb::object owner = toDenseArray(kind, object, flags);
+  nb::object owner = toDenseArray(kind, kind.encode ? kind.encode(object) : object, flags);
   PyArrayObject *array = asArray(owner);
   if (kind.rank == 0)
     std::memcpy(slots, PyArray_DATA(array), PyArray_ITEMSIZE(array));
@@ -102,9 +122,17 @@ nb::object copyOut(const Kind &kind, const Slot *slots) {
     return static_cast<HostObject *>(static_cast<runtime::Handle *>(slots->pointer))->object;
   if (kind.form == Form::Generator)
     return exportGenerator(*static_cast<runtime::Handle *>(slots->pointer), {});
+  if (kind.form == Form::List) {
+    nb::list items;
+    for (const auto &item : static_cast<runtime::List *>(slots->pointer)->items)
+      items.append(copyOut(*kind.item, item->slots.data()));
+    return items;
+  }
   nb::object array = makeArray(kind, slots, nullptr);
-  std::memcpy(PyArray_DATA(asArray(array)), kind.rank == 0 ? slots : slots->pointer,
-              PyArray_NBYTES(asArray(array)));
+  if (size_t bytes = PyArray_NBYTES(asArray(array)))
+    std::memcpy(PyArray_DATA(asArray(array)), kind.rank == 0 ? slots : slots->pointer, bytes);
+  if (kind.decode)
+    return kind.decode(array);
   return kind.form == Form::Array ? array : checked(PyArray_Return(asArray(array.release())));
 }
 
@@ -112,7 +140,7 @@ nb::object takeOut(const Kind &kind, const Slot *slots, runtime::Context &contex
                    nb::handle reusable) {
   if (kind.form == Form::Generator)
     return exportGenerator(*static_cast<runtime::Handle *>(slots->pointer), reusable);
-  if (kind.rank == 0)
+  if (kind.rank == 0 || kind.decode)
     return copyOut(kind, slots);
 
   const auto *shape = reinterpret_cast<const npy_intp *>(slots + 1);

@@ -10,7 +10,7 @@ namespace tgraph::python {
 
 /// What a run of slots stands for in Python.
 struct Kind {
-  enum class Form : uint8_t { Array, NumPyScalar, Generator, Object };
+  enum class Form : uint8_t { Array, NumPyScalar, Generator, Object, List };
 
   size_t countSlots() const { return 1 + rank; }
 
@@ -18,6 +18,10 @@ struct Kind {
   /// NumPy's number for the dtype.
   int typeNumber = NPY_NOTYPE;
   int rank = 0;
+  /// For a list.
+  std::shared_ptr<const Kind> item = {};
+  /// If set, these turn the Python value into the array that the slots hold, and back.
+  nb::object encode = {}, decode = {};
 };
 
 /// Points the slots at `object`'s data, or at a contiguous copy, and returns whichever it used, to

@@ -59,11 +59,11 @@ def compile_graph(
     call = _native.Callable(
         compiled.executable,
         [
-            _native.Input(kind_of(variable), cells[position], position in mutable)
+            _native.Input(kind_of(variable.type), cells[position], position in mutable)
             for position, variable in enumerate(inputs)
         ],
         [
-            _native.Output(kind_of(variable), updates.get(position))
+            _native.Output(kind_of(variable.type), updates.get(position))
             for position, variable in enumerate(outputs)
         ],
         importer.foreigns,

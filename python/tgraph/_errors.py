@@ -3,6 +3,7 @@
 import builtins
 import linecache
 
+from numpy.linalg import LinAlgError
 from pytensor.graph.basic import Apply
 
 Location = tuple[str, int]
@@ -29,7 +30,7 @@ class ExceptionTable:
     """Compiled code knows exceptions by name; this knows their classes."""
 
     def __init__(self) -> None:
-        self._classes: dict[str, type[BaseException]] = {}
+        self._classes: dict[str, type[BaseException]] = {"LinAlgError": LinAlgError}
 
     def name(self, exception: type[BaseException]) -> str:
         name = exception.__name__

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Any
 
-import numpy as np
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.utils import MissingInputError
 
@@ -12,7 +11,7 @@ from tgraph._fallback import Fallback, declared_shapes, identify
 from tgraph._lower import find_lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value
 from tgraph._requests import InnerGraph
-from tgraph._types import is_array, kind_of, native_type
+from tgraph._types import held_dtype, is_array, is_dense, kind_of, native_type, to_held
 
 Scope = dict[Variable, Value]
 
@@ -25,6 +24,8 @@ class Importer:
         self.exceptions = ExceptionTable()
         self.foreigns: list[Foreign] = []
         self.fallbacks: dict[int, Fallback] = {}
+        # The arrays that a complex or sparse value was put together from.
+        self.parts: dict[Value, list[Value]] = {}
         self._prepare_inner = prepare_inner
         self._scope: Scope = {}
         self._location: Location | None = None
@@ -44,6 +45,12 @@ class Importer:
     def inline(self, op: Any, arguments: Sequence[Value]) -> list[Value]:
         """The outputs of `op`'s inner graph."""
         inputs, outputs = self._prepare_inner((op.inner_inputs, op.inner_outputs))
+        return self.substitute(inputs, arguments, outputs)
+
+    def substitute(
+        self, inputs: Sequence[Variable], arguments: Sequence[Value], outputs: Sequence[Variable]
+    ) -> list[Value]:
+        """The outputs of a graph that depends on nothing but its inputs."""
         outer, self._scope = self._scope, dict(zip(inputs, arguments, strict=True))
         try:
             return [self.value(output) for output in outputs]
@@ -67,11 +74,11 @@ class Importer:
         return scope[variable]
 
     def type(self, variable: Variable) -> Type:
-        return native_type(self.graph, variable)
+        return native_type(self.graph, variable.type)
 
     def element(self, dtype: str) -> Type:
         if dtype not in self._elements:
-            self._elements[dtype] = self.graph.array_type(dtype, ())
+            self._elements[dtype] = self.graph.array_type(held_dtype(dtype), ())
         return self._elements[dtype]
 
     def operand(self, variable: Variable) -> Operand:
@@ -91,11 +98,11 @@ class Importer:
             raise MissingInputError(
                 f"{variable} is needed, but is not among the inputs", variable=variable
             )
-        if not is_array(variable):
+        if not is_dense(variable):
             source = self._add_foreign(lambda _: [variable.data], [], [variable])
             return self.graph.foreign(source, "constant", [], [self.type(variable)])[0]
-        data = np.asarray(variable.data, dtype=variable.type.dtype, order="C")
-        return self.graph.constant(data, self.graph.array_type(variable.type.dtype, data.shape))
+        data = to_held(variable.type.dtype, variable.data)
+        return self.graph.constant(data, self.graph.array_type(data.dtype.name, data.shape))
 
     def _import_node(self, node: Apply) -> None:
         outer = self._location
@@ -105,6 +112,8 @@ class Importer:
         if results is None:
             results = self.fall_back(node)
         for output, result in zip(node.outputs, results, strict=True):
+            if getattr(output.type, "dtype", None) == "float16" and is_dense(output):
+                result = self.graph.elemwise("round_half", [Operand(result, 0)], self.element("float16"))
             self._scope.setdefault(output, result)
         self._locate(outer)
 
@@ -120,9 +129,17 @@ class Importer:
         outputs: Sequence[Variable],
     ) -> int:
         self.foreigns.append(
-            Foreign(function, [kind_of(v) for v in inputs], [kind_of(v) for v in outputs])
+            Foreign(function, [kind_of(v.type) for v in inputs], [kind_of(v.type) for v in outputs])
         )
         return len(self.foreigns) - 1
+
+    def marshal(self, convert: Callable[[list[Any]], list[Any]], node: Apply) -> list[Value]:
+        """A node that only changes how Python holds a value, and so is no fallback."""
+        key = (node.op, tuple(v.type for v in node.inputs))
+        if key not in self._foreign_ids:
+            self._foreign_ids[key] = self._add_foreign(convert, node.inputs, node.outputs)
+        values, types = [self._scope[v] for v in node.inputs], [self.type(v) for v in node.outputs]
+        return self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
 
     def fall_back(self, node: Apply) -> list[Value]:
         fallback = Fallback(node, self._location)
@@ -134,13 +151,14 @@ class Importer:
             self.fallbacks[self._foreign_ids[key]] = fallback
         values, types = [self._scope[v] for v in operands], [self.type(v) for v in node.outputs]
         results = self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
-        for position, shape in enumerate(self._infer_shapes(node)):
+        for position, shape in enumerate(self.declared_shapes(node)):
             output = node.outputs[position]
             if shape is not None and is_array(output) and None in output.type.shape:
                 results[position] = self.graph.shape_hint(results[position], shape)
         return results
 
-    def _infer_shapes(self, node: Apply) -> list[list[Value] | None]:
+    def declared_shapes(self, node: Apply) -> list[list[Value] | None]:
+        """The extents of each output as its Op gives them, or an empty list."""
         is_static = all(not is_array(v) or None not in v.type.shape for v in node.outputs)
         if is_static or self._is_inferring_shape:
             return []

@@ -1,8 +1,14 @@
-"""How PyTensor's types map to tgraph's."""
+"""How PyTensor's types map to tgraph's.
+
+A complex array is a real one with a last axis of length 2, and float16 is held as float32.
+"""
+
+import functools
+import sys
+from typing import Any
 
 import numpy as np
 from pytensor.graph.basic import Variable
-from pytensor.graph.type import Type
 from pytensor.scalar.basic import ScalarType
 from pytensor.tensor.random.type import RandomGeneratorType
 from pytensor.tensor.type import TensorType
@@ -14,33 +20,78 @@ NATIVE_DTYPES = frozenset(
     ["bool", "float32", "float64"]
     + [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
 )
+_HELD_AS = {"float16": "float32", "complex64": "float32", "complex128": "float64"}
 
 
-def form_of(type_: Type) -> Form:
+def held_dtype(dtype: str) -> str:
+    return _HELD_AS.get(dtype, dtype)
+
+
+def form_of(type_: Any) -> Form:
     # Sparse types are subclasses of TensorType.
-    if type(type_) is TensorType and type_.dtype in NATIVE_DTYPES:
+    if type(type_) is TensorType and held_dtype(type_.dtype) in NATIVE_DTYPES:
         return Form.ARRAY
-    if isinstance(type_, ScalarType) and type_.dtype in NATIVE_DTYPES:
+    if isinstance(type_, ScalarType) and held_dtype(type_.dtype) in NATIVE_DTYPES:
         return Form.NUMPY_SCALAR
+    lists = sys.modules.get("pytensor.typed_list.type")
+    if lists and isinstance(type_, lists.TypedListType):
+        return Form.LIST if form_of(type_.ttype) in (Form.ARRAY, Form.LIST) else Form.OBJECT
     return Form.GENERATOR if isinstance(type_, RandomGeneratorType) else Form.OBJECT
 
 
-def is_array(variable: Variable) -> bool:
+def is_dense(variable: Variable) -> bool:
     return form_of(variable.type) in (Form.ARRAY, Form.NUMPY_SCALAR)
+
+
+def is_complex(variable: Variable) -> bool:
+    return is_dense(variable) and variable.type.dtype.startswith("complex")
+
+
+def is_array(variable: Variable) -> bool:
+    """Whether the variable is an array of the same shape in the dialect."""
+    return is_dense(variable) and not variable.type.dtype.startswith("complex")
 
 
 def is_tensor(variable: Variable) -> bool:
     return is_array(variable) and variable.type.ndim > 0
 
 
-def kind_of(variable: Variable) -> Kind:
-    type_ = variable.type
-    if is_array(variable):
-        return Kind(form_of(type_), np.dtype(type_.dtype), type_.ndim)
-    return Kind(form_of(type_))
+def held_shape(type_: Any) -> tuple[int | None, ...]:
+    return (*type_.shape, 2) if type_.dtype.startswith("complex") else tuple(type_.shape)
 
 
-def native_type(graph: Graph, variable: Variable) -> NativeType:
-    if is_array(variable):
-        return graph.array_type(variable.type.dtype, variable.type.shape)
-    return graph.rng_type() if form_of(variable.type) is Form.GENERATOR else graph.object_type()
+def to_held(dtype: str, value: Any) -> np.ndarray:
+    array = np.asarray(value, dtype=dtype)
+    if dtype.startswith("complex"):
+        array = array[..., None].view(held_dtype(dtype))
+    return np.asarray(array, dtype=held_dtype(dtype), order="C")
+
+
+def _from_held(type_: Any, array: np.ndarray) -> Any:
+    is_pair = type_.dtype.startswith("complex")
+    value = array.view(type_.dtype)[..., 0] if is_pair else array.astype(type_.dtype)
+    return value[()] if isinstance(type_, ScalarType) else value
+
+
+def kind_of(type_: Any) -> Kind:
+    form = form_of(type_)
+    if form is Form.LIST:
+        return Kind.list_of(kind_of(type_.ttype))
+    if form not in (Form.ARRAY, Form.NUMPY_SCALAR):
+        return Kind(form)
+    if type_.dtype in NATIVE_DTYPES:
+        return Kind(form, np.dtype(type_.dtype), type_.ndim)
+    held = Kind(Form.ARRAY, np.dtype(held_dtype(type_.dtype)), len(held_shape(type_)))
+    return held.converted(functools.partial(to_held, type_.dtype), functools.partial(_from_held, type_))
+
+
+def native_type(graph: Graph, type_: Any) -> NativeType:
+    form = form_of(type_)
+    if form is Form.LIST:
+        item = type_.ttype
+        if form_of(item) is Form.ARRAY:
+            item = item.clone(shape=(None,) * item.ndim)
+        return graph.list_type(native_type(graph, item))
+    if form in (Form.ARRAY, Form.NUMPY_SCALAR):
+        return graph.array_type(held_dtype(type_.dtype), held_shape(type_))
+    return graph.rng_type() if form is Form.GENERATOR else graph.object_type()

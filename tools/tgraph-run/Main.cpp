@@ -34,14 +34,26 @@ struct Flags {
 };
 } // namespace
 
+/// A seed for NumPy's default generator, or `mrg31k3p:` and one for all six words of that state.
+static std::unique_ptr<runtime::Handle> parseGenerator(StringRef text) {
+  if (!text.consume_front("mrg31k3p:")) {
+    uint64_t seed = 0;
+    return text.getAsInteger(10, seed) ? nullptr : std::make_unique<runtime::Pcg64>(runtime::Pcg64::seed(seed));
+  }
+  uint32_t word = 0;
+  runtime::Mrg31k3p::State state{};
+  if (!text.getAsInteger(10, word))
+    state.fill(word);
+  return runtime::Mrg31k3p::isValid(state) ? std::make_unique<runtime::Mrg31k3p>(state) : nullptr;
+}
+
 static llvm::Error addArgument(StringRef text, Type type, runtime::Context &context,
                                std::vector<Slot> &slots) {
   if (isa<RngType>(type)) {
-    uint64_t seed = 0;
-    if (text.getAsInteger(10, seed))
+    std::unique_ptr<runtime::Handle> generator = parseGenerator(text);
+    if (!generator)
       return llvm::createStringError("'" + text + "' is not a seed");
-    slots.push_back(
-        {.pointer = context.adopt(std::make_unique<runtime::Pcg64>(runtime::Pcg64::seed(seed)))});
+    slots.push_back({.pointer = context.adopt(std::move(generator))});
     return llvm::Error::success();
   }
   if (!isArrayType(type))

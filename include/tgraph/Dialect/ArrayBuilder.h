@@ -63,6 +63,13 @@ public:
   Value shapeCast(Value input, Type type);
   Value reduce(Combiner combiner, Value input, ArrayRef<int64_t> axes);
   Value dot(Value lhs, Value rhs);
+  /// Swaps the last two axes.
+  Value transpose(Value input);
+  /// As `numpy.diagonal`.
+  Value diagonal(Value input, int64_t offset, unsigned first, unsigned second);
+  Value eye(Value rows, Value columns, Value offset, Type element);
+  /// The operand that the routine updates must have the whole batch.
+  ResultRange routine(StringRef name, ValueRange operands);
 
   Value subtensor(Value input, ArrayRef<Subscript> subscripts);
   /// One entry along the first axis.
@@ -90,6 +97,14 @@ public:
   OpBuilder &builder;
   Location location;
 };
+
+/// The order of axes that takes those in `moved` to the front.
+SmallVector<int64_t> getFrontOrder(ArrayRef<int64_t> moved, unsigned rank);
+
+/// The element type of a routine's operand or result, where `T` stands for `own`.
+Type getArgumentElement(const runtime::Routine::Argument &argument, Type own);
+/// What `T` stands for among these operands.
+Type getOwnElement(const runtime::Routine &routine, ValueRange operands);
 
 /// A message for `tgraph.check` that shows `text` as it is.
 std::string escapeMessage(StringRef text);

@@ -49,13 +49,19 @@ class TGraph_VariadicOp<string mnemonic, string text>
 
 class TGraph_FloatOp<string mnemonic, string text> : TGraph_UnaryOp<mnemonic, text, "Float">;
 
+class TGraph_FloatPairOp<string mnemonic, string text> : TGraph_BinaryOp<mnemonic, text, "Float">;
+
+class TGraph_BetaOp<string mnemonic, string text> : TGraph_ElementOpBase<mnemonic, text, "Float"> {
+  let arguments = (ins TGraph_Array:$a, TGraph_Array:$b, TGraph_Array:$x);
+}
+
 class TGraph_CompareOp<string mnemonic, string text, list<Trait> traits = []>
     : TGraph_BinaryOp<mnemonic, text, "Any", traits # [TGraph_Predicate]>;
 
 def TGraph_AddOp : TGraph_VariadicOp<"add", "Sum, from left to right; logical or on bools">;
 def TGraph_MulOp : TGraph_VariadicOp<"mul", "Product, from left to right; logical and on bools">;
 def TGraph_SubOp : TGraph_BinaryOp<"sub", "Difference", "Number">;
-def TGraph_DivOp : TGraph_BinaryOp<"div", "Quotient of floats", "Float">;
+def TGraph_DivOp : TGraph_FloatPairOp<"div", "Quotient of floats">;
 def TGraph_FloorDivOp : TGraph_BinaryOp<"floor_div", "Quotient rounded down; 0 for an integer divisor of 0", "Number">;
 def TGraph_ModOp : TGraph_BinaryOp<"mod", "Remainder with the divisor's sign; 0 for an integer divisor of 0", "Number">;
 def TGraph_PowOp : TGraph_BinaryOp<"pow", "Power; an integer exponent is read as unsigned", "Number">;
@@ -93,6 +99,7 @@ def TGraph_CeilOp : TGraph_FloatOp<"ceil", "Rounding up">;
 def TGraph_TruncOp : TGraph_FloatOp<"trunc", "Rounding towards zero">;
 def TGraph_RoundEvenOp : TGraph_FloatOp<"round_even", "Rounding with ties to even">;
 def TGraph_RoundAwayOp : TGraph_FloatOp<"round_away", "Rounding with ties away from zero">;
+def TGraph_RoundHalfOp : TGraph_FloatOp<"round_half", "The nearest number that float16 can hold">;
 
 def TGraph_SqrtOp : TGraph_FloatOp<"sqrt", "Square root">;
 def TGraph_ExpOp : TGraph_FloatOp<"exp", "Exponential">;
@@ -112,7 +119,7 @@ def TGraph_TanOp : TGraph_FloatOp<"tan", "Tangent">;
 def TGraph_AsinOp : TGraph_FloatOp<"asin", "Inverse sine">;
 def TGraph_AcosOp : TGraph_FloatOp<"acos", "Inverse cosine">;
 def TGraph_AtanOp : TGraph_FloatOp<"atan", "Inverse tangent">;
-def TGraph_Atan2Op : TGraph_BinaryOp<"atan2", "Angle of the point (rhs, lhs)", "Float">;
+def TGraph_Atan2Op : TGraph_FloatPairOp<"atan2", "Angle of the point (rhs, lhs)">;
 def TGraph_SinhOp : TGraph_FloatOp<"sinh", "Hyperbolic sine">;
 def TGraph_CoshOp : TGraph_FloatOp<"cosh", "Hyperbolic cosine">;
 def TGraph_TanhOp : TGraph_FloatOp<"tanh", "Hyperbolic tangent">;
@@ -123,8 +130,32 @@ def TGraph_AtanhOp : TGraph_FloatOp<"atanh", "Inverse hyperbolic tangent">;
 def TGraph_ErfOp : TGraph_FloatOp<"erf", "Error function">;
 def TGraph_ErfcOp : TGraph_FloatOp<"erfc", "1 - erf(x), accurate for large x">;
 def TGraph_ErfcxOp : TGraph_FloatOp<"erfcx", "exp(x * x) * erfc(x), without underflow">;
+def TGraph_ErfinvOp : TGraph_FloatOp<"erfinv", "Inverse of erf">;
+def TGraph_ErfcinvOp : TGraph_FloatOp<"erfcinv", "Inverse of erfc">;
+def TGraph_NdtriExpOp : TGraph_FloatOp<"ndtri_exp", "The normal quantile of exp(x)">;
+def TGraph_OwensTOp : TGraph_FloatPairOp<"owens_t", "Owen's T function">;
+
 def TGraph_GammaOp : TGraph_FloatOp<"gamma", "Gamma function">;
 def TGraph_LgammaOp : TGraph_FloatOp<"lgamma", "Logarithm of the gamma function's magnitude">;
 def TGraph_DigammaOp : TGraph_FloatOp<"digamma", "Derivative of lgamma">;
+def TGraph_PolygammaOp : TGraph_FloatPairOp<"polygamma", "Derivative number lhs of digamma">;
+def TGraph_GammaincOp : TGraph_FloatPairOp<"gammainc", "Regularised lower incomplete gamma function">;
+def TGraph_GammainccOp : TGraph_FloatPairOp<"gammaincc", "Regularised upper incomplete gamma function">;
+def TGraph_GammaincinvOp : TGraph_FloatPairOp<"gammaincinv", "Inverse of gammainc in rhs">;
+def TGraph_GammainccinvOp : TGraph_FloatPairOp<"gammainccinv", "Inverse of gammaincc in rhs">;
+def TGraph_BetaincOp : TGraph_BetaOp<"betainc", "Regularised incomplete beta function">;
+def TGraph_BetaincinvOp : TGraph_BetaOp<"betaincinv", "Inverse of betainc in x">;
+
+def TGraph_J0Op : TGraph_FloatOp<"j0", "Bessel function J of order 0">;
+def TGraph_J1Op : TGraph_FloatOp<"j1", "Bessel function J of order 1">;
+def TGraph_JvOp : TGraph_FloatPairOp<"jv", "Bessel function J of order lhs">;
+def TGraph_I0Op : TGraph_FloatOp<"i0", "Bessel function I of order 0">;
+def TGraph_I1Op : TGraph_FloatOp<"i1", "Bessel function I of order 1">;
+def TGraph_IveOp : TGraph_FloatPairOp<"ive", "Bessel function I of order lhs, times exp(-|rhs|)">;
+def TGraph_KveOp : TGraph_FloatPairOp<"kve", "Bessel function K of order lhs, times exp(rhs)">;
+
+def TGraph_Hyp2f1Op : TGraph_ElementOpBase<"hyp2f1", "Gauss's hypergeometric function", "Float"> {
+  let arguments = (ins TGraph_Array:$a, TGraph_Array:$b, TGraph_Array:$c, TGraph_Array:$z);
+}
 
 #endif // TGRAPH_ELEMENTOPS_TD

@@ -38,6 +38,17 @@ def TGraph_Rng : TypeDef<TGraph_Dialect, "Rng"> {
   let description = [{ A value: two draws from the same state give the same numbers. }];
 }
 
+def TGraph_List : TypeDef<TGraph_Dialect, "List"> {
+  let mnemonic = "list";
+  let summary = "list";
+  let description = [{
+    A list of arrays of one rank and element type, or of such lists: `!tgraph.list<tensor<?xf64>>`.
+  }];
+  let parameters = (ins "::mlir::Type":$itemType);
+  let assemblyFormat = "`<` $itemType `>`";
+  let genVerifyDecl = 1;
+}
+
 def TGraph_Object : TypeDef<TGraph_Dialect, "Object"> {
   let mnemonic = "object";
   let summary = "host object";
@@ -50,7 +61,7 @@ def TGraph_Array : Type<CPred<"::tgraph::isArrayType($_self)">,
                         "scalar or ranked tensor of bool, integer, f32 or f64">;
 def TGraph_Tensor : Type<CPred<"::tgraph::isArrayType($_self) && ::tgraph::getRank($_self) > 0">,
                          "tensor of bool, integer, f32 or f64 with at least one axis">;
-def TGraph_Value : Type<CPred<"::tgraph::isValueType($_self)">, "array, generator or host object">;
+def TGraph_Value : Type<CPred<"::tgraph::isValueType($_self)">, "array, list, generator or host object">;
 
 //===----------------------------------------------------------------------===//
 // Attributes
@@ -66,6 +77,13 @@ def TGraph_Combiner : I32EnumAttr<"Combiner", "how a reduction joins two element
 
 def TGraph_Update : I32EnumAttr<"Update", "how a write meets the old element", [
     I32EnumAttrCase<"Set", 0, "set">, I32EnumAttrCase<"Add", 1, "add">]> {
+  let cppNamespace = "::tgraph";
+}
+
+def TGraph_Structure : I32BitEnumAttr<"Structure", "what is known of a matrix", [
+    I32BitEnumAttrCaseNone<"None", "general">, I32BitEnumAttrCaseBit<"Lower", 0, "lower">,
+    I32BitEnumAttrCaseBit<"Upper", 1, "upper">,
+    I32BitEnumAttrCaseBit<"PositiveDefinite", 2, "positive_definite">]> {
   let cppNamespace = "::tgraph";
 }
 

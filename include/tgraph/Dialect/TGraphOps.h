@@ -2,6 +2,7 @@
 #define TGRAPH_DIALECT_TGRAPHOPS_H
 
 #include "tgraph/Dialect/Subscript.h"
+#include "tgraph/Runtime/Routines.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"

@@ -4,7 +4,9 @@
 include "tgraph/Dialect/ControlOps.td"
 include "tgraph/Dialect/ElementOps.td"
 include "tgraph/Dialect/IndexingOps.td"
+include "tgraph/Dialect/ListOps.td"
 include "tgraph/Dialect/LoweredOps.td"
+include "tgraph/Dialect/MatrixOps.td"
 include "tgraph/Dialect/TensorOps.td"
 
 #endif // TGRAPH_OPS_TD

@@ -193,17 +193,6 @@ def TGraph_ReduceOp : TGraph_ShapedOpBase<"reduce"> {
   }];
 }
 
-def TGraph_DotOp : TGraph_ShapedOpBase<"dot"> {
-  let summary = "Matrix product";
-  let description = [{
-    Multiplies over the last two axes. The operands have the same rank and the same leading
-    extents. A vector is a matrix with an axis of length 1.
-  }];
-  let arguments = (ins TGraph_Tensor:$lhs, TGraph_Tensor:$rhs);
-  let results = (outs TGraph_Tensor:$result);
-  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, $result)";
-}
-
 def TGraph_ElemwiseOp : TGraph_ShapedOpBase<"elemwise", [IsolatedFromAbove, SingleBlock]> {
   let summary = "Fused element ops and reductions: one loop nest";
   let description = [{

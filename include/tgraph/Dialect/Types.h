@@ -13,7 +13,7 @@ constexpr int64_t kDynamic = ShapedType::kDynamic;
 
 bool isElementType(Type type);
 bool isArrayType(Type type);
-/// An array, a generator or a host object.
+/// An array, a list, a generator or a host object.
 bool isValueType(Type type);
 
 inline ArrayRef<int64_t> getShape(Type type) {

@@ -12,6 +12,7 @@ namespace tgraph {
 /// the compiler learns about the others.
 struct Operand {
   bool stretches(unsigned axis) const { return axis < 64 && (stretchMask >> axis & 1); }
+  bool stretchesFirst(unsigned axes) const { return std::cmp_less_equal(axes, std::countr_one(stretchMask)); }
 
   Value value;
   uint64_t stretchMask = 0;
@@ -59,8 +60,8 @@ public:
   Value toIndex(Value scalar);
   Value toBool(Value array) { return cast(array, builder.getI1Type()); }
 
-  /// The element op with this mnemonic, or one of "gt", "ge", "sqr", "reciprocal", "clip" and
-  /// "second". `type` is the element type of the result.
+  /// The element op with this mnemonic, or one of "gt", "ge", "sqr", "reciprocal", "trigamma",
+  /// "clip" and "second". `type` is the element type of the result.
   Value elemwise(StringRef name, ArrayRef<Operand> operands, Type type);
   /// As `numpy.broadcast_to`, with only declared axes stretching.
   Value broadcastTo(Operand operand, ValueRange extents);
@@ -73,8 +74,10 @@ public:
   Value cumulate(Combiner combiner, Value input, unsigned axis);
   SmallVector<Value> split(Value input, ValueRange lengths, unsigned axis);
   Value arange(Value start, Value stop, Value step, Type type);
-  Value eye(Value rows, Value columns, Value offset, Type type);
-  Value diagonal(Value input, int64_t offset, unsigned first, unsigned second);
+  Value convolve(Operand lhs, Operand rhs, Value full, Type type);
+
+  /// A routine on operands whose batch axes broadcast.
+  SmallVector<Value> callRoutine(StringRef name, ArrayRef<Operand> operands);
 
   /// NumPy's indexing, where a subscript's `index` may be an integer array.
   Value read(Value input, ArrayRef<Subscript> subscripts);
@@ -89,6 +92,16 @@ public:
   using BodyBuilder = function_ref<SmallVector<Value>(ValueRange)>;
   SmallVector<Value> tappedScan(const TappedScan &loop, BodyBuilder buildBody);
 
+  /// One result of `mapOverBatch`, as the body gives it.
+  struct Core {
+    Type type;
+    /// If known before the body runs. They give an empty batch its shape.
+    std::optional<SmallVector<Value>> extents;
+  };
+  /// Runs `buildBody` at each position of the first `batchRank` axes, which broadcast.
+  SmallVector<Value> mapOverBatch(ArrayRef<Operand> operands, unsigned batchRank,
+                                  ArrayRef<Core> results, BodyBuilder buildBody);
+
 private:
   /// Stretches the first `rank` axes of the operands to one shape.
   SmallVector<Value> broadcastTogether(ArrayRef<Operand> operands, unsigned rank);
@@ -101,9 +114,6 @@ private:
   func::FuncOp function;
   SmallVector<unsigned> mutableArguments;
 };
-
-/// The order of axes that takes those in `moved` to the front.
-SmallVector<int64_t> getFrontOrder(ArrayRef<int64_t> moved, unsigned rank);
 
 /// Moves each op into the branches of ifelse ops, if nothing outside them needs it.
 void sinkIntoBranches(Block &block);

@@ -42,18 +42,36 @@ public:
   State state;
 };
 
+/// L'Ecuyer and Touzin's combined recurrence, which gives 31 bits at each step.
+class Mrg31k3p : public Generator {
+public:
+  /// The last three values of each component, newest first.
+  using State = std::array<uint32_t, 6>;
+
+  static constexpr std::array<uint32_t, 2> kModuli = {2147483647, 2147462579};
+
+  /// Whether each component is below its modulus, and not all zeros.
+  static bool isValid(const State &state);
+
+  explicit Mrg31k3p(const State &state);
+  std::unique_ptr<Handle> clone() const override;
+
+  State state;
+};
+
 /// The parameters of one draw.
 struct Parameters {
   double real(unsigned index) const { return values[index]->real; }
   int64_t integer(unsigned index) const { return values[index]->integer; }
-  std::span<const Slot> vector(unsigned index) const { return {values[index], coreLength}; }
+  std::span<const Slot> vector(unsigned index) const { return {values[index], lengths[index]}; }
 
-  std::array<const Slot *, 3> values;
-  size_t coreLength;
+  std::array<const Slot *, 4> values;
+  std::array<size_t, 4> lengths;
 };
 
 struct Distribution {
-  /// One letter each: `f` for f64, `i` for i64, and a capital for a vector of them.
+  /// One letter each: `f` for f64, `i` for i64, and a capital for a vector of them. A vector that
+  /// is drawn is as long as the last parameter, or has that length if its letter is `n`.
   std::string_view name, parameters;
   char result;
   /// Says what is wrong with the parameters, or returns null.
@@ -61,7 +79,7 @@ struct Distribution {
   void (*draw)(BitSource *, const Parameters &, Slot *out);
 
   static bool isVector(char kind) { return kind == 'F' || kind == 'I'; }
-  static bool isInteger(char kind) { return kind == 'i' || kind == 'I'; }
+  static bool isInteger(char kind) { return kind != 'f' && kind != 'F'; }
 };
 
 std::span<const Distribution> getDistributions();
@@ -73,11 +91,13 @@ const Distribution *findDistribution(std::string_view name);
 struct ParameterRun {
   const Slot *data;
   int64_t stride;
+  /// Of one vector, or 1.
+  int64_t length;
 };
 
 /// Makes `count` draws. Says what is wrong with a parameter, or returns null.
 const char *sample(const Distribution &distribution, BitSource &bits, const ParameterRun *runs,
-                   int64_t coreLength, int64_t count, Slot *out);
+                   int64_t count, Slot *out);
 
 } // namespace tgraph::runtime
 

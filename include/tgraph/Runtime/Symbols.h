@@ -4,8 +4,9 @@
 #ifndef TGRAPH_RUNTIME_SYMBOLS_H
 #define TGRAPH_RUNTIME_SYMBOLS_H
 
-#include "tgraph/Runtime/Context.h"
+#include "tgraph/Runtime/List.h"
 #include "tgraph/Runtime/Random.h"
+#include "tgraph/Runtime/Routines.h"
 
 namespace tgraph::runtime {
 
@@ -27,7 +28,24 @@ void tgraph_release_handle(Context *context, Handle *handle);
 
 /// Fills `out` with `count` draws from the distribution at that index of `getDistributions`.
 int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
-                    const ParameterRun *parameters, int64_t coreLength, int64_t count, Slot *out);
+                    const ParameterRun *parameters, int64_t count, Slot *out);
+
+/// Runs one kernel of the routine at that index of `getRoutines`.
+int32_t tgraph_routine(Context *context, int64_t routine, int64_t element, const View *views);
+
+/// The arguments are those of `List`'s constructor.
+Handle *tgraph_list_create(Context *context, int64_t rank, int64_t width, int64_t isFloat);
+int32_t tgraph_list_append(Context *context, List *list, const Slot *item);
+void tgraph_list_length(Context *context, const List *list, Slot *length);
+/// Gives a copy that the context owns. `position` is in range.
+int32_t tgraph_list_get(Context *context, const List *list, int64_t position, Slot *item);
+/// `list[start:stop] = inserted`, for bounds that are in range and in order.
+int32_t tgraph_list_splice(Context *context, List *list, int64_t start, int64_t stop,
+                           const List *inserted);
+/// `list[:] = [list[k] for k in positions]`.
+int32_t tgraph_list_take(Context *context, List *list, const int64_t *positions, int64_t count);
+/// Gives the first position of the item, or the length, and then how often it occurs.
+int32_t tgraph_list_find(Context *context, const List *list, const Slot *item, Slot *found);
 
 int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot *results);
 

@@ -66,6 +66,15 @@ def LiftRandomPass : TGraph_Phase<"lift-random"> {
   }];
 }
 
+def StructurePass : TGraph_Phase<"structure"> {
+  let summary = "Uses what is known of matrices to do less linear algebra";
+  let description = [{
+    Finds triangular and diagonal matrices, and reads `tgraph.assume`. Their solves, inverses,
+    determinants and products need no LU factorisation. An inverse that is only multiplied becomes
+    a solve, and a solve with a transpose shares the factors of the matrix itself.
+  }];
+}
+
 def ScanPass : TGraph_Phase<"scan"> {
   let summary = "Shrinks loops, merges them, and moves work out of them";
   let description = [{
@@ -73,6 +82,25 @@ def ScanPass : TGraph_Phase<"scan"> {
     rows and steps that are read, and computes invariant and per-sequence work before the loop.
     Nothing raises from a loop that does not run.
   }];
+}
+
+def BlasPass : TGraph_Phase<"blas"> {
+  let summary = "Hands large products to BLAS";
+  let description = [{
+    A `tgraph.dot` becomes the routine `gemm`, which calls gemm, gemv or ger as the shapes suit. A
+    scalar factor moves into its alpha, and an added term into its beta. Small products stay, and
+    so do products of a vector with short rows, because those fuse with their neighbours.
+  }];
+}
+
+def ConvUnrolledPass : TGraph_Phase<"conv-unrolled"> {
+  let summary = "Implements small convolutions as element ops";
+  let description = [{ For a valid convolution with static extents and at most 16 taps. }];
+}
+
+def ConvDirectPass : TGraph_Phase<"conv-direct"> {
+  let summary = "Implements any convolution as a routine";
+  let description = [{ A scalar factor moves into its alpha, and an added term into its beta. }];
 }
 
 def SpecializePass : TGraph_Phase<"specialize"> {

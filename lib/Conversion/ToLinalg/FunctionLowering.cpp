@@ -67,7 +67,8 @@ std::optional<Allocation> FunctionLowering::moveOut(Value value, Placement place
   if (placement == Placement::Arena && storage.kind > Storage::Kind::Handle && !isReturned)
     return std::nullopt;
   candidates.erase(found);
-  return Allocation{buffer, storage};
+  // An axis of length 1 may have had any stride, and a stride of 0 would read as a reduction.
+  return Allocation{denseBuffer(buffer.data, buffer.element, buffer.shape), storage};
 }
 
 Allocation FunctionLowering::take(Value value, bool mayMove, Placement placement) {
@@ -116,9 +117,9 @@ void FunctionLowering::lowerOp(Operation *op) {
   if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))
     shaped.inferShapes(*this);
   llvm::TypeSwitch<Operation *>(op)
-      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp>([&](auto op) { lower(op); })
+      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, ListMakeOp, ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>([&](auto op) { lower(op); })
       .Case([&](DimOp op) { scalars[op] = materialize(extent(op.getInput(), op.getAxis())); })
-      .Case<SpecifyShapeOp, ShapeHintOp, ShapeCastOp>(
+      .Case<AssumeOp, SpecifyShapeOp, ShapeHintOp, ShapeCastOp>(
           [&](auto op) { bind(op, get(op.getInput())); })
       .Case<AllocOp, IotaOp, DimShuffleOp, BroadcastOp, ReshapeOp, JoinOp, MakeVectorOp, ShapeOp,
             CheckOp, SubtensorOp, IncSubtensorOp, GatherOp, ScatterOp, ReduceOp, DotOp, RandomOp,

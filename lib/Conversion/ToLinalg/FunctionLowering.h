@@ -53,6 +53,10 @@ private:
   /// The calling convention, which `runtime::Slot` describes.
   void readValue(Slots &slots, Value value, std::optional<Storage::Kind> ownership);
   void writeValue(Slots &slots, const Buffer &buffer);
+  /// Slots that hold `values` until the current op is done.
+  Value passInSlots(ValueRange values);
+  /// Binds `values` to what `call` writes to the slots that it is given.
+  void receiveInSlots(ValueRange values, function_ref<void(Value slots)> call);
 
   // Each of these gets the shapes that the op's rule gave, already guarded.
   void lower(ConstantOp op);
@@ -77,6 +81,15 @@ private:
   void lower(ForeignOp op);
   void lower(IfElseOp op);
   void lower(ScanOp op);
+  void lower(RoutineOp op);
+  void lower(ListMakeOp op);
+  void lower(ListLengthOp op);
+  void lower(ListGetOp op);
+  void lower(ListSpliceOp op);
+  void lower(ListTakeOp op);
+  void lower(ListFindOp op);
+
+  Index getLength(Value list);
 
   /// One loop nest over `op`'s operands. `reductions` has an entry, maybe null, for each result.
   void lowerKernel(Operation *op, ArrayRef<ReductionAttr> reductions, NestBody body);

@@ -11,21 +11,21 @@ void FunctionLowering::lower(RandomOp op, const Shape &shape) {
   Allocation generator = takeFor(op->getResult(0), op.getRngMutable());
   Allocation draws = allocate(getElementType(op.getDraws()), shape);
 
-  Storage runs = temporaries.emplace_back(allocateSlots(2 * std::ssize(law->parameters)));
+  Storage runs = temporaries.emplace_back(allocateSlots(3 * std::ssize(law->parameters)));
   Slots slots(*this, runs.base);
-  Index coreLength = 0;
   for (auto [parameter, kind] : llvm::zip(op.getParameters(), law->parameters)) {
     unsigned rank = getRank(parameter);
     bool isVector = Distribution::isVector(kind);
-    Index length = isVector ? coreLength = extent(parameter, rank - 1) : 1;
+    Index length = isVector ? extent(parameter, rank - 1) : 1;
     slots.write(getDense(parameter).data);
     slots.write(materialize(rank > isVector ? length : 0));
+    slots.write(materialize(length));
   }
 
   Index count = sizeOf(ArrayRef(shape).take_front(op.getSize().size()));
   callRuntime("tgraph_draw", builder.getI32Type(),
               {generator.buffer.data, materialize(law - runtime::getDistributions().data()),
-               runs.base, materialize(coreLength), materialize(count), draws.buffer.data});
+               runs.base, materialize(count), draws.buffer.data});
   bind(op.getNext(), generator);
   bind(op.getDraws(), draws);
 }
@@ -37,16 +37,84 @@ static int64_t countSlots(ValueRange values) {
   return count;
 }
 
-void FunctionLowering::lower(ForeignOp op) {
-  Storage operands = temporaries.emplace_back(allocateSlots(countSlots(op.getInputs())));
-  Storage returned = temporaries.emplace_back(allocateSlots(countSlots(op.getResults())));
-  Slots written(*this, operands.base);
-  for (Value input : op.getInputs())
-    writeValue(written, getRank(input) > 0 ? getDense(input) : get(input));
+Value FunctionLowering::passInSlots(ValueRange values) {
+  Value data = temporaries.emplace_back(allocateSlots(countSlots(values))).base;
+  Slots slots(*this, data);
+  for (Value value : values)
+    writeValue(slots, getRank(value) > 0 ? getDense(value) : get(value));
+  return data;
+}
 
-  callRuntime("tgraph_foreign", builder.getI32Type(),
-              {materialize(op.getIdAttr().getInt()), operands.base, returned.base});
-  Slots read(*this, returned.base);
-  for (Value result : op.getResults())
-    readValue(read, result, Storage::Kind::Arena);
+void FunctionLowering::receiveInSlots(ValueRange values, function_ref<void(Value)> call) {
+  Value data = temporaries.emplace_back(allocateSlots(countSlots(values))).base;
+  call(data);
+  Slots slots(*this, data);
+  for (Value value : values)
+    readValue(slots, value, Storage::Kind::Arena);
+}
+
+void FunctionLowering::lower(ForeignOp op) {
+  receiveInSlots(op.getResults(), [&](Value results) {
+    callRuntime("tgraph_foreign", builder.getI32Type(),
+                {materialize(op.getIdAttr().getInt()), passInSlots(op.getInputs()), results});
+  });
+}
+
+/// Writes a `runtime::View` of an array with at most two axes.
+static void writeView(Emitter &emit, Emitter::Slots &slots, Buffer core) {
+  while (core.getRank() < 2) {
+    core.shape.push_back(1);
+    core.strides.push_back(1);
+  }
+  slots.write(core.data);
+  for (Index number : llvm::concat<Index>(core.shape, core.strides))
+    slots.write(emit.materialize(number));
+}
+
+void FunctionLowering::lower(RoutineOp op) {
+  const runtime::Routine &routine = op.getRoutine();
+  SmallVector<Shape> shapes(results);
+  SmallVector<Allocation> allocations;
+  SmallVector<Buffer> arrays;
+  SmallVector<bool> areBatched;
+  for (auto [operand, argument] : llvm::zip(op.getInputsMutable(), routine.operands)) {
+    if (argument.isExtent())
+      continue;
+    Buffer &array = arrays.emplace_back(get(operand.get()));
+    areBatched.push_back(array.getRank() > argument.getCoreRank());
+    if (std::cmp_equal(operand.getOperandNumber(), routine.updatedOperand)) {
+      array = allocations.emplace_back(takeFor(op->getResult(0), operand)).buffer;
+    } else if (array.splatValue) {
+      array.data = temporaries.emplace_back(allocateSlots(1)).base;
+      store(std::exchange(array.splatValue, {}), array);
+    }
+  }
+  for (size_t result : llvm::seq(allocations.size(), shapes.size())) {
+    arrays.push_back(allocations.emplace_back(allocate(getElementType(op.getResult(result)), shapes[result])).buffer);
+    areBatched.push_back(true);
+  }
+
+  constexpr int64_t kSlotsPerView = sizeof(runtime::View) / sizeof(runtime::Slot);
+  Value views = temporaries.emplace_back(allocateSlots(kSlotsPerView * std::ssize(arrays))).base;
+  auto descend = [&](auto &self, unsigned axis, ArrayRef<Buffer> outer) -> void {
+    if (axis == op.getBatchRank()) {
+      Slots slots(*this, views);
+      for (const Buffer &core : outer)
+        writeView(*this, slots, core);
+      callRuntime("tgraph_routine", builder.getI32Type(),
+                  {materialize(&routine - runtime::getRoutines().data()),
+                   materialize(*op.getKernelElement()), views});
+      return;
+    }
+    emitFor(0, shapes[0][axis], 1, {}, [&](Value position, ValueRange) {
+      SmallVector<Buffer> inner(outer);
+      for (auto [array, isBatched] : llvm::zip(inner, areBatched))
+        array = isBatched ? getRow(array, position) : array;
+      self(self, axis + 1, inner);
+      return SmallVector<Value>();
+    });
+  };
+  descend(descend, 0, arrays);
+  for (auto [result, allocation] : llvm::zip(op.getResults(), allocations))
+    bind(result, allocation);
 }

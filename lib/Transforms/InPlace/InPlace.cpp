@@ -58,19 +58,21 @@ static SmallVector<OpOperand *> getCandidates(OpResult result) {
     return {};
   if (isa<ElementOp, ElemwiseOp>(op))
     return getElementwiseCandidates(result);
-  if (isa<IncSubtensorOp, ScatterOp, RandomOp>(op) && number == 0)
+  if (isa<IncSubtensorOp, ScatterOp, RandomOp, ListSpliceOp, ListTakeOp>(op) && number == 0)
     return {&op->getOpOperand(0)};
+  if (auto call = dyn_cast<RoutineOp>(op); call && number == 0 && call.getRoutine().updatedOperand >= 0)
+    return {&op->getOpOperand(call.getRoutine().updatedOperand)};
   if (auto scan = dyn_cast<ScanOp>(op); scan && number < scan.getInits().size())
     return {&scan.getInitsMutable()[number]};
   return {};
 }
 
 /// The ops that may overwrite a mutable argument: a call that fails must leave it as it was. Any op
-/// but a loop makes its own checks before it writes.
+/// but a loop or a routine makes its own checks before it writes.
 static DenseSet<Operation *> findFinalOps(func::FuncOp function) {
   DenseSet<Operation *> ops;
   for (Operation &op : llvm::reverse(function.front().without_terminator())) {
-    if (!isa<ScanOp>(op))
+    if (!isa<ScanOp, RoutineOp>(op))
       ops.insert(&op);
     if (!cannotRaise(&op))
       break;

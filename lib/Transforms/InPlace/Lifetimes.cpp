@@ -6,7 +6,7 @@ using namespace tgraph;
 
 static bool isViewOp(Operation *op) {
   return isa<DimShuffleOp, BroadcastOp, ReshapeOp, SubtensorOp, SpecifyShapeOp, ShapeHintOp,
-             ShapeCastOp, CheckOp>(op) &&
+             ShapeCastOp, CheckOp, AssumeOp>(op) &&
          Lifetimes::hasStorage(op->getOperand(0)) && Lifetimes::hasStorage(op->getResult(0));
 }
 

@@ -33,6 +33,9 @@ static LogicalResult checkFunction(func::FuncOp function) {
           .walk([](Operation *op) -> WalkResult {
             if (isa<func::CallOp>(op))
               return op->emitError("cannot be lowered: calls need the phase 'inline'");
+            if (isa<ConvolveOp>(op))
+              return op->emitError() << "'" << op->getName() << "' has no implementation: include "
+                                     << "the tag 'convolution', or the phase 'conv-direct'";
             if (!isa<func::ReturnOp>(op) &&
                 (!isa_and_present<TGraphDialect>(op->getDialect()) || isa<ViewOp, GuardOp>(op)))
               return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
@@ -69,7 +72,7 @@ struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
     rules.add("drop-shape-hint", dropShapeHint);
     FrozenRewritePatternSet patterns = rules.freeze();
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (function.walk([](ShapeHintOp) { return WalkResult::interrupt(); }).wasInterrupted())
+      if (contains<ShapeHintOp>(function))
         simplify(function, patterns, *this);
   }
 };

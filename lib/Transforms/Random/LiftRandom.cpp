@@ -2,6 +2,7 @@
 // same, but the stream does not.
 
 #include "../Support/RulePass.h"
+#include "tgraph/Runtime/Random.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_LIFTRANDOMPASS
@@ -12,13 +13,18 @@ static bool isShared(RandomOp op, OpOperand &parameter) {
   return getRank(parameter.get()) < op.getSize().size() + op.getCoreRank(parameter);
 }
 
+/// A parameter that is the length of a draw cannot vary between draws.
+static bool isLiftable(RandomOp op) {
+  return !runtime::findDistribution(op.getDistribution())->parameters.ends_with('n');
+}
+
 /// Gives every parameter an entry for each draw, so that the other rules treat them all alike.
 static LogicalResult liftSize(RandomOp op, PatternRewriter &rewriter) {
   ArrayBuilder arrays(rewriter, op.getLoc());
   auto axes = llvm::to_vector(llvm::seq<int64_t>(op.getSize().size()));
   bool changed = false;
   for (OpOperand &parameter : op.getParametersMutable()) {
-    if (!isShared(op, parameter))
+    if (!isLiftable(op) || !isShared(op, parameter))
       continue;
     Value spread = arrays.broadcast(arrays.expandDims(parameter.get(), axes), axes, op.getSize());
     rewriter.modifyOpInPlace(op, [&] { parameter.set(spread); });
@@ -31,7 +37,7 @@ static LogicalResult liftSize(RandomOp op, PatternRewriter &rewriter) {
 template <typename Op>
 static Op getOnlyReader(RandomOp op) {
   auto reader = op.getDraws().hasOneUse() ? dyn_cast<Op>(*op.getDraws().user_begin()) : Op();
-  return reader && reader->getBlock() == op->getBlock() && !op.getSize().empty() ? reader : Op();
+  return reader && reader->getBlock() == op->getBlock() && !op.getSize().empty() && isLiftable(op) ? reader : Op();
 }
 
 /// Draws what `reader` reads. `transform` does to the leading axes of its operand what `reader`

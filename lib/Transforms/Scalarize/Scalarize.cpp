@@ -61,7 +61,7 @@ struct ScalarizePass : RulePass<impl::ScalarizePassBase<ScalarizePass>, addScala
   void runOnOperation() override {
     // A call would no longer match the signature.
     if (!getOperation().isPrivate() &&
-        !getOperation().walk([](func::CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
+        !contains<func::CallOp>(getOperation()))
       retypeRankZero(getOperation());
     applyRules();
   }

@@ -56,7 +56,7 @@ size_t tgraph::hoistGuardedInvariants(ScanOp scan) {
   // Views and scalars are too cheap to pay for the branch.
   auto isCostly = [](Operation *op) {
     return isa<ReduceOp, DotOp, GatherOp, ScatterOp, IncSubtensorOp, JoinOp, ScanOp, IfElseOp,
-               RandomOp, ForeignOp>(op) ||
+               RandomOp, RoutineOp, ConvolveOp, ForeignOp>(op) ||
            (isa<ElementOp>(op) && getRank(op->getResult(0)) > 0);
   };
   if (llvm::none_of(invariants, isCostly) || matchInteger(scan.getSteps()))

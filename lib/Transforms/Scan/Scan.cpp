@@ -6,9 +6,9 @@ namespace tgraph {
 #include "tgraph/Transforms/Passes.h.inc"
 
 namespace {
-struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
+struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules, ScanOp> {
   void runOnOperation() override {
-    if (!getOperation().walk([](ScanOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    if (!hasSubject())
       return;
     applyRules();
     shrink();

@@ -166,7 +166,9 @@ static Value cancelThroughWrite(MulOp op, ArrayBuilder &arrays) {
     Operation *write = op.getOperand(side).getDefiningOp();
     if (!isa_and_present<IncSubtensorOp, ScatterOp>(write) || !isZeros(write->getOperand(0)))
       continue;
-    Product value = Product::of(write->getOperand(1));
+    // A quotient by the read has the written shape already, so a broadcast of it does nothing.
+    Value stretched = getOperandOf<BroadcastOp>(write->getOperand(1));
+    Product value = Product::of(stretched ? stretched : write->getOperand(1));
     auto matchRead = [&](Value read) {
       return readsWritten(read.getDefiningOp(), op.getOperand(1 - side), write) ? read : Value();
     };

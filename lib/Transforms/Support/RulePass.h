@@ -10,24 +10,40 @@ namespace tgraph {
 void addUselessRules(Rules &rules);
 void addCanonicalRules(Rules &rules);
 
-/// A pass that simplifies its function with the rules that `AddRules` adds.
-template <typename Base, void (*AddRules)(Rules &)>
+/// Whether any op in `root` is one of `Ops`.
+template <typename... Ops>
+bool contains(Operation *root) {
+  return root->walk([](Operation *op) { return WalkResult(failure(isa<Ops...>(op))); }).wasInterrupted();
+}
+
+/// A pass that simplifies its function with the rules that `AddRules` adds. If it names `Subjects`,
+/// it leaves alone a function that has none of those ops.
+template <typename Base, void (*AddRules)(Rules &), typename... Subjects>
 class RulePass : public Base, public RewriteCounts {
 public:
-  LogicalResult initialize(MLIRContext *context) override {
-    Rules rules(context);
-    AddRules(rules);
-    patterns = rules.freeze();
-    return success();
+  void runOnOperation() override {
+    if (hasSubject())
+      applyRules();
   }
 
-  void runOnOperation() override { applyRules(); }
-
 protected:
-  bool applyRules() { return simplify(this->getOperation(), patterns, *this); }
+  bool hasSubject() {
+    if constexpr (sizeof...(Subjects) > 0)
+      return contains<Subjects...>(this->getOperation());
+    return true;
+  }
+
+  bool applyRules() {
+    if (!patterns) {
+      Rules rules(&this->getContext());
+      AddRules(rules);
+      patterns = rules.freeze();
+    }
+    return simplify(this->getOperation(), *patterns, *this);
+  }
 
 private:
-  FrozenRewritePatternSet patterns;
+  std::optional<FrozenRewritePatternSet> patterns;
 };
 
 } // namespace tgraph

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pytensor.assumptions.core import FactState
 from pytensor.assumptions.specify import SpecifyAssumptions
 from pytensor.compile.ops import DeepCopyOp, TypeCastingOp
 from pytensor.tensor import basic
@@ -14,17 +15,32 @@ from pytensor.tensor.shape import Reshape, Shape, Shape_i, SpecifyShape
 
 from tgraph._lower.registry import Node, lowers
 from tgraph._native import Form, Operand, Value
-from tgraph._types import form_of, is_array
+from tgraph._types import form_of, is_array, is_dense
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
 
+_STRUCTURES = {
+    "diagonal": ["lower", "upper"],
+    "lower_triangular": ["lower"],
+    "upper_triangular": ["upper"],
+    "positive_definite": ["positive_definite"],
+}
 
-@lowers(
-    TypeCastingOp, SpecifyAssumptions, CpuContiguous, basic.ScalarFromTensor, basic.TensorFromScalar
-)
-def _identity(_: Importer, __: Node, inputs: list[Value]) -> list[Value]:
-    return inputs[:1]
+
+@lowers(TypeCastingOp, CpuContiguous, basic.ScalarFromTensor, basic.TensorFromScalar, arrays_only=False)
+def _identity(_: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    source, result = node.inputs[0], node.outputs[0]
+    is_same = (is_dense(source) and is_dense(result)) or source.type == result.type
+    return inputs[:1] if is_same else None
+
+
+@lowers(SpecifyAssumptions, arrays_only=False)
+def _assume(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    facts = [key.name for key, state in node.op.assumptions if state is FactState.TRUE]
+    known = [word for fact in facts for word in _STRUCTURES.get(fact, ())]
+    is_matrix = is_array(node.inputs[0]) and node.inputs[0].type.ndim >= 2
+    return [importer.graph.assume(inputs[0], "|".join(known))] if known and is_matrix else inputs
 
 
 @lowers(DeepCopyOp, arrays_only=False)
@@ -45,7 +61,7 @@ def _dim(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
 
 @lowers(SpecifyShape, arrays_only=False)
 def _specify_shape(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
-    if not is_array(node.inputs[0]):
+    if not is_dense(node.inputs[0]):
         return None
     axes = [axis for axis, length in enumerate(node.inputs[1:]) if is_array(length)]
     extents = importer.extents([inputs[1 + axis] for axis in axes])

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Variable
 from pytensor.raise_op import CheckAndRaise
+from pytensor.scalar.basic import Composite
+from pytensor.scalar.loop import ScalarLoop
 from pytensor.scan.op import Scan
 from pytensor.tensor.basic import AllocEmpty
 from pytensor.tensor.subtensor import IncSubtensor
 
 from tgraph._lower.registry import Node, lowers
 from tgraph._native import Operand, TappedScan, Value
-from tgraph._types import is_array
+from tgraph._types import held_dtype, held_shape, is_array, is_dense
 
 try:
     from pytensor.conditional.op import IfElse
@@ -27,6 +29,34 @@ if TYPE_CHECKING:
 @lowers(OpFromGraph, arrays_only=False)
 def _inline(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     return importer.inline(node.op, inputs)
+
+
+@lowers(Composite, arrays_only=False)
+def _composite(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    return importer.substitute(node.op.inputs, inputs, node.op.outputs)
+
+
+@lowers(ScalarLoop, arrays_only=False)
+def _scalar_loop(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    graph, op = importer.graph, node.op
+    carried = len(op.outputs) - op.is_while
+    steps, zero = Operand(inputs[0], 0), Operand(graph.index(0), 0)
+    if op.is_while:
+        count = graph.elemwise("maximum", [steps, zero], importer.element("int64"))
+    else:
+        is_natural = graph.elemwise("ge", [steps, zero], importer.element("bool"))
+        count = graph.check(inputs[0], is_natural, "ValueError", "the number of steps is negative")
+    loop = TappedScan(count, [], op.is_while)
+    # The stop condition is an output too, and so one more state.
+    starts = inputs[1 : 1 + carried] + [graph.cast(graph.index(0), importer.element("bool"))] * op.is_while
+    for start, output in zip(starts, node.outputs, strict=True):
+        loop.add_state(start, importer.type(output))
+
+    def step(states: list[Value]) -> list[Value]:
+        results = importer.substitute(op.inputs, states[:carried] + inputs[1 + carried :], op.outputs)
+        return results + results[-1:] * op.is_while
+
+    return graph.scan(loop, step)
 
 
 @lowers(CheckAndRaise, arrays_only=False)
@@ -50,7 +80,7 @@ def _split_buffer(importer: Importer, buffer: Variable) -> tuple[Value, Value | 
     if write and isinstance(write.op, IncSubtensor) and write.op.idx_list == (slice(None, 0),):
         empty, rows, stop = write.inputs
         is_empty = empty.owner and isinstance(empty.owner.op, AllocEmpty)
-        if is_empty and write.op.set_instead_of_inc and rows.type.ndim == buffer.type.ndim:
+        if is_empty and is_array(buffer) and write.op.set_instead_of_inc and rows.type.ndim == buffer.type.ndim:
             graph = importer.graph
             length, *row_shape = importer.extents([importer.value(v) for v in empty.owner.inputs])
             head = graph.stretch_to(
@@ -68,7 +98,7 @@ def _scan(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
     buffers_end = 1 + info.n_seqs + len(info.tap_array)
     stacks_start = buffers_end + info.n_untraced_sit_sot
     stacked = node.outputs[len(info.tap_array) :][: info.n_nit_sot]
-    if not all(map(is_array, (*node.inputs[:buffers_end], *stacked))):
+    if not all(map(is_dense, (*node.inputs[:buffers_end], *stacked))):
         return None
 
     loop = TappedScan(inputs[0], inputs[1 : 1 + info.n_seqs], info.as_while)
@@ -83,7 +113,7 @@ def _scan(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
     for init, inner in zip(inputs[buffers_end:stacks_start], inner_states, strict=True):
         loop.add_state(init, importer.type(inner))
     for length, output in zip(inputs[stacks_start:], stacked, strict=False):
-        loop.add_stack(length, importer.graph.array_type(output.type.dtype, output.type.shape[1:]))
+        loop.add_stack(length, importer.graph.array_type(held_dtype(output.type.dtype), held_shape(output.type)[1:]))
 
     captured = inputs[stacks_start + info.n_nit_sot :]
     return importer.graph.scan(loop, lambda arguments: importer.inline(op, arguments + captured))

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
-from pytensor.scalar.math import Erf, Erfc, Erfcx, Gamma, GammaLn, Log1mexp, Psi, Sigmoid, Softplus
-from pytensor.tensor.blockwise import Blockwise
+from pytensor.scalar import math as special
 from pytensor.tensor.elemwise import CAReduce, Elemwise
 from pytensor.tensor.extra_ops import CumOp
-from pytensor.tensor.linalg.summary import Det
-from pytensor.tensor.math import Dot, Max, Min
+from pytensor.tensor.math import Dot, Max, Min, ProdWithoutZeros
 
-from tgraph._lower.linalg import determinant
-from tgraph._lower.registry import Node, lowers
-from tgraph._native import Combiner, Value
-from tgraph._types import NATIVE_DTYPES
+from tgraph._lower.batches import map_over_batch
+from tgraph._lower.registry import Node, Op, Tensor, expands, lowers
+from tgraph._native import Combiner, Operand, Value
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
@@ -38,27 +36,52 @@ _NAMES: dict[type, str] = {
     scalar.ArcCos: "acos", scalar.ArcTan: "atan", scalar.ArcTan2: "atan2", scalar.Sinh: "sinh",
     scalar.Cosh: "cosh", scalar.Tanh: "tanh", scalar.ArcSinh: "asinh", scalar.ArcCosh: "acosh",
     scalar.ArcTanh: "atanh",
-    Sigmoid: "sigmoid", Softplus: "softplus", Log1mexp: "log1mexp",
-    Erf: "erf", Erfc: "erfc", Erfcx: "erfcx", Gamma: "gamma",
-    GammaLn: "lgamma", Psi: "digamma",
+    special.Sigmoid: "sigmoid", special.Softplus: "softplus", special.Log1mexp: "log1mexp",
+    special.Erf: "erf", special.Erfc: "erfc", special.Erfcx: "erfcx", special.Erfinv: "erfinv",
+    special.Erfcinv: "erfcinv", special.NdtriExp: "ndtri_exp", special.Owens_t: "owens_t",
+    special.Gamma: "gamma", special.GammaLn: "lgamma", special.Psi: "digamma",
+    special.TriGamma: "trigamma", special.PolyGamma: "polygamma", special.GammaInc: "gammainc",
+    special.GammaIncC: "gammaincc", special.GammaIncInv: "gammaincinv",
+    special.GammaIncCInv: "gammainccinv", special.BetaInc: "betainc",
+    special.BetaIncInv: "betaincinv", special.J0: "j0", special.J1: "j1", special.Jv: "jv",
+    special.I0: "i0", special.I1: "i1", special.Ive: "ive", special.Kve: "kve",
+    special.Hyp2F1: "hyp2f1",
 }  # fmt: skip
 
 
-@lowers(Elemwise, scalar.ScalarOp)
+def element_name(op: Op) -> str | None:
+    """The builder's name for a scalar Op, or for an Elemwise of one."""
+    return _NAMES.get(type(getattr(op, "scalar_op", op)))
+
+
+@lowers(Elemwise, *_NAMES)
 def _elemwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | None:
-    name = _NAMES.get(type(getattr(node.op, "scalar_op", node.op)))
+    graph, name, dtype = importer.graph, element_name(node.op), node.outputs[0].type.dtype
     if name is None:
-        return None
+        if not isinstance(node.op, Elemwise):
+            return None
+        scalars = [scalar.get_scalar_type(x.type.dtype)() for x in node.inputs]
+        core = node.op.scalar_op.make_node(*scalars)
+        return map_over_batch(importer, node, core, node.outputs[0].type.ndim, scalars)
     operands = [importer.operand(variable) for variable in node.inputs]
-    return [importer.graph.elemwise(name, operands, importer.element(node.outputs[0].type.dtype))]
+    if name == "cast" and dtype == "float16":
+        # Through float32, it would round twice.
+        operands = [Operand(graph.elemwise("round_half", operands, importer.element("float64")), 0)]
+    return [graph.elemwise(name, operands, importer.element(dtype))]
+
+
+# Complex is listed so that `lower_complex` sees it.
+@lowers(scalar.Imag, scalar.Complex)
+def _imaginary_part_of_real(importer: Importer, node: Node, _: list[Value]) -> list[Value]:
+    return [importer.graph.cast(importer.graph.index(0), importer.element(node.outputs[0].type.dtype))]
 
 
 @lowers(CAReduce, Max, Min)
 def _reduce(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     op, dtype = node.op, node.outputs[0].type.dtype
-    combiner = Combiner.__members__.get(_NAMES.get(type(op.scalar_op), "").upper())
+    combiner = Combiner.__members__.get((element_name(op) or "").upper())
     accumulator = op.acc_dtype or dtype
-    if combiner is None or accumulator not in NATIVE_DTYPES:
+    if combiner is None:
         return None
     rank = node.inputs[0].type.ndim
     axes = range(rank) if op.axis is None else sorted(axis % rank for axis in op.axis)
@@ -71,10 +94,11 @@ def _reduce(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] 
 
 @lowers(CumOp)
 def _cumulate(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
-    if node.op.axis is None:
-        return None
-    terms = importer.graph.cast(inputs[0], importer.element(node.outputs[0].type.dtype))
-    return [importer.graph.cumulate(Combiner[node.op.mode.upper()], terms, node.op.axis)]
+    graph, axis = importer.graph, node.op.axis
+    terms = graph.cast(inputs[0], importer.element(node.outputs[0].type.dtype))
+    if axis is None:
+        terms, axis = graph.reshape(terms, [graph.index(-1)]), 0
+    return [graph.cumulate(Combiner[node.op.mode.upper()], terms, axis)]
 
 
 @lowers(Dot)
@@ -83,13 +107,8 @@ def _dot(importer: Importer, node: Node, _: list[Value]) -> list[Value]:
     return [importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))]
 
 
-@lowers(Blockwise)
-def _blockwise(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
-    core_op = node.op.core_op
-    if type(core_op) is Dot:
-        return _dot(importer, node, inputs)
-    if type(core_op) is Det:
-        return determinant(importer, node, inputs)
-    if node.op.batch_ndim(node) > 0:
-        return None
-    return [importer.value(output) for output in core_op.make_node(*node.inputs).outputs]
+@expands(ProdWithoutZeros)
+def _product_without_zeros(op: Op, x: Tensor) -> Tensor:
+    is_zero = pt.eq(x, 0)
+    product = pt.switch(is_zero, 1, x).prod(op.axis, dtype=op.dtype, acc_dtype=op.acc_dtype)
+    return pt.switch(is_zero.all(op.axis), 0, product)

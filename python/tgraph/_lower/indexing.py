@@ -1,9 +1,10 @@
-"""Basic and integer-array indexing."""
+"""NumPy's indexing."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import pytensor.tensor as pt
 from pytensor.tensor.subtensor import (
     AdvancedIncSubtensor,
     AdvancedSubtensor,
@@ -11,41 +12,44 @@ from pytensor.tensor.subtensor import (
     Subtensor,
 )
 
-from tgraph._lower.registry import Node, lowers
+from tgraph._lower.primitives import require
+from tgraph._lower.registry import Node, Tensor, lowers
 from tgraph._native import Operand, Subscript, Update, Value
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
 
 
-def _subscripts(node: Node, inputs: list[Value], first: int) -> list[Subscript] | None:
-    """None for a mask, whose result has a length that depends on the data."""
-    if any(variable.type.dtype == "bool" for variable in node.inputs[first:]):
-        return None
+def _positions_of_mask(array: Tensor, axis: int, mask: Tensor) -> Tensor:
+    fits = pt.eq(mask.shape, array.shape[axis : axis + mask.ndim])
+    return require(mask, fits, IndexError, "the boolean index does not match the indexed array").nonzero()
 
+
+def _subscripts(importer: Importer, node: Node, inputs: list[Value], first: int) -> list[Subscript]:
     def bound(position: int | None) -> Value | None:
         return None if position is None else inputs[first + position]
 
-    return [
-        Subscript.slice(bound(entry.start), bound(entry.stop), bound(entry.step))
-        if isinstance(entry, slice)
-        else Subscript.at(inputs[first + entry])
-        for entry in node.op.idx_list
-    ]
+    subscripts: list[Subscript] = []
+    for entry in node.op.idx_list:
+        if isinstance(entry, slice):
+            subscripts.append(Subscript.slice(bound(entry.start), bound(entry.stop), bound(entry.step)))
+        elif (index := node.inputs[first + entry]).type.dtype == "bool" and index.type.ndim > 0:
+            positions = _positions_of_mask(node.inputs[0], len(subscripts), index)
+            subscripts += [Subscript.at(importer.value(along)) for along in positions]
+        else:
+            subscripts.append(Subscript.at(inputs[first + entry]))
+    return subscripts
 
 
 @lowers(Subtensor, AdvancedSubtensor)
-def _read(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
-    subscripts = _subscripts(node, inputs, 1)
-    return None if subscripts is None else [importer.graph.read(inputs[0], subscripts)]
+def _read(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    return [importer.graph.read(inputs[0], _subscripts(importer, node, inputs, 1))]
 
 
 @lowers(IncSubtensor, AdvancedIncSubtensor)
-def _write(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+def _write(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     graph, (target, value, *_) = importer.graph, inputs
-    subscripts = _subscripts(node, inputs, 2)
-    if subscripts is None:
-        return None
+    subscripts = _subscripts(importer, node, inputs, 2)
     if node.op.set_instead_of_inc:
         return [graph.write(Update.SET, target, subscripts, value)]
     if not getattr(node.op, "ignore_duplicates", False):

@@ -1,24 +1,22 @@
-// Each distribution accepts what NumPy's Generator method accepts, and uses its bits the same way.
+// A distribution that NumPy's Generator has accepts the same parameters, and uses its bits the same
+// way. The others follow SciPy's definitions.
 
-#include "NumPySamplers.h"
+#include "../Special/Functions.h"
+#include "VectorDraws.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace tgraph::runtime {
 
-using Args = const Parameters &;
-
 /// NumPy lets NaN through, and counts -0.0 as negative.
 static bool isNegative(double x) { return !std::isnan(x) && std::signbit(x); }
-static bool isProbability(double p) { return p >= 0 && p <= 1; }
 
 /// The largest rate whose draws fit in 64 bits.
 static constexpr double kMaxPoissonRate = 9.223372006484771e18;
 
-static const char *refuseIf(bool condition, const char *problem) {
-  return condition ? problem : nullptr;
-}
+static const char *checkNothing(Args) { return nullptr; }
 
 template <unsigned Index>
 static const char *checkScale(Args p) {
@@ -69,10 +67,6 @@ static const char *checkHypergeometric(Args p) {
   return refuseIf(p.integer(0) + p.integer(1) < p.integer(2), "ngood + nbad < nsample");
 }
 
-static const char *checkDirichlet(Args p) {
-  return refuseIf(std::ranges::any_of(p.vector(0), [](Slot a) { return a.real < 0; }), "alpha < 0");
-}
-
 static void drawBinomial(BitSource *bits, int64_t n, double p, Slot *out) {
   BinomialCache cache{};
   out->integer = random_binomial(bits, p, n, &cache);
@@ -84,51 +78,78 @@ static void drawIntegers(BitSource *bits, Args p, Slot *out) {
   out->integer = static_cast<int64_t>(random_bounded_uint64(bits, low, range, 0, false));
 }
 
-/// The first category whose cumulative probability reaches a uniform draw.
-static void drawCategorical(BitSource *bits, Args p, Slot *out) {
-  double target = random_standard_uniform(bits);
-  double total = 0;
-  out->integer = 0;
-  for (Slot probability : p.vector(0)) {
-    total += probability.real;
-    if (!(total < target))
-      return;
-    ++out->integer;
-  }
+/// SciPy's rule: shapes are positive, and the scale is not negative. Neither is NaN.
+template <unsigned Scale, unsigned... Shapes>
+static const char *checkDomain(Args p) {
+  return refuseIf(!(p.real(Scale) >= 0 && ((p.real(Shapes) > 0) && ...)), "domain error in arguments");
 }
 
-/// With tiny concentrations every gamma draw can be zero, so a stick is broken instead.
-static void drawSparseDirichlet(BitSource *bits, std::span<const Slot> alpha, Slot *out) {
-  // Each entry first holds the concentration of all later categories.
-  double later = 0;
-  for (size_t k = alpha.size(); k-- > 0;) {
-    out[k].real = later;
-    later += alpha[k].real;
-  }
-  double stick = later > 0 ? 1 : 0;
-  bool exhausted = !(later > 0);
-  for (size_t k = 0; k + 1 < alpha.size(); ++k) {
-    double rest = out[k].real;
-    double share = exhausted ? 0 : random_beta(bits, alpha[k].real, rest);
-    exhausted |= rest == 0;
-    out[k].real = stick * share;
-    stick *= 1 - share;
-  }
-  if (!alpha.empty())
-    out[alpha.size() - 1].real = stick;
+static double logNormalCdf(double x) {
+  double t = -x / std::numbers::sqrt2;
+  return x > 0 ? std::log1p(-std::erfc(-t) / 2) : std::log(tgraph_erfcx(t) / 2) - t * t;
 }
 
-static void drawDirichlet(BitSource *bits, Args p, Slot *out) {
-  std::span<const Slot> alpha = p.vector(0);
-  if (std::ranges::all_of(alpha, [](Slot a) { return a.real < 0.1; })) {
-    drawSparseDirichlet(bits, alpha, out);
-    return;
-  }
-  double total = 0;
-  for (size_t k = 0; k < alpha.size(); ++k)
-    total += out[k].real = random_standard_gamma(bits, alpha[k].real);
-  for (size_t k = 0; k < alpha.size(); ++k)
-    out[k].real *= 1 / total;
+/// Inverts the distribution function in logarithms, from the side where it is small.
+static double drawTruncatedNormal(BitSource *bits, Args p) {
+  double low = (p.real(2) - p.real(0)) / p.real(1);
+  double high = (p.real(3) - p.real(0)) / p.real(1);
+  double above = 1 - random_standard_uniform(bits);
+  bool flips = low > 0;
+  double logFar = logNormalCdf(flips ? -high : low);
+  double logNear = logNormalCdf(flips ? -low : high);
+  double share = flips ? 1 - above : std::min(above, 1 - 0x1p-53);
+  double z = tgraph_ndtri_exp(logNear + std::log1p(share * std::expm1(logFar - logNear)));
+  return std::clamp(p.real(0) + p.real(1) * (flips ? -z : z), p.real(2), p.real(3));
+}
+
+static double drawSkewNormal(BitSource *bits, Args p) {
+  double along = std::abs(random_standard_normal(bits));
+  double z = (p.real(2) * along + random_standard_normal(bits)) / std::hypot(1, p.real(2));
+  return p.real(0) + p.real(1) * z;
+}
+
+/// Jones and Faddy's.
+static double drawSkewT(BitSource *bits, Args p) {
+  double share = random_beta(bits, p.real(0), p.real(1));
+  return p.real(2) + p.real(3) * (share - 0.5) * std::sqrt((p.real(0) + p.real(1)) / (share * (1 - share)));
+}
+
+static double drawRice(BitSource *bits, Args p) {
+  double along = p.real(0) + random_standard_normal(bits);
+  return p.real(1) * std::hypot(along, random_standard_normal(bits));
+}
+
+template <auto Formula>
+static void drawBy(BitSource *bits, Args p, Slot *out) {
+  out->real = Formula(bits, p);
+}
+
+/// `Quantile` takes a uniform draw and the parameters.
+template <auto Quantile>
+static void drawByInversion(BitSource *bits, Args p, Slot *out) {
+  out->real = Quantile(random_standard_uniform(bits), p);
+}
+
+static double paretoQuantile(double u, Args p) { return p.real(1) * std::pow(1 - u, -1 / p.real(0)); }
+static double gumbelQuantile(double u, Args p) { return p.real(0) - p.real(1) * std::log(-std::log(u)); }
+static double cauchyQuantile(double u, Args p) { return p.real(0) - p.real(1) / std::tan(std::numbers::pi * u); }
+static double halfCauchyQuantile(double u, Args p) {
+  return p.real(0) + p.real(1) * std::tan(std::numbers::pi / 2 * u);
+}
+static double truncatedExponentialQuantile(double u, Args p) {
+  return p.real(1) - p.real(2) * std::log1p(u * std::expm1(-p.real(0)));
+}
+
+static double drawGeneralisedGamma(BitSource *bits, Args p) {
+  return p.real(2) * std::pow(random_standard_gamma(bits, p.real(0) / p.real(1)), 1 / p.real(1));
+}
+
+static double drawMoyal(BitSource *bits, Args p) {
+  return p.real(0) - p.real(1) * std::log(2 * random_standard_gamma(bits, 0.5));
+}
+
+static void drawBetaBinomial(BitSource *bits, Args p, Slot *out) {
+  drawBinomial(bits, p.integer(0), random_beta(bits, p.real(1), p.real(2)), out);
 }
 
 template <auto Sampler, unsigned... Indices>
@@ -184,6 +205,24 @@ static constexpr auto kDistributions =
              [](Args p) { return refuseIf(isNegative(p.real(1)), "kappa < 0"); },
              drawReal<random_vonmises, 0, 1>},
             {"triangular", "fff", 'f', checkTriangular, drawReal<random_triangular, 0, 1, 2>},
+            {"pareto", "ff", 'f', checkDomain<1, 0>, drawByInversion<paretoQuantile>},
+            {"gumbel", "ff", 'f', checkDomain<1>, drawByInversion<gumbelQuantile>},
+            {"cauchy", "ff", 'f', checkDomain<1>, drawByInversion<cauchyQuantile>},
+            {"halfcauchy", "ff", 'f', checkDomain<1>, drawByInversion<halfCauchyQuantile>},
+            {"truncexpon", "fff", 'f', checkDomain<2, 0>, drawByInversion<truncatedExponentialQuantile>},
+            {"gengamma", "fff", 'f',
+             [](Args p) { return refuseIf(!(p.real(0) / p.real(1) > 0 && p.real(1) != 0 && p.real(2) >= 0), "domain error in arguments"); },
+             drawBy<drawGeneralisedGamma>},
+            {"moyal", "ff", 'f', checkDomain<1>, drawBy<drawMoyal>},
+            {"rice", "ff", 'f', [](Args p) { return refuseIf(!(p.real(0) >= 0 && p.real(1) >= 0), "needs b >= 0, scale >= 0"); }, drawBy<drawRice>},
+            {"skew_normal", "fff", 'f', checkDomain<1>, drawBy<drawSkewNormal>},
+            {"skew_t", "ffff", 'f', checkDomain<3, 0, 1>, drawBy<drawSkewT>},
+            {"truncated_normal", "ffff", 'f',
+             [](Args p) { return refuseIf(!(p.real(1) > 0 && p.real(2) < p.real(3)), "needs scale > 0, lower < upper"); },
+             drawBy<drawTruncatedNormal>},
+            {"beta_binomial", "iff", 'i',
+             [](Args p) { return refuseIf(!(p.integer(0) >= 0 && p.real(1) > 0 && p.real(2) > 0), "needs n >= 0, a > 0, b > 0"); },
+             drawBetaBinomial},
             {"dirichlet", "F", 'F', checkDirichlet, drawDirichlet},
             {"poisson", "f", 'i', checkPoisson, drawCount<random_poisson, 0>},
             {"geometric", "f", 'i',
@@ -206,8 +245,11 @@ static constexpr auto kDistributions =
             {"integers", "ii", 'i',
              [](Args p) { return refuseIf(p.integer(0) >= p.integer(1), "low >= high"); },
              drawIntegers},
-            {"categorical", "F", 'i', [](Args) -> const char * { return nullptr; },
-             drawCategorical},
+            {"categorical", "F", 'i', checkNothing, drawCategorical},
+            {"multinomial", "iF", 'I', checkMultinomial, drawMultinomial},
+            {"permutation", "n", 'I', checkNothing, drawPermutation},
+            {"choice", "in", 'I', checkChoice, drawChoice},
+            {"weighted_choice", "Fn", 'I', checkWeightedChoice, drawWeightedChoice},
         });
 
 std::span<const Distribution> getDistributions() { return kDistributions; }
@@ -218,15 +260,19 @@ const Distribution *findDistribution(std::string_view name) {
 }
 
 const char *sample(const Distribution &distribution, BitSource &bits, const ParameterRun *runs,
-                   int64_t coreLength, int64_t count, Slot *out) {
+                   int64_t count, Slot *out) {
   size_t arity = distribution.parameters.size();
-  Parameters parameters{{}, static_cast<size_t>(coreLength)};
+  Parameters parameters{};
   bool varies = false;
   for (size_t index = 0; index < arity; ++index) {
     parameters.values[index] = runs[index].data;
+    parameters.lengths[index] = runs[index].length;
     varies |= runs[index].stride != 0;
   }
-  int64_t drawLength = Distribution::isVector(distribution.result) ? coreLength : 1;
+  int64_t drawLength = 1;
+  if (Distribution::isVector(distribution.result))
+    drawLength = distribution.parameters.back() == 'n' ? parameters.integer(arity - 1)
+                                                       : runs[arity - 1].length;
   for (int64_t drawn = 0; drawn < count; ++drawn, out += drawLength) {
     if (varies || drawn == 0)
       if (const char *problem = distribution.check(parameters))

@@ -1,0 +1,90 @@
+// Functions of a few trailing axes, applied at each position of the leading ones.
+
+#include "tgraph/Import/GraphBuilder.h"
+
+using namespace tgraph;
+using runtime::Routine;
+
+static Value dropFirstAxes(ArrayBuilder &arrays, Value array, unsigned count) {
+  return arrays.dimshuffle(array, llvm::to_vector(llvm::seq<int64_t>(count, getRank(array))));
+}
+
+static Value addFirstAxes(ArrayBuilder &arrays, Value array, unsigned count) {
+  return arrays.expandDims(array, llvm::to_vector(llvm::seq<int64_t>(count)));
+}
+
+SmallVector<Value> GraphBuilder::callRoutine(StringRef name, ArrayRef<Operand> operands) {
+  const Routine &callee = *runtime::findRoutine(name);
+  unsigned batchRank = 0;
+  bool hasBatch = false;
+  for (auto [operand, argument] : llvm::zip(operands, callee.operands)) {
+    unsigned own = getRank(operand.value) - argument.getCoreRank();
+    batchRank = std::max(batchRank, own);
+    hasBatch |= !operand.stretchesFirst(own);
+  }
+
+  SmallVector<Value> values = llvm::map_to_vector(operands, std::mem_fn(&Operand::value));
+  Type ownElement = getOwnElement(callee, values);
+  SmallVector<Operand> batched;
+  SmallVector<Value *> places;
+  for (auto [position, value, argument] : llvm::enumerate(values, callee.operands)) {
+    value = cast(value, getArgumentElement(argument, ownElement));
+    unsigned own = getRank(value) - argument.getCoreRank();
+    if (operands[position].stretchesFirst(own) &&
+        !(hasBatch && std::cmp_equal(position, callee.updatedOperand))) {
+      value = dropFirstAxes(*this, value, own);
+      continue;
+    }
+    unsigned added = batchRank - own;
+    batched.push_back({addFirstAxes(*this, value, added),
+                       operands[position].stretchMask << added | llvm::maskTrailingOnes<uint64_t>(added)});
+    places.push_back(&value);
+  }
+  for (auto [place, value] : llvm::zip(places, broadcastTogether(batched, hasBatch ? batchRank : 0)))
+    *place = value;
+  return llvm::map_to_vector(routine(name, values), [&](Value result) {
+    return addFirstAxes(*this, result, hasBatch ? 0 : batchRank);
+  });
+}
+
+SmallVector<Value> GraphBuilder::mapOverBatch(ArrayRef<Operand> operands, unsigned batchRank,
+                                              ArrayRef<Core> results, BodyBuilder buildBody) {
+  auto varies = [&](Operand operand) { return !operand.stretchesFirst(batchRank); };
+  auto cores = llvm::map_to_vector(operands, [&](Operand operand) {
+    return varies(operand) ? Value() : dropFirstAxes(*this, operand.value, batchRank);
+  });
+  if (llvm::none_of(operands, varies))
+    return llvm::map_to_vector(buildBody(cores),
+                               [&](Value core) { return addFirstAxes(*this, core, batchRank); });
+
+  SmallVector<Value> batched = broadcastTogether(llvm::filter_to_vector(operands, varies), batchRank);
+  SmallVector<Value> batch = dims(batched[0]);
+  batch.truncate(batchRank);
+  // `array` with its first `count` axes replaced by `leading`.
+  auto regroup = [&](Value array, unsigned count, ValueRange leading) {
+    SmallVector<Value> extents = leading;
+    llvm::append_range(extents, llvm::drop_begin(dims(array), count));
+    return batchRank == 1 ? array : reshape(array, extents);
+  };
+  ScanOperands loop{make<MulOp>(batch)};
+  auto axes = llvm::to_vector(llvm::seq<int64_t>(batchRank));
+  for (Value array : batched)
+    loop.sequences.push_back(regroup(specifyShape(array, axes, batch, "ValueError"), batchRank, loop.steps));
+  for (auto [type, extents] : results) {
+    if (extents)
+      extents->insert(extents->begin(), index(0));
+    loop.outputs.push_back({type, extents ? alloc(constant(getElementType(type), {}), *extents) : Value()});
+  }
+
+  ScanOp op = scan(loop);
+  {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(op.getBody());
+    const BlockArgument *row = op.getSequenceArgs().begin();
+    for (Value &core : cores)
+      core = core ? core : Value(*row++);
+    next({}, buildBody(cores));
+  }
+  refineTypes(builder, op);
+  return llvm::map_to_vector(op.getOutputs(), [&](Value rows) { return regroup(rows, 1, batch); });
+}

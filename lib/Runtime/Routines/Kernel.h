@@ -1,0 +1,128 @@
+// What the routines are written with.
+
+#ifndef TGRAPH_LIB_RUNTIME_ROUTINES_KERNEL_H
+#define TGRAPH_LIB_RUNTIME_ROUTINES_KERNEL_H
+
+#include "tgraph/Runtime/Context.h"
+#include "tgraph/Runtime/Routines.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tgraph::runtime {
+
+/// Ends a routine. `tgraph_routine` catches it.
+struct RoutineFailure {
+  const char *exception;
+  std::string message;
+};
+
+inline void require(bool condition, const char *exception, const char *message) {
+  if (!condition)
+    throw RoutineFailure{exception, message};
+}
+
+/// A `View` that knows its element type. Results are dense, in C order.
+template <typename T>
+struct Matrix {
+  T &operator()(int64_t row, int64_t column = 0) const {
+    return data[row * rowStride + column * columnStride];
+  }
+  Matrix transposed() const { return {data, columns, rows, columnStride, rowStride}; }
+  bool isEmpty() const { return rows == 0 || columns == 0; }
+
+  template <typename Visitor>
+  void forEach(Visitor visit) const {
+    for (int64_t row = 0; row < rows; ++row)
+      for (int64_t column = 0; column < columns; ++column)
+        visit((*this)(row, column), row, column);
+  }
+  void fill(T value) const {
+    forEach([&](T &entry, int64_t, int64_t) { entry = value; });
+  }
+  /// Copies the top left corner of `source`.
+  template <typename Source>
+  void assign(Matrix<Source> source) const {
+    forEach([&](T &entry, int64_t row, int64_t column) { entry = source(row, column); });
+  }
+  bool isFinite() const {
+    bool allFinite = true;
+    forEach([&](T entry, int64_t, int64_t) { allFinite &= std::isfinite(entry); });
+    return allFinite;
+  }
+
+  T *data;
+  int64_t rows, columns, rowStride, columnStride;
+};
+
+template <typename T>
+using Vector = Matrix<T>;
+
+/// Scratch memory from the call's arena, which lasts until the routine returns.
+class Workspace {
+public:
+  explicit Workspace(Arena &arena) : arena(arena) {}
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+  ~Workspace();
+
+  /// Uninitialised, in Fortran order.
+  template <typename T>
+  Matrix<T> take(int64_t rows, int64_t columns = 1) {
+    return {static_cast<T *>(allocate(rows, columns, sizeof(T))), rows, columns, 1,
+            std::max<int64_t>(rows, 1)};
+  }
+  template <typename T>
+  Matrix<T> copy(Matrix<T> source) {
+    Matrix<T> copied = take<T>(source.rows, source.columns);
+    copied.assign(source);
+    return copied;
+  }
+
+private:
+  void *allocate(int64_t rows, int64_t columns, int64_t width);
+
+  Arena &arena;
+  /// Each block starts with the address of the one before.
+  void *last = nullptr;
+};
+
+template <typename Parameter>
+Parameter fromView(const View &view) {
+  if constexpr (std::is_arithmetic_v<Parameter>)
+    return *static_cast<Parameter *>(view.data);
+  else
+    return {static_cast<decltype(Parameter::data)>(view.data), view.rows, view.columns,
+            view.rowStride, view.columnStride};
+}
+
+template <typename... Parameters>
+void callOnViews(void (*function)(Workspace &, Parameters...), Workspace &workspace,
+                 const View *views) {
+  [&]<size_t... Positions>(std::index_sequence<Positions...>) {
+    function(workspace, fromView<Parameters>(views[Positions])...);
+  }(std::index_sequence_for<Parameters...>());
+}
+
+/// Kernels from functions that take a workspace and then matrices and scalars, in the order of
+/// `Routine::Element`.
+template <auto... Functions>
+constexpr std::array<Kernel, 4> kKernels = {
+    [](Workspace &workspace, const View *views) { callOnViews(Functions, workspace, views); }...};
+
+template <auto Function>
+constexpr std::array<Kernel, 4> kIndexKernel = {nullptr, nullptr, kKernels<Function>[0]};
+
+using RoutineTable = std::vector<Routine>;
+void addProducts(RoutineTable &table);
+void addSolvers(RoutineTable &table);
+void addOrthogonalFactorisations(RoutineTable &table);
+void addSpectralFactorisations(RoutineTable &table);
+void addMatrixFunctions(RoutineTable &table);
+void addSorting(RoutineTable &table);
+void addComplexFunctions(RoutineTable &table);
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_LIB_RUNTIME_ROUTINES_KERNEL_H

@@ -1,0 +1,148 @@
+// Dense and sparse products, and convolution.
+
+#include "Lapack.h"
+
+namespace tgraph::runtime {
+
+/// Below this many multiplications, a call to BLAS costs more than it saves.
+static constexpr double kMinBlasWork = 200;
+
+template <typename T>
+static Vector<T> withPositiveStride(Workspace &workspace, Vector<T> vector) {
+  return vector.rowStride > 0 ? vector : workspace.copy(vector);
+}
+
+template <typename T>
+void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<T> c) {
+  if (static_cast<double>(c.rows) * c.columns * a.columns < kMinBlasWork) {
+    c.forEach([&](T &entry, int64_t row, int64_t column) {
+      T sum = 0;
+      for (int64_t k = 0; k < a.columns; ++k)
+        sum += a(row, k) * b(k, column);
+      entry += alpha * sum;
+    });
+  } else if (c.rows == 1 || c.columns == 1) {
+    BlasMatrix<T> matrix(workspace, c.columns == 1 ? a : b.transposed());
+    Vector<T> x = withPositiveStride(workspace, c.columns == 1 ? b : a.transposed());
+    blas<"gemv", T>(matrix.getOperation(), matrix.rows, matrix.columns, alpha, matrix.data,
+                    matrix.leading, x.data, x.rowStride, T{1}, c.data, 1);
+  } else if (a.columns == 1 && a.isFinite() && b.isFinite()) {
+    // ger skips a zero factor, which would hide the NaN of 0 * inf.
+    Vector<T> x = withPositiveStride(workspace, b.transposed());
+    Vector<T> y = withPositiveStride(workspace, a);
+    blas<"ger", T>(c.columns, c.rows, alpha, x.data, x.rowStride, y.data, y.rowStride, c.data,
+                   c.columns);
+  } else {
+    // BLAS sees the transpose of a matrix in C order.
+    BlasMatrix<T> left(workspace, b.transposed());
+    BlasMatrix<T> right(workspace, a.transposed());
+    blas<"gemm", T>(left.getOperation(), right.getOperation(), c.columns, c.rows, a.columns, alpha,
+                    left.data, left.leading, right.data, right.leading, T{1}, c.data, c.columns);
+  }
+}
+template void addProduct(Workspace &, float, Matrix<float>, Matrix<float>, Matrix<float>);
+template void addProduct(Workspace &, double, Matrix<double>, Matrix<double>, Matrix<double>);
+
+/// `c = alpha * product + beta * c`, where `accumulate(scale, out)` adds the scaled product.
+template <typename T, typename Accumulate>
+static void scaleAndAdd(Workspace &workspace, T alpha, T beta, Matrix<T> c, Accumulate accumulate) {
+  if (beta != 1)
+    for (T &entry : std::span(c.data, c.rows * c.columns))
+      entry *= beta;
+  if (std::isnormal(alpha)) {
+    accumulate(alpha, c);
+    return;
+  }
+  // BLAS takes a zero alpha to mean that the product is not wanted, even if it holds NaN.
+  Matrix<T> product = workspace.take<T>(c.columns, c.rows).transposed();
+  product.fill(0);
+  accumulate(T{1}, product);
+  c.forEach([&](T &entry, int64_t row, int64_t column) { entry += alpha * product(row, column); });
+}
+
+template <typename T>
+static void gemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> a, Matrix<T> b) {
+  scaleAndAdd(workspace, alpha, beta, c,
+              [&](T scale, Matrix<T> out) { addProduct(workspace, scale, a, b, out); });
+}
+
+/// `out[j] += weight * row[j]`, in a form that the C++ compiler vectorises.
+template <typename T>
+static void addRow(T *__restrict out, T weight, const T *__restrict row, int64_t count) {
+  for (int64_t j = 0; j < count; ++j)
+    out[j] += weight * row[j];
+}
+
+template <typename T>
+static Matrix<T> withDenseRows(Workspace &workspace, Matrix<T> matrix) {
+  bool isDense = matrix.columnStride == 1 || matrix.columns == 1;
+  return isDense ? matrix : workspace.copy(matrix.transposed()).transposed();
+}
+
+/// The middle of the full convolution, as much of it as `c` has room for.
+template <typename T>
+static void convolve(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> signal,
+                     Matrix<T> kernel) {
+  if (kernel.columns > signal.columns)
+    std::swap(signal, kernel);
+  signal = withDenseRows(workspace, signal);
+  int64_t top = (signal.rows + kernel.rows - 1 - c.rows) / 2;
+  int64_t left = (signal.columns + kernel.columns - 1 - c.columns) / 2;
+  scaleAndAdd(workspace, alpha, beta, c, [&](T scale, Matrix<T> out) {
+    for (int64_t row = 0; row < out.rows; ++row) {
+      int64_t endTap = std::min(kernel.rows, row + top + 1);
+      for (int64_t i = std::max<int64_t>(row + top - signal.rows + 1, 0); i < endTap; ++i) {
+        for (int64_t j = 0; j < kernel.columns; ++j) {
+          int64_t first = std::max<int64_t>(j - left, 0);
+          int64_t end = std::min(out.columns, signal.columns + j - left);
+          if (first < end)
+            addRow(&out(row, first), scale * kernel(i, j), &signal(row + top - i, first + left - j),
+                   end - first);
+        }
+      }
+    }
+  });
+}
+
+static int64_t checkedIndex(int64_t index, int64_t extent) {
+  require(index >= 0 && index < extent, "IndexError", "a sparse index is out of bounds");
+  return index;
+}
+
+template <typename T>
+static void sparseDot(Workspace &workspace, Vector<T> values, Vector<int64_t> rows,
+                      Vector<int64_t> columns, Matrix<T> dense, Matrix<T> out) {
+  dense = withDenseRows(workspace, dense);
+  out.fill(0);
+  for (int64_t k = 0; k < values.rows; ++k)
+    addRow(&out(checkedIndex(rows(k), out.rows)), values(k),
+           &dense(checkedIndex(columns(k), dense.rows)), out.columns);
+}
+
+/// `(a @ b.T)[rows, columns]`.
+template <typename T>
+static void sampledDot(Workspace &, Vector<int64_t> rows, Vector<int64_t> columns, Matrix<T> a,
+                       Matrix<T> b, Vector<T> out) {
+  for (int64_t k = 0; k < out.rows; ++k) {
+    int64_t row = checkedIndex(rows(k), a.rows);
+    int64_t column = checkedIndex(columns(k), b.rows);
+    T sum = 0;
+    for (int64_t j = 0; j < a.columns; ++j)
+      sum += a(row, j) * b(column, j);
+    out(k) = sum;
+  }
+}
+
+void addProducts(RoutineTable &table) {
+  // Unsigned arithmetic serves both kinds of integer, and wraps.
+  table.emplace_back("gemm", "T() T() *T(m,n) T(m,k) T(k,n) -> T(m,n)",
+                     kKernels<gemm<float>, gemm<double>>);
+  table.emplace_back("convolve", "T() T() *T(m,n) T(a,b) T(c,d) -> T(m,n)",
+                     kKernels<convolve<float>, convolve<double>, convolve<uint64_t>, convolve<uint64_t>>);
+  table.emplace_back("sparse_dot", "T(z) i(z) i(z) T(n,k) #m -> T(m,k)",
+                     kKernels<sparseDot<float>, sparseDot<double>, sparseDot<uint64_t>, sparseDot<uint64_t>>);
+  table.emplace_back("sampled_dot", "i(z) i(z) T(m,k) T(n,k) -> T(z)",
+                     kKernels<sampledDot<float>, sampledDot<double>, sampledDot<uint64_t>, sampledDot<uint64_t>>);
+}
+
+} // namespace tgraph::runtime

@@ -1,0 +1,98 @@
+// Sorting and searching, in NumPy's order: NaN comes last.
+
+#include "Kernel.h"
+
+#include <numeric>
+
+namespace tgraph::runtime {
+
+template <typename T>
+static bool precedes(T a, T b) {
+  return a < b || (std::isnan(b) && !std::isnan(a));
+}
+
+template <typename T>
+static void sort(Workspace &, Vector<T> values) {
+  T *numbersEnd = std::partition(values.data, values.data + values.rows,
+                                 [](T value) { return !std::isnan(value); });
+  std::sort(values.data, numbersEnd);
+}
+
+/// Orders rows as words in a dictionary, and keeps equal ones in their order.
+template <typename T>
+static void argsortRows(Workspace &workspace, Matrix<T> rows, Vector<int64_t> order) {
+  struct Entry {
+    T first;
+    int64_t row;
+  };
+  std::span entries(workspace.take<Entry>(rows.rows).data, rows.rows);
+  for (int64_t row = 0; row < rows.rows; ++row)
+    entries[row] = {rows.columns > 0 ? rows(row) : 0, row};
+  std::ranges::sort(entries, [&](Entry a, Entry b) {
+    for (int64_t column = 1;; ++column) {
+      if (precedes(a.first, b.first) || precedes(b.first, a.first))
+        return precedes(a.first, b.first);
+      if (column >= rows.columns)
+        return a.row < b.row;
+      a.first = rows(a.row, column);
+      b.first = rows(b.row, column);
+    }
+  });
+  std::ranges::transform(entries, order.data, &Entry::row);
+}
+
+template <typename T>
+static void argmax(Workspace &, Vector<T> values, Vector<int64_t> position) {
+  require(values.rows > 0, "ValueError", "attempt to get argmax of an empty sequence");
+  int64_t best = 0;
+  T largest = values(0);
+  for (int64_t k = 1; k < values.rows && !std::isnan(largest); ++k) {
+    if (!(values(k) <= largest)) {
+      best = k;
+      largest = values(k);
+    }
+  }
+  position(0) = best;
+}
+
+template <typename T>
+static void searchSorted(Workspace &, Vector<T> sorted, Vector<T> keys, bool afterEqual,
+                         Vector<int64_t> positions) {
+  for (int64_t k = 0; k < keys.rows; ++k) {
+    int64_t low = 0;
+    for (int64_t high = sorted.rows; low < high;) {
+      int64_t middle = std::midpoint(low, high);
+      if (afterEqual ? !precedes(keys(k), sorted(middle)) : precedes(sorted(middle), keys(k)))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    positions(k) = low;
+  }
+}
+
+/// Each position, as often as its count says. With counts of 0 and 1 this is `nonzero`.
+static void repeatPositions(Workspace &, Vector<int64_t> counts, Vector<int64_t> positions) {
+  constexpr const char *kProblem = "repeats must not be negative, and must add up to the length";
+  int64_t filled = 0;
+  for (int64_t k = 0; k < counts.rows; ++k) {
+    require(counts(k) >= 0 && counts(k) <= positions.rows - filled, "ValueError", kProblem);
+    std::fill_n(positions.data + filled, counts(k), k);
+    filled += counts(k);
+  }
+  require(filled == positions.rows, "ValueError", kProblem);
+}
+
+void addSorting(RoutineTable &table) {
+  table.emplace_back("sort", "*T(n) -> T(n)",
+                     kKernels<sort<float>, sort<double>, sort<int64_t>, sort<uint64_t>>);
+  table.emplace_back("argsort_rows", "T(n,k) -> i(n)",
+                     kKernels<argsortRows<float>, argsortRows<double>, argsortRows<int64_t>, argsortRows<uint64_t>>);
+  table.emplace_back("argmax", "T(n) -> i()",
+                     kKernels<argmax<float>, argmax<double>, argmax<int64_t>, argmax<uint64_t>>);
+  table.emplace_back("search_sorted", "T(n) T(k) b() -> i(k)",
+                     kKernels<searchSorted<float>, searchSorted<double>, searchSorted<int64_t>, searchSorted<uint64_t>>);
+  table.emplace_back("repeat_positions", "i(n) #k -> i(k)", kIndexKernel<repeatPositions>);
+}
+
+} // namespace tgraph::runtime

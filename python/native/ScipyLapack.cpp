@@ -1,0 +1,23 @@
+#include "Bindings.h"
+#include "tgraph/Runtime/Routines.h"
+
+namespace tgraph::python {
+
+/// Importing `scipy.linalg` takes a tenth of a second, so it waits until a routine needs it.
+static void *findInScipy(const char *name) {
+  nb::gil_scoped_acquire lock;
+  try {
+    for (const char *module : {"scipy.linalg.cython_blas", "scipy.linalg.cython_lapack"}) {
+      nb::dict exported = nb::borrow<nb::dict>(nb::module_::import_(module).attr("__pyx_capi__"));
+      if (exported.contains(name))
+        return nb::cast<nb::capsule>(exported[name]).data();
+    }
+  } catch (nb::python_error &error) {
+    error.discard_as_unraisable("looking for LAPACK in SciPy");
+  }
+  return nullptr;
+}
+
+void useScipyLapack() { runtime::setLapackResolver(findInScipy); }
+
+} // namespace tgraph::python

@@ -1,0 +1,51 @@
+"""Ops that run another at each position of some axes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pytensor.tensor.blockwise import Blockwise
+from pytensor.tensor.math import Dot
+from pytensor.tensor.type import tensor
+
+from tgraph._lower.registry import Node, Tensor, find_entry, find_lowering, import_expansion, lowers
+from tgraph._native import Value
+from tgraph._types import is_array, is_dense
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
+
+
+def map_over_batch(importer: Importer, node: Node, core: Node, batch_rank: int, inputs: list[Tensor]) -> list[Value] | None:
+    """A loop that runs `core`, which was made from `inputs`, on the trailing axes of `node`'s."""
+    if find_lowering(core) is None:
+        return None
+    shapes = importer.declared_shapes(node) or [None] * len(node.outputs)
+    results = [
+        (importer.type(output), shape[batch_rank:] if shape and is_array(output) else None)
+        for output, shape in zip(core.outputs, shapes, strict=True)
+    ]
+    operands = [importer.operand(variable) for variable in node.inputs]
+    return importer.graph.map_over_batch(
+        operands, batch_rank, results, lambda cores: importer.substitute(inputs, cores, core.outputs)
+    )
+
+
+@lowers(Blockwise, arrays_only=False)
+def _blockwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | None:
+    op, batch_rank = node.op.core_op, node.op.batch_ndim(node)
+    if not all(map(is_dense, node.inputs)):
+        return None
+    if all(map(is_array, node.inputs)):
+        if type(op) is Dot:
+            left, right = map(importer.operand, node.inputs)
+            return [importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))]
+        entry = find_entry(type(op))
+        expanded = entry.batched(op, *node.inputs) if entry and entry.batched else None
+        if expanded is not None:
+            return import_expansion(importer, node, expanded)
+    if batch_rank == 0:
+        return [importer.value(output) for output in op.make_node(*node.inputs).outputs]
+    cores = [tensor(dtype=x.type.dtype, shape=x.type.shape[batch_rank:]) for x in node.inputs]
+    core = op.make_node(*cores)
+    return map_over_batch(importer, node, core, batch_rank, cores)
