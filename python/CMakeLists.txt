@@ -7,8 +7,10 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Generators.cpp
   native/Graph.cpp
   native/Module.cpp
+  native/SamplerCallbacks.cpp
   native/ScipyLapack.cpp
   native/Values.cpp
+  native/Walker.cpp
 )
 target_link_libraries(_native PRIVATE TGraphEngine TGraphImport Python::NumPy)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

@@ -43,8 +43,24 @@ static bool isRounding(StringRef name) {
 }
 
 Value GraphBuilder::elemwise(StringRef name, ArrayRef<Operand> operands, Type type) {
-  SmallVector<Value> x = broadcastTogether(operands, getRank(operands[0].value));
-  std::string opName = ("tgraph." + name).str();
+  // An element op takes a scalar as it is, which spares most operands their broadcast.
+  unsigned rank = getRank(operands[0].value);
+  auto getScalar = [&](Operand operand) {
+    auto shuffle = operand.value.getDefiningOp<DimShuffleOp>();
+    bool isSpared = shuffle && getRank(shuffle.getInput()) == 0 && operand.stretchesFirst(rank);
+    return isSpared && name != "second" ? shuffle.getInput() : Value();
+  };
+  SmallVector<Value> x = llvm::map_to_vector(operands, getScalar);
+  if (llvm::all_of(x, [](Value scalar) { return scalar; }))
+    return expandDims(applyElementwise(name, x, type), llvm::to_vector(llvm::seq<int64_t>(rank)));
+  SmallVector<Value> tensors = broadcastTogether(llvm::filter_to_vector(operands, std::not_fn(getScalar)), rank);
+  for (Value &value : llvm::reverse(x))
+    value = value ? value : tensors.pop_back_val();
+  return applyElementwise(name, x, type);
+}
+
+Value GraphBuilder::applyElementwise(StringRef name, SmallVector<Value> x, Type type) {
+  SmallString<24> opName({"tgraph.", name});
   if (name == "gt" || name == "ge")
     return compare(name == "gt" ? LtOp::getOperationName() : LeOp::getOperationName(), x[1], x[0]);
   if (llvm::is_contained({"lt", "le", "eq", "ne"}, name))

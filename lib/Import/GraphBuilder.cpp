@@ -28,6 +28,16 @@ void GraphBuilder::finish(ValueRange results) {
   sinkIntoBranches(function.front());
 }
 
+Value GraphBuilder::pooledConstant(TypedAttr value) {
+  Value &pooled = constants[value];
+  if (!pooled) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(&function.front());
+    pooled = constant(value);
+  }
+  return pooled;
+}
+
 Value GraphBuilder::toIndex(Value scalar) {
   if (scalar.getType().isUnsignedInteger(64))
     scalar = make<MinimumOp>(scalar, constant(scalar.getType(), {INT64_MAX}));

@@ -67,6 +67,8 @@ int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot 
   return 1;
 }
 
+int32_t tgraph_poll(Context *context) { return context->host && !context->host->poll(*context); }
+
 std::string formatMessage(std::string_view message, int64_t first, int64_t second) {
   std::string text;
   while (!message.empty()) {
@@ -99,7 +101,7 @@ uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {
 
 void *lookupSymbol(std::string_view name) {
   static const SymbolMap symbols = {
-TGRAPH_SYMBOL(tgraph_product), TGRAPH_SYMBOL(tgraph_allocate), TGRAPH_SYMBOL(tgraph_release), TGRAPH_SYMBOL(tgraph_move_rows), TGRAPH_SYMBOL(tgraph_clone_handle), TGRAPH_SYMBOL(tgraph_release_handle), TGRAPH_SYMBOL(tgraph_draw), TGRAPH_SYMBOL(tgraph_routine), TGRAPH_SYMBOL(tgraph_foreign), TGRAPH_SYMBOL(tgraph_fail), TGRAPH_SYMBOL(tgraph_integer_power), TGRAPH_SYMBOL(tgraph_list_create), TGRAPH_SYMBOL(tgraph_list_append), TGRAPH_SYMBOL(tgraph_list_length), TGRAPH_SYMBOL(tgraph_list_get), TGRAPH_SYMBOL(tgraph_list_splice), TGRAPH_SYMBOL(tgraph_list_take), TGRAPH_SYMBOL(tgraph_list_find),
+TGRAPH_SYMBOL(tgraph_product), TGRAPH_SYMBOL(tgraph_allocate), TGRAPH_SYMBOL(tgraph_release), TGRAPH_SYMBOL(tgraph_move_rows), TGRAPH_SYMBOL(tgraph_clone_handle), TGRAPH_SYMBOL(tgraph_release_handle), TGRAPH_SYMBOL(tgraph_draw), TGRAPH_SYMBOL(tgraph_routine), TGRAPH_SYMBOL(tgraph_foreign), TGRAPH_SYMBOL(tgraph_poll), TGRAPH_SYMBOL(tgraph_fail), TGRAPH_SYMBOL(tgraph_integer_power), TGRAPH_SYMBOL(tgraph_list_create), TGRAPH_SYMBOL(tgraph_list_append), TGRAPH_SYMBOL(tgraph_list_length), TGRAPH_SYMBOL(tgraph_list_get), TGRAPH_SYMBOL(tgraph_list_splice), TGRAPH_SYMBOL(tgraph_list_take), TGRAPH_SYMBOL(tgraph_list_find),
 };
   auto found = symbols.find(name);
   return found != symbols.end() ? found->second : lookupMathSymbol(name);

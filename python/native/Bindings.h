@@ -7,6 +7,8 @@ namespace tgraph::python {
 
 void bindGraph(nb::module_ &module);
 void bindCallable(nb::module_ &module);
+void bindWalker(nb::module_ &module);
+void bindSamplerCallbacks(nb::module_ &module);
 void bindGenerators(nb::module_ &module);
 
 /// Makes the runtime call the BLAS and LAPACK that SciPy has loaded.

@@ -1,140 +1,174 @@
 // Calling compiled code from Python.
 
+#include "Callable.h"
+
 #include "Bindings.h"
 #include "Casters.h"
-#include "Values.h"
-#include "tgraph/Engine/Executable.h"
 
 #include "llvm/ADT/ScopeExit.h"
+
+#include <ctime>
 
 using namespace nanobind::literals;
 
 namespace tgraph::python {
 using runtime::Slot;
 
+bool ForeignHost::call(runtime::Context &context, int64_t id, const Slot *operands, Slot *results) {
+  nb::gil_scoped_acquire lock;
+  // An exception must not unwind through compiled code.
+  try {
+    const Foreign &foreign = foreigns[id];
+    nb::list arguments;
+    for (const Kind &kind : foreign.operands)
+      arguments.append(copyOut(kind, std::exchange(operands, operands + kind.countSlots())));
+    nb::object returned = foreign.function(arguments);
+    for (auto [position, kind] : llvm::enumerate(foreign.results))
+      give(kind, returned[position], context, std::exchange(results, results + kind.countSlots()));
+    return true;
+  } catch (...) {
+    raised = std::current_exception();
+    return false;
+  }
+}
+
 namespace {
-struct Input {
-  Kind kind;
-  /// PyTensor's storage: a list whose first item is the argument.
-  nb::list cell;
-  bool isMutable;
-};
-
-struct Output {
-  Kind kind;
-  /// The input that this is the new value of.
-  std::optional<size_t> updates;
-};
-
-/// A `tgraph.foreign` op: `function` takes a list of operands and returns a list of results.
-struct Foreign {
-  nb::object function;
-  std::vector<Kind> operands, results;
-};
-
-class PythonHost : public runtime::ForeignHost {
+/// Starts with the GIL, and keeps it through a short call: getting it back from a busy thread takes
+/// milliseconds.
+class InterpreterHost : public ForeignHost {
 public:
-  explicit PythonHost(ArrayRef<Foreign> foreigns) : foreigns(foreigns) {}
+  using ForeignHost::ForeignHost;
 
-  bool call(runtime::Context &context, int64_t id, const Slot *operands, Slot *results) override {
-    // An exception must not unwind through compiled code.
-    try {
-      const Foreign &foreign = foreigns[id];
-      nb::list arguments;
-      for (const Kind &kind : foreign.operands)
-        arguments.append(copyOut(kind, std::exchange(operands, operands + kind.countSlots())));
-      nb::object returned = foreign.function(arguments);
-      for (auto [position, kind] : llvm::enumerate(foreign.results))
-        give(kind, returned[position], context,
-             std::exchange(results, results + kind.countSlots()));
-      return true;
-    } catch (...) {
-      raised = std::current_exception();
-      return false;
-    }
+  void expectLongWork() override {
+    if (!released)
+      released.emplace();
   }
 
-  std::exception_ptr raised;
+  bool poll(runtime::Context &) override {
+    constexpr int64_t kMillisecondsBetweenSignals = 50;
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+    lastCheck = lastCheck ? lastCheck : now;
+    if (now > lastCheck)
+      expectLongWork();
+    if (now - lastCheck < kMillisecondsBetweenSignals)
+      return true;
+    lastCheck = now;
+    nb::gil_scoped_acquire lock;
+    if (PyErr_CheckSignals() < 0)
+      raised = std::make_exception_ptr(nb::python_error());
+    return !raised;
+  }
+
+  std::optional<nb::gil_scoped_release> released;
 
 private:
-  ArrayRef<Foreign> foreigns;
-};
-
-/// What PyTensor calls a VM: it reads its arguments from their cells and returns a list.
-struct Callable {
-  Callable(std::shared_ptr<Executable> executable, std::vector<Input> inputs,
-           std::vector<Output> outputs, std::vector<Foreign> foreigns, nb::object raiseFailure)
-      : executable(std::move(executable)), entry(this->executable->lookup("main")),
-        inputs(std::move(inputs)), outputs(std::move(outputs)), foreigns(std::move(foreigns)),
-        raiseFailure(std::move(raiseFailure)) {}
-  Callable(const Callable &) = delete;
-  Callable &operator=(const Callable &) = delete;
-
-  nb::list call();
-  std::unique_ptr<runtime::Context> takeContext();
-
-  std::shared_ptr<Executable> executable;
-  runtime::EntryPoint entry;
-  std::vector<Input> inputs;
-  std::vector<Output> outputs;
-  std::vector<Foreign> foreigns;
-  /// Raises the exception for a `runtime::Failure`.
-  nb::object raiseFailure;
-  /// More than one exists only if a foreign op lets another thread in, or calls this again.
-  std::vector<std::unique_ptr<runtime::Context>> idleContexts;
+  int64_t lastCheck = 0;
 };
 } // namespace
 
-std::unique_ptr<runtime::Context> Callable::takeContext() {
-  if (idleContexts.empty())
-    return std::make_unique<runtime::Context>();
-  std::unique_ptr<runtime::Context> context = std::move(idleContexts.back());
-  idleContexts.pop_back();
-  return context;
+Callable::Callable(std::shared_ptr<Executable> executable, std::vector<Input> inputs,
+                   std::vector<Output> outputs, std::vector<Foreign> foreigns, nb::object raiseFailure)
+    : executable(std::move(executable)), entry(this->executable->lookup("main")),
+      inputs(std::move(inputs)), outputs(std::move(outputs)), foreigns(std::move(foreigns)),
+      raiseFailure(std::move(raiseFailure)) {
+  for (const Input &input : this->inputs)
+    inputSlots += input.kind.countSlots();
+  for (const Output &output : this->outputs)
+    outputSlots += output.kind.countSlots();
 }
 
-nb::list Callable::call() {
-  std::unique_ptr<runtime::Context> context = takeContext();
+nb::list Callable::call(ArrayRef<PyObject *> arguments) {
+  if (idleContexts.empty())
+    idleContexts.push_back(std::make_unique<runtime::Context>());
+  std::unique_ptr<runtime::Context> context = std::move(idleContexts.back());
+  idleContexts.pop_back();
   llvm::scope_exit giveBack([&] {
     context->reset();
     idleContexts.push_back(std::move(context));
   });
-  PythonHost host(foreigns);
-  context->host = &host;
 
-  SmallVector<Slot, 32> slots;
-  SmallVector<nb::object, 8> lent;
+  SmallVector<Slot, 256> slots;
+  slots.resize_for_overwrite(inputSlots + outputSlots);
+  Slot *next = slots.data();
+  SmallVector<nb::object, 16> lent;
   SmallVector<size_t> mutableTensors;
-  for (const Input &input : inputs) {
+  for (auto [position, input] : llvm::enumerate(inputs)) {
     if (input.isMutable && input.kind.rank > 0)
-      mutableTensors.push_back(lent.size());
-    slots.resize(slots.size() + input.kind.countSlots());
-    lent.push_back(lend(input.kind, PyList_GetItem(input.cell.ptr(), 0), input.isMutable, *context,
-                        slots.end() - input.kind.countSlots()));
+      mutableTensors.push_back(position);
+    PyObject *argument = position < arguments.size() ? arguments[position] : PyList_GET_ITEM(input.cell.ptr(), 0);
+    lent.push_back(lend(input.kind, argument, input.isMutable, *context, next));
+    next += input.kind.countSlots();
   }
-  size_t firstResult = slots.size();
-  for (const Output &output : outputs)
-    slots.resize(slots.size() + output.kind.countSlots());
 
-  const Slot *results = slots.data() + firstResult;
-  if (entry(context.get(), slots.data(), slots.data() + firstResult) != 0) {
-    if (host.raised)
-      std::rethrow_exception(host.raised);
+  InterpreterHost host(foreigns);
+  context->host = &host;
+  int32_t status = entry(context.get(), slots.data(), next);
+  host.released.reset();
+  if (host.raised)
+    std::rethrow_exception(host.raised);
+  if (status != 0)
     raiseFailure(context->failure.exception, context->failure.message, context->failure.location);
-  }
 
-  nb::list values;
-  for (const Output &output : outputs) {
-    nb::handle reusable =
-        output.updates && output.kind.rank == 0 ? lent[*output.updates] : nb::handle();
+  auto values = nb::steal<nb::list>(PyList_New(std::ssize(outputs)));
+  for (auto [position, output] : llvm::enumerate(outputs)) {
+    nb::handle reusable = output.updates && output.kind.rank == 0 ? lent[*output.updates] : nb::handle();
     if (output.kind.rank > 0)
-      for (size_t position : mutableTensors)
-        if (PyArray_DATA(asArray(lent[position])) == results->pointer)
-          reusable = lent[position];
-    values.append(takeOut(output.kind, std::exchange(results, results + output.kind.countSlots()),
-                          *context, reusable));
+      for (size_t input : mutableTensors)
+        if (PyArray_DATA(asArray(lent[input])) == next->pointer)
+          reusable = lent[input];
+    PyList_SET_ITEM(values.ptr(), position, takeOut(output.kind, next, *context, reusable).release().ptr());
+    next += output.kind.countSlots();
   }
   return values;
+}
+
+bool Input::accepts(PyObject *argument) const {
+  if (kind.form != Kind::Form::Array || kind.encode)
+    return false;
+  if (!PyArray_CheckExact(argument))
+    return PyFloat_CheckExact(argument) && kind.rank == 0 && kind.typeNumber == NPY_DOUBLE;
+  PyArrayObject *array = asArray(argument);
+  return PyArray_TYPE(array) == kind.typeNumber && PyArray_NDIM(array) == kind.rank &&
+         std::equal(shape.begin(), shape.end(), PyArray_DIMS(array),
+                    [](int64_t declared, int64_t actual) { return declared < 0 || declared == actual; });
+}
+
+/// `Function.__call__` for a call that needs no defaults, keywords or conversions. Anything else
+/// goes to the method `_call_in_python`.
+static PyObject *callFunction(PyObject *, PyObject *const *all, Py_ssize_t count, PyObject *keywords) {
+  static const nb::handle vmName = intern("vm"), profileName = intern("profile"),
+                          trustName = intern("trust_input"), singleName = intern("unpack_single"),
+                          noneName = intern("return_none"), slowName = intern("_call_in_python");
+  try {
+    nb::handle function = all[0];
+    auto isSet = [&](nb::handle name) { return PyObject_IsTrue(function.attr(name).ptr()) == 1; };
+    ArrayRef<PyObject *> arguments(all + 1, count - 1);
+    nb::object vm = function.attr(vmName);
+    Callable *callable = nb::isinstance<Callable>(vm) ? nb::inst_ptr<Callable>(vm) : nullptr;
+    auto accepts = [](PyObject *argument, const Input &input) { return input.accepts(argument); };
+    if (!callable || keywords || count - 1 != callable->plainArguments || isSet(profileName) ||
+        !(isSet(trustName) || std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), accepts)))
+      return PyObject_VectorcallMethod(slowName.ptr(), all, count, keywords);
+
+    nb::list values = callable->call(arguments);
+    Py_ssize_t returned = std::ssize(callable->outputs);
+    for (; returned > 0 && callable->outputs[returned - 1].updates; --returned)
+      callable->inputs[*callable->outputs[returned - 1].updates].cell[0] = values[returned - 1];
+    if (returned == 1 && isSet(singleName))
+      return Py_NewRef(PyList_GET_ITEM(values.ptr(), 0));
+    if (returned == 0 && isSet(noneName))
+      Py_RETURN_NONE;
+    return returned == std::ssize(callable->outputs) ? values.release().ptr() : PyList_GetSlice(values.ptr(), 0, returned);
+  } catch (nb::python_error &error) {
+    error.restore();
+  } catch (const std::bad_alloc &) {
+    PyErr_NoMemory();
+  } catch (const std::exception &error) {
+    PyErr_SetString(PyExc_TypeError, error.what());
+  }
+  return nullptr;
 }
 
 static Kind makeKind(Kind::Form form, nb::handle dtype, int rank) {
@@ -156,7 +190,7 @@ void bindCallable(nb::module_ &module) {
       .def("converted", [](const Kind &held, const nb::object &encode, const nb::object &decode) {
         return Kind{held.form, held.typeNumber, held.rank, {}, encode, decode};
       });
-  nb::class_<Input>(module, "Input").def(nb::init<Kind, nb::list, bool>());
+  nb::class_<Input>(module, "Input").def(nb::init<Kind, nb::list, bool, std::vector<int64_t>>());
   nb::class_<Output>(module, "Output")
       .def(nb::init<Kind, std::optional<size_t>>(), "kind"_a, "updates"_a.none());
   nb::class_<Foreign>(module, "Foreign")
@@ -165,7 +199,11 @@ void bindCallable(nb::module_ &module) {
   nb::class_<Callable>(module, "Callable", nb::dynamic_attr())
       .def(nb::init<std::shared_ptr<Executable>, std::vector<Input>, std::vector<Output>,
                     std::vector<Foreign>, nb::object>())
-      .def("__call__", &Callable::call);
+      .def_rw("plain_arguments", &Callable::plainArguments)
+      .def("__call__", [](Callable &callable) { return callable.call(); });
+
+  static PyMethodDef method = {"__call__", _PyCFunction_CAST(callFunction), METH_FASTCALL | METH_KEYWORDS, nullptr};
+  module.attr("call_function") = nb::steal(PyInstanceMethod_New(PyCFunction_New(&method, nullptr)));
 }
 
 } // namespace tgraph::python

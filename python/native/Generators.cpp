@@ -18,8 +18,13 @@ static nb::object copyGenerator(nb::handle generator) {
 }
 
 static BitSource &getBits(nb::handle bitGenerator) {
-  return *static_cast<BitSource *>(
-      nb::cast<nb::capsule>(bitGenerator.attr("capsule")).data("BitGenerator"));
+  static const nb::handle name = intern("capsule");
+  return *static_cast<BitSource *>(nb::cast<nb::capsule>(bitGenerator.attr(name)).data("BitGenerator"));
+}
+
+static nb::object getBitGenerator(nb::handle generator) {
+  static const nb::handle name = intern("bit_generator");
+  return generator.attr(name);
 }
 
 namespace {
@@ -51,29 +56,30 @@ struct NumPyPcg64 {
 
 /// Runs natively, and remembers the Generator whose seed sequence it shares.
 struct NativeGenerator : Pcg64 {
-  NativeGenerator(const State &state, nb::handle origin)
-      : Pcg64(state), origin(nb::borrow(origin)) {}
+  NativeGenerator(const State &state, std::shared_ptr<PyObject> origin)
+      : Pcg64(state), origin(std::move(origin)) {}
   std::unique_ptr<Handle> clone() const override {
     return std::make_unique<NativeGenerator>(state, origin);
   }
 
-  nb::object origin;
+  std::shared_ptr<PyObject> origin;
 };
 
 /// Draws from a private copy of any other Generator.
 struct ForeignGenerator : runtime::Generator {
-  explicit ForeignGenerator(nb::handle source) : generator(copyGenerator(source)) {
-    bits = getBits(generator.attr("bit_generator"));
+  explicit ForeignGenerator(nb::handle source) : generator(share(copyGenerator(source))) {
+    bits = getBits(getBitGenerator(generator.get()));
   }
   std::unique_ptr<Handle> clone() const override {
+    nb::gil_scoped_acquire lock;
     try {
-      return std::make_unique<ForeignGenerator>(generator);
+      return std::make_unique<ForeignGenerator>(generator.get());
     } catch (const nb::python_error &) {
       return nullptr;
     }
   }
 
-  nb::object generator;
+  std::shared_ptr<PyObject> generator;
 };
 } // namespace
 
@@ -98,19 +104,19 @@ std::unique_ptr<runtime::Handle> importGenerator(nb::handle generator) {
   static std::optional<PyObject *> pcg64;
   if (!pcg64)
     pcg64 = findPcg64Class();
-  nb::object bitGenerator = generator.attr("bit_generator");
+  nb::object bitGenerator = getBitGenerator(generator);
   if (bitGenerator.type().ptr() == *pcg64)
-    return std::make_unique<NativeGenerator>(NumPyPcg64::of(bitGenerator).read(), generator);
+    return std::make_unique<NativeGenerator>(NumPyPcg64::of(bitGenerator).read(), share(generator));
   return std::make_unique<ForeignGenerator>(generator);
 }
 
 nb::object exportGenerator(const runtime::Handle &handle, nb::handle reusable) {
   const auto *native = dynamic_cast<const NativeGenerator *>(&handle);
   if (!native)
-    return copyGenerator(static_cast<const ForeignGenerator &>(handle).generator);
+    return copyGenerator(static_cast<const ForeignGenerator &>(handle).generator.get());
   nb::object generator =
-      native->origin.is(reusable) ? native->origin : copyGenerator(native->origin);
-  NumPyPcg64::of(generator.attr("bit_generator")).write(native->state);
+      reusable.is(native->origin.get()) ? nb::borrow(reusable) : copyGenerator(native->origin.get());
+  NumPyPcg64::of(getBitGenerator(generator)).write(native->state);
   return generator;
 }
 

@@ -1,45 +1,48 @@
 // Building a module from Python, and running the pipeline on it.
 
+#include "Graph.h"
+
 #include "Bindings.h"
 #include "Casters.h"
 #include "tgraph/Engine/Executable.h"
-#include "tgraph/Import/GraphBuilder.h"
 
 #include "mlir/IR/Verifier.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace nanobind::literals;
 
 namespace tgraph::python {
 
+void Graph::run(function_ref<LogicalResult()> action) {
+  std::string report;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    llvm::raw_string_ostream stream(report);
+    if (auto file = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+      stream << file.getFilename().getValue() << ':' << file.getLine() << ": ";
+    stream << diagnostic << '\n';
+  });
+  if (failed(verify(*module)) || failed(action()))
+    throw nb::value_error(StringRef(report).rtrim().str().c_str());
+}
+
+Type Graph::findElement(StringRef dtype) {
+  bool isUnsigned = dtype.consume_front("u");
+  unsigned bits = 0;
+  if (dtype.consume_front("int") && !dtype.getAsInteger(10, bits))
+    return isUnsigned ? ops.getIntegerType(bits, /*isSigned=*/false) : ops.getIntegerType(bits);
+  return llvm::StringSwitch<Type>(dtype)
+      .Case("float64", ops.getF64Type())
+      .Case("float32", ops.getF32Type())
+      .Case("bool", ops.getI1Type())
+      .Default({});
+}
+
+Value Graph::arrayConstant(PyArrayObject *array, Type element) {
+  Type type = getArrayType({PyArray_DIMS(array), static_cast<size_t>(PyArray_NDIM(array))}, element);
+  return pooledConstant(copyConstantAttr(type, ArrayRef(PyArray_BYTES(array), PyArray_NBYTES(array))));
+}
+
 namespace {
-/// A base class, so that these exist before the builder does.
-struct OwnedModule {
-  OwnedModule() { context.loadDialect<TGraphDialect, func::FuncDialect>(); }
-
-  MLIRContext context{MLIRContext::Threading::DISABLED};
-  OpBuilder ops{&context};
-  OwningOpRef<ModuleOp> module = ModuleOp::create(ops.getUnknownLoc());
-};
-
-/// A module under construction. Its values and types must not outlive it.
-struct Graph : OwnedModule, GraphBuilder {
-  Graph() : GraphBuilder(ops, *module) {}
-
-  /// Verifies the module and runs `action`, turning diagnostics into an exception.
-  void run(function_ref<LogicalResult()> action) {
-    std::string report;
-    ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
-      llvm::raw_string_ostream stream(report);
-      if (auto file = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-        stream << file.getFilename().getValue() << ':' << file.getLine() << ": ";
-      stream << diagnostic << '\n';
-    });
-    if (failed(verify(*module)) || failed(action()))
-      throw nb::value_error(StringRef(report).rtrim().str().c_str());
-  }
-};
-
 struct Compiled {
   std::shared_ptr<Executable> executable;
   std::vector<PhaseReport> phases;
@@ -49,21 +52,8 @@ struct Compiled {
 
 static Type getType(Graph &graph, StringRef dtype,
                     const std::vector<std::optional<int64_t>> &shape) {
-  Type element = graph.ops.getI1Type();
-  unsigned bits = 0;
-  if (!dtype.drop_while(llvm::isAlpha).getAsInteger(10, bits))
-    element = dtype.starts_with("float")
-                  ? Type(bits == 32 ? graph.ops.getF32Type() : graph.ops.getF64Type())
-              : dtype.starts_with("uint") ? graph.ops.getIntegerType(bits, /*isSigned=*/false)
-                                          : graph.ops.getIntegerType(bits);
-  return getArrayType(
-      llvm::map_to_vector(shape, [](auto extent) { return extent.value_or(kDynamic); }), element);
-}
-
-/// `array` is C-contiguous, in native byte order, and of this type.
-static Value makeConstant(Graph &graph, nb::handle array, Type type) {
-  ArrayRef bytes(PyArray_BYTES(asArray(array)), PyArray_NBYTES(asArray(array)));
-  return graph.constant(copyConstantAttr(type, bytes));
+  return getArrayType(llvm::map_to_vector(shape, [](auto extent) { return extent.value_or(kDynamic); }),
+                      graph.findElement(dtype));
 }
 
 static SmallVector<Value> makeIfElse(Graph &graph, Value condition, SmallVector<Value> onTrue,
@@ -108,13 +98,16 @@ static std::string print(Graph &graph, const std::optional<PipelineOptions> &opt
   return text;
 }
 
-static Compiled compile(Graph &graph, const PipelineOptions &options) {
+/// `onPhase` hears the name of each phase that ends. If it or a signal raises, the compilation stops.
+static Compiled compile(Graph &graph, const PipelineOptions &options, const nb::callable &onPhase) {
   Compiled compiled;
   auto afterPhase = [&](PhaseReport report) {
     if (report.name == "legality")
       graph.module->walk(
           [&](ForeignOp op) { compiled.foreignIds.push_back(op.getIdAttr().getInt()); });
-    compiled.phases.push_back(std::move(report));
+    if (PyErr_CheckSignals() < 0)
+      throw nb::python_error();
+    onPhase(compiled.phases.emplace_back(std::move(report)).name);
   };
   graph.run([&] {
     compiled.executable = Executable::compile(*graph.module, options, afterPhase);
@@ -202,14 +195,6 @@ void bindGraph(nb::module_ &module) {
   bindPipeline(module);
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<>())
-      .def(
-          "locate",
-          [](Graph &graph, std::optional<std::pair<std::string_view, unsigned>> place) {
-            graph.location =
-                place ? FileLineColLoc::get(&graph.context, place->first, place->second, 0)
-                      : graph.ops.getUnknownLoc();
-          },
-          "place"_a.none())
       .def("array_type", getType)
       .def("rng_type", [](Graph &graph) -> Type { return RngType::get(&graph.context); })
       .def("object_type", [](Graph &graph) -> Type { return ObjectType::get(&graph.context); })
@@ -225,7 +210,7 @@ void bindGraph(nb::module_ &module) {
       .def("print", print, "options"_a.none())
       .def("compile", compile)
 
-      .def("constant", makeConstant)
+      .def("constant", [](Graph &graph, nb::handle array, Type element) { return graph.arrayConstant(asArray(array), element); })
       .def("index", &Graph::index)
       .def("to_index", &Graph::toIndex)
       .def("cast", &Graph::cast)

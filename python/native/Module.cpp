@@ -8,6 +8,8 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   tgraph::python::bindGraph(module);
   tgraph::python::bindCallable(module);
+  tgraph::python::bindWalker(module);
+  tgraph::python::bindSamplerCallbacks(module);
   tgraph::python::bindGenerators(module);
   tgraph::python::useScipyLapack();
 }

@@ -3,6 +3,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <memory>
+
 // Module.cpp fills the one table of NumPy's C API that all files share.
 #ifndef TGRAPH_IMPORTS_NUMPY
 #define NO_IMPORT_ARRAY
@@ -16,6 +18,17 @@ namespace nb = nanobind;
 
 inline PyArrayObject *asArray(nb::handle object) {
   return reinterpret_cast<PyArrayObject *>(object.ptr());
+}
+
+/// A name that is quick to look up, and is never freed.
+inline nb::handle intern(const char *name) { return PyUnicode_InternFromString(name); }
+
+/// A reference that a thread may copy and drop without holding the GIL.
+inline std::shared_ptr<PyObject> share(nb::handle object) {
+  return {object.inc_ref().ptr(), [](PyObject *last) {
+            nb::gil_scoped_acquire lock;
+            Py_DECREF(last);
+          }};
 }
 
 } // namespace tgraph::python

@@ -13,11 +13,11 @@ static constexpr const char *kBlockCapsule = "tgraph.block";
 
 namespace {
 struct HostObject : runtime::Handle {
-  explicit HostObject(nb::handle object) : object(nb::borrow(object)) {}
+  explicit HostObject(std::shared_ptr<PyObject> object) : object(std::move(object)) {}
   /// Nothing writes to a host object, so a copy can share it.
   std::unique_ptr<Handle> clone() const override { return std::make_unique<HostObject>(object); }
 
-  nb::object object;
+  std::shared_ptr<PyObject> object;
 };
 } // namespace
 
@@ -67,8 +67,12 @@ static nb::object fill(const Kind &kind, nb::handle object, int flags, runtime::
   if (kind.form == Form::Generator || kind.form == Form::Object) {
     slots->pointer =
         context.adopt(kind.form == Form::Generator ? importGenerator(object)
-                                                   : std::make_unique<HostObject>(object));
+                                                   : std::make_unique<HostObject>(share(object)));
     return nb::borrow(object);
+  }
+  if (kind.rank == 0 && kind.typeNumber == NPY_DOUBLE && PyFloat_CheckExact(object.ptr())) {
+    slots->real = PyFloat_AS_DOUBLE(object.ptr());
+    return {};
   }
   nb::object owner = toDenseArray(kind, kind.encode ? kind.encode(object) : object, flags);
   PyArrayObject *array = asArray(owner);
@@ -119,7 +123,7 @@ static nb::object makeArray(const Kind &kind, const Slot *slots, void *data) {
 
 nb::object copyOut(const Kind &kind, const Slot *slots) {
   if (kind.form == Form::Object)
-    return static_cast<HostObject *>(static_cast<runtime::Handle *>(slots->pointer))->object;
+    return nb::borrow(static_cast<HostObject *>(slots->pointer)->object.get());
   if (kind.form == Form::Generator)
     return exportGenerator(*static_cast<runtime::Handle *>(slots->pointer), {});
   if (kind.form == Form::List) {

@@ -3,9 +3,23 @@
 Importing this package registers ``mode="TGRAPH"``.
 """
 
+import importlib
+from types import ModuleType
+
 from tgraph._fallback import PythonFallbackWarning
+from tgraph._function import function
 from tgraph._inspect import explain, to_mlir
-from tgraph._linker import mode
+from tgraph._mode import mode, set_default
+from tgraph._mrg import MRG31k3p
 from tgraph._report import Explanation, PhaseReport
 
-__all__ = ["Explanation", "PhaseReport", "PythonFallbackWarning", "explain", "mode", "to_mlir"]
+__all__ = [
+    "Explanation", "MRG31k3p", "PhaseReport", "PythonFallbackWarning", "explain", "function", "mode", "set_default", "to_mlir",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # PyMC is optional, and slow to import.
+    if name == "pymc":
+        return importlib.import_module("tgraph.pymc")
+    raise AttributeError(f"module 'tgraph' has no attribute {name!r}")

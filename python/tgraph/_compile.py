@@ -1,8 +1,11 @@
-"""From a PyTensor graph to a callable."""
+"""From an imported graph to a callable."""
 
+import contextlib
+import gc
+import sys
 import time
 import warnings
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,37 +17,79 @@ from tgraph._fallback import PythonFallbackWarning
 from tgraph._importer import Importer
 from tgraph._report import Explanation, PhaseReport
 from tgraph._requests import Request
-from tgraph._types import is_tensor, kind_of
+from tgraph._types import is_array, is_tensor, kind_of
 
 # A warning points at the first caller outside these.
-_LIBRARY_FOLDERS = (f"{Path(__file__).parent}/", f"{Path(pytensor.__file__).parent}/")
+LIBRARY_FOLDERS = (f"{Path(__file__).parent}/", f"{Path(pytensor.__file__).parent}/")
+_SECONDS_BEFORE_PROGRESS = 2.0
+
+
+@contextlib.contextmanager
+def importing(importer: Importer) -> Iterator[None]:
+    """Times an import. The collector would visit a large graph again and again, to no end."""
+    start, was_enabled = time.perf_counter(), gc.isenabled()
+    gc.disable()
+    try:
+        # Nodes that lowerings make must not claim a place in the user's program.
+        with pytensor.config.change_flags(traceback__limit=0):
+            yield
+    finally:
+        importer.seconds = time.perf_counter() - start
+        if was_enabled:
+            gc.enable()
 
 
 def import_graph(
-    inputs: Sequence[Variable],
-    outputs: Sequence[Variable],
-    request: Request,
-    mutable: Container[int] = (),
+    inputs: Sequence[Variable], outputs: Sequence[Variable], request: Request, updated: Container[int] = ()
 ) -> Importer:
     importer = Importer(request.prepare)
-    importer.import_function(*request.prepare((inputs, outputs)), mutable)
+    with importing(importer):
+        inputs, outputs = request.prepare((inputs, outputs))
+        for position, variable in enumerate(inputs):
+            importer.add_input(variable, position in updated)
+        importer.graph.finish([importer.value(output) for output in outputs])
     return importer
 
 
+class _Progress(contextlib.AbstractContextManager):
+    """One line on a terminal or in a notebook, for a compilation that takes seconds."""
+
+    def __init__(self, seconds_so_far: float) -> None:
+        self._start = time.perf_counter() - seconds_so_far
+        self._width = 0
+
+    def __call__(self, phase: str) -> None:
+        seconds = time.perf_counter() - self._start
+        if seconds > _SECONDS_BEFORE_PROGRESS and ("ipykernel" in sys.modules or sys.stderr.isatty()):
+            self._show(f"tgraph: compiling for {seconds:.0f} s, done with {phase}")
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            self._show("")
+
+    def _show(self, line: str) -> None:
+        print(line.ljust(self._width), end="\r", file=sys.stderr, flush=True)
+        self._width = len(line)
+
+
+def _describe_input(variable: Variable, cell: list[Any], is_updated: bool) -> _native.Input:
+    shape = [-1 if n is None else n for n in variable.type.shape] if is_array(variable) else []
+    return _native.Input(kind_of(variable.type), cell, is_updated and is_tensor(variable), shape)
+
+
 def compile_graph(
+    importer: Importer,
     inputs: Sequence[Variable],
     outputs: Sequence[Variable],
     cells: Sequence[list[Any]],
     updates: Mapping[int, int],
-    request: Request,
     options: _native.PipelineOptions,
 ) -> tuple[_native.Callable, Explanation]:
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
-    start = time.perf_counter()
-    mutable = {position for position in updates.values() if is_tensor(inputs[position])}
-    importer = import_graph(inputs, outputs, request, mutable)
-    imported = PhaseReport("import", time.perf_counter() - start, importer.graph.count_ops(), {})
-    compiled = importer.graph.compile(options)
+    imported = PhaseReport("import", importer.seconds, importer.graph.count_ops(), {})
+    with _Progress(importer.seconds) as progress:
+        progress("import")
+        compiled = importer.graph.compile(options, progress)
 
     live = [importer.fallbacks[i] for i in compiled.foreign_ids if i in importer.fallbacks]
     fallbacks = tuple(dict.fromkeys(str(fallback.op) for fallback in live))
@@ -53,19 +98,14 @@ def compile_graph(
             f"tgraph has no lowering for {name}, which will run in Python",
             PythonFallbackWarning,
             stacklevel=2,
-            skip_file_prefixes=_LIBRARY_FOLDERS,
+            skip_file_prefixes=LIBRARY_FOLDERS,
         )
 
+    updated = set(updates.values())
     call = _native.Callable(
         compiled.executable,
-        [
-            _native.Input(kind_of(variable.type), cells[position], position in mutable)
-            for position, variable in enumerate(inputs)
-        ],
-        [
-            _native.Output(kind_of(variable.type), updates.get(position))
-            for position, variable in enumerate(outputs)
-        ],
+        [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
+        [_native.Output(kind_of(variable.type), updates.get(k)) for k, variable in enumerate(outputs)],
         importer.foreigns,
         importer.exceptions.raise_failure,
     )

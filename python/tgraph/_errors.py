@@ -4,18 +4,8 @@ import builtins
 import linecache
 
 from numpy.linalg import LinAlgError
-from pytensor.graph.basic import Apply
 
 Location = tuple[str, int]
-
-
-def location_of(node: Apply) -> Location | None:
-    """Where the user's program made `node`, if PyTensor recorded it."""
-    traces = getattr(node.outputs[0].tag, "trace", None)
-    if not traces or not traces[0]:
-        return None
-    file, line, *_ = traces[0][-1]
-    return file, line
 
 
 def describe(location: Location) -> str:

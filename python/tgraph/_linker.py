@@ -1,17 +1,28 @@
-"""tgraph as a PyTensor linker and mode."""
+"""tgraph as a PyTensor linker."""
 
 import copy
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from pytensor.compile.mode import Mode, register_linker, register_mode
-from pytensor.graph.fg import FunctionGraph
-from pytensor.graph.rewriting.db import RewriteDatabaseQuery
+from pytensor.graph.basic import Variable
 from pytensor.link.basic import Container, Linker
 
 from tgraph import _native
-from tgraph._compile import compile_graph
-from tgraph._requests import PYTENSOR_PIPELINES, TAG, recorded_request
+from tgraph._compile import compile_graph, import_graph
+from tgraph._importer import Importer
+from tgraph._requests import PYTENSOR_PIPELINES, TAG, Request, recorded_request
+
+
+@dataclass
+class ImportedGraph:
+    """Stands in for a FunctionGraph, which takes longer to build than the graph does to compile."""
+
+    inputs: list[Variable]
+    outputs: list[Variable]
+    update_mapping: dict[int, int]
+    request: Request
+    importer: Importer
+    apply_nodes: tuple[()] = ()
 
 
 class TGraphLinker(Linker):
@@ -24,10 +35,10 @@ class TGraphLinker(Linker):
         super().__init__(allow_gc=True)
         self.cpu = cpu
         self.verify = verify
-        self.fgraph: FunctionGraph | None = None
+        self.fgraph: Any = None
 
     def accept(
-        self, fgraph: FunctionGraph, no_recycling: Any = None, profile: Any = None
+        self, fgraph: Any, no_recycling: Any = None, profile: Any = None
     ) -> "TGraphLinker":
         bound = copy.copy(self)
         bound.fgraph = fgraph
@@ -40,13 +51,15 @@ class TGraphLinker(Linker):
         if fgraph is None:
             raise ValueError("the linker has not accepted a graph")
         cells = input_storage if input_storage is not None else [[None] for _ in fgraph.inputs]
-        request = recorded_request(fgraph)
+        updates = fgraph.update_mapping or {}
+        if isinstance(fgraph, ImportedGraph):
+            request, importer = fgraph.request, fgraph.importer
+        else:
+            request = recorded_request(fgraph)
+            importer = import_graph(fgraph.inputs, fgraph.outputs, request, set(updates.values()))
         options = _native.PipelineOptions(*request.phase_tags(), "", self.cpu, self.verify)
-        updates: Any = fgraph.update_mapping or {}
         vm: Any
-        vm, explanation = compile_graph(
-            fgraph.inputs, fgraph.outputs, cells, updates, request, options
-        )
+        vm, explanation = compile_graph(importer, fgraph.inputs, fgraph.outputs, cells, updates, options)
         vm.explanation, vm.allow_gc, vm.storage_map = explanation, self.allow_gc, {}
         inputs = [
             Container(variable, cell) for variable, cell in zip(fgraph.inputs, cells, strict=True)
@@ -56,26 +69,3 @@ class TGraphLinker(Linker):
             inputs,
             [Container(variable, [None], readonly=True) for variable in fgraph.outputs],
         )
-
-
-def mode(
-    *,
-    include: Iterable[str] = ("fast_run",),
-    exclude: Iterable[str] = (),
-    cpu: str = "host",
-    verify: bool = False,
-) -> Mode:
-    """A variant of ``mode="TGRAPH"``.
-
-    `include` and `exclude` are tags of phases, `cpu` is LLVM's name for the processor to generate
-    code for, and `verify` checks the IR after every pass.
-    """
-    included, excluded = (
-        [tags] if isinstance(tags, str) else list(tags) for tags in (include, exclude)
-    )
-    _native.resolve_phases(_native.PipelineOptions(included, excluded, "", cpu, verify))
-    return Mode(TGraphLinker(cpu, verify), RewriteDatabaseQuery(include=included, exclude=excluded))
-
-
-register_linker("tgraph", TGraphLinker())
-register_mode("TGRAPH", mode())

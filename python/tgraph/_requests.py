@@ -21,6 +21,7 @@ from tgraph import _native
 # Whatever has one of these tags is part of PyTensor's own pipeline, which tgraph replaces.
 PYTENSOR_PIPELINES = ("fast_run", "fast_compile")
 TAG = "tgraph"
+_XTENSOR = "pytensor.xtensor.type"
 
 InnerGraph = tuple[Sequence[Variable], Sequence[Variable]]
 
@@ -47,7 +48,7 @@ def _find_rewriters(database: Any, query: RewriteDatabaseQuery) -> Iterator[Grap
 
 
 def _has_named_dimensions(outputs: Sequence[Variable]) -> bool:
-    module = sys.modules.get("pytensor.xtensor.type")
+    module = sys.modules.get(_XTENSOR)
     return module is not None and any(
         isinstance(v.type, module.XTensorType) for v in ancestors(outputs)
     )
@@ -81,6 +82,15 @@ class Request(NamedTuple):
         for rewriter in rewriters:
             rewriter.rewrite(fgraph)
         return fgraph.inputs, fgraph.outputs
+
+
+def plain_request(mode: Any) -> Request | None:
+    """What `mode` asks for, unless that may take a rewrite of the PyTensor graph."""
+    query = mode.provided_optimizer
+    if not isinstance(query, RewriteDatabaseQuery) or query.extra_rewrites or _XTENSOR in sys.modules:
+        return None
+    request = Request(tuple(query.include), tuple(query.exclude))
+    return request if set(request.include) <= set(_native.tags()) else None
 
 
 def recorded_request(fgraph: FunctionGraph) -> Request:

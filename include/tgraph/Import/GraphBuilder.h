@@ -57,6 +57,9 @@ public:
   /// Ends the function, and moves into each branch of an ifelse what only that branch needs.
   void finish(ValueRange results);
 
+  /// One op for each value, at the start of the function.
+  Value pooledConstant(TypedAttr value);
+
   Value toIndex(Value scalar);
   Value toBool(Value array) { return cast(array, builder.getI1Type()); }
 
@@ -109,10 +112,13 @@ private:
   SmallVector<Value> getCommonExtents(ValueRange arrays, ArrayRef<unsigned> coreRanks);
   SmallVector<Value> broadcastIndices(ValueRange arrays);
   Subscripts withIndexBounds(ArrayRef<Subscript> subscripts);
+  /// `elemwise` on scalars and tensors of one shape.
+  Value applyElementwise(StringRef name, SmallVector<Value> x, Type type);
   Value compare(StringRef opName, Value lhs, Value rhs);
 
   func::FuncOp function;
   SmallVector<unsigned> mutableArguments;
+  DenseMap<Attribute, Value> constants;
 };
 
 /// Moves each op into the branches of ifelse ops, if nothing outside them needs it.

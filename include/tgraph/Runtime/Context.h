@@ -45,13 +45,17 @@ struct Failure {
 
 class Context;
 
-/// Runs the `tgraph.foreign` ops of a call.
-class ForeignHost {
+/// The program that calls compiled code. A method that fails returns false after `Context::fail`.
+class Host {
 public:
-  virtual ~ForeignHost() = default;
+  virtual ~Host() = default;
 
-  /// Writes results that `context` owns. On failure, returns false after `Context::fail`.
+  /// Runs a `tgraph.foreign` op, writing results that `context` owns.
   virtual bool call(Context &context, int64_t id, const Slot *operands, Slot *results) = 0;
+  /// Called every few steps of a loop, so that the host can end a call that runs too long.
+  virtual bool poll(Context &context) { return true; }
+  /// Called before one piece of work that is likely to take a while.
+  virtual void expectLongWork() {}
 };
 
 /// Everything that one running call owns. Not shared between threads.
@@ -68,7 +72,7 @@ public:
 
   Arena arena;
   Failure failure;
-  ForeignHost *host = nullptr;
+  Host *host = nullptr;
 
 private:
   std::vector<std::unique_ptr<Handle>> handles;

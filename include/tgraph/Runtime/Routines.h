@@ -47,6 +47,8 @@ struct Routine {
   std::string_view name, signature;
   std::vector<Argument> operands, results;
   int updatedOperand = -1;
+  /// How many a kernel takes.
+  int viewCount = 0;
   /// Null for an element type that it lacks. A routine with no `T` has the kernel for i64.
   std::array<Kernel, 4> kernels;
 };

@@ -49,6 +49,8 @@ int32_t tgraph_list_find(Context *context, const List *list, const Slot *item, S
 
 int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot *results);
 
+int32_t tgraph_poll(Context *context);
+
 /// `site` is an exception name, a message and a location, each ending in NUL. `{0}` and `{1}` in
 /// the message stand for the two numbers, and `{{` for a brace. Without an exception name, this
 /// adds the location to a failure that the runtime has already recorded.

@@ -28,6 +28,24 @@ static ValueRange emitWhile(Emitter &emit, Index steps, ValueRange state, Emitte
       .drop_front();
 }
 
+/// Lets the host end the call, so seldom that it costs nothing beside the steps between.
+static void emitPoll(Emitter &emit, ScanOp op, Index steps, Value step) {
+  bool isLight = llvm::all_of(op.getBody()->getOperations(), [](Operation &inner) {
+    auto isSmall = [](Type type) { return getStaticSize(getShape(type)).value_or(INT64_MAX) <= 256; };
+    return !isa<ScanOp, IfElseOp>(inner) && llvm::all_of(inner.getResultTypes(), isSmall) &&
+           (isa<SubtensorOp>(inner) || llvm::all_of(inner.getOperandTypes(), isSmall));
+  });
+  int64_t mask = isLight ? 4095 : 7;
+  if (emit.lessEqual(steps, mask).is(1))
+    return;
+  ArrayBuilder arrays = emit.arrays();
+  Value isDue = arrays.make<EqOp>(arrays.make<AndOp>(step, arrays.index(mask)), arrays.index(mask));
+  scf::IfOp::create(emit.builder, emit.location, isDue, [&](OpBuilder &builder, Location location) {
+    emit.callRuntime("tgraph_poll", builder.getI32Type(), {});
+    scf::YieldOp::create(builder, location);
+  });
+}
+
 void FunctionLowering::lower(ScanOp op) {
   NextOp next = op.getNext();
   Value until = next.getUntil();
@@ -60,6 +78,7 @@ void FunctionLowering::lower(ScanOp op) {
       llvm::sum_of(llvm::map_range(channels, std::mem_fn(&Channel::countValues)), size_t{0});
 
   auto body = [&](Value step, ValueRange arrived) {
+    emitPoll(*this, op, steps, step);
     scalars[op.getStepIndex()] = step;
     for (auto [row, sequence] : llvm::zip(op.getSequenceArgs(), op.getSequences()))
       bind(row, getRow(get(sequence), step));

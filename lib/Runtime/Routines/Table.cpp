@@ -22,7 +22,9 @@ Routine::Routine(std::string_view name, std::string_view signature, std::array<K
     side->push_back({word[0], {}});
     std::ranges::copy_if(word.substr(1), std::back_inserter(side->back().axes),
                          [](char letter) { return letter >= 'a' && letter <= 'z'; });
+    viewCount += !side->back().isExtent();
   }
+  viewCount -= updatedOperand >= 0;
 }
 
 std::span<const Routine> getRoutines() {
@@ -62,9 +64,14 @@ Workspace::~Workspace() {
 }
 
 int32_t tgraph_routine(Context *context, int64_t routine, int64_t element, const View *views) {
+  constexpr int64_t kLongWork = 4096;
+  const Routine &callee = getRoutines()[routine];
+  auto isLarge = [](const View &view) { return view.rows * view.columns > kLongWork; };
+  if (context->host && std::any_of(views, views + callee.viewCount, isLarge))
+    context->host->expectLongWork();
   try {
     Workspace workspace(context->arena);
-    getRoutines()[routine].kernels[element](workspace, views);
+    callee.kernels[element](workspace, views);
     return 0;
   } catch (const RoutineFailure &failure) {
     context->fail(failure.exception, failure.message);

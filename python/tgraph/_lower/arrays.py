@@ -68,13 +68,13 @@ def _specify_shape(importer: Importer, node: Node, inputs: list[Value]) -> list[
     return [importer.graph.specify_shape(inputs[0], axes, extents, "AssertionError")]
 
 
+def axis_order(op: DimShuffle) -> list[int]:
+    return [-1 if axis == "x" else int(axis) for axis in op.new_order]
+
+
 @lowers(DimShuffle)
 def _dimshuffle(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
-    return [
-        importer.graph.dimshuffle(
-            inputs[0], [-1 if axis == "x" else axis for axis in node.op.new_order]
-        )
-    ]
+    return [importer.graph.dimshuffle(inputs[0], axis_order(node.op))]
 
 
 @lowers(Reshape)

@@ -1,0 +1,73 @@
+#ifndef TGRAPH_PYTHON_CALLABLE_H
+#define TGRAPH_PYTHON_CALLABLE_H
+
+#include "Values.h"
+#include "tgraph/Engine/Executable.h"
+
+namespace tgraph::python {
+
+struct Input {
+  /// Whether PyTensor's own filter would pass `argument` as it is.
+  bool accepts(PyObject *argument) const;
+
+  Kind kind;
+  /// PyTensor's storage: a list whose first item is the argument.
+  nb::list cell;
+  bool isMutable;
+  /// The declared extents, with -1 for any.
+  std::vector<int64_t> shape;
+};
+
+struct Output {
+  Kind kind;
+  /// The input that this is the new value of.
+  std::optional<size_t> updates;
+};
+
+/// A `tgraph.foreign` op: `function` takes a list of operands and returns a list of results.
+struct Foreign {
+  nb::object function;
+  std::vector<Kind> operands, results;
+};
+
+/// Runs foreign ops, taking the GIL for them.
+class ForeignHost : public runtime::Host {
+public:
+  explicit ForeignHost(ArrayRef<Foreign> foreigns) : foreigns(foreigns) {}
+  bool call(runtime::Context &context, int64_t id, const runtime::Slot *operands,
+            runtime::Slot *results) override;
+
+  /// Why the call failed, if Python raised.
+  std::exception_ptr raised;
+
+private:
+  ArrayRef<Foreign> foreigns;
+};
+
+/// What PyTensor calls a VM.
+struct Callable {
+  Callable(std::shared_ptr<Executable> executable, std::vector<Input> inputs,
+           std::vector<Output> outputs, std::vector<Foreign> foreigns, nb::object raiseFailure);
+  Callable(const Callable &) = delete;
+  Callable &operator=(const Callable &) = delete;
+
+  /// Takes the first inputs from `arguments` and the rest from their cells. Returns every output.
+  nb::list call(ArrayRef<PyObject *> arguments = {});
+
+  std::shared_ptr<Executable> executable;
+  runtime::EntryPoint entry;
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  std::vector<Foreign> foreigns;
+  /// Raises the exception for a `runtime::Failure`.
+  nb::object raiseFailure;
+  size_t inputSlots = 0, outputSlots = 0;
+  /// How many arguments a call takes when it needs none of PyTensor's handling, or -1.
+  int64_t plainArguments = -1;
+  /// There is one for each call that has ever run at the same time.
+  std::vector<std::unique_ptr<runtime::Context>> idleContexts;
+};
+
+} // namespace tgraph::python
+
+#endif // TGRAPH_PYTHON_CALLABLE_H

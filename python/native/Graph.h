@@ -1,0 +1,33 @@
+#ifndef TGRAPH_PYTHON_GRAPH_H
+#define TGRAPH_PYTHON_GRAPH_H
+
+#include "NumPy.h"
+#include "tgraph/Import/GraphBuilder.h"
+
+namespace tgraph::python {
+
+/// A base class, so that these exist before the builder does.
+struct OwnedModule {
+  OwnedModule() { context.loadDialect<TGraphDialect, func::FuncDialect>(); }
+
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  OpBuilder ops{&context};
+  OwningOpRef<ModuleOp> module = ModuleOp::create(ops.getUnknownLoc());
+};
+
+/// A module under construction. Its values and types must not outlive it.
+struct Graph : OwnedModule, GraphBuilder {
+  Graph() : GraphBuilder(ops, *module) {}
+
+  /// Null for a dtype that the dialect lacks.
+  Type findElement(StringRef dtype);
+  /// `array` is C-contiguous, in native byte order, and of this element type.
+  Value arrayConstant(PyArrayObject *array, Type element);
+
+  /// Verifies the module and runs `action`, turning diagnostics into an exception.
+  void run(function_ref<LogicalResult()> action);
+};
+
+} // namespace tgraph::python
+
+#endif // TGRAPH_PYTHON_GRAPH_H

@@ -1,0 +1,181 @@
+// Visits each variable of a PyTensor graph once, without recursion. Constants, element ops and
+// dimshuffles make up nearly all of a large graph, so those never reach Python.
+
+#include "Bindings.h"
+#include "Casters.h"
+#include "Graph.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace tgraph::python {
+namespace {
+
+class Walker {
+public:
+  Walker(Graph &graph, nb::handle tensorType, nb::handle tensorConstant)
+      : graph(graph), tensorType(tensorType), tensorConstant(tensorConstant), scopes(1) {}
+
+  /// Imports whatever `variable` depends on. `importer` is asked about all that is not simple.
+  Value getValue(nb::handle variable, nb::handle importer);
+  /// Keeps an earlier binding.
+  void bind(nb::handle variable, Value value) { add(variable, value, readType(variable)); }
+  /// Makes `variable` stand for `replacement` in the outermost graph.
+  void replace(nb::handle variable, nb::handle replacement) {
+    replacements[keep(variable)] = keep(replacement);
+  }
+  bool isUsed(nb::handle variable) { return scopes.back().lookup(variable.ptr()).isUsed; }
+
+  /// An inner graph sees none of the variables outside it.
+  void enter() { scopes.emplace_back(); }
+  void leave() { scopes.pop_back(); }
+
+  /// Where the user's program made the current node, if PyTensor recorded that.
+  std::optional<std::pair<std::string_view, unsigned>> getPlace() const {
+    auto place = dyn_cast<FileLineColLoc>(graph.location);
+    return place ? std::optional(std::pair(std::string_view(place.getFilename().getValue()), place.getLine()))
+                 : std::nullopt;
+  }
+
+private:
+  struct Declared {
+    /// Null unless the variable is a tensor of a dtype that the dialect has.
+    Type element = {};
+    uint64_t stretchMask = 0;
+  };
+  struct Entry {
+    Operand operand;
+    bool isPlain = false;
+    bool isUsed = false;
+  };
+  /// The name of an element op, or the order of a dimshuffle, or neither.
+  using SimpleOp = std::pair<std::optional<std::string>, std::optional<SmallVector<int64_t>>>;
+
+  PyObject *keep(nb::handle object) { return kept.emplace_back(nb::borrow(object)).ptr(); }
+  void add(nb::handle variable, Value value, Declared declared) {
+    scopes.back().try_emplace(keep(variable), Entry{{value, declared.stretchMask}, static_cast<bool>(declared.element)});
+  }
+  Declared readType(nb::handle variable);
+  void locate(nb::handle variable);
+  void importLeaf(nb::handle variable, nb::handle importer);
+  void importNode(nb::handle node, nb::handle output, const nb::object &inputs, nb::handle importer);
+
+  Graph &graph;
+  nb::handle tensorType, tensorConstant;
+  nb::handle dataName = intern("data"), dtypeName = intern("dtype"), inputsName = intern("inputs"),
+      opName = intern("op"), ownerName = intern("owner"), shapeName = intern("shape"),
+      tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type");
+  std::vector<DenseMap<PyObject *, Entry>> scopes;
+  DenseMap<PyObject *, PyObject *> replacements;
+  DenseMap<PyObject *, SimpleOp> simpleOps;
+  /// The tables hold addresses, which must not be reused.
+  std::vector<nb::object> kept;
+};
+} // namespace
+
+Walker::Declared Walker::readType(nb::handle variable) {
+  nb::object type = variable.attr(typeName);
+  if (!type.type().is(tensorType))
+    return {};
+  Declared declared{graph.findElement(nb::cast<std::string_view>(type.attr(dtypeName)))};
+  uint64_t bit = 1;
+  for (nb::handle extent : nb::borrow<nb::tuple>(type.attr(shapeName))) {
+    if (!extent.is_none() && nb::cast<int64_t>(extent) == 1)
+      declared.stretchMask |= bit;
+    bit <<= 1;
+  }
+  return declared;
+}
+
+void Walker::locate(nb::handle variable) {
+  nb::object traces = nb::getattr(variable.attr(tagName), traceName, nb::none());
+  if (traces.is_none() || nb::len(traces) == 0 || nb::len(nb::object(traces[0])) == 0)
+    return;
+  nb::object frames = traces[0];
+  nb::object frame = frames[nb::len(frames) - 1];
+  graph.location = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(frame[0]),
+                                       nb::cast<unsigned>(frame[1]), 0);
+}
+
+void Walker::importLeaf(nb::handle variable, nb::handle importer) {
+  Declared declared = readType(variable);
+  nb::object data = declared.element && variable.type().is(tensorConstant) ? variable.attr(dataName) : nb::none();
+  // PyTensor has given a constant's data its dtype, but not always C order.
+  bool isReady = PyArray_CheckExact(data.ptr()) && PyArray_ISCARRAY_RO(asArray(data)) &&
+                 PyArray_ITEMSIZE(asArray(data)) == getByteWidth(declared.element);
+  add(variable,
+      isReady ? graph.arrayConstant(asArray(data), declared.element)
+              : nb::cast<Value>(importer.attr("import_leaf")(variable)),
+      declared);
+}
+
+void Walker::importNode(nb::handle node, nb::handle output, const nb::object &inputs, nb::handle importer) {
+  llvm::SaveAndRestore outer(graph.location);
+  locate(output);
+  Declared declared = readType(output);
+  bool isPlain = static_cast<bool>(declared.element);
+  SmallVector<Operand, 4> operands;
+  for (nb::handle input : inputs) {
+    Entry &entry = scopes.back()[input.ptr()];
+    entry.isUsed = true;
+    isPlain &= entry.isPlain;
+    operands.push_back(entry.operand);
+  }
+  nb::object op = node.attr(opName);
+  if (!simpleOps.contains(op.ptr()))
+    simpleOps[keep(op)] = nb::cast<SimpleOp>(importer.attr("describe_simple")(op));
+  const auto &[elementName, order] = simpleOps[op.ptr()];
+  if (isPlain && elementName)
+    add(output, graph.elemwise(*elementName, operands, declared.element), declared);
+  else if (isPlain && order)
+    add(output, graph.dimshuffle(operands[0].value, *order), declared);
+  else
+    importer.attr("import_node")(node);
+}
+
+Value Walker::getValue(nb::handle variable, nb::handle importer) {
+  constexpr size_t kStepsBetweenSignals = 4096;
+  // Each of these is kept alive by the one below it.
+  SmallVector<nb::handle, 16> pending = {variable};
+  for (size_t step = 1; !pending.empty(); ++step) {
+    if (step % kStepsBetweenSignals == 0 && PyErr_CheckSignals() < 0)
+      throw nb::python_error();
+    nb::handle current = pending.back();
+    auto isKnown = [&](nb::handle other) { return scopes.back().contains(other.ptr()); };
+    if (isKnown(current)) {
+      pending.pop_back();
+    } else if (PyObject *replacement = scopes.size() == 1 ? replacements.lookup(current.ptr()) : nullptr) {
+      if (isKnown(replacement))
+        bind(current, getValue(replacement, importer));
+      else
+        pending.push_back(replacement);
+    } else if (nb::object node = current.attr(ownerName); node.is_none()) {
+      importLeaf(current, importer);
+    } else {
+      size_t waiting = pending.size();
+      nb::object inputs = node.attr(inputsName);
+      for (nb::handle input : inputs)
+        if (!isKnown(input))
+          pending.push_back(input);
+      std::reverse(pending.begin() + waiting, pending.end());
+      if (pending.size() == waiting)
+        importNode(node, current, inputs, importer);
+    }
+  }
+  Entry &entry = scopes.back()[variable.ptr()];
+  entry.isUsed = true;
+  return entry.operand.value;
+}
+
+void bindWalker(nb::module_ &module) {
+  nb::class_<Walker>(module, "Walker")
+      .def(nb::init<Graph &, nb::handle, nb::handle>(), nb::keep_alive<1, 2>())
+      .def("value", &Walker::getValue)
+      .def("bind", &Walker::bind)
+      .def("replace", &Walker::replace)
+      .def("is_used", &Walker::isUsed)
+      .def("enter", &Walker::enter)
+      .def("leave", &Walker::leave)
+      .def_prop_ro("place", &Walker::getPlace);
+}
+
+} // namespace tgraph::python

@@ -1,0 +1,95 @@
+"""`pytensor.function` without its copy of the graph."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pytensor
+from pytensor.compile.executor import Function
+from pytensor.compile.io import In
+from pytensor.compile.maker import UnusedInputError
+from pytensor.compile.mode import Mode, get_mode
+from pytensor.compile.sharedvalue import SharedVariable
+from pytensor.graph.basic import Constant, Variable
+
+from tgraph._linker import TGraphLinker
+from tgraph._maker import Maker
+from tgraph._requests import plain_request
+
+type _Pairs = Mapping[Variable, Any] | Iterable[tuple[Variable, Any]]
+
+
+def _pairs(pairs: _Pairs | None) -> list[tuple[Any, Any]]:
+    return list(pairs.items() if isinstance(pairs, Mapping) else pairs or ())
+
+
+def _read_inputs(inputs: Sequence[Variable | In], allow_downcast: bool | None) -> list[In]:
+    if not isinstance(inputs, list | tuple):
+        raise TypeError("The inputs must be in a list, even when there is only one.")
+    specs: dict[Variable, In] = {}
+    for given in inputs:
+        variable = given.variable if isinstance(given, In) else given
+        if not isinstance(variable, Variable) or isinstance(variable, Constant | SharedVariable):
+            raise TypeError(f"An input must be a variable that is neither constant nor shared, not {variable!r}.")
+        if variable in specs:
+            raise UnusedInputError(f"Variable {variable} is used twice in the inputs.")
+        specs[variable] = given if isinstance(given, In) else In(variable, strict=False, allow_downcast=allow_downcast)
+    return list(specs.values())
+
+
+def _read_updates(updates: list[tuple[Any, Any]]) -> dict[Variable, Variable]:
+    checked: dict[Variable, Variable] = {}
+    for target, value in updates:
+        if not isinstance(target, SharedVariable):
+            raise TypeError(f"The target of an update must be a shared variable, not {target!r}.")
+        if target in checked:
+            raise ValueError(f"The shared variable {target} has two updates.")
+        checked[target] = target.type.filter_variable(value, allow_convert=True)
+    return checked
+
+
+def _read_givens(givens: list[tuple[Any, Any]], inputs: list[In]) -> dict[Variable, Variable]:
+    checked: dict[Variable, Variable] = {}
+    for old, new in givens:
+        if not isinstance(old, Variable):
+            raise TypeError(f"The keys of `givens` must be variables, not {old!r}.")
+        if any(old is spec.variable for spec in inputs):
+            raise RuntimeError(f"{old} is an input, so it cannot be replaced through `givens`.")
+        checked[old] = old.type.filter_variable(new if isinstance(new, Variable) else pytensor.shared(new))
+    return checked
+
+
+def function(
+    inputs: Sequence[Variable | In],
+    outputs: Any = None,
+    mode: str | Mode | None = None,
+    updates: _Pairs | None = None,
+    givens: _Pairs | None = None,
+    no_default_updates: Any = None,
+    accept_inplace: bool = False,
+    name: str | None = None,
+    rebuild_strict: bool = True,
+    allow_input_downcast: bool | None = None,
+    profile: Any = None,
+    on_unused_input: str | None = None,
+    trust_input: bool = False,
+) -> Function:
+    """As `pytensor.function` with ``mode="TGRAPH"``, but much sooner on a large graph.
+
+    `mode` may be a variant from `tgraph.mode`.
+    """
+    mode = get_mode(mode or "TGRAPH")
+    if not isinstance(mode.linker, TGraphLinker):
+        raise ValueError(f"tgraph.function needs one of tgraph's modes, not {mode}")
+    updates, givens = _pairs(updates), _pairs(givens)
+    options: dict[str, Any] = {"name": name, "on_unused_input": on_unused_input, "trust_input": trust_input}
+    replaces_updated = not {old for old, _ in givens}.isdisjoint(target for target, _ in updates)
+    if no_default_updates or profile or replaces_updated or not rebuild_strict or not plain_request(mode):
+        # These need PyTensor's own copy of the graph.
+        arguments = updates, givens, no_default_updates, accept_inplace
+        options |= {"rebuild_strict": rebuild_strict, "allow_input_downcast": allow_input_downcast}
+        made: Function = pytensor.function(inputs, outputs, mode, *arguments, profile=profile, **options)
+        return made
+    specs = _read_inputs(inputs, allow_input_downcast)
+    options |= {"updates": _read_updates(updates), "givens": _read_givens(givens, specs)}
+    made = Maker(specs, outputs, mode, accept_inplace, **options).create()
+    return made

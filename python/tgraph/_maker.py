@@ -1,0 +1,161 @@
+"""Makes PyTensor's Function objects without the FunctionGraph that its own maker builds."""
+
+import functools
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from pytensor import config
+from pytensor.compile import executor
+from pytensor.compile.io import In, SymbolicOutput
+from pytensor.compile.maker import FunctionMaker, UnusedInputError
+from pytensor.compile.mode import get_mode
+from pytensor.compile.sharedvalue import SharedVariable
+from pytensor.graph.basic import Variable
+from pytensor.graph.fg import FunctionGraph
+from pytensor.graph.replace import clone_replace
+
+from tgraph import _native
+from tgraph._compile import LIBRARY_FOLDERS, importing
+from tgraph._importer import Importer
+from tgraph._linker import ImportedGraph
+from tgraph._requests import plain_request
+
+
+class CompiledFunction(executor.Function):
+    """Pickled functions name this class, so it must stay where it is."""
+
+    __call__ = _native.call_function
+    _call_in_python = executor.Function.__call__
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        explicit = [spec for spec in self.maker.inputs if not spec.implicit]
+        is_plain = all(
+            spec.value is None and spec.update is None and not spec.strict and spec is position
+            for spec, position in zip(explicit, self.maker.inputs, strict=False)
+        )
+        self.vm.plain_arguments = len(explicit) if is_plain else -1
+
+    def __reduce__(self) -> Any:
+        return executor._pickle_Function(self)
+
+
+class _SharedFinder(Importer):
+    """Makes an input of each shared variable that it meets."""
+
+    def __init__(self, maker: "Maker", updates: Mapping[Variable, Variable]) -> None:
+        super().__init__(lambda graph: graph)
+        self._inputs, self._updates = maker.inputs, updates
+
+    def import_leaf(self, variable: Variable) -> _native.Value:
+        if not isinstance(variable, SharedVariable):
+            return super().import_leaf(variable)
+        update = self._updates.get(variable)
+        if update is None and variable.default_update is not None:
+            update = variable.type.filter_variable(variable.default_update, allow_convert=False)
+        is_updated = update is not None
+        self._inputs.append(
+            In(variable, value=variable.container, update=update, mutable=is_updated, borrow=True, shared=True)
+        )
+        return self.add_input(variable, is_updated)
+
+
+class Maker(FunctionMaker):
+    """Pickled functions name this class and hold its attributes, so both must stay as they are.
+
+    `givens` and `updates` are for a graph that PyTensor has not cloned with those applied.
+    """
+
+    def __init__(
+        self,
+        inputs: Any,
+        outputs: Any,
+        mode: Any = None,
+        accept_inplace: bool = False,
+        *,
+        givens: Mapping[Variable, Variable] | None = None,
+        updates: Mapping[Variable, Variable] | None = None,
+        **options: Any,
+    ) -> None:
+        options.setdefault("function_class", CompiledFunction)
+        self.givens = dict(givens or {})
+        self.is_direct = options.get("fgraph") is None and plain_request(get_mode(mode)) is not None
+        if not self.is_direct:
+            super().__init__(inputs, outputs, mode, accept_inplace, **options)
+            return
+        self.mode, self.accept_inplace = mode, accept_inplace
+        for name in "function_class", "profile", "on_unused_input", "name":
+            setattr(self, name, options.get(name))
+        self.trust_input = options.get("trust_input", False)
+        self.return_none = outputs is None
+        self.unpack_single = not (self.return_none or isinstance(outputs, list | tuple))
+        self.inputs = self.expanded_inputs = [self.wrap_in(spec) for spec in inputs]
+        self.outputs = [self.wrap_out(spec) for spec in ([outputs] if self.unpack_single else outputs or ())]
+        self._imported = self._import(updates or {})
+        self.required = [spec.value is None for spec in self.inputs]
+        self._check(self._imported.importer)
+
+    def _import(self, updates: Mapping[Variable, Variable]) -> ImportedGraph:
+        importer = _SharedFinder(self, updates)
+        outputs, update_mapping = [spec.variable for spec in self.outputs], {}
+        with importing(importer):
+            for spec in self.inputs:
+                importer.add_input(spec.variable, spec.update is not None)
+            for variable, replacement in self.givens.items():
+                importer.walker.replace(variable, replacement)
+            for variable in *outputs, *updates:
+                importer.value(variable)
+            # An update may bring in more inputs, with updates of their own.
+            for position, spec in enumerate(self.inputs):
+                if spec.update is not None:
+                    update_mapping[len(outputs)] = position
+                    outputs.append(spec.update)
+                    importer.value(spec.update)
+            importer.graph.finish([importer.value(output) for output in outputs])
+        inputs, request = [spec.variable for spec in self.inputs], plain_request(get_mode(self.mode))
+        assert request is not None
+        return ImportedGraph(inputs, outputs, update_mapping, request, importer)
+
+    def _check(self, importer: Importer) -> None:
+        if importer.in_place_nodes and not self.accept_inplace:
+            raise TypeError(f"Graph must not contain inplace operations: {importer.in_place_nodes[0]}")
+        action = self.on_unused_input or config.on_unused_input
+        for position, spec in enumerate(self.inputs):
+            if action == "ignore" or spec.update is not None or importer.walker.is_used(spec.variable):
+                continue
+            problem = (
+                f"The input variable at index {position} is not part of the computational graph needed "
+                f"to compute the outputs: {spec.variable}. Pass on_unused_input='ignore' to allow that."
+            )
+            if action not in ("raise", "warn"):
+                raise ValueError(f"on_unused_input must be 'raise', 'warn' or 'ignore', not {action!r}")
+            if action == "raise":
+                raise UnusedInputError(problem)
+            warnings.warn(problem, stacklevel=2, skip_file_prefixes=LIBRARY_FOLDERS)
+
+    @functools.cached_property
+    def fgraph(self) -> FunctionGraph:
+        """Built for whoever asks, such as `Function.copy` and `dprint`."""
+        inputs = [spec.variable.type() if spec.variable.owner else spec.variable for spec in self.inputs]
+        updated = [k for k, spec in enumerate(self.inputs) if spec.update is not None]
+        outputs = [spec.variable for spec in self.outputs] + [self.inputs[k].update for k in updated]
+        cut = {spec.variable: new for spec, new in zip(self.inputs, inputs, strict=True) if spec.variable.owner}
+        mapping = dict(enumerate(updated, len(self.outputs)))
+        fgraph = FunctionGraph(inputs, clone_replace(outputs, cut | self.givens), update_mapping=mapping, clone=False)
+        extra = [SymbolicOutput(output) for output in fgraph.outputs[len(self.outputs) :]]
+        self.prepare_fgraph(self.inputs, self.outputs, extra, fgraph, get_mode(self.mode), None)
+        fgraph.name = self.name
+        return fgraph
+
+    def create(self, input_storage: Any = None, storage_map: Any = None) -> Any:
+        if not self.is_direct:
+            return super().create(input_storage, storage_map)
+        linker = get_mode(self.mode).linker
+        self.fgraph = vars(self).pop("_imported", None) or self._import({})
+        self.linker = linker.accept(self.fgraph)
+        try:
+            return super().create(input_storage, storage_map)
+        finally:
+            self.linker = linker
+            del self.fgraph

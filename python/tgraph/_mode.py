@@ -1,0 +1,47 @@
+"""The mode "TGRAPH", and its variants."""
+
+from collections.abc import Iterable
+
+from pytensor.compile.mode import Mode, predefined_modes, register_linker, register_mode
+from pytensor.graph.rewriting.db import RewriteDatabaseQuery
+
+from tgraph import _native
+from tgraph._linker import TGraphLinker
+from tgraph._maker import Maker
+
+
+class TGraphMode(Mode):
+    """Pickled functions name this class, so it must stay where it is."""
+
+    @property
+    def function_maker(self) -> type[Maker]:
+        return Maker
+
+
+def mode(
+    *,
+    include: Iterable[str] = ("fast_run",),
+    exclude: Iterable[str] = (),
+    cpu: str = "host",
+    verify: bool = False,
+) -> Mode:
+    """A variant of ``mode="TGRAPH"``.
+
+    `include` and `exclude` are tags of phases, `cpu` is LLVM's name for the processor to generate
+    code for, and `verify` checks the IR after every pass.
+    """
+    included, excluded = (
+        [tags] if isinstance(tags, str) else list(tags) for tags in (include, exclude)
+    )
+    _native.resolve_phases(_native.PipelineOptions(included, excluded, "", cpu, verify))
+    return TGraphMode(TGraphLinker(cpu, verify), RewriteDatabaseQuery(include=included, exclude=excluded))
+
+
+def set_default(default: Mode | None = None) -> None:
+    """Makes ``"TGRAPH"``, or this variant of it, the mode of functions that name none."""
+    # PyTensor's configuration refuses names that it does not know, and its default is one of these.
+    predefined_modes["MODE"] = predefined_modes["FAST_RUN"] = default or predefined_modes["TGRAPH"]
+
+
+register_linker("tgraph", TGraphLinker())
+register_mode("TGRAPH", mode())
