@@ -1,5 +1,8 @@
 add_tgraph_library(TGraphConversion
   Memory.cpp
+  Outline/Kernels.cpp
+  Outline/Outline.cpp
+  Outline/Split.cpp
   Target.cpp
   ToLinalg/Buffer.cpp
   ToLinalg/Channel.cpp

@@ -1,5 +1,8 @@
 #include "CodeGen.h"
 
+#include "tgraph/Conversion/Passes.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -8,17 +11,21 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/ThreadPool.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
+
+#include <deque>
 
 using namespace llvm;
 
 /// Each function names its own processor, so the machine is generic. One is kept for each thread,
 /// because building a subtarget takes milliseconds.
-static Expected<TargetMachine &> getTargetMachine() {
+static Expected<TargetMachine &> getTargetMachine(bool isCold) {
   [[maybe_unused]] static const bool failed =
       InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
-  thread_local std::unique_ptr<TargetMachine> machine;
+  thread_local std::array<std::unique_ptr<TargetMachine>, 2> machines;
+  std::unique_ptr<TargetMachine> &machine = machines[isCold];
   if (machine)
     return *machine;
   Triple triple(sys::getProcessTriple());
@@ -31,31 +38,117 @@ static Expected<TargetMachine &> getTargetMachine() {
   options.AllowFPOpFusion = FPOpFusion::Strict;
   // The loops are vectorised already, so LLVM's optimiser has little to add for its time.
   machine.reset(target->createTargetMachine(triple, "", "", options, Reloc::PIC_, CodeModel::Small,
-                                            CodeGenOptLevel::Less));
+                                            isCold ? CodeGenOptLevel::None : CodeGenOptLevel::Less));
   return *machine;
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> tgraph::emitObject(mlir::ModuleOp module) {
-  Expected<TargetMachine &> machine = getTargetMachine();
-  if (!machine)
-    return machine.takeError();
+namespace {
+/// Some of a module's functions, on their way to one object file.
+struct Job {
+  /// Uses MLIR, so it must stay on the thread that owns the module.
+  void translate(mlir::ModuleOp source) {
+    context->setDiscardValueNames(true);
+    module = mlir::translateModuleToLLVMIR(source, *context);
+    if (!module)
+      problem = "cannot translate the module to LLVM IR";
+  }
+  void generate();
 
+  SmallVector<mlir::LLVM::LLVMFuncOp> functions;
+  size_t size = 0;
+  bool isCold = false;
+  std::unique_ptr<LLVMContext> context = std::make_unique<LLVMContext>();
+  std::unique_ptr<Module> module;
+  SmallVector<char, 0> object;
+  std::string problem;
+};
+} // namespace
+
+void Job::generate() {
+  if (!module)
+    return;
+  Expected<TargetMachine &> machine = getTargetMachine(isCold);
+  if (!machine) {
+    problem = toString(machine.takeError());
+    return;
+  }
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  {
+    raw_svector_ostream stream(object);
+    legacy::PassManager passes;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
+      problem = "LLVM cannot write object files for this machine";
+    else
+      passes.run(*module);
+  }
+  module.reset();
+  context.reset();
+}
+
+/// Groups the functions into jobs that each take some tens of milliseconds.
+static std::deque<Job> planJobs(mlir::ModuleOp module) {
+  constexpr std::array<size_t, 2> kJobSizes = {1000, 20000};
+  std::deque<Job> jobs;
+  std::array<Job *, 2> open = {};
+  for (auto function : module.getOps<mlir::LLVM::LLVMFuncOp>()) {
+    if (function.isExternal())
+      continue;
+    bool isCold = function.getName().starts_with(tgraph::kColdPrefix);
+    Job *&job = open[isCold];
+    if (!job || job->size > kJobSizes[isCold])
+      job = &jobs.emplace_back();
+    job->isCold = isCold;
+    job->functions.push_back(function);
+    for (mlir::Block &block : function)
+      job->size += block.getOperations().size();
+  }
+  return jobs;
+}
+
+/// A module with these functions' bodies, and declarations of what they use.
+static mlir::OwningOpRef<mlir::ModuleOp> extract(ArrayRef<mlir::LLVM::LLVMFuncOp> functions, mlir::SymbolTable &all) {
+  mlir::OwningOpRef<mlir::ModuleOp> part = mlir::ModuleOp::create(all.getOp()->getLoc());
+  DenseSet<mlir::Operation *> present(from_range, functions);
+  for (mlir::LLVM::LLVMFuncOp function : functions) {
+    function.walk([&](mlir::Operation *op) {
+      mlir::FlatSymbolRefAttr name;
+      if (auto call = dyn_cast<mlir::LLVM::CallOp>(op))
+        name = call.getCalleeAttr();
+      else if (auto address = dyn_cast<mlir::LLVM::AddressOfOp>(op))
+        name = address.getGlobalNameAttr();
+      if (mlir::Operation *used = name ? all.lookup(name.getAttr()) : nullptr; used && present.insert(used).second)
+        part->push_back(used->cloneWithoutRegions());
+    });
+    auto moved = function.cloneWithoutRegions();
+    moved.getBody().takeBody(function.getBody());
+    part->push_back(moved);
+  }
+  return part;
+}
+
+Expected<tgraph::ObjectFiles> tgraph::emitObjects(mlir::ModuleOp module) {
   mlir::registerBuiltinDialectTranslation(*module.getContext());
   mlir::registerLLVMDialectTranslation(*module.getContext());
-  LLVMContext context;
-  context.setDiscardValueNames(true);
-  std::unique_ptr<Module> translated = mlir::translateModuleToLLVMIR(module, context);
-  if (!translated)
-    return createStringError("cannot translate the module to LLVM IR");
-  translated->setTargetTriple(machine->getTargetTriple());
-  translated->setDataLayout(machine->createDataLayout());
+  std::deque<Job> jobs = planJobs(module);
+  if (jobs.size() == 1) {
+    jobs[0].translate(module);
+    jobs[0].generate();
+  } else {
+    mlir::SymbolTable symbols(module);
+    DefaultThreadPool threads;
+    for (Job &job : jobs) {
+      job.translate(*extract(job.functions, symbols));
+      threads.async([&job] { job.generate(); });
+    }
+    threads.wait();
+  }
 
-  SmallVector<char, 0> object;
-  raw_svector_ostream stream(object);
-  legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
-    return createStringError("LLVM cannot write object files for this machine");
-  passes.run(*translated);
-  return std::make_unique<SmallVectorMemoryBuffer>(std::move(object),
-                                                   /*RequiresNullTerminator=*/false);
+  ObjectFiles objects;
+  for (Job &job : jobs) {
+    if (!job.problem.empty())
+      return createStringError(job.problem);
+    objects.push_back(std::make_unique<SmallVectorMemoryBuffer>(std::move(job.object), /*RequiresNullTerminator=*/false));
+  }
+  return objects;
 }

@@ -6,8 +6,11 @@
 
 namespace tgraph {
 
-/// Compiles a module in the LLVM dialect to an object file for this machine.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> emitObject(mlir::ModuleOp module);
+using ObjectFiles = std::vector<std::unique_ptr<llvm::MemoryBuffer>>;
+
+/// Compiles a module in the LLVM dialect to object files for this machine, and may take its
+/// functions. If there are many, it uses all cores, on threads that end before it returns.
+llvm::Expected<ObjectFiles> emitObjects(mlir::ModuleOp module);
 
 } // namespace tgraph
 

@@ -86,11 +86,12 @@ struct Executable::Library {
   llvm::Error load(ModuleOp module, llvm::StringMap<runtime::EntryPoint> &entryPoints) {
     if (llvm::Error error = adoptConstants(module))
       return error;
-    auto object = emitObject(module);
-    if (!object)
-      return object.takeError();
-    if (llvm::Error error = linker.layer.add(dylib, std::move(*object)))
-      return error;
+    llvm::Expected<ObjectFiles> objects = emitObjects(module);
+    if (!objects)
+      return objects.takeError();
+    for (std::unique_ptr<llvm::MemoryBuffer> &object : *objects)
+      if (llvm::Error error = linker.layer.add(dylib, std::move(object)))
+        return error;
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       StringRef name = function.getName();
       if (!name.consume_front(kEntryPrefix))

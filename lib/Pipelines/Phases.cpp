@@ -12,6 +12,7 @@ static void addLowering(OpPassManager &manager, const PipelineOptions &options) 
   manager.addPass(createConvertToLinalg());
   // Each op guards its own shapes, and most of those guards repeat.
   manager.addNestedPass<func::FuncOp>(createMergePass());
+  manager.addPass(createOutline());
   manager.addPass(createConvertToVector({options.cpu}));
   // LLVM runs no optimisation passes, so this is the last chance to share arithmetic.
   manager.addNestedPass<func::FuncOp>(createMergePass());
@@ -53,6 +54,7 @@ PhaseRegistry &PhaseRegistry::global() {
         {"specialize", 70, forSpeed, onFunctions(createSpecializePass)},
         {"uncanonicalize", 80, forSpeed, onFunctions(createUncanonicalizePass)},
         {"scalarize", 90, always, onFunctions(createScalarizePass)},
+        {"reroll", 100, always, onFunctions(createRerollPass)},
         // Fusion hides ops inside regions, so every rewrite of them comes first.
         {"fusion", 110, always, onFunctions(createFusionPass)},
         {"post-fusion", 120, always, onFunctions(createPostFusionPass)},

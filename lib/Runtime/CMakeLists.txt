@@ -7,6 +7,7 @@ add_library(TGraphRuntime STATIC
   Random/Mrg31k3p.cpp
   Random/Pcg64.cpp
   Random/VectorDraws.cpp
+  Routines/Chains.cpp
   Routines/Complex.cpp
   Routines/Lapack.cpp
   Routines/MatrixFunctions.cpp

@@ -22,4 +22,5 @@ void Context::reset() {
   handles.clear();
   arena.reset();
   host = nullptr;
+  failure.location.clear();
 }

@@ -88,7 +88,8 @@ void tgraph_fail(Context *context, const char *site, int64_t first, int64_t seco
   std::string_view message = site + exception.size() + 1;
   if (!exception.empty())
     context->fail(exception, formatMessage(message, first, second));
-  context->failure.location = site + exception.size() + message.size() + 2;
+  if (context->failure.location.empty())
+    context->failure.location = site + exception.size() + message.size() + 2;
 }
 
 uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {

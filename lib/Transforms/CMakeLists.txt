@@ -19,6 +19,10 @@ add_tgraph_library(TGraphTransforms
   Legality/Legality.cpp
   Merge/Merge.cpp
   Random/LiftRandom.cpp
+  Reroll/Batches.cpp
+  Reroll/Columns.cpp
+  Reroll/Reroll.cpp
+  Reroll/Units.cpp
   Scalarize/Scalarize.cpp
   Scan/Congruence.cpp
   Scan/DeadState.cpp

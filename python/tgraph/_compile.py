@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pytensor
@@ -44,10 +45,10 @@ def import_graph(
 ) -> Importer:
     importer = Importer(request.prepare)
     with importing(importer):
-        inputs, outputs = request.prepare((inputs, outputs))
-        for position, variable in enumerate(inputs):
+        graph = request.prepare(SimpleNamespace(inputs=inputs, outputs=outputs))
+        for position, variable in enumerate(graph.inputs):
             importer.add_input(variable, position in updated)
-        importer.graph.finish([importer.value(output) for output in outputs])
+        importer.graph.finish([importer.value(output) for output in graph.outputs])
     return importer
 
 

@@ -15,7 +15,7 @@ from tgraph._lower import find_lowering
 from tgraph._lower.arrays import axis_order
 from tgraph._lower.elementwise import element_name
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
-from tgraph._requests import InnerGraph
+from tgraph._requests import Subgraph
 from tgraph._types import held_dtype, is_array, is_dense, is_tensor, kind_of, native_type, to_held
 
 type _HostFunction = Callable[[list[Any]], list[Any]]
@@ -24,7 +24,7 @@ type _HostFunction = Callable[[list[Any]], list[Any]]
 class Importer:
     """`prepare_inner` may rewrite the inputs and outputs of each inner graph."""
 
-    def __init__(self, prepare_inner: Callable[[InnerGraph], InnerGraph]) -> None:
+    def __init__(self, prepare_inner: Callable[[Subgraph], Subgraph]) -> None:
         self.graph = Graph()
         self.walker = Walker(self.graph, TensorType, TensorConstant)
         self.exceptions = ExceptionTable()
@@ -49,8 +49,8 @@ class Importer:
 
     def inline(self, op: Any, arguments: Sequence[Value]) -> list[Value]:
         """The outputs of `op`'s inner graph."""
-        inputs, outputs = self._prepare_inner((op.inner_inputs, op.inner_outputs))
-        return self.substitute(inputs, arguments, outputs)
+        inner = self._prepare_inner(op.fgraph)
+        return self.substitute(inner.inputs, arguments, inner.outputs)
 
     def substitute(
         self, inputs: Sequence[Variable], arguments: Sequence[Value], outputs: Sequence[Variable]

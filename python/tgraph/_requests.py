@@ -23,7 +23,8 @@ PYTENSOR_PIPELINES = ("fast_run", "fast_compile")
 TAG = "tgraph"
 _XTENSOR = "pytensor.xtensor.type"
 
-InnerGraph = tuple[Sequence[Variable], Sequence[Variable]]
+# Anything with `inputs` and `outputs`, such as the frozen graph inside an Op.
+type Subgraph = Any
 
 
 def _tagged(database: Any, tags: Iterable[str]) -> list[Any]:
@@ -70,18 +71,20 @@ class Request(NamedTuple):
         query = RewriteDatabaseQuery(include=names, exclude=[*self.exclude, "inplace"])
         return list(_find_rewriters(optdb, query)) if names else []
 
-    def prepare(self, graph: InnerGraph) -> InnerGraph:
+    def prepare(self, graph: Subgraph) -> Subgraph:
         """A rewritten copy of a graph, or the graph itself if nothing was asked for."""
-        inputs, outputs = graph
-        rewriters = self.rewriters(outputs)
+        rewriters = self.rewriters(graph.outputs)
         if not rewriters:
             return graph
-        fresh = [variable.type() for variable in inputs]
-        copies = clone_replace(list(outputs), dict(zip(inputs, fresh, strict=True)))
-        fgraph = FunctionGraph(fresh, copies, clone=False)
+        if hasattr(graph, "unfreeze"):
+            fgraph = graph.unfreeze()
+        else:
+            fresh = [variable.type() for variable in graph.inputs]
+            copies = clone_replace(list(graph.outputs), dict(zip(graph.inputs, fresh, strict=True)))
+            fgraph = FunctionGraph(fresh, copies, clone=False)
         for rewriter in rewriters:
             rewriter.rewrite(fgraph)
-        return fgraph.inputs, fgraph.outputs
+        return fgraph
 
 
 def plain_request(mode: Any) -> Request | None:

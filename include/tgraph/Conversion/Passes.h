@@ -8,6 +8,9 @@ namespace tgraph {
 /// What lowering puts before a function's name, to keep it apart from the C library's.
 constexpr llvm::StringLiteral kEntryPrefix = "tgraph_entry_";
 
+/// Starts the name of a function that is too long, and runs too seldom, to be worth optimising.
+constexpr llvm::StringLiteral kColdPrefix = "tgraph_cold_";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "tgraph/Conversion/Passes.h.inc"

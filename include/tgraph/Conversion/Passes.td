@@ -19,6 +19,22 @@ def ConvertToLinalg : Pass<"convert-tgraph-to-linalg", "::mlir::ModuleOp"> {
                            "::mlir::scf::SCFDialect", "::tgraph::TGraphDialect"];
 }
 
+def Outline : Pass<"tgraph-outline", "::mlir::ModuleOp"> {
+  let summary = "Splits a large lowered function into small ones";
+  let description = [{
+    LLVM's time grows faster than the size of a function. Each loop nest becomes a function, which
+    nests that differ only in their operands share. The rest is cut into parts that pass values
+    through one block of memory. When much of it is outside any loop, those parts are named
+    `tgraph_cold_*`, and code generation spends little effort on them.
+  }];
+  let options = [
+    Option<"maxOps", "max-ops", "unsigned", "600", "The most ops in one part">,
+    Option<"minOps", "min-ops", "unsigned", "2000", "Smaller functions are left whole">,
+    Option<"coldOps", "cold-ops", "unsigned", "10000", "How many ops outside loops count as much">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::tgraph::TGraphDialect"];
+}
+
 def ConvertToVector : Pass<"convert-tgraph-to-vector", "::mlir::ModuleOp"> {
   let summary = "Turns loop nests into vector loops, and element ops into arithmetic";
   let description = [{

@@ -58,6 +58,11 @@ std::span<const Routine> getRoutines();
 /// Null for an unknown name.
 const Routine *findRoutine(std::string_view name);
 
+/// How the routine "fold_chains" joins the next operand to the value so far. Its table holds
+/// `kChainSteps` times the operand's position, plus one of these.
+enum class ChainStep : uint8_t { Add, Subtract, SubtractFrom, Multiply };
+constexpr int64_t kChainSteps = 4;
+
 /// Gives the address of a BLAS or LAPACK function such as "dgemm", or null. Integers have 32 bits.
 using LapackResolver = void *(*)(const char *name);
 

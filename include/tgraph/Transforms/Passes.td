@@ -124,6 +124,17 @@ def ScalarizePass : TGraph_Phase<"scalarize"> {
   }];
 }
 
+def RerollPass : TGraph_Phase<"reroll"> {
+  let summary = "Turns repeated expressions into ops over tables";
+  let description = [{
+    Finds expressions that differ only in their constants and operands, by hashing, and computes
+    those that do not depend on each other together, with one more axis. Long sums and products of
+    any length become one routine over a table of steps, and round as before. A batch is rolled only
+    if that gives less code, so irregular code stays as it is.
+  }];
+  let options = [Option<"minOps", "min-ops", "unsigned", "1000", "Smaller blocks are left alone">];
+}
+
 def FusionPass : TGraph_Phase<"fusion"> {
   let summary = "Groups element ops and reductions into `tgraph.elemwise` ops";
   let description = [{

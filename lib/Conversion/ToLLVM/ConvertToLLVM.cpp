@@ -50,7 +50,7 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
     auto features = LLVM::TargetFeaturesAttr::get(&getContext(), llvm::join(target->features, ","));
     SymbolTable symbols(module);
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-      if (!function.getName().starts_with(kEntryPrefix) || function.isExternal())
+      if (function.isExternal())
         continue;
       expandGuards(function, symbols);
       function.setTargetCpu(target->cpu);

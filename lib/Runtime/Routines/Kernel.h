@@ -120,6 +120,7 @@ void addSolvers(RoutineTable &table);
 void addOrthogonalFactorisations(RoutineTable &table);
 void addSpectralFactorisations(RoutineTable &table);
 void addMatrixFunctions(RoutineTable &table);
+void addChains(RoutineTable &table);
 void addSorting(RoutineTable &table);
 void addComplexFunctions(RoutineTable &table);
 

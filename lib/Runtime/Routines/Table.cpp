@@ -35,6 +35,7 @@ std::span<const Routine> getRoutines() {
     addOrthogonalFactorisations(table);
     addSpectralFactorisations(table);
     addMatrixFunctions(table);
+    addChains(table);
     addSorting(table);
     addComplexFunctions(table);
     std::ranges::sort(table, {}, &Routine::name);

@@ -6,7 +6,7 @@ namespace tgraph {
 #define GEN_PASS_DEF_INPLACEPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-/// Moves slices of a tensor ahead of a write to it, so that the write is its last use.
+/// Moves reads of a tensor ahead of a write to it, so that the write is its last use.
 static void readBeforeWriting(Block &block) {
   DenseMap<Operation *, size_t> positions;
   DenseMap<Value, Operation *> writers;
@@ -15,7 +15,7 @@ static void readBeforeWriting(Block &block) {
     positions[&op] = position;
     if (isa<IncSubtensorOp, ScatterOp>(op))
       writers[op.getOperand(0)] = &op;
-    Operation *writer = isa<SubtensorOp>(op) ? writers.lookup(op.getOperand(0)) : nullptr;
+    Operation *writer = isa<SubtensorOp, GatherOp>(op) ? writers.lookup(op.getOperand(0)) : nullptr;
     auto isReady = [&](Value bound) {
       return positions.lookup(bound.getDefiningOp()) < positions.lookup(writer);
     };

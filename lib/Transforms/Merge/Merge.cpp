@@ -4,8 +4,6 @@ namespace tgraph {
 #define GEN_PASS_DEF_MERGEPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-static void addNoRules(Rules &) {}
-
 namespace {
 struct MergePass : RulePass<impl::MergePassBase<MergePass>, addNoRules> {};
 } // namespace

@@ -7,6 +7,7 @@
 namespace tgraph {
 
 // The rules of each phase. Each includes those of the phases before it, which tidy what it makes.
+inline void addNoRules(Rules &) {}
 void addUselessRules(Rules &rules);
 void addCanonicalRules(Rules &rules);
 
@@ -21,6 +22,8 @@ bool contains(Operation *root) {
 template <typename Base, void (*AddRules)(Rules &), typename... Subjects>
 class RulePass : public Base, public RewriteCounts {
 public:
+  using Base::Base;
+
   void runOnOperation() override {
     if (hasSubject())
       applyRules();

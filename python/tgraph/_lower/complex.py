@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
-from pytensor.tensor import basic, shape, subtensor
+from pytensor.tensor import basic, subtensor
+from pytensor.tensor.shape import Reshape, Shape, Shape_i
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.extra_ops import CumOp
 from pytensor.tensor.math import Dot, Sum
@@ -98,7 +99,7 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
 
 # Each treats the two parts alike and apart. The number says how many leading inputs are data.
 _LINEAR: dict[type, int | None] = {
-    DimShuffle: 1, shape.Reshape: 1, JoinDims: 1, SplitDims: 1, basic.Alloc: 1, basic.Split: 1,
+    DimShuffle: 1, Reshape: 1, JoinDims: 1, SplitDims: 1, basic.Alloc: 1, basic.Split: 1,
     basic.ExtractDiag: 1, basic.Join: None, subtensor.Subtensor: 1, subtensor.AdvancedSubtensor: 1,
     subtensor.IncSubtensor: 2, subtensor.AdvancedIncSubtensor: 2,
 }  # fmt: skip
@@ -116,7 +117,7 @@ def _expand(node: Node) -> list[Any] | None:
         count = _LINEAR[type(op)] or len(inputs)
         return _map_parts(lambda *parts: op.make_node(*parts, *inputs[count:]).outputs, inputs[:count], dtype)
     match op:
-        case shape.Shape() | shape.Shape_i():
+        case Shape() | Shape_i():
             return [op(pt.real(inputs[0]))]
         case basic.AllocEmpty():
             return [Parts(*[pt.zeros(inputs, held_dtype(dtype))] * 2)]

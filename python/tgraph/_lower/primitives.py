@@ -48,7 +48,7 @@ def _array(dtype: str, rank: int) -> Tensor:
 
 def call(routine: str, *operands: Any) -> Any:
     """The result of a routine, or a list of several. Batch axes broadcast."""
-    arrays = [pt.as_tensor(operand) for operand in operands]
+    arrays = [pt.as_tensor(np.array(x) if isinstance(x, bool) else x) for x in operands]
     parameters, results = describe_routine(routine)
     pairs = list(zip(arrays, parameters, strict=True))
     batch_rank = max(array.ndim - rank for array, (_, rank) in pairs)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytensor.tensor as pt
+from pytensor.graph.basic import Constant
 from pytensor.tensor.basic import Nonzero
 from pytensor.tensor.extra_ops import Repeat, SearchsortedOp, Unique
 from pytensor.tensor.math import Argmax
@@ -17,14 +18,15 @@ def _size(extents: list[Tensor]) -> Tensor:
     return math.prod(extents, start=pt.constant(1, dtype="int64"))
 
 
-@expands(SortOp)
-def _sort(op: Op, x: Tensor) -> Tensor:
-    return call("sort", widen(x).swapaxes(op.axis, -1)).swapaxes(op.axis, -1)
-
-
-@expands(ArgSortOp)
-def _argsort(op: Op, x: Tensor) -> Tensor:
-    return call("argsort_rows", widen(x).swapaxes(op.axis, -1)[..., None]).swapaxes(op.axis, -1)
+@expands(SortOp, ArgSortOp)
+def _sort(op: Op, x: Tensor, *given_axis: Tensor) -> Tensor:
+    # In the first releases of PyTensor 3.3, the axis is an input.
+    if given_axis and not isinstance(given_axis[0], Constant):
+        return None
+    axis = int(given_axis[0].data) if given_axis else op.axis
+    lines = widen(x).swapaxes(axis, -1)
+    done = call("sort", lines) if isinstance(op, SortOp) else call("argsort_rows", lines[..., None])
+    return done.swapaxes(axis, -1)
 
 
 @expands(Argmax)

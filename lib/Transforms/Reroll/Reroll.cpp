@@ -1,0 +1,192 @@
+// Computes the units of one form together, as ops with one more axis.
+
+#include "../Support/RulePass.h"
+#include "../Support/Schedule.h"
+#include "Columns.h"
+#include "Units.h"
+
+#include "mlir/IR/IRMapping.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_REROLLPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+/// In scalar ops, as they weigh on compile time.
+static constexpr size_t kLoopCost = 30;
+static constexpr size_t kTensorOpCost = 4;
+
+namespace {
+class Roller {
+public:
+  Roller(Block &block, RewriteCounts &counts)
+      : builder(OpBuilder::atBlockTerminator(&block)), arrays(builder, block.getParentOp()->getLoc()),
+        columns(arrays), counts(counts) {}
+
+  /// Leaves the batch alone unless rolling it gives less code.
+  void roll(ArrayRef<const Unit *> batch);
+  /// Removes the ops that were rolled. Returns whether there were any.
+  bool finish(ArrayRef<Unit> units);
+
+private:
+  Value rollTrees(ArrayRef<const Unit *> batch);
+  Value rollChains(ArrayRef<const Unit *> batch);
+  Value rollSum(const Unit &unit);
+
+  OpBuilder builder;
+  ArrayBuilder arrays;
+  Columns columns;
+  RewriteCounts &counts;
+  DenseMap<const Unit *, Value> rolled;
+};
+} // namespace
+
+Value Roller::rollTrees(ArrayRef<const Unit *> batch) {
+  const Unit &model = *batch[0];
+  SmallVector<OpOperand *> leaves = getLeaves(model);
+  auto tensorLeaf = llvm::find_if(leaves, [](OpOperand *leaf) { return getRank(leaf->get()) > 0; });
+  size_t size = model.ops.size() * (tensorLeaf == leaves.end() ? 1 : kTensorOpCost);
+  if (batch.size() * size <= kLoopCost + 2 * size)
+    return {};
+  SmallVector<SmallVector<Value>> table(leaves.size());
+  for (const Unit *unit : batch)
+    for (auto [column, leaf] : llvm::zip(table, getLeaves(*unit)))
+      column.push_back(leaf->get());
+  size_t cost = kLoopCost + 2 * size;
+  for (ArrayRef<Value> column : table)
+    cost += columns.estimateCost(column);
+  if (batch.size() * size <= cost)
+    return {};
+
+  SmallVector<Value> extents = tensorLeaf == leaves.end() ? SmallVector<Value>() : arrays.dims((*tensorLeaf)->get());
+  auto rowAxes = llvm::to_vector(llvm::seq<int64_t>(1, std::ssize(extents) + 1));
+  auto align = [&](ArrayRef<Value> column) {
+    bool isScalar = getRank(column[0]) == 0;
+    if (llvm::all_equal(column))
+      return isScalar ? column[0] : arrays.broadcast(arrays.expandDims(column[0], 0), 0, arrays.index(std::ssize(batch)));
+    Value stacked = columns.stack(column);
+    return isScalar ? arrays.broadcast(arrays.expandDims(stacked, rowAxes), rowAxes, extents) : stacked;
+  };
+
+  IRMapping stacks;
+  size_t next = 0;
+  Value result;
+  for (Operation *op : model.ops) {
+    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      return stacks.contains(operand) ? stacks.lookup(operand) : align(table[next++]);
+    });
+    if (auto reduce = dyn_cast<ReduceOp>(op))
+      result = arrays.reduce(reduce.getCombiner(), operands[0],
+                             llvm::map_to_vector(reduce.getAxes(), [](int64_t axis) { return axis + 1; }));
+    else
+      result = arrays.element(op->getName().getStringRef(), operands, getElementType(op->getResult(0)));
+    stacks.map(op->getResult(0), result);
+  }
+  // Units that differ in nothing were not merged, and have one result between them.
+  return getRank(result) > getRank(model.getResult()) ? result : Value();
+}
+
+/// The order of operations stays as it is, and so does the rounding.
+Value Roller::rollChains(ArrayRef<const Unit *> batch) {
+  using runtime::ChainStep;
+  SmallVector<Value> operands;
+  SmallVector<ChainStep> steps;
+  SmallVector<int64_t> ends;
+  for (const Unit *unit : batch) {
+    for (OpOperand *leaf : getLeaves(*unit)) {
+      Operation *op = leaf->getOwner();
+      operands.push_back(leaf->get());
+      if (isa<SubOp>(op))
+        steps.push_back(leaf->getOperandNumber() == 0 ? ChainStep::SubtractFrom : ChainStep::Subtract);
+      else
+        steps.push_back(isa<AddOp>(op) ? ChainStep::Add : ChainStep::Multiply);
+    }
+    ends.push_back(std::ssize(steps));
+  }
+  if (steps.size() <= kLoopCost + 2 * batch.size() + columns.estimateCost(operands))
+    return {};
+  auto [pool, codes] = columns.pool(operands);
+  for (auto [code, step] : llvm::zip(codes, steps))
+    code = code * runtime::kChainSteps + static_cast<int64_t>(step);
+  return arrays.routine("fold_chains", {pool, columns.indexTable(codes), columns.indexTable(ends)})[0];
+}
+
+/// Terms that are rows of one tensor become a reduction, which can fuse with what makes them.
+Value Roller::rollSum(const Unit &unit) {
+  llvm::MapVector<Value, SmallVector<Value>> bySource;
+  for (OpOperand *leaf : getLeaves(unit))
+    bySource[getRank(leaf->get()) > 0 ? columns.find(leaf->get()).tensor : Value()].push_back(leaf->get());
+  auto isReduced = [](const auto &entry) { return entry.first && entry.second.size() > 2; };
+  if (llvm::none_of(bySource, isReduced))
+    return {};
+  SmallVector<Value> terms;
+  for (auto &entry : bySource) {
+    if (isReduced(entry))
+      terms.push_back(arrays.reduce(Combiner::Add, columns.stack(entry.second), 0));
+    else
+      terms.append(entry.second);
+  }
+  return arrays.make<AddOp>(terms);
+}
+
+void Roller::roll(ArrayRef<const Unit *> batch) {
+  Unit::Kind kind = batch[0]->kind;
+  if (kind == Unit::Kind::Loose)
+    return;
+  arrays.location = batch[0]->ops.back()->getLoc();
+  if (kind == Unit::Kind::TensorSum) {
+    if (Value sum = rollSum(*batch[0]); counts.count("rolled-sum", static_cast<bool>(sum)))
+      rolled[batch[0]] = sum;
+    return;
+  }
+  Value results = kind == Unit::Kind::Tree ? rollTrees(batch) : rollChains(batch);
+  if (!results)
+    return;
+  counts.count("rolled-loop");
+  if (kind == Unit::Kind::Tree)
+    counts.count("rolled-expression", batch.size());
+  else
+    counts.count("rolled-chain", batch.size());
+  for (auto [position, unit] : llvm::enumerate(batch)) {
+    columns.define(unit->getResult(), {results, static_cast<int64_t>(position)});
+    rolled[unit] = results;
+  }
+}
+
+bool Roller::finish(ArrayRef<Unit> units) {
+  columns.finish();
+  for (const Unit &unit : llvm::reverse(units)) {
+    Value replacement = rolled.lookup(&unit);
+    if (!replacement)
+      continue;
+    Value result = unit.getResult();
+    if (!result.use_empty())
+      result.replaceAllUsesWith(unit.kind == Unit::Kind::TensorSum ? replacement : arrays.row(replacement, columns.find(result).position));
+    for (Operation *op : llvm::reverse(unit.ops))
+      op->erase();
+  }
+  return !rolled.empty();
+}
+
+namespace {
+struct RerollPass : RulePass<impl::RerollPassBase<RerollPass>, addNoRules> {
+  using RulePass::RulePass;
+
+  void runOnOperation() override {
+    bool changed = false;
+    getOperation().walk([&](Block *block) {
+      if (isa<ElemwiseOp>(block->getParentOp()) || !llvm::hasNItemsOrMore(*block, minOps))
+        return;
+      std::vector<Unit> units = findUnits(*block);
+      Roller roller(*block, *this);
+      forEachBatch(units, [&](ArrayRef<const Unit *> batch) { roller.roll(batch); });
+      if (roller.finish(units)) {
+        restoreOrder(*block);
+        changed = true;
+      }
+    });
+    if (changed)
+      applyRules();
+  }
+};
+} // namespace
+} // namespace tgraph
