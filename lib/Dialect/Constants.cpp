@@ -78,7 +78,10 @@ TypedAttr copyConstantAttr(Type type, ArrayRef<char> bytes) {
 }
 
 static std::optional<Number> matchNumber(Value value) {
-  std::optional<Numbers> numbers = getRank(value) == 0 ? readNumbers(value) : std::nullopt;
+  auto constant = value.getDefiningOp<ConstantOp>();
+  if (!constant || getRank(value) > 0)
+    return std::nullopt;
+  std::optional<Numbers> numbers = readNumbers(constant.getValue());
   return numbers ? std::optional(numbers->front()) : std::nullopt;
 }
 

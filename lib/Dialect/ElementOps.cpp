@@ -79,9 +79,11 @@ void inferElementShapes(Operation *op, ShapeContext &shapes) {
 }
 
 static Attribute foldConstants(Operation *op, ArrayRef<Attribute> constants) {
+  if (llvm::is_contained(constants, Attribute()))
+    return {};
   Type type = op->getResultTypes()[0];
   std::optional<int64_t> size = getStaticSize(getShape(type));
-  if (!size || llvm::is_contained(constants, Attribute()))
+  if (!size)
     return {};
   SmallVector<Numbers> operands;
   for (auto [operand, constant] : llvm::zip(op->getOperands(), constants)) {

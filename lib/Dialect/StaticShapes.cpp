@@ -98,10 +98,14 @@ static void forgetExtents(OpBuilder &builder, ShapedOp op) {
 }
 
 bool refineTypes(OpBuilder &builder, Operation *op) {
-  auto shaped = dyn_cast<ShapedOp>(op);
-  auto isTensor = [](Type type) { return getRank(type) > 0; };
-  if (!shaped || (llvm::none_of(op->getOperandTypes(), isTensor) &&
-                  llvm::none_of(op->getResultTypes(), isTensor)))
+  // Most ops of a large graph are on scalars, so this test comes first and is kept plain.
+  bool hasTensor = false;
+  for (Value operand : op->getOperands())
+    hasTensor |= getRank(operand) > 0;
+  for (Value result : op->getResults())
+    hasTensor |= getRank(result) > 0;
+  auto shaped = hasTensor ? dyn_cast<ShapedOp>(op) : ShapedOp();
+  if (!shaped)
     return false;
 
   bool changed = false;

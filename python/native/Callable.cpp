@@ -130,7 +130,7 @@ bool Input::accepts(PyObject *argument) const {
   if (!PyArray_CheckExact(argument))
     return PyFloat_CheckExact(argument) && kind.rank == 0 && kind.typeNumber == NPY_DOUBLE;
   PyArrayObject *array = asArray(argument);
-  return PyArray_TYPE(array) == kind.typeNumber && PyArray_NDIM(array) == kind.rank &&
+  return PyArray_TYPE(array) == kind.typeNumber && PyArray_NDIM(array) == kind.rank && PyArray_ISALIGNED(array) &&
          std::equal(shape.begin(), shape.end(), PyArray_DIMS(array),
                     [](int64_t declared, int64_t actual) { return declared < 0 || declared == actual; });
 }

@@ -103,6 +103,8 @@ nb::object lend(const Kind &kind, nb::handle object, bool mayOverwrite, runtime:
 }
 
 void give(const Kind &kind, nb::handle object, runtime::Context &context, Slot *slots) {
+  if (!kind.encode && PyTypeNum_ISNUMBER(kind.typeNumber) && PyArray_Check(object.ptr()) && PyArray_ISCOMPLEX(asArray(object)))
+    nb::raise_type_error("an Op gave complex numbers for an output that it declares to be real");
   nb::object array = fill(kind, object, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST, context, slots);
   if (kind.rank == 0)
     return;

@@ -67,6 +67,7 @@ private:
   std::vector<DenseMap<PyObject *, Entry>> scopes;
   DenseMap<PyObject *, PyObject *> replacements;
   DenseMap<PyObject *, SimpleOp> simpleOps;
+  DenseMap<std::pair<PyObject *, unsigned>, LocationAttr> locations;
   /// The tables hold addresses, which must not be reused.
   std::vector<nb::object> kept;
 };
@@ -88,12 +89,16 @@ Walker::Declared Walker::readType(nb::handle variable) {
 
 void Walker::locate(nb::handle variable) {
   nb::object traces = nb::getattr(variable.attr(tagName), traceName, nb::none());
-  if (traces.is_none() || nb::len(traces) == 0 || nb::len(nb::object(traces[0])) == 0)
+  nb::object frames = traces.is_none() || nb::len(traces) == 0 ? nb::tuple() : nb::object(traces[0]);
+  if (nb::len(frames) == 0)
     return;
-  nb::object frames = traces[0];
   nb::object frame = frames[nb::len(frames) - 1];
-  graph.location = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(frame[0]),
-                                       nb::cast<unsigned>(frame[1]), 0);
+  nb::object file = frame[0];
+  auto line = nb::cast<unsigned>(frame[1]);
+  LocationAttr &known = locations[{file.ptr(), line}];
+  if (!known)
+    known = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(nb::handle(keep(file))), line, 0);
+  graph.location = known;
 }
 
 void Walker::importLeaf(nb::handle variable, nb::handle importer) {

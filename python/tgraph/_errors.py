@@ -2,10 +2,13 @@
 
 import builtins
 import linecache
+import re
 
 from numpy.linalg import LinAlgError
 
 Location = tuple[str, int]
+
+_RUN_TIME_BROADCAST = re.compile(r"^shape mismatch: .*(has length 1,|expected 1$)")
 
 
 def describe(location: Location) -> str:
@@ -29,6 +32,8 @@ class ExceptionTable:
         return name
 
     def raise_failure(self, name: str, message: str, place: str) -> None:
+        if _RUN_TIME_BROADCAST.search(message):
+            message += ". Runtime broadcasting not allowed: declare that the axis has length 1."
         if place:
             file, _, line = place.rpartition(":")
             message = f"{message}\n{describe((file, int(line)))}"

@@ -47,6 +47,13 @@ class Importer:
     def value(self, variable: Variable) -> Value:
         return self.walker.value(variable, self)
 
+    def detach(self, variables: Sequence[Variable]) -> list[Any]:
+        """Stand-ins with no past, for an expansion: some of PyTensor's functions copy all of that."""
+        fresh = [v.type() if v.owner and hasattr(v.type, "dtype") else v for v in variables]
+        for stand_in, variable in zip(fresh, variables, strict=True):
+            self.walker.bind(stand_in, self.value(variable))
+        return fresh
+
     def inline(self, op: Any, arguments: Sequence[Value]) -> list[Value]:
         """The outputs of `op`'s inner graph."""
         inner = self._prepare_inner(op.fgraph)

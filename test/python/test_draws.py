@@ -1,10 +1,13 @@
 """Draws are NumPy's, bit for bit."""
 
+import pickle
+
 import numpy as np
 import pytensor
 import pytensor.tensor as pt
 import pytest
 from pytensor.compile.mode import Mode
+from scipy import stats
 
 import tgraph
 
@@ -18,7 +21,27 @@ PARAMETERS = {
     "poisson": ([0.5, 400.0],), "geometric": (0.2,), "bernoulli": ([0.2, 0.9],), "binomial": ([5, 900], 0.4),
     "negative_binomial": (3.0, 0.4), "hypergeometric": (30, 20, [3, 25]), "integers": (-3, [9, 2**40]),
     "dirichlet": ([[1.0, 2.0, 0.5], [0.01, 0.02, 0.03]],), "categorical": ([[0.2, 0.8], [0.6, 0.4]],),
+    "multinomial": ([5, 400], [0.2, 0.5, 0.3]),
 }  # fmt: skip
+LAWS = {
+    "pareto": ((3.0, 2.0), stats.pareto(3, scale=2)), "gumbel": ((1.0, 2.0), stats.gumbel_r(1, 2)),
+    "cauchy": ((1.0, 2.0), stats.cauchy(1, 2)), "halfcauchy": ((1.0, 2.0), stats.halfcauchy(1, 2)),
+    "truncexpon": ((3.0, 1.0, 2.0), stats.truncexpon(3, 1, 2)),
+    "gengamma": ((3.0, 2.0, 4.0), stats.gengamma(1.5, 2, scale=4)),
+    "betabinom": ((20, 2.0, 3.0), stats.betabinom(20, 2, 3)),
+}  # fmt: skip
+COVARIANCE = np.array([[2.0, 0.5], [0.5, 1.0]])
+SHAPED_DRAWS = {
+    "range": lambda rng: rng.permutation(9),
+    "rows": lambda rng: rng.permutation(np.arange(12.0).reshape(4, 3)),
+    "choice": lambda rng: rng.choice(50, size=(2, 3), replace=False),
+    "large_choice": lambda rng: rng.choice(20000, size=1000, replace=False),
+    "weighted": lambda rng: rng.choice(np.arange(8.0).reshape(4, 2), size=3, replace=False, p=[0.7, 0.1, 0.1, 0.1]),
+    "with_replacement": lambda rng: rng.choice(5, size=9, p=np.full(5, 0.2)),
+    "cholesky": lambda rng: rng.multivariate_normal([1.0, 2.0], COVARIANCE, size=3),
+    "svd": lambda rng: rng.multivariate_normal([1.0, 2.0], np.stack([COVARIANCE] * 3), method="svd"),
+    "eigh": lambda rng: rng.multivariate_normal([1.0, 2.0], COVARIANCE, method="eigh"),
+}
 
 
 @pytest.mark.parametrize("size", [None, (50, 2)])
@@ -36,7 +59,43 @@ def test_stream_matches_the_python_linker(name, size):
     assert state.bit_generator.state == expected_state.bit_generator.state
 
 
-@pytest.mark.parametrize("bits", [np.random.MT19937, np.random.Philox, np.random.SFC64])
+@pytest.mark.parametrize("name", SHAPED_DRAWS)
+def test_shaped_draws_match_the_python_linker(name):
+    rng = pt.random.rng()
+    functions = (pytensor.function([rng], SHAPED_DRAWS[name](rng), mode) for mode in ("TGRAPH", Mode("py", None)))
+    (state, actual), (expected_state, expected) = (fn(np.random.default_rng(7)) for fn in functions)
+    np.testing.assert_allclose(actual, expected, rtol=1e-13, strict=True)
+    assert state.bit_generator.state == expected_state.bit_generator.state
+
+
+@pytest.mark.parametrize("name", LAWS)
+def test_scipys_distributions(name):
+    (parameters, law), rng, scale = LAWS[name], pt.random.rng(), pt.dscalar()
+    _, draws = getattr(pt.random, name)(*parameters[:-1], scale, size=20000, rng=rng, return_next_rng=True)
+    fn = tgraph.function([rng, scale], draws)
+    grid = law.ppf(np.linspace(0.02, 0.98, 25))
+    shares = (fn(np.random.default_rng(0), parameters[-1])[:, None] <= grid).mean(0)
+    assert np.abs(shares - law.cdf(grid)).max() < 2.7 / np.sqrt(20000)
+    with pytest.raises(ValueError, match=draws.owner.op.name):
+        fn(np.random.default_rng(0), -1.0)
+
+
+def test_mrg31k3p_follows_its_published_recurrence():
+    bits, first, second, expected = tgraph.MRG31k3p(), [1, 2, 3], [4, 5, 2147462578], []
+    bits.state = {"bit_generator": "MRG31k3p", "state": first + second}
+    for _ in range(1000):
+        first = [(2**22 * first[1] + (2**7 + 1) * first[2]) % (2**31 - 1), *first[:2]]
+        second = [(2**15 * second[0] + (2**15 + 1) * second[2]) % (2**31 - 21069), *second[:2]]
+        expected.append(((first[0] - second[0]) % (2**31 - 1) or 2**31 - 1) / 2**31)
+    rng = pytensor.shared(pickle.loads(pickle.dumps(np.random.Generator(bits))))
+    after, draws = rng.uniform(size=500)
+    fn = tgraph.function([], draws, updates={rng: after})
+    assert [*fn(), *fn()] == expected
+    with pytest.raises(ValueError, match="not all zeros"):
+        bits.state = {"bit_generator": "MRG31k3p", "state": [0, 0, 0, 1, 2, 3]}
+
+
+@pytest.mark.parametrize("bits", [np.random.MT19937, np.random.Philox, np.random.SFC64, tgraph.MRG31k3p])
 def test_other_bit_generators(bits):
     rng = pytensor.shared(np.random.Generator(bits(3)))
     after, draws = rng.normal(size=3)

@@ -9,7 +9,9 @@ import pytensor.tensor as pt
 import pytest
 import workloads
 from pytensor.compile.mode import get_mode
+from pytensor.compile.ops import wrap_py
 from random_graphs.compare import OPTIONAL_PHASES
+from scipy import stats
 
 import tgraph
 
@@ -103,21 +105,37 @@ def test_errors_have_numpys_type_and_the_users_line(native, graph, exception):
         native(graph, [1.0], 1)([1.0, 2.0, 3.0], 9)
 
 
+@wrap_py([pt.dvector], [pt.dvector])
+def ranks(row):
+    if len(row) == 0:
+        raise LookupError("nothing to rank")
+    return stats.rankdata(row)
+
+
 def test_a_fallback_warns_once_and_runs_inside_a_loop(trace):
     def graph(rows):
-        return pytensor.scan(
-            lambda row: pt.sort(row) + pt.sort(2 * row), rows, return_updates=False
-        )
+        return pytensor.scan(lambda row: ranks(row) + ranks(2 * row), rows, return_updates=False)
 
-    with pytest.warns(tgraph.PythonFallbackWarning, match="Sort") as caught:
+    with pytest.warns(tgraph.PythonFallbackWarning, match="ranks") as caught:
         fn = trace(graph, [[1.0]])
     assert len(caught) == len(tgraph.explain(fn).fallbacks) == 1
-    assert fn([[2.0, 1.0], [3.0, 4.0]]).tolist() == [[3, 6], [9, 12]]
+    assert fn([[2.0, 1.0], [3.0, 4.0]]).tolist() == [[4, 2], [2, 4]]
 
 
 @pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")
 def test_a_fallbacks_exception_passes_through(trace):
-    fn = trace(lambda a: pt.linalg.inv(a + 1), [[1.0]])
-    with pytest.raises(np.linalg.LinAlgError):
-        fn([[-1.0]])
-    assert fn([[1.0]]) == 0.5
+    fn = trace(lambda a: ranks(a + 1), [1.0])
+    with pytest.raises(LookupError, match="nothing to rank"):
+        fn([])
+    assert fn([5.0]) == 1
+
+
+@pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")
+def test_a_fallback_may_not_drop_an_imaginary_part(trace):
+    with pytest.raises(TypeError, match="complex"):
+        trace(wrap_py([pt.dvector], [pt.dvector])(np.emath.sqrt), [1.0])([-1.0])
+
+
+def test_an_axis_that_is_one_only_at_run_time_gets_a_hint(native):
+    with pytest.raises(ValueError, match="Runtime broadcasting not allowed"):
+        native(pt.add, [1.0], [1.0])([1.0], [1.0, 2.0])

@@ -114,13 +114,11 @@ def test_log_and_sign_of_a_product_that_overflows(native):
     np.testing.assert_allclose(results, [600 * np.log(10), np.nan, 600 * np.log(10), -1])
 
 
-@pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")
 def test_gradient_of_a_log_determinant_that_overflows(check):
     a = 1e120 * np.array([[0.0, 2.0, 1.0], [3.0, 1.0, 0.0], [1.0, 0.0, 4.0]])
     check(lambda a: pt.grad(pt.log(abs(pt.linalg.det(a))), a), [a], np.linalg.inv(a).T)
 
 
-@pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")
 def test_log_bessel_k(check):
     check(
         lambda x: pt.log(pt.kv(1.5, x)), [[1500.0]], [float(mpmath.log(mpmath.besselk(1.5, 1500)))]

@@ -31,6 +31,9 @@ double tgraph_jv(double v, double x) {
          orNan([&] { return boost::math::cyl_bessel_j(v, std::abs(x), Quiet()); });
 }
 
+double tgraph_j0(double x) { return std::isfinite(x) ? j0(x) : NAN; }
+double tgraph_j1(double x) { return std::isfinite(x) ? j1(x) : NAN; }
+
 double tgraph_i0(double x) {
   return std::isfinite(x) ? boost::math::cyl_bessel_i(0, std::abs(x), Quiet()) : NAN;
 }
@@ -60,7 +63,8 @@ static double expandUniformly(double v, double x, double direction) {
 double tgraph_kve(double v, double x) {
   if (!(x >= 0) || !std::isfinite(v) || std::isinf(x))
     return NAN;
-  if (x == 0)
+  // Near zero K is half of Γ(v) (2 / x)^v, and Boost gives NaN where that overflows.
+  if (x == 0 || (std::abs(v) > 1 && tgraph_lgamma(std::abs(v)) + std::abs(v) * std::log(2 / x) - std::log(2) > 709.78 + x))
     return INFINITY;
   if (std::hypot(v, x) > kDebyeRadius)
     return pi * expandUniformly(std::abs(v), x, -1);

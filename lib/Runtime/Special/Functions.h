@@ -23,6 +23,8 @@ double tgraph_gammainccinv(double a, double q);
 double tgraph_betainc(double a, double b, double x);
 double tgraph_betaincinv(double a, double b, double p);
 
+double tgraph_j0(double x);
+double tgraph_j1(double x);
 double tgraph_jv(double v, double x);
 double tgraph_i0(double x);
 double tgraph_i1(double x);

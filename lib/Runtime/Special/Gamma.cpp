@@ -8,6 +8,9 @@
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/polygamma.hpp>
 
+#include <bit>
+#include <numeric>
+
 using namespace tgraph::runtime;
 
 double tgraph_gamma(double x) { return std::tgamma(x); }
@@ -33,7 +36,8 @@ double tgraph_polygamma(double n, double x) {
   double sign = std::fmod(n, 2) == 1 ? 1 : -1;
   if (x == INFINITY || (x <= 0 && isWhole(x)))
     return sign * (x > 0 ? 0 : INFINITY);
-  return orNan([&] { return boost::math::polygamma(static_cast<int>(n), x, Quiet()); });
+  double value = orNan([&] { return boost::math::polygamma(static_cast<int>(n), x, Quiet()); });
+  return x > 0 ? std::copysign(value, sign) : value;
 }
 
 static double incompleteGamma(double a, double x, bool isUpper) {
@@ -82,5 +86,14 @@ double tgraph_betainc(double a, double b, double x) {
 double tgraph_betaincinv(double a, double b, double p) {
   if (!(a > 0 && b > 0 && p >= 0 && p <= 1) || std::isinf(a) || std::isinf(b))
     return NAN;
-  return orNan([&] { return boost::math::ibeta_inv(a, b, p, Quiet()); });
+  double x = orNan([&] { return boost::math::ibeta_inv(a, b, p, Quiet()); });
+  if (p == 0 || p > 1e-30 || std::abs(tgraph_betainc(a, b, x) / p - 1) < 1e-10)
+    return x;
+  // Far in the tail Boost's iteration may stall. Positive doubles are ordered as their bits are.
+  uint64_t low = 0;
+  for (auto high = std::bit_cast<uint64_t>(1.0); high - low > 1;) {
+    uint64_t middle = std::midpoint(low, high);
+    (tgraph_betainc(a, b, std::bit_cast<double>(middle)) <= p ? low : high) = middle;
+  }
+  return std::bit_cast<double>(low);
 }

@@ -60,9 +60,15 @@ static Wide approachOne(Wide a, Wide b, Wide c, Wide gap) {
 
 /// `gap` is `1 - z`, which is known more exactly than that difference.
 static Wide evaluate(Wide a, Wide b, Wide c, Wide z, Wide gap) {
-  if (endsSeries(a) || endsSeries(b))
+  auto countTerms = [](Wide first, Wide second) {
+    return std::min<Wide>(endsSeries(first) ? -first : INFINITY, endsSeries(second) ? -second : INFINITY);
+  };
+  // Euler's transformation may give a shorter polynomial, which cancels less.
+  Wide terms = countTerms(a, b);
+  Wide transformedTerms = endsSeries(c) ? INFINITY : countTerms(c - a, c - b);
+  if (std::isfinite(terms) && terms <= transformedTerms)
     return sumSeries(a, b, c, z);
-  if (endsSeries(c - a) || endsSeries(c - b))
+  if (std::isfinite(transformedTerms))
     return std::pow(gap, c - a - b) * sumSeries(c - a, c - b, c, z);
   if (z < 0)
     return std::pow(gap, -a) * evaluate(a, c - b, c, -z / gap, 1 / gap);

@@ -30,6 +30,6 @@ static void addPostFusionRules(Rules &rules) {
 }
 
 namespace {
-struct PostFusionPass : RulePass<impl::PostFusionPassBase<PostFusionPass>, addPostFusionRules> {};
+struct PostFusionPass : RulePass<impl::PostFusionPassBase<PostFusionPass>, addPostFusionRules, ElemwiseOp> {};
 } // namespace
 } // namespace tgraph

@@ -9,16 +9,25 @@ using namespace tgraph;
 
 static bool isDead(Operation *op) { return op->use_empty() && wouldOpBeTriviallyDead(op); }
 
-/// Backwards, so that one pass removes whole chains.
-static void removeDeadOps(Block &block) {
+namespace {
+struct Census {
+  size_t ops = 0;
+  bool asksForExtents = false;
+};
+} // namespace
+
+/// Backwards, so that one pass removes whole chains. Counts the ops that are left.
+static void removeDeadOps(Block &block, Census &census) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (isDead(&op)) {
       op.erase();
       continue;
     }
+    ++census.ops;
+    census.asksForExtents |= isa<DimOp>(op);
     for (Region &region : op.getRegions())
       for (Block &inner : region)
-        removeDeadOps(inner);
+        removeDeadOps(inner, census);
   }
 }
 
@@ -26,14 +35,13 @@ namespace {
 /// One forward pass. Ops up to `settled` are done; whatever a rewrite adds after it comes next.
 class Sweep : public PatternRewriter, RewriterBase::Listener {
 public:
-  Sweep(Operation *root, PatternApplicator &applicator, RewriteCounts &counts)
-      : PatternRewriter(root->getContext()), applicator(applicator), counts(counts) {
+  Sweep(MLIRContext *context, PatternApplicator &applicator, RewriteCounts &counts, size_t ops)
+      : PatternRewriter(context), applicator(applicator), counts(counts), rewritesLeft(1000 + 100 * ops) {
     setListener(this);
-    root->walk([&](Operation *) { rewritesLeft += 100; });
   }
 
-  void visitIsolated(Block &block) {
-    Scope scope{&block, settled.size(), {}};
+  void visitIsolated(Block &block, size_t expectedOps = 0) {
+    Scope scope{&block, settled.size(), ValueTable(expectedOps)};
     Scope *outer = std::exchange(current, &scope);
     visit(block);
     current = outer;
@@ -73,7 +81,7 @@ private:
   PatternApplicator &applicator;
   RewriteCounts &counts;
   /// Rules that undo each other are a bug, but must not hang the compiler.
-  int64_t rewritesLeft = 1000;
+  size_t rewritesLeft;
   Scope *current = nullptr;
   /// For each block being visited, outermost first.
   SmallVector<Operation *> settled;
@@ -95,8 +103,9 @@ void Sweep::visit(Block &block) {
         eraseOp(orphan);
   }
   settled.pop_back();
-  for (Operation &op : block)
-    current->table.erase(&op);
+  if (&block != current->entry)
+    for (Operation &op : block)
+      current->table.erase(&op);
 }
 
 bool Sweep::visit(Operation *op) {
@@ -185,10 +194,11 @@ bool tgraph::simplify(Operation *root, const FrozenRewritePatternSet &patterns,
 
   int sweeps = 0;
   for (bool changed = true; changed && sweeps < kMaxSweeps; ++sweeps) {
-    removeDeadOps(body);
-    changed = resolveExtents(root);
-    Sweep sweep(root, applicator, counts);
-    sweep.visitIsolated(body);
+    Census census;
+    removeDeadOps(body, census);
+    changed = census.asksForExtents && resolveExtents(root);
+    Sweep sweep(root->getContext(), applicator, counts, census.ops);
+    sweep.visitIsolated(body, census.ops);
     changed |= sweep.changed;
   }
   return sweeps > 1;

@@ -8,18 +8,18 @@ static bool isOrderFree(Operation *op) {
          (op->getNumOperands() == 2 || !isFloat(op->getResult(0)));
 }
 
-static unsigned hashOp(Operation *op) {
+static size_t hashOp(Operation *op) {
   // A second guard on the same condition can never fail, whatever it would say.
   if (auto guard = dyn_cast<GuardOp>(op))
-    return hash_value(guard.getCondition()) >> 33;
+    return hash_value(guard.getCondition()) >> 1;
   size_t operands = 0;
   if (isOrderFree(op))
     for (Value operand : op->getOperands())
       operands += hash_value(operand);
   else
     operands = llvm::hash_combine_range(op->getOperands());
-  // The top bits are left clear of DenseMap's reserved keys.
-  return llvm::hash_combine(op->getName(), op->hashProperties(), operands) >> 33;
+  // The top bit is left clear of DenseMap's reserved keys.
+  return llvm::hash_combine(op->getName(), op->hashProperties(), op->getResultTypes()[0], op->getRawDictionaryAttrs(), operands) >> 1;
 }
 
 static bool haveSameOperands(Operation *a, Operation *b) {
@@ -46,24 +46,18 @@ static bool areEqual(Operation *a, Operation *b) {
 }
 
 Operation *ValueTable::findOrInsert(Operation *op) {
-  erase(op);
-  unsigned hash = hashOp(op);
-  SmallVector<Operation *, 1> &bucket = buckets[hash];
-  for (Operation *other : bucket)
-    if (areEqual(op, other))
-      return other;
-  bucket.push_back(op);
-  hashes[op] = hash;
+  size_t hash = hashOp(op);
+  auto [entry, isNew] = ops.try_emplace(hash, op);
+  if (!isNew)
+    return entry->second != op && areEqual(op, entry->second) ? entry->second : nullptr;
+  if (auto [known, isFirst] = hashes.try_emplace(op, hash); !isFirst)
+    ops.erase(std::exchange(known->second, hash));
   return nullptr;
 }
 
 void ValueTable::erase(Operation *op) {
-  auto found = hashes.find(op);
-  if (found == hashes.end())
-    return;
-  auto bucket = buckets.find(found->second);
-  llvm::erase(bucket->second, op);
-  if (bucket->second.empty())
-    buckets.erase(bucket);
-  hashes.erase(found);
+  if (auto found = hashes.find(op); found != hashes.end()) {
+    ops.erase(found->second);
+    hashes.erase(found);
+  }
 }

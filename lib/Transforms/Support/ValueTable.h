@@ -9,13 +9,16 @@ namespace tgraph {
 /// changed while it is in the table: it is then merely harder to find.
 class ValueTable {
 public:
+  explicit ValueTable(size_t expectedOps = 0) : ops(expectedOps), hashes(expectedOps) {}
+
   /// An equal op in the table, or null after adding `op`.
   Operation *findOrInsert(Operation *op);
   void erase(Operation *op);
 
 private:
-  DenseMap<unsigned, SmallVector<Operation *, 1>> buckets;
-  DenseMap<Operation *, unsigned> hashes;
+  /// Of two different ops with one hash, the second is simply never found.
+  DenseMap<size_t, Operation *> ops;
+  DenseMap<Operation *, size_t> hashes;
 };
 
 } // namespace tgraph

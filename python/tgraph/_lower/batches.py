@@ -41,11 +41,11 @@ def _blockwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | 
             left, right = map(importer.operand, node.inputs)
             return [importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))]
         entry = find_entry(type(op))
-        expanded = entry.batched(op, *node.inputs) if entry and entry.batched else None
+        expanded = entry.batched(op, *importer.detach(node.inputs)) if entry and entry.batched else None
         if expanded is not None:
             return import_expansion(importer, node, expanded)
     if batch_rank == 0:
-        return [importer.value(output) for output in op.make_node(*node.inputs).outputs]
+        return [importer.value(output) for output in op.make_node(*importer.detach(node.inputs)).outputs]
     cores = [tensor(dtype=x.type.dtype, shape=x.type.shape[batch_rank:]) for x in node.inputs]
     core = op.make_node(*cores)
     return map_over_batch(importer, node, core, batch_rank, cores)

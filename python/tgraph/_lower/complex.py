@@ -110,9 +110,9 @@ def _map_parts(function: Callable[..., Any], data: list[Tensor], dtype: str) -> 
     return list(map(Parts, *map(function, *(_split(x, dtype) for x in data))))
 
 
-def _expand(node: Node) -> list[Any] | None:
-    op, inputs = node.op, node.inputs
-    dtype = np.result_type(*(v.type.dtype for v in (*inputs, *node.outputs) if is_complex(v))).name
+def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
+    op, dtypes = node.op, [v.type.dtype for v in (*inputs, *node.outputs)]
+    dtype = np.result_type(*(own for own in dtypes if np.dtype(own).kind in "fc")).name
     if type(op) in _LINEAR:
         count = _LINEAR[type(op)] or len(inputs)
         return _map_parts(lambda *parts: op.make_node(*parts, *inputs[count:]).outputs, inputs[:count], dtype)
@@ -164,7 +164,7 @@ def lower_complex(importer: Importer, node: Node, inputs: list[Value]) -> list[V
             return [_join(importer, node, inputs)]
         case scalar.Real() | scalar.Imag() as op:
             return [_part(importer, node, inputs[0], isinstance(op, scalar.Imag))]
-    results = _expand(node)
+    results = _expand(node, importer.detach(node.inputs))
     if results is None:
         return None
     wholes = [

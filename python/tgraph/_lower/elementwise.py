@@ -84,7 +84,7 @@ def _reduce(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] 
     if combiner is None:
         return None
     rank = node.inputs[0].type.ndim
-    axes = range(rank) if op.axis is None else sorted(axis % rank for axis in op.axis)
+    axes = range(rank) if op.axis is None or rank == 0 else sorted(axis % rank for axis in op.axis)
     needs_elements = combiner in (Combiner.MAXIMUM, Combiner.MINIMUM) and not getattr(
         op, "initial", False
     )
@@ -110,5 +110,5 @@ def _dot(importer: Importer, node: Node, _: list[Value]) -> list[Value]:
 @expands(ProdWithoutZeros)
 def _product_without_zeros(op: Op, x: Tensor) -> Tensor:
     is_zero = pt.eq(x, 0)
-    product = pt.switch(is_zero, 1, x).prod(op.axis, dtype=op.dtype, acc_dtype=op.acc_dtype)
+    product = pt.switch(is_zero, 1, x.astype(op.acc_dtype)).prod(op.axis, dtype=op.acc_dtype)
     return pt.switch(is_zero.all(op.axis), 0, product)

@@ -10,6 +10,7 @@ from tgraph._lower.registry import Op, Tensor, expands
 
 @expands(Convolve1d, Convolve2d, batched=True)
 def _convolve(op: Op, a: Tensor, b: Tensor, is_full: Tensor) -> Tensor:
+    is_full = pt.as_tensor(is_full)
     if not all(is_full.broadcastable):
         return None
     if isinstance(op, Convolve2d):

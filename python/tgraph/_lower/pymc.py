@@ -3,7 +3,7 @@
 import numpy as np
 import pytensor.tensor as pt
 from pymc.distributions import continuous, discrete, multivariate
-from pymc.distributions.dist_math import SplineWrapper
+from pymc.distributions.dist_math import I0e, I1e, SplineWrapper
 from pymc.math import BatchedDiag
 from pymc.variational.minibatch_rv import MinibatchRandomVariable
 
@@ -81,6 +81,11 @@ def _spline(op: Op, x: Tensor) -> Tensor:
     k = (pt.searchsorted(knots, x, side="right") - 1).clip(0, len(knots) - 2)
     inside = pt.constant(values)[k] + pt.constant(slopes)[k] * (x - pt.constant(knots)[k])
     return pt.switch((x < knots[0]) | (x > knots[-1]), 0, inside)
+
+
+@expands(I0e, I1e)
+def _scaled_bessel(op: Op, x: Tensor) -> Tensor:
+    return pt.ive(int(isinstance(op, I1e)), x)
 
 
 @expands(BatchedDiag)

@@ -81,7 +81,7 @@ def expands(
         def lowering(importer: "Importer", node: Node, _: list[Value]) -> list[Value] | None:
             if arrays_only and not all(map(is_array, node.inputs)):
                 return None
-            return import_expansion(importer, node, expansion(node.op, *node.inputs))
+            return import_expansion(importer, node, expansion(node.op, *importer.detach(node.inputs)))
 
         entry = Entry(lowering, False, expansion if batched else None)
         _ENTRIES.update(dict.fromkeys(op_classes, entry))

@@ -14,8 +14,8 @@ from .pool import Pool
 from .steps import REFERENCE, grow
 
 OPTIONAL_PHASES = [
-    "merge", "useless", "canonicalize", "stabilize", "scan", "specialize", "uncanonicalize",
-    "scalarize", "fusion", "post-fusion", "in-place",
+    "merge", "useless", "canonicalize", "stabilize", "structure", "scan", "blas", "specialize", "uncanonicalize",
+    "scalarize", "reroll", "fusion", "post-fusion", "in-place",
 ]  # fmt: skip
 
 
