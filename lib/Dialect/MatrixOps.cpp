@@ -36,7 +36,8 @@ void ConvolveOp::inferShapes(ShapeContext &shapes) {
   for (unsigned axis : llvm::seq<unsigned>(shape.size() - 2, shape.size())) {
     Index a = shape[axis];
     Index b = shapes.extent(getRhs(), axis);
-    shapes.require(shapes.less(0, shapes.min(a, b)), {"ValueError", "cannot convolve an empty array"});
+    shapes.require(shapes.less(0, shapes.min(a, b)),
+                   {"ValueError", "cannot convolve an empty array"});
     lhsFits = shapes.both(lhsFits, shapes.lessEqual(a, b));
     rhsFits = shapes.both(rhsFits, shapes.lessEqual(b, a));
     Index inside = shapes.add(shapes.sub(shapes.max(a, b), shapes.min(a, b)), 1);
@@ -56,7 +57,9 @@ void AssumeOp::inferShapes(ShapeContext &shapes) { shapes.results = {shapes.shap
 //===----------------------------------------------------------------------===//
 
 Type tgraph::getArgumentElement(const Routine::Argument &argument, Type own) {
-  return argument.element == 'T' ? own : IntegerType::get(own.getContext(), argument.element == 'b' ? 1 : 64);
+  return argument.element == 'T'
+             ? own
+             : IntegerType::get(own.getContext(), argument.element == 'b' ? 1 : 64);
 }
 
 Type tgraph::getOwnElement(const Routine &routine, ValueRange operands) {
@@ -79,13 +82,15 @@ std::optional<Routine::Element> RoutineOp::getKernelElement() {
 LogicalResult RoutineOp::verify() {
   const Routine *routine = runtime::findRoutine(getCallee());
   if (!routine) {
-    InFlightDiagnostic error = emitOpError() << "has no routine '" << getCallee() << "'; there are ";
+    InFlightDiagnostic error = emitOpError()
+                               << "has no routine '" << getCallee() << "'; there are ";
     llvm::interleaveComma(runtime::getRoutines(), error,
                           [&](const Routine &known) { error << StringRef(known.name); });
     return error;
   }
   if (getNumOperands() != routine->operands.size() || getNumResults() != routine->results.size())
-    return emitOpError() << "'" << getCallee() << "' has the signature " << StringRef(routine->signature);
+    return emitOpError() << "'" << getCallee() << "' has the signature "
+                         << StringRef(routine->signature);
   Type own = getOwnElement(*routine, getInputs());
   if (!getKernelElement())
     return emitOpError() << "'" << getCallee() << "' does not work on " << own;
@@ -133,6 +138,7 @@ void RoutineOp::inferShapes(ShapeContext &shapes) {
   for (const Routine::Argument &result : routine.results) {
     Shape &shape = shapes.results.emplace_back(batch);
     for (char letter : result.axes)
-      shape.push_back(letter == 'p' ? shapes.min(extents.lookup('m'), extents.lookup('n')) : extents.lookup(letter));
+      shape.push_back(letter == 'p' ? shapes.min(extents.lookup('m'), extents.lookup('n'))
+                                    : extents.lookup(letter));
   }
 }

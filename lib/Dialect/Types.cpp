@@ -18,7 +18,9 @@ bool isArrayType(Type type) {
   return isElementType(getElementType(type)) && !(tensor && tensor.getEncoding());
 }
 
-bool isValueType(Type type) { return isArrayType(type) || isa<ListType, RngType, ObjectType>(type); }
+bool isValueType(Type type) {
+  return isArrayType(type) || isa<ListType, RngType, ObjectType>(type);
+}
 
 Type getArrayType(ArrayRef<int64_t> shape, Type element) {
   return shape.empty() ? element : RankedTensorType::get(shape, element);

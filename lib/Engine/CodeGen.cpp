@@ -37,8 +37,9 @@ static Expected<TargetMachine &> getTargetMachine(bool isCold) {
   // A value that is computed twice must round the same both times.
   options.AllowFPOpFusion = FPOpFusion::Strict;
   // The loops are vectorised already, so LLVM's optimiser has little to add for its time.
-  machine.reset(target->createTargetMachine(triple, "", "", options, Reloc::PIC_, CodeModel::Small,
-                                            isCold ? CodeGenOptLevel::None : CodeGenOptLevel::Less));
+  machine.reset(
+      target->createTargetMachine(triple, "", "", options, Reloc::PIC_, CodeModel::Small,
+                                  isCold ? CodeGenOptLevel::None : CodeGenOptLevel::Less));
   return *machine;
 }
 
@@ -107,7 +108,8 @@ static std::deque<Job> planJobs(mlir::ModuleOp module) {
 }
 
 /// A module with these functions' bodies, and declarations of what they use.
-static mlir::OwningOpRef<mlir::ModuleOp> extract(ArrayRef<mlir::LLVM::LLVMFuncOp> functions, mlir::SymbolTable &all) {
+static mlir::OwningOpRef<mlir::ModuleOp> extract(ArrayRef<mlir::LLVM::LLVMFuncOp> functions,
+                                                 mlir::SymbolTable &all) {
   mlir::OwningOpRef<mlir::ModuleOp> part = mlir::ModuleOp::create(all.getOp()->getLoc());
   DenseSet<mlir::Operation *> present(from_range, functions);
   for (mlir::LLVM::LLVMFuncOp function : functions) {
@@ -117,7 +119,8 @@ static mlir::OwningOpRef<mlir::ModuleOp> extract(ArrayRef<mlir::LLVM::LLVMFuncOp
         name = call.getCalleeAttr();
       else if (auto address = dyn_cast<mlir::LLVM::AddressOfOp>(op))
         name = address.getGlobalNameAttr();
-      if (mlir::Operation *used = name ? all.lookup(name.getAttr()) : nullptr; used && present.insert(used).second)
+      if (mlir::Operation *used = name ? all.lookup(name.getAttr()) : nullptr;
+          used && present.insert(used).second)
         part->push_back(used->cloneWithoutRegions());
     });
     auto moved = function.cloneWithoutRegions();
@@ -148,7 +151,8 @@ Expected<tgraph::ObjectFiles> tgraph::emitObjects(mlir::ModuleOp module) {
   for (Job &job : jobs) {
     if (!job.problem.empty())
       return createStringError(job.problem);
-    objects.push_back(std::make_unique<SmallVectorMemoryBuffer>(std::move(job.object), /*RequiresNullTerminator=*/false));
+    objects.push_back(std::make_unique<SmallVectorMemoryBuffer>(std::move(job.object),
+                                                                /*RequiresNullTerminator=*/false));
   }
   return objects;
 }

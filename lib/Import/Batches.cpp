@@ -36,11 +36,13 @@ SmallVector<Value> GraphBuilder::callRoutine(StringRef name, ArrayRef<Operand> o
       continue;
     }
     unsigned added = batchRank - own;
-    batched.push_back({addFirstAxes(*this, value, added),
-                       operands[position].stretchMask << added | llvm::maskTrailingOnes<uint64_t>(added)});
+    batched.push_back(
+        {addFirstAxes(*this, value, added),
+         operands[position].stretchMask << added | llvm::maskTrailingOnes<uint64_t>(added)});
     places.push_back(&value);
   }
-  for (auto [place, value] : llvm::zip(places, broadcastTogether(batched, hasBatch ? batchRank : 0)))
+  for (auto [place, value] :
+       llvm::zip(places, broadcastTogether(batched, hasBatch ? batchRank : 0)))
     *place = value;
   return llvm::map_to_vector(routine(name, values), [&](Value result) {
     return addFirstAxes(*this, result, hasBatch ? 0 : batchRank);
@@ -57,7 +59,8 @@ SmallVector<Value> GraphBuilder::mapOverBatch(ArrayRef<Operand> operands, unsign
     return llvm::map_to_vector(buildBody(cores),
                                [&](Value core) { return addFirstAxes(*this, core, batchRank); });
 
-  SmallVector<Value> batched = broadcastTogether(llvm::filter_to_vector(operands, varies), batchRank);
+  SmallVector<Value> batched =
+      broadcastTogether(llvm::filter_to_vector(operands, varies), batchRank);
   SmallVector<Value> batch = dims(batched[0]);
   batch.truncate(batchRank);
   // `array` with its first `count` axes replaced by `leading`.
@@ -69,11 +72,13 @@ SmallVector<Value> GraphBuilder::mapOverBatch(ArrayRef<Operand> operands, unsign
   ScanOperands loop{make<MulOp>(batch)};
   auto axes = llvm::to_vector(llvm::seq<int64_t>(batchRank));
   for (Value array : batched)
-    loop.sequences.push_back(regroup(specifyShape(array, axes, batch, "ValueError"), batchRank, loop.steps));
+    loop.sequences.push_back(
+        regroup(specifyShape(array, axes, batch, "ValueError"), batchRank, loop.steps));
   for (auto [type, extents] : results) {
     if (extents)
       extents->insert(extents->begin(), index(0));
-    loop.outputs.push_back({type, extents ? alloc(constant(getElementType(type), {}), *extents) : Value()});
+    loop.outputs.push_back(
+        {type, extents ? alloc(constant(getElementType(type), {}), *extents) : Value()});
   }
 
   ScanOp op = scan(loop);

@@ -53,7 +53,8 @@ Value GraphBuilder::elemwise(StringRef name, ArrayRef<Operand> operands, Type ty
   SmallVector<Value> x = llvm::map_to_vector(operands, getScalar);
   if (llvm::all_of(x, [](Value scalar) { return scalar; }))
     return expandDims(applyElementwise(name, x, type), llvm::to_vector(llvm::seq<int64_t>(rank)));
-  SmallVector<Value> tensors = broadcastTogether(llvm::filter_to_vector(operands, std::not_fn(getScalar)), rank);
+  SmallVector<Value> tensors =
+      broadcastTogether(llvm::filter_to_vector(operands, std::not_fn(getScalar)), rank);
   for (Value &value : llvm::reverse(x))
     value = value ? value : tensors.pop_back_val();
   return applyElementwise(name, x, type);

@@ -32,11 +32,11 @@ std::shared_ptr<const List::Item> List::makeItem(const Slot *slots) const {
 template <typename Real>
 static bool haveEqualFloats(const List::Item &a, const List::Item &b) {
   auto read = [](const List::Item &item) {
-    return std::span(reinterpret_cast<const Real *>(item.bytes.data()), item.bytes.size() / sizeof(Real));
+    return std::span(reinterpret_cast<const Real *>(item.bytes.data()),
+                     item.bytes.size() / sizeof(Real));
   };
-  return std::ranges::equal(read(a), read(b), [](Real x, Real y) {
-    return x == y || (std::isnan(x) && std::isnan(y));
-  });
+  return std::ranges::equal(
+      read(a), read(b), [](Real x, Real y) { return x == y || (std::isnan(x) && std::isnan(y)); });
 }
 
 bool List::areEqual(const Item &a, const Item &b) const {
@@ -67,7 +67,8 @@ static int32_t guardMemory(Context *context, Action action) {
 
 Handle *tgraph_list_create(Context *context, int64_t rank, int64_t width, int64_t isFloat) {
   Handle *list = nullptr;
-  guardMemory(context, [&] { list = context->adopt(std::make_unique<List>(rank, width, isFloat)); });
+  guardMemory(context,
+              [&] { list = context->adopt(std::make_unique<List>(rank, width, isFloat)); });
   return list;
 }
 

@@ -25,7 +25,18 @@ static const char *getSleefAccuracy(std::string_view function) {
 
 static void *getSpecialFunction(std::string_view symbol) {
   static const SymbolMap functions = {
-      TGRAPH_SYMBOL(tgraph_round_half), TGRAPH_SYMBOL(tgraph_erfcx), TGRAPH_SYMBOL(tgraph_erfinv), TGRAPH_SYMBOL(tgraph_erfcinv), TGRAPH_SYMBOL(tgraph_ndtri_exp), TGRAPH_SYMBOL(tgraph_owens_t), TGRAPH_SYMBOL(tgraph_gamma), TGRAPH_SYMBOL(tgraph_lgamma), TGRAPH_SYMBOL(tgraph_digamma), TGRAPH_SYMBOL(tgraph_polygamma), TGRAPH_SYMBOL(tgraph_gammainc), TGRAPH_SYMBOL(tgraph_gammaincc), TGRAPH_SYMBOL(tgraph_gammaincinv), TGRAPH_SYMBOL(tgraph_gammainccinv), TGRAPH_SYMBOL(tgraph_betainc), TGRAPH_SYMBOL(tgraph_betaincinv), TGRAPH_SYMBOL(tgraph_j0), TGRAPH_SYMBOL(tgraph_j1), TGRAPH_SYMBOL(tgraph_jv), TGRAPH_SYMBOL(tgraph_i0), TGRAPH_SYMBOL(tgraph_i1), TGRAPH_SYMBOL(tgraph_ive), TGRAPH_SYMBOL(tgraph_kve), TGRAPH_SYMBOL(tgraph_hyp2f1),
+      TGRAPH_SYMBOL(tgraph_round_half),  TGRAPH_SYMBOL(tgraph_erfcx),
+      TGRAPH_SYMBOL(tgraph_erfinv),      TGRAPH_SYMBOL(tgraph_erfcinv),
+      TGRAPH_SYMBOL(tgraph_ndtri_exp),   TGRAPH_SYMBOL(tgraph_owens_t),
+      TGRAPH_SYMBOL(tgraph_gamma),       TGRAPH_SYMBOL(tgraph_lgamma),
+      TGRAPH_SYMBOL(tgraph_digamma),     TGRAPH_SYMBOL(tgraph_polygamma),
+      TGRAPH_SYMBOL(tgraph_gammainc),    TGRAPH_SYMBOL(tgraph_gammaincc),
+      TGRAPH_SYMBOL(tgraph_gammaincinv), TGRAPH_SYMBOL(tgraph_gammainccinv),
+      TGRAPH_SYMBOL(tgraph_betainc),     TGRAPH_SYMBOL(tgraph_betaincinv),
+      TGRAPH_SYMBOL(tgraph_j0),          TGRAPH_SYMBOL(tgraph_j1),
+      TGRAPH_SYMBOL(tgraph_jv),          TGRAPH_SYMBOL(tgraph_i0),
+      TGRAPH_SYMBOL(tgraph_i1),          TGRAPH_SYMBOL(tgraph_ive),
+      TGRAPH_SYMBOL(tgraph_kve),         TGRAPH_SYMBOL(tgraph_hyp2f1),
   };
   auto found = functions.find(symbol);
   return found == functions.end() ? nullptr : found->second;

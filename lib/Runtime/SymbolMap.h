@@ -8,7 +8,8 @@ namespace tgraph::runtime {
 
 using SymbolMap = std::unordered_map<std::string_view, void *>;
 
-#define TGRAPH_SYMBOL(function) SymbolMap::value_type(#function, reinterpret_cast<void *>(&(function)))
+#define TGRAPH_SYMBOL(function)                                                                    \
+  SymbolMap::value_type(#function, reinterpret_cast<void *>(&(function)))
 
 } // namespace tgraph::runtime
 

@@ -50,7 +50,7 @@ int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
   const Distribution &law = getDistributions()[distribution];
   try {
     const char *problem =
-      sample(law, static_cast<Generator *>(generator)->bits, parameters, count, out);
+        sample(law, static_cast<Generator *>(generator)->bits, parameters, count, out);
     if (!problem)
       return 0;
     context->fail("ValueError", std::string(law.name) + ": " + problem);
@@ -102,8 +102,17 @@ uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {
 
 void *lookupSymbol(std::string_view name) {
   static const SymbolMap symbols = {
-TGRAPH_SYMBOL(tgraph_product), TGRAPH_SYMBOL(tgraph_allocate), TGRAPH_SYMBOL(tgraph_release), TGRAPH_SYMBOL(tgraph_move_rows), TGRAPH_SYMBOL(tgraph_clone_handle), TGRAPH_SYMBOL(tgraph_release_handle), TGRAPH_SYMBOL(tgraph_draw), TGRAPH_SYMBOL(tgraph_routine), TGRAPH_SYMBOL(tgraph_foreign), TGRAPH_SYMBOL(tgraph_poll), TGRAPH_SYMBOL(tgraph_fail), TGRAPH_SYMBOL(tgraph_integer_power), TGRAPH_SYMBOL(tgraph_list_create), TGRAPH_SYMBOL(tgraph_list_append), TGRAPH_SYMBOL(tgraph_list_length), TGRAPH_SYMBOL(tgraph_list_get), TGRAPH_SYMBOL(tgraph_list_splice), TGRAPH_SYMBOL(tgraph_list_take), TGRAPH_SYMBOL(tgraph_list_find),
-};
+      TGRAPH_SYMBOL(tgraph_product),      TGRAPH_SYMBOL(tgraph_allocate),
+      TGRAPH_SYMBOL(tgraph_release),      TGRAPH_SYMBOL(tgraph_move_rows),
+      TGRAPH_SYMBOL(tgraph_clone_handle), TGRAPH_SYMBOL(tgraph_release_handle),
+      TGRAPH_SYMBOL(tgraph_draw),         TGRAPH_SYMBOL(tgraph_routine),
+      TGRAPH_SYMBOL(tgraph_foreign),      TGRAPH_SYMBOL(tgraph_poll),
+      TGRAPH_SYMBOL(tgraph_fail),         TGRAPH_SYMBOL(tgraph_integer_power),
+      TGRAPH_SYMBOL(tgraph_list_create),  TGRAPH_SYMBOL(tgraph_list_append),
+      TGRAPH_SYMBOL(tgraph_list_length),  TGRAPH_SYMBOL(tgraph_list_get),
+      TGRAPH_SYMBOL(tgraph_list_splice),  TGRAPH_SYMBOL(tgraph_list_take),
+      TGRAPH_SYMBOL(tgraph_list_find),
+  };
   auto found = symbols.find(name);
   return found != symbols.end() ? found->second : lookupMathSymbol(name);
 }

@@ -69,7 +69,8 @@ private:
 } // namespace
 
 Callable::Callable(std::shared_ptr<Executable> executable, std::vector<Input> inputs,
-                   std::vector<Output> outputs, std::vector<Foreign> foreigns, nb::object raiseFailure)
+                   std::vector<Output> outputs, std::vector<Foreign> foreigns,
+                   nb::object raiseFailure)
     : executable(std::move(executable)), entry(this->executable->lookup("main")),
       inputs(std::move(inputs)), outputs(std::move(outputs)), foreigns(std::move(foreigns)),
       raiseFailure(std::move(raiseFailure)) {
@@ -97,7 +98,8 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
   for (auto [position, input] : llvm::enumerate(inputs)) {
     if (input.isMutable && input.kind.rank > 0)
       mutableTensors.push_back(position);
-    PyObject *argument = position < arguments.size() ? arguments[position] : PyList_GET_ITEM(input.cell.ptr(), 0);
+    PyObject *argument =
+        position < arguments.size() ? arguments[position] : PyList_GET_ITEM(input.cell.ptr(), 0);
     lent.push_back(lend(input.kind, argument, input.isMutable, *context, next));
     next += input.kind.countSlots();
   }
@@ -113,12 +115,14 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
 
   auto values = nb::steal<nb::list>(PyList_New(std::ssize(outputs)));
   for (auto [position, output] : llvm::enumerate(outputs)) {
-    nb::handle reusable = output.updates && output.kind.rank == 0 ? lent[*output.updates] : nb::handle();
+    nb::handle reusable =
+        output.updates && output.kind.rank == 0 ? lent[*output.updates] : nb::handle();
     if (output.kind.rank > 0)
       for (size_t input : mutableTensors)
         if (PyArray_DATA(asArray(lent[input])) == next->pointer)
           reusable = lent[input];
-    PyList_SET_ITEM(values.ptr(), position, takeOut(output.kind, next, *context, reusable).release().ptr());
+    PyList_SET_ITEM(values.ptr(), position,
+                    takeOut(output.kind, next, *context, reusable).release().ptr());
     next += output.kind.countSlots();
   }
   return values;
@@ -130,14 +134,17 @@ bool Input::accepts(PyObject *argument) const {
   if (!PyArray_CheckExact(argument))
     return PyFloat_CheckExact(argument) && kind.rank == 0 && kind.typeNumber == NPY_DOUBLE;
   PyArrayObject *array = asArray(argument);
-  return PyArray_TYPE(array) == kind.typeNumber && PyArray_NDIM(array) == kind.rank && PyArray_ISALIGNED(array) &&
-         std::equal(shape.begin(), shape.end(), PyArray_DIMS(array),
-                    [](int64_t declared, int64_t actual) { return declared < 0 || declared == actual; });
+  return PyArray_TYPE(array) == kind.typeNumber && PyArray_NDIM(array) == kind.rank &&
+         PyArray_ISALIGNED(array) &&
+         std::equal(
+             shape.begin(), shape.end(), PyArray_DIMS(array),
+             [](int64_t declared, int64_t actual) { return declared < 0 || declared == actual; });
 }
 
 /// `Function.__call__` for a call that needs no defaults, keywords or conversions. Anything else
 /// goes to the method `_call_in_python`.
-static PyObject *callFunction(PyObject *, PyObject *const *all, Py_ssize_t count, PyObject *keywords) {
+static PyObject *callFunction(PyObject *, PyObject *const *all, Py_ssize_t count,
+                              PyObject *keywords) {
   static const nb::handle vmName = intern("vm"), profileName = intern("profile"),
                           trustName = intern("trust_input"), singleName = intern("unpack_single"),
                           noneName = intern("return_none"), slowName = intern("_call_in_python");
@@ -149,7 +156,8 @@ static PyObject *callFunction(PyObject *, PyObject *const *all, Py_ssize_t count
     Callable *callable = nb::isinstance<Callable>(vm) ? nb::inst_ptr<Callable>(vm) : nullptr;
     auto accepts = [](PyObject *argument, const Input &input) { return input.accepts(argument); };
     if (!callable || keywords || count - 1 != callable->plainArguments || isSet(profileName) ||
-        !(isSet(trustName) || std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), accepts)))
+        !(isSet(trustName) ||
+          std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), accepts)))
       return PyObject_VectorcallMethod(slowName.ptr(), all, count, keywords);
 
     nb::list values = callable->call(arguments);
@@ -160,7 +168,8 @@ static PyObject *callFunction(PyObject *, PyObject *const *all, Py_ssize_t count
       return Py_NewRef(PyList_GET_ITEM(values.ptr(), 0));
     if (returned == 0 && isSet(noneName))
       Py_RETURN_NONE;
-    return returned == std::ssize(callable->outputs) ? values.release().ptr() : PyList_GetSlice(values.ptr(), 0, returned);
+    return returned == std::ssize(callable->outputs) ? values.release().ptr()
+                                                     : PyList_GetSlice(values.ptr(), 0, returned);
   } catch (nb::python_error &error) {
     error.restore();
   } catch (const std::bad_alloc &) {
@@ -184,9 +193,10 @@ void bindCallable(nb::module_ &module) {
       .value("LIST", Kind::Form::List);
   nb::class_<Kind>(module, "Kind")
       .def(nb::new_(&makeKind), "form"_a, "dtype"_a = nb::none(), "rank"_a = 0)
-      .def_static("list_of", [](const Kind &item) {
-        return Kind{Kind::Form::List, NPY_NOTYPE, 0, std::make_shared<Kind>(item)};
-      })
+      .def_static("list_of",
+                  [](const Kind &item) {
+                    return Kind{Kind::Form::List, NPY_NOTYPE, 0, std::make_shared<Kind>(item)};
+                  })
       .def("converted", [](const Kind &held, const nb::object &encode, const nb::object &decode) {
         return Kind{held.form, held.typeNumber, held.rank, {}, encode, decode};
       });
@@ -202,7 +212,8 @@ void bindCallable(nb::module_ &module) {
       .def_rw("plain_arguments", &Callable::plainArguments)
       .def("__call__", [](Callable &callable) { return callable.call(); });
 
-  static PyMethodDef method = {"__call__", _PyCFunction_CAST(callFunction), METH_FASTCALL | METH_KEYWORDS, nullptr};
+  static PyMethodDef method = {"__call__", _PyCFunction_CAST(callFunction),
+                               METH_FASTCALL | METH_KEYWORDS, nullptr};
   module.attr("call_function") = nb::steal(PyInstanceMethod_New(PyCFunction_New(&method, nullptr)));
 }
 

@@ -19,7 +19,8 @@ static nb::object copyGenerator(nb::handle generator) {
 
 static BitSource &getBits(nb::handle bitGenerator) {
   static const nb::handle name = intern("capsule");
-  return *static_cast<BitSource *>(nb::cast<nb::capsule>(bitGenerator.attr(name)).data("BitGenerator"));
+  return *static_cast<BitSource *>(
+      nb::cast<nb::capsule>(bitGenerator.attr(name)).data("BitGenerator"));
 }
 
 static nb::object getBitGenerator(nb::handle generator) {
@@ -114,8 +115,8 @@ nb::object exportGenerator(const runtime::Handle &handle, nb::handle reusable) {
   const auto *native = dynamic_cast<const NativeGenerator *>(&handle);
   if (!native)
     return copyGenerator(static_cast<const ForeignGenerator &>(handle).generator.get());
-  nb::object generator =
-      reusable.is(native->origin.get()) ? nb::borrow(reusable) : copyGenerator(native->origin.get());
+  nb::object generator = reusable.is(native->origin.get()) ? nb::borrow(reusable)
+                                                           : copyGenerator(native->origin.get());
   NumPyPcg64::of(getBitGenerator(generator)).write(native->state);
   return generator;
 }
@@ -132,7 +133,8 @@ void bindGenerators(nb::module_ &module) {
           "words", [](const Mrg31k3p &generator) { return generator.state; },
           [](Mrg31k3p &generator, const Mrg31k3p::State &words) {
             if (!Mrg31k3p::isValid(words))
-              throw nb::value_error("each half of the state must be below its modulus, and not all zeros");
+              throw nb::value_error(
+                  "each half of the state must be below its modulus, and not all zeros");
             generator.state = words;
           });
 }

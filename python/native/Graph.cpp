@@ -38,8 +38,10 @@ Type Graph::findElement(StringRef dtype) {
 }
 
 Value Graph::arrayConstant(PyArrayObject *array, Type element) {
-  Type type = getArrayType({PyArray_DIMS(array), static_cast<size_t>(PyArray_NDIM(array))}, element);
-  return pooledConstant(copyConstantAttr(type, ArrayRef(PyArray_BYTES(array), PyArray_NBYTES(array))));
+  Type type =
+      getArrayType({PyArray_DIMS(array), static_cast<size_t>(PyArray_NDIM(array))}, element);
+  return pooledConstant(
+      copyConstantAttr(type, ArrayRef(PyArray_BYTES(array), PyArray_NBYTES(array))));
 }
 
 namespace {
@@ -52,8 +54,9 @@ struct Compiled {
 
 static Type getType(Graph &graph, StringRef dtype,
                     const std::vector<std::optional<int64_t>> &shape) {
-  return getArrayType(llvm::map_to_vector(shape, [](auto extent) { return extent.value_or(kDynamic); }),
-                      graph.findElement(dtype));
+  return getArrayType(
+      llvm::map_to_vector(shape, [](auto extent) { return extent.value_or(kDynamic); }),
+      graph.findElement(dtype));
 }
 
 static SmallVector<Value> makeIfElse(Graph &graph, Value condition, SmallVector<Value> onTrue,
@@ -68,10 +71,12 @@ static SmallVector<Value> makeScan(Graph &graph, const TappedScan &loop,
   });
 }
 
-static SmallVector<Value> mapOverBatch(Graph &graph, ArrayRef<Operand> operands, unsigned batchRank,
-                                       ArrayRef<std::pair<Type, std::optional<SmallVector<Value>>>> results,
-                                       const nb::callable &buildBody) {
-  auto cores = llvm::map_to_vector(results, [](const auto &result) { return Graph::Core{result.first, result.second}; });
+static SmallVector<Value>
+mapOverBatch(Graph &graph, ArrayRef<Operand> operands, unsigned batchRank,
+             ArrayRef<std::pair<Type, std::optional<SmallVector<Value>>>> results,
+             const nb::callable &buildBody) {
+  auto cores = llvm::map_to_vector(
+      results, [](const auto &result) { return Graph::Core{result.first, result.second}; });
   return graph.mapOverBatch(operands, batchRank, cores, [&](ValueRange inputs) {
     return nb::cast<SmallVector<Value>>(buildBody(SmallVector<Value>(inputs)));
   });
@@ -98,7 +103,8 @@ static std::string print(Graph &graph, const std::optional<PipelineOptions> &opt
   return text;
 }
 
-/// `onPhase` hears the name of each phase that ends. If it or a signal raises, the compilation stops.
+/// `onPhase` hears the name of each phase that ends. If it or a signal raises, the compilation
+/// stops.
 static Compiled compile(Graph &graph, const PipelineOptions &options, const nb::callable &onPhase) {
   Compiled compiled;
   auto afterPhase = [&](PhaseReport report) {
@@ -117,9 +123,10 @@ static Compiled compile(Graph &graph, const PipelineOptions &options, const nb::
 }
 
 static void bindOperands(nb::module_ &module) {
-  nb::class_<Type>(module, "Type");   // NOLINT(bugprone-unused-raii)
+  nb::class_<Type>(module, "Type"); // NOLINT(bugprone-unused-raii)
   nb::class_<Value>(module, "Value")
-      .def("__eq__", [](Value a, Value b) { return a == b; }, nb::is_operator())
+      .def(
+          "__eq__", [](Value a, Value b) { return a == b; }, nb::is_operator())
       .def("__hash__", [](Value value) { return std::hash<void *>()(value.getAsOpaquePointer()); });
   nb::class_<Operand>(module, "Operand").def(nb::init<Value, uint64_t>());
   using Bound = std::optional<Value>;
@@ -198,7 +205,8 @@ void bindGraph(nb::module_ &module) {
       .def("array_type", getType)
       .def("rng_type", [](Graph &graph) -> Type { return RngType::get(&graph.context); })
       .def("object_type", [](Graph &graph) -> Type { return ObjectType::get(&graph.context); })
-      .def("list_type", [](Graph &graph, Type item) -> Type { return ListType::get(&graph.context, item); })
+      .def("list_type",
+           [](Graph &graph, Type item) -> Type { return ListType::get(&graph.context, item); })
       .def("add_argument", &Graph::addArgument)
       .def("finish", &Graph::finish)
       .def("count_ops",
@@ -210,7 +218,8 @@ void bindGraph(nb::module_ &module) {
       .def("print", print, "options"_a.none())
       .def("compile", compile)
 
-      .def("constant", [](Graph &graph, nb::handle array, Type element) { return graph.arrayConstant(asArray(array), element); })
+      .def("constant", [](Graph &graph, nb::handle array,
+                          Type element) { return graph.arrayConstant(asArray(array), element); })
       .def("index", &Graph::index)
       .def("to_index", &Graph::toIndex)
       .def("cast", &Graph::cast)
@@ -241,19 +250,35 @@ void bindGraph(nb::module_ &module) {
       .def("matmul", &Graph::matmul)
       .def("convolve", &Graph::convolve)
       .def("routine", &Graph::callRoutine)
-      .def("assume", [](Graph &graph, Value matrices, StringRef structure) -> Value {
-        return graph.create<AssumeOp>(matrices.getType(), matrices, symbolizeStructure(structure).value_or(Structure::None));
-      })
+      .def("assume",
+           [](Graph &graph, Value matrices, StringRef structure) -> Value {
+             return graph.create<AssumeOp>(matrices.getType(), matrices,
+                                           symbolizeStructure(structure).value_or(Structure::None));
+           })
       .def("map_over_batch", mapOverBatch)
       .def("iota", &Graph::iota)
       .def("make_list", make<ListMakeOp, Type, ValueRange>)
-      .def("list_length", [](Graph &graph, Value list) { return make<ListLengthOp>(graph, graph.ops.getI64Type(), list); })
-      .def("list_get", [](Graph &graph, Value list, Value index, Type item) { return make<ListGetOp>(graph, item, list, index); })
-      .def("list_splice", [](Graph &graph, Value list, Value start, Value stop, Value inserted) { return make<ListSpliceOp>(graph, list.getType(), list, start, stop, inserted); })
-      .def("list_take", [](Graph &graph, Value list, Value positions) { return make<ListTakeOp>(graph, list.getType(), list, positions); })
-      .def("list_find", [](Graph &graph, Value list, Value item) {
-        return SmallVector<Value>(graph.create<ListFindOp>(graph.ops.getI64Type(), graph.ops.getI64Type(), list, item).getResults());
-      })
+      .def("list_length",
+           [](Graph &graph, Value list) {
+             return make<ListLengthOp>(graph, graph.ops.getI64Type(), list);
+           })
+      .def("list_get", [](Graph &graph, Value list, Value index,
+                          Type item) { return make<ListGetOp>(graph, item, list, index); })
+      .def("list_splice",
+           [](Graph &graph, Value list, Value start, Value stop, Value inserted) {
+             return make<ListSpliceOp>(graph, list.getType(), list, start, stop, inserted);
+           })
+      .def("list_take",
+           [](Graph &graph, Value list, Value positions) {
+             return make<ListTakeOp>(graph, list.getType(), list, positions);
+           })
+      .def(
+          "list_find",
+          [](Graph &graph, Value list, Value item) {
+            return SmallVector<Value>(
+                graph.create<ListFindOp>(graph.ops.getI64Type(), graph.ops.getI64Type(), list, item)
+                    .getResults());
+          })
       .def("row", &Graph::row)
       .def("read", &Graph::read)
       .def("write", &Graph::write)

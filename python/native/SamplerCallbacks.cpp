@@ -16,7 +16,8 @@ namespace {
 class BoundFunction {
 public:
   BoundFunction(const nb::object &vm, const std::vector<nb::object> &data)
-      : vm(vm), callable(nb::cast<Callable &>(vm)), slots(callable.inputSlots + callable.outputSlots) {
+      : vm(vm), callable(nb::cast<Callable &>(vm)),
+        slots(callable.inputSlots + callable.outputSlots) {
     Slot *next = slots.data() + callable.inputs[0].kind.countSlots();
     for (auto [input, value] : llvm::zip(llvm::drop_begin(callable.inputs), data)) {
       if (input.kind.rank == 0 && input.kind.typeNumber == NPY_NOTYPE)
@@ -37,7 +38,8 @@ public:
     own[1].integer = static_cast<int64_t>(length);
     // A call consumes its handles.
     for (size_t position : handleSlots)
-      own[position].pointer = context.adopt(static_cast<runtime::Handle *>(own[position].pointer)->clone());
+      own[position].pointer =
+          context.adopt(static_cast<runtime::Handle *>(own[position].pointer)->clone());
     Slot *results = own.data() + callable.inputSlots;
     if (callable.entry(&context, own.data(), results) == 0)
       read(results);
@@ -75,7 +77,8 @@ static bool copyVector(const Slot *slots, size_t length, double *out) {
   return true;
 }
 
-static int evaluateDensity(size_t length, const double *point, double *gradient, double *logp, void *user) {
+static int evaluateDensity(size_t length, const double *point, double *gradient, double *logp,
+                           void *user) {
   int status = Rejected;
   SamplerModel::of(user).logp.evaluate(point, length, [&](const Slot *results) {
     *logp = results->real;
@@ -89,7 +92,8 @@ static int evaluateDensity(size_t length, const double *point, double *gradient,
   return status;
 }
 
-static int expandPoint(size_t length, size_t expanded, const double *point, double *out, void *user) {
+static int expandPoint(size_t length, size_t expanded, const double *point, double *out,
+                       void *user) {
   bool succeeded = false;
   SamplerModel::of(user).expand.evaluate(
       point, length, [&](const Slot *results) { succeeded = copyVector(results, expanded, out); });
@@ -100,7 +104,8 @@ void bindSamplerCallbacks(nb::module_ &module) {
   using Data = const std::vector<nb::object> &;
   nb::class_<SamplerModel> model(module, "SamplerModel");
   model.def(nb::init<const nb::object &, Data, const nb::object &, Data>())
-      .def_prop_ro("address", [](const SamplerModel &self) { return reinterpret_cast<uintptr_t>(&self); });
+      .def_prop_ro("address",
+                   [](const SamplerModel &self) { return reinterpret_cast<uintptr_t>(&self); });
   model.attr("LOGP") = reinterpret_cast<uintptr_t>(&evaluateDensity);
   model.attr("EXPAND") = reinterpret_cast<uintptr_t>(&expandPoint);
 }

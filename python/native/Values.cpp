@@ -43,10 +43,12 @@ static nb::object toDenseArray(const Kind &kind, nb::handle object, int flags) {
   return array;
 }
 
-static std::unique_ptr<runtime::List> importList(const Kind &item, nb::handle items, runtime::Context &context) {
+static std::unique_ptr<runtime::List> importList(const Kind &item, nb::handle items,
+                                                 runtime::Context &context) {
   int64_t width = 0;
   if (item.form != Form::List) {
-    nb::object type = nb::steal(reinterpret_cast<PyObject *>(PyArray_DescrFromType(item.typeNumber)));
+    nb::object type =
+        nb::steal(reinterpret_cast<PyObject *>(PyArray_DescrFromType(item.typeNumber)));
     width = PyDataType_ELSIZE(reinterpret_cast<PyArray_Descr *>(type.ptr()));
   }
   auto list = std::make_unique<runtime::List>(item.rank, width, PyTypeNum_ISFLOAT(item.typeNumber));
@@ -103,7 +105,8 @@ nb::object lend(const Kind &kind, nb::handle object, bool mayOverwrite, runtime:
 }
 
 void give(const Kind &kind, nb::handle object, runtime::Context &context, Slot *slots) {
-  if (!kind.encode && PyTypeNum_ISNUMBER(kind.typeNumber) && PyArray_Check(object.ptr()) && PyArray_ISCOMPLEX(asArray(object)))
+  if (!kind.encode && PyTypeNum_ISNUMBER(kind.typeNumber) && PyArray_Check(object.ptr()) &&
+      PyArray_ISCOMPLEX(asArray(object)))
     nb::raise_type_error("an Op gave complex numbers for an output that it declares to be real");
   nb::object array = fill(kind, object, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST, context, slots);
   if (kind.rank == 0)

@@ -32,7 +32,8 @@ public:
   /// Where the user's program made the current node, if PyTensor recorded that.
   std::optional<std::pair<std::string_view, unsigned>> getPlace() const {
     auto place = dyn_cast<FileLineColLoc>(graph.location);
-    return place ? std::optional(std::pair(std::string_view(place.getFilename().getValue()), place.getLine()))
+    return place ? std::optional(
+                       std::pair(std::string_view(place.getFilename().getValue()), place.getLine()))
                  : std::nullopt;
   }
 
@@ -52,18 +53,20 @@ private:
 
   PyObject *keep(nb::handle object) { return kept.emplace_back(nb::borrow(object)).ptr(); }
   void add(nb::handle variable, Value value, Declared declared) {
-    scopes.back().try_emplace(keep(variable), Entry{{value, declared.stretchMask}, static_cast<bool>(declared.element)});
+    scopes.back().try_emplace(
+        keep(variable), Entry{{value, declared.stretchMask}, static_cast<bool>(declared.element)});
   }
   Declared readType(nb::handle variable);
   void locate(nb::handle variable);
   void importLeaf(nb::handle variable, nb::handle importer);
-  void importNode(nb::handle node, nb::handle output, const nb::object &inputs, nb::handle importer);
+  void importNode(nb::handle node, nb::handle output, const nb::object &inputs,
+                  nb::handle importer);
 
   Graph &graph;
   nb::handle tensorType, tensorConstant;
   nb::handle dataName = intern("data"), dtypeName = intern("dtype"), inputsName = intern("inputs"),
-      opName = intern("op"), ownerName = intern("owner"), shapeName = intern("shape"),
-      tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type");
+             opName = intern("op"), ownerName = intern("owner"), shapeName = intern("shape"),
+             tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type");
   std::vector<DenseMap<PyObject *, Entry>> scopes;
   DenseMap<PyObject *, PyObject *> replacements;
   DenseMap<PyObject *, SimpleOp> simpleOps;
@@ -89,7 +92,8 @@ Walker::Declared Walker::readType(nb::handle variable) {
 
 void Walker::locate(nb::handle variable) {
   nb::object traces = nb::getattr(variable.attr(tagName), traceName, nb::none());
-  nb::object frames = traces.is_none() || nb::len(traces) == 0 ? nb::tuple() : nb::object(traces[0]);
+  nb::object frames =
+      traces.is_none() || nb::len(traces) == 0 ? nb::tuple() : nb::object(traces[0]);
   if (nb::len(frames) == 0)
     return;
   nb::object frame = frames[nb::len(frames) - 1];
@@ -97,13 +101,15 @@ void Walker::locate(nb::handle variable) {
   auto line = nb::cast<unsigned>(frame[1]);
   LocationAttr &known = locations[{file.ptr(), line}];
   if (!known)
-    known = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(nb::handle(keep(file))), line, 0);
+    known = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(nb::handle(keep(file))),
+                                line, 0);
   graph.location = known;
 }
 
 void Walker::importLeaf(nb::handle variable, nb::handle importer) {
   Declared declared = readType(variable);
-  nb::object data = declared.element && variable.type().is(tensorConstant) ? variable.attr(dataName) : nb::none();
+  nb::object data =
+      declared.element && variable.type().is(tensorConstant) ? variable.attr(dataName) : nb::none();
   // PyTensor has given a constant's data its dtype, but not always C order.
   bool isReady = PyArray_CheckExact(data.ptr()) && PyArray_ISCARRAY_RO(asArray(data)) &&
                  PyArray_ITEMSIZE(asArray(data)) == getByteWidth(declared.element);
@@ -113,7 +119,8 @@ void Walker::importLeaf(nb::handle variable, nb::handle importer) {
       declared);
 }
 
-void Walker::importNode(nb::handle node, nb::handle output, const nb::object &inputs, nb::handle importer) {
+void Walker::importNode(nb::handle node, nb::handle output, const nb::object &inputs,
+                        nb::handle importer) {
   llvm::SaveAndRestore outer(graph.location);
   locate(output);
   Declared declared = readType(output);
@@ -148,7 +155,8 @@ Value Walker::getValue(nb::handle variable, nb::handle importer) {
     auto isKnown = [&](nb::handle other) { return scopes.back().contains(other.ptr()); };
     if (isKnown(current)) {
       pending.pop_back();
-    } else if (PyObject *replacement = scopes.size() == 1 ? replacements.lookup(current.ptr()) : nullptr) {
+    } else if (PyObject *replacement =
+                   scopes.size() == 1 ? replacements.lookup(current.ptr()) : nullptr) {
       if (isKnown(replacement))
         bind(current, getValue(replacement, importer));
       else

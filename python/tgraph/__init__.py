@@ -14,7 +14,15 @@ from tgraph._mrg import MRG31k3p
 from tgraph._report import Explanation, PhaseReport
 
 __all__ = [
-    "Explanation", "MRG31k3p", "PhaseReport", "PythonFallbackWarning", "explain", "function", "mode", "set_default", "to_mlir",
+    "Explanation",
+    "MRG31k3p",
+    "PhaseReport",
+    "PythonFallbackWarning",
+    "explain",
+    "function",
+    "mode",
+    "set_default",
+    "to_mlir",
 ]
 
 

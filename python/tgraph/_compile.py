@@ -41,7 +41,10 @@ def importing(importer: Importer) -> Iterator[None]:
 
 
 def import_graph(
-    inputs: Sequence[Variable], outputs: Sequence[Variable], request: Request, updated: Container[int] = ()
+    inputs: Sequence[Variable],
+    outputs: Sequence[Variable],
+    request: Request,
+    updated: Container[int] = (),
 ) -> Importer:
     importer = Importer(request.prepare)
     with importing(importer):
@@ -61,7 +64,9 @@ class _Progress(contextlib.AbstractContextManager):
 
     def __call__(self, phase: str) -> None:
         seconds = time.perf_counter() - self._start
-        if seconds > _SECONDS_BEFORE_PROGRESS and ("ipykernel" in sys.modules or sys.stderr.isatty()):
+        if seconds > _SECONDS_BEFORE_PROGRESS and (
+            "ipykernel" in sys.modules or sys.stderr.isatty()
+        ):
             self._show(f"tgraph: compiling for {seconds:.0f} s, done with {phase}")
 
     def __exit__(self, *_: object) -> None:
@@ -106,7 +111,10 @@ def compile_graph(
     call = _native.Callable(
         compiled.executable,
         [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
-        [_native.Output(kind_of(variable.type), updates.get(k)) for k, variable in enumerate(outputs)],
+        [
+            _native.Output(kind_of(variable.type), updates.get(k))
+            for k, variable in enumerate(outputs)
+        ],
         importer.foreigns,
         importer.exceptions.raise_failure,
     )

@@ -29,10 +29,16 @@ def _read_inputs(inputs: Sequence[Variable | In], allow_downcast: bool | None) -
     for given in inputs:
         variable = given.variable if isinstance(given, In) else given
         if not isinstance(variable, Variable) or isinstance(variable, Constant | SharedVariable):
-            raise TypeError(f"An input must be a variable that is neither constant nor shared, not {variable!r}.")
+            raise TypeError(
+                f"An input must be a variable that is neither constant nor shared, not {variable!r}."
+            )
         if variable in specs:
             raise UnusedInputError(f"Variable {variable} is used twice in the inputs.")
-        specs[variable] = given if isinstance(given, In) else In(variable, strict=False, allow_downcast=allow_downcast)
+        specs[variable] = (
+            given
+            if isinstance(given, In)
+            else In(variable, strict=False, allow_downcast=allow_downcast)
+        )
     return list(specs.values())
 
 
@@ -54,7 +60,9 @@ def _read_givens(givens: list[tuple[Any, Any]], inputs: list[In]) -> dict[Variab
             raise TypeError(f"The keys of `givens` must be variables, not {old!r}.")
         if any(old is spec.variable for spec in inputs):
             raise RuntimeError(f"{old} is an input, so it cannot be replaced through `givens`.")
-        checked[old] = old.type.filter_variable(new if isinstance(new, Variable) else pytensor.shared(new))
+        checked[old] = old.type.filter_variable(
+            new if isinstance(new, Variable) else pytensor.shared(new)
+        )
     return checked
 
 
@@ -81,13 +89,25 @@ def function(
     if not isinstance(mode.linker, TGraphLinker):
         raise ValueError(f"tgraph.function needs one of tgraph's modes, not {mode}")
     updates, givens = _pairs(updates), _pairs(givens)
-    options: dict[str, Any] = {"name": name, "on_unused_input": on_unused_input, "trust_input": trust_input}
+    options: dict[str, Any] = {
+        "name": name,
+        "on_unused_input": on_unused_input,
+        "trust_input": trust_input,
+    }
     replaces_updated = not {old for old, _ in givens}.isdisjoint(target for target, _ in updates)
-    if no_default_updates or profile or replaces_updated or not rebuild_strict or not plain_request(mode):
+    if (
+        no_default_updates
+        or profile
+        or replaces_updated
+        or not rebuild_strict
+        or not plain_request(mode)
+    ):
         # These need PyTensor's own copy of the graph.
         arguments = updates, givens, no_default_updates, accept_inplace
         options |= {"rebuild_strict": rebuild_strict, "allow_input_downcast": allow_input_downcast}
-        made: Function = pytensor.function(inputs, outputs, mode, *arguments, profile=profile, **options)
+        made: Function = pytensor.function(
+            inputs, outputs, mode, *arguments, profile=profile, **options
+        )
         return made
     specs = _read_inputs(inputs, allow_input_downcast)
     options |= {"updates": _read_updates(updates), "givens": _read_givens(givens, specs)}

@@ -93,7 +93,9 @@ class Importer:
 
     def marshal(self, convert: _HostFunction, node: Apply) -> list[Value]:
         """A node that only changes how Python holds a value, and so is no fallback."""
-        return self._call_host((node.op, *(v.type for v in node.inputs)), convert, node, node.inputs)
+        return self._call_host(
+            (node.op, *(v.type for v in node.inputs)), convert, node, node.inputs
+        )
 
     def declared_shapes(self, node: Apply) -> list[list[Value] | None]:
         """The extents of each output as its Op gives them, or an empty list."""
@@ -119,9 +121,13 @@ class Importer:
 
     def import_leaf(self, variable: Variable) -> Value:
         if not isinstance(variable, Constant):
-            raise MissingInputError(f"{variable} is needed, but is not among the inputs", variable=variable)
+            raise MissingInputError(
+                f"{variable} is needed, but is not among the inputs", variable=variable
+            )
         if is_dense(variable):
-            return self.graph.constant(to_held(variable.type.dtype, variable.data), self.element(variable.type.dtype))
+            return self.graph.constant(
+                to_held(variable.type.dtype, variable.data), self.element(variable.type.dtype)
+            )
         self.foreigns.append(Foreign(lambda _: [variable.data], [], [kind_of(variable.type)]))
         return self.graph.foreign(len(self.foreigns) - 1, "constant", [], [self.type(variable)])[0]
 
@@ -132,10 +138,14 @@ class Importer:
         results = lowering(self, node, [self.value(v) for v in node.inputs]) if lowering else None
         for output, result in zip(node.outputs, results or self._fall_back(node), strict=True):
             if getattr(output.type, "dtype", None) == "float16" and is_dense(output):
-                result = self.graph.elemwise("round_half", [Operand(result, 0)], self.element("float16"))
+                result = self.graph.elemwise(
+                    "round_half", [Operand(result, 0)], self.element("float16")
+                )
             self.walker.bind(output, result)
 
-    def _call_host(self, key: Hashable, function: _HostFunction, node: Apply, operands: Sequence[Variable]) -> list[Value]:
+    def _call_host(
+        self, key: Hashable, function: _HostFunction, node: Apply, operands: Sequence[Variable]
+    ) -> list[Value]:
         # Equal nodes share an id, which lets the compiler merge them.
         if key not in self._foreign_ids:
             self._foreign_ids[key] = len(self.foreigns)

@@ -56,7 +56,14 @@ class _SharedFinder(Importer):
             update = variable.type.filter_variable(variable.default_update, allow_convert=False)
         is_updated = update is not None
         self._inputs.append(
-            In(variable, value=variable.container, update=update, mutable=is_updated, borrow=True, shared=True)
+            In(
+                variable,
+                value=variable.container,
+                update=update,
+                mutable=is_updated,
+                borrow=True,
+                shared=True,
+            )
         )
         return self.add_input(variable, is_updated)
 
@@ -91,7 +98,9 @@ class Maker(FunctionMaker):
         self.return_none = outputs is None
         self.unpack_single = not (self.return_none or isinstance(outputs, list | tuple))
         self.inputs = self.expanded_inputs = [self.wrap_in(spec) for spec in inputs]
-        self.outputs = [self.wrap_out(spec) for spec in ([outputs] if self.unpack_single else outputs or ())]
+        self.outputs = [
+            self.wrap_out(spec) for spec in ([outputs] if self.unpack_single else outputs or ())
+        ]
         self._imported = self._import(updates or {})
         self.required = [spec.value is None for spec in self.inputs]
         self._check(self._imported.importer)
@@ -113,23 +122,34 @@ class Maker(FunctionMaker):
                     outputs.append(spec.update)
                     importer.value(spec.update)
             importer.graph.finish([importer.value(output) for output in outputs])
-        inputs, request = [spec.variable for spec in self.inputs], plain_request(get_mode(self.mode))
+        inputs, request = (
+            [spec.variable for spec in self.inputs],
+            plain_request(get_mode(self.mode)),
+        )
         assert request is not None
         return ImportedGraph(inputs, outputs, update_mapping, request, importer)
 
     def _check(self, importer: Importer) -> None:
         if importer.in_place_nodes and not self.accept_inplace:
-            raise TypeError(f"Graph must not contain inplace operations: {importer.in_place_nodes[0]}")
+            raise TypeError(
+                f"Graph must not contain inplace operations: {importer.in_place_nodes[0]}"
+            )
         action = self.on_unused_input or config.on_unused_input
         for position, spec in enumerate(self.inputs):
-            if action == "ignore" or spec.update is not None or importer.walker.is_used(spec.variable):
+            if (
+                action == "ignore"
+                or spec.update is not None
+                or importer.walker.is_used(spec.variable)
+            ):
                 continue
             problem = (
                 f"The input variable at index {position} is not part of the computational graph needed "
                 f"to compute the outputs: {spec.variable}. Pass on_unused_input='ignore' to allow that."
             )
             if action not in ("raise", "warn"):
-                raise ValueError(f"on_unused_input must be 'raise', 'warn' or 'ignore', not {action!r}")
+                raise ValueError(
+                    f"on_unused_input must be 'raise', 'warn' or 'ignore', not {action!r}"
+                )
             if action == "raise":
                 raise UnusedInputError(problem)
             warnings.warn(problem, stacklevel=2, skip_file_prefixes=LIBRARY_FOLDERS)
@@ -137,12 +157,22 @@ class Maker(FunctionMaker):
     @functools.cached_property
     def fgraph(self) -> FunctionGraph:
         """Built for whoever asks, such as `Function.copy` and `dprint`."""
-        inputs = [spec.variable.type() if spec.variable.owner else spec.variable for spec in self.inputs]
+        inputs = [
+            spec.variable.type() if spec.variable.owner else spec.variable for spec in self.inputs
+        ]
         updated = [k for k, spec in enumerate(self.inputs) if spec.update is not None]
-        outputs = [spec.variable for spec in self.outputs] + [self.inputs[k].update for k in updated]
-        cut = {spec.variable: new for spec, new in zip(self.inputs, inputs, strict=True) if spec.variable.owner}
+        outputs = [spec.variable for spec in self.outputs] + [
+            self.inputs[k].update for k in updated
+        ]
+        cut = {
+            spec.variable: new
+            for spec, new in zip(self.inputs, inputs, strict=True)
+            if spec.variable.owner
+        }
         mapping = dict(enumerate(updated, len(self.outputs)))
-        fgraph = FunctionGraph(inputs, clone_replace(outputs, cut | self.givens), update_mapping=mapping, clone=False)
+        fgraph = FunctionGraph(
+            inputs, clone_replace(outputs, cut | self.givens), update_mapping=mapping, clone=False
+        )
         extra = [SymbolicOutput(output) for output in fgraph.outputs[len(self.outputs) :]]
         self.prepare_fgraph(self.inputs, self.outputs, extra, fgraph, get_mode(self.mode), None)
         fgraph.name = self.name

@@ -34,7 +34,9 @@ def mode(
         [tags] if isinstance(tags, str) else list(tags) for tags in (include, exclude)
     )
     _native.resolve_phases(_native.PipelineOptions(included, excluded, "", cpu, verify))
-    return TGraphMode(TGraphLinker(cpu, verify), RewriteDatabaseQuery(include=included, exclude=excluded))
+    return TGraphMode(
+        TGraphLinker(cpu, verify), RewriteDatabaseQuery(include=included, exclude=excluded)
+    )
 
 
 def set_default(default: Mode | None = None) -> None:

@@ -90,7 +90,11 @@ class Request(NamedTuple):
 def plain_request(mode: Any) -> Request | None:
     """What `mode` asks for, unless that may take a rewrite of the PyTensor graph."""
     query = mode.provided_optimizer
-    if not isinstance(query, RewriteDatabaseQuery) or query.extra_rewrites or _XTENSOR in sys.modules:
+    if (
+        not isinstance(query, RewriteDatabaseQuery)
+        or query.extra_rewrites
+        or _XTENSOR in sys.modules
+    ):
         return None
     request = Request(tuple(query.include), tuple(query.exclude))
     return request if set(request.include) <= set(_native.tags()) else None

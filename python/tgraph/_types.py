@@ -82,7 +82,9 @@ def kind_of(type_: Any) -> Kind:
     if type_.dtype in NATIVE_DTYPES:
         return Kind(form, np.dtype(type_.dtype), type_.ndim)
     held = Kind(Form.ARRAY, np.dtype(held_dtype(type_.dtype)), len(held_shape(type_)))
-    return held.converted(functools.partial(to_held, type_.dtype), functools.partial(_from_held, type_))
+    return held.converted(
+        functools.partial(to_held, type_.dtype), functools.partial(_from_held, type_)
+    )
 
 
 def native_type(graph: Graph, type_: Any) -> NativeType:

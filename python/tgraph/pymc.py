@@ -65,7 +65,9 @@ def _flatten(variables: Iterable[Any]) -> Variable:
     return flat
 
 
-def _compile(model: pm.Model, inputs: list[Any], outputs: list[Any], mode: Mode, **options: Any) -> Function:
+def _compile(
+    model: pm.Model, inputs: list[Any], outputs: list[Any], mode: Mode, **options: Any
+) -> Function:
     # The model decides what becomes of a failed parameter check.
     with model:
         return pm.compile(inputs, outputs, mode=mode, on_unused_input="ignore", **options)
@@ -91,11 +93,16 @@ def compile_model(
     if freeze_model:
         model = freeze_dims_and_data(model)
     if model.discrete_value_vars or not model.free_RVs:
-        raise ValueError("nutpie needs a model whose free variables are all continuous, and at least one")
+        raise ValueError(
+            "nutpie needs a model whose free variables are all continuous, and at least one"
+        )
     if jitter_rvs is None and default_initialization_strategy == "support_point":
         jitter_rvs = set(model.free_RVs)
     make_point = make_initial_point_fn(
-        model=model, overrides=initial_points, default_strategy=default_initialization_strategy, jitter_rvs=jitter_rvs
+        model=model,
+        overrides=initial_points,
+        default_strategy=default_initialization_strategy,
+        jitter_rvs=jitter_rvs,
     )
     free, example, lock = model.value_vars, make_point(0), threading.Lock()
 
@@ -113,7 +120,11 @@ def compile_model(
     logp = model.logp()
     gradient = _flatten(pt.grad(logp, free, disconnected_inputs="ignore"))
     wanted = None if var_names is None else set(var_names)
-    derived = [v for v in model.unobserved_value_vars if v not in givens and (wanted is None or v.name in wanted)]
+    derived = [
+        v
+        for v in model.unobserved_value_vars
+        if v not in givens and (wanted is None or v.name in wanted)
+    ]
     if derived:
         extents = [pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived]
         measure = _compile(model, [point], extents, mode, givens=givens)
@@ -125,7 +136,9 @@ def compile_model(
     ]
     names = [v.name for v in (*free, *derived)]
     shape_info = names, _slices(shapes), shapes
-    transformed = [model.rvs_to_values[rv].name for rv in model.free_RVs if model.rvs_to_transforms.get(rv)]
+    transformed = [
+        model.rvs_to_values[rv].name for rv in model.free_RVs if model.rvs_to_transforms.get(rv)
+    ]
     with pytensor.config.change_flags(mode=mode):
         dims, coords = _prepare_dims_and_coords(model, shape_info, transformed)
     compiled = _CompiledModel(
@@ -150,5 +163,9 @@ def compile_model(
 
 def sample(model: pm.Model | None = None, **options: Any) -> Any:
     """Compiles `model` and returns the result of `nutpie.sample`. Takes the options of both."""
-    own = {name: options.pop(name) for name in inspect.signature(compile_model).parameters if name in options}
+    own = {
+        name: options.pop(name)
+        for name in inspect.signature(compile_model).parameters
+        if name in options
+    }
     return nutpie.sample(compile_model(model, **own), **options)

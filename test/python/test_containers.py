@@ -15,7 +15,10 @@ pytestmark = pytest.mark.filterwarnings("error::tgraph.PythonFallbackWarning")
 
 def run_both_ways(inputs, outputs, *arguments):
     modes = tgraph.mode(verify=True), Mode("py", None)
-    results = (pytensor.function(inputs, outputs, mode, on_unused_input="ignore")(*arguments) for mode in modes)
+    results = (
+        pytensor.function(inputs, outputs, mode, on_unused_input="ignore")(*arguments)
+        for mode in modes
+    )
     return zip(*results, strict=True)
 
 

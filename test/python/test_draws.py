@@ -36,10 +36,14 @@ SHAPED_DRAWS = {
     "rows": lambda rng: rng.permutation(np.arange(12.0).reshape(4, 3)),
     "choice": lambda rng: rng.choice(50, size=(2, 3), replace=False),
     "large_choice": lambda rng: rng.choice(20000, size=1000, replace=False),
-    "weighted": lambda rng: rng.choice(np.arange(8.0).reshape(4, 2), size=3, replace=False, p=[0.7, 0.1, 0.1, 0.1]),
+    "weighted": lambda rng: rng.choice(
+        np.arange(8.0).reshape(4, 2), size=3, replace=False, p=[0.7, 0.1, 0.1, 0.1]
+    ),
     "with_replacement": lambda rng: rng.choice(5, size=9, p=np.full(5, 0.2)),
     "cholesky": lambda rng: rng.multivariate_normal([1.0, 2.0], COVARIANCE, size=3),
-    "svd": lambda rng: rng.multivariate_normal([1.0, 2.0], np.stack([COVARIANCE] * 3), method="svd"),
+    "svd": lambda rng: rng.multivariate_normal(
+        [1.0, 2.0], np.stack([COVARIANCE] * 3), method="svd"
+    ),
     "eigh": lambda rng: rng.multivariate_normal([1.0, 2.0], COVARIANCE, method="eigh"),
 }
 
@@ -62,7 +66,10 @@ def test_stream_matches_the_python_linker(name, size):
 @pytest.mark.parametrize("name", SHAPED_DRAWS)
 def test_shaped_draws_match_the_python_linker(name):
     rng = pt.random.rng()
-    functions = (pytensor.function([rng], SHAPED_DRAWS[name](rng), mode) for mode in ("TGRAPH", Mode("py", None)))
+    functions = (
+        pytensor.function([rng], SHAPED_DRAWS[name](rng), mode)
+        for mode in ("TGRAPH", Mode("py", None))
+    )
     (state, actual), (expected_state, expected) = (fn(np.random.default_rng(7)) for fn in functions)
     np.testing.assert_allclose(actual, expected, rtol=1e-13, strict=True)
     assert state.bit_generator.state == expected_state.bit_generator.state
@@ -71,7 +78,9 @@ def test_shaped_draws_match_the_python_linker(name):
 @pytest.mark.parametrize("name", LAWS)
 def test_scipys_distributions(name):
     (parameters, law), rng, scale = LAWS[name], pt.random.rng(), pt.dscalar()
-    _, draws = getattr(pt.random, name)(*parameters[:-1], scale, size=20000, rng=rng, return_next_rng=True)
+    _, draws = getattr(pt.random, name)(
+        *parameters[:-1], scale, size=20000, rng=rng, return_next_rng=True
+    )
     fn = tgraph.function([rng, scale], draws)
     grid = law.ppf(np.linspace(0.02, 0.98, 25))
     shares = (fn(np.random.default_rng(0), parameters[-1])[:, None] <= grid).mean(0)
@@ -95,7 +104,9 @@ def test_mrg31k3p_follows_its_published_recurrence():
         bits.state = {"bit_generator": "MRG31k3p", "state": [0, 0, 0, 1, 2, 3]}
 
 
-@pytest.mark.parametrize("bits", [np.random.MT19937, np.random.Philox, np.random.SFC64, tgraph.MRG31k3p])
+@pytest.mark.parametrize(
+    "bits", [np.random.MT19937, np.random.Philox, np.random.SFC64, tgraph.MRG31k3p]
+)
 def test_other_bit_generators(bits):
     rng = pytensor.shared(np.random.Generator(bits(3)))
     after, draws = rng.normal(size=3)

@@ -43,7 +43,13 @@ def test_copies_and_pickles_keep_givens_and_have_their_own_state():
     total, scale = pytensor.shared(1.0), pt.dscalar()
     fn = tgraph.function([x], total * scale, updates={total: total + x}, givens={scale: 2 * x})
     loaded, frozen = pickle.loads(pickle.dumps(fn)), fn.copy(delete_updates=True)
-    assert [loaded(1.0), loaded(1.0), frozen(3.0), frozen(3.0), total.get_value()] == [2, 4, 6, 6, 1]
+    assert [loaded(1.0), loaded(1.0), frozen(3.0), frozen(3.0), total.get_value()] == [
+        2,
+        4,
+        6,
+        6,
+        1,
+    ]
 
 
 def test_an_input_may_be_the_middle_of_a_graph():
@@ -52,7 +58,9 @@ def test_an_input_may_be_the_middle_of_a_graph():
     assert fn(2.0) == fn.copy()(2.0) == [3, 2]
 
 
-@pytest.mark.parametrize("make", [tgraph.function, functools.partial(pytensor.function, mode="TGRAPH")])
+@pytest.mark.parametrize(
+    "make", [tgraph.function, functools.partial(pytensor.function, mode="TGRAPH")]
+)
 @pytest.mark.parametrize(
     ("arguments", "options", "exception"),
     [
@@ -95,7 +103,12 @@ def test_a_large_likelihood_and_its_gradient_are_rolled():
     [logp] = model.outputs
     outputs = [logp, *pt.grad(logp, model.inputs[:30], disconnected_inputs="ignore")]
     rolled, plain = (
-        tgraph.function(model.inputs, outputs, tgraph.mode(exclude=left_out, verify=True), on_unused_input="ignore")
+        tgraph.function(
+            model.inputs,
+            outputs,
+            tgraph.mode(exclude=left_out, verify=True),
+            on_unused_input="ignore",
+        )
         for left_out in ([], ["reroll"])
     )
     phases = {phase.name: phase for phase in tgraph.explain(rolled).phases}
@@ -107,7 +120,9 @@ def test_a_large_likelihood_and_its_gradient_are_rolled():
 
 def test_a_long_sum_rounds_as_written():
     weights = np.random.default_rng(0).normal(size=3000)
-    fn = tgraph.function([x], functools.reduce(operator.add, [pt.sqrt(x + abs(w)) * w for w in weights]))
+    fn = tgraph.function(
+        [x], functools.reduce(operator.add, [pt.sqrt(x + abs(w)) * w for w in weights])
+    )
     assert "rolled-chain" in repr(tgraph.explain(fn))
     assert fn(1.0) == functools.reduce(operator.add, np.sqrt(1 + abs(weights)) * weights)
 
@@ -149,7 +164,9 @@ def test_ctrl_c_stops_a_compilation(monkeypatch):
 
 def test_an_endless_loop_lets_other_threads_run_and_ctrl_c_stops_it():
     steps = pt.lscalar()
-    fn = tgraph.function([x, steps], pytensor.scan(pt.cos, None, x, n_steps=steps, return_updates=False)[-1])
+    fn = tgraph.function(
+        [x, steps], pytensor.scan(pt.cos, None, x, n_steps=steps, return_updates=False)[-1]
+    )
     threading.Timer(0.1, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         fn(1.0, 10**18)

@@ -21,29 +21,51 @@ FORMULAS = {
         linalg.solve_triangular(positive(a), b, lower=side, unit_diagonal=unit, b_ndim=2)
         for side, unit in [(True, False), (False, False), (False, True)]
     ],
-    "cho_solve": lambda a, b: linalg.cho_solve((linalg.cholesky(positive(a)), True), b[..., 0], b_ndim=1),
+    "cho_solve": lambda a, b: linalg.cho_solve(
+        (linalg.cholesky(positive(a)), True), b[..., 0], b_ndim=1
+    ),
     "solve": lambda a, b: [
-        linalg.solve(positive(a) + pt.triu(a, 1) / 9, b, assume_a=kind, b_ndim=2) for kind in ("gen", "sym", "pos", "tridiagonal")
+        linalg.solve(positive(a) + pt.triu(a, 1) / 9, b, assume_a=kind, b_ndim=2)
+        for kind in ("gen", "sym", "pos", "tridiagonal")
     ],
-    "inverse": lambda a, b: [linalg.inv(positive(a)), linalg.inv(positive(a).mT + a) @ b, linalg.pinv(b)],
+    "inverse": lambda a, b: [
+        linalg.inv(positive(a)),
+        linalg.inv(positive(a).mT + a) @ b,
+        linalg.pinv(b),
+    ],
     "determinant": lambda a, b: [linalg.det(a), *linalg.slogdet(a)],
-    "lu": lambda a, b: [*linalg.lu(a), *linalg.lu_factor(a), linalg.lu_solve(linalg.lu_factor(positive(a)), b, b_ndim=2)],
+    "lu": lambda a, b: [
+        *linalg.lu(a),
+        *linalg.lu_factor(a),
+        linalg.lu_solve(linalg.lu_factor(positive(a)), b, b_ndim=2),
+    ],
     "qr": lambda a, b: [*linalg.qr(b, mode="economic"), *linalg.qr(b, pivoting=True)],
-    "svd": lambda a, b: [linalg.svd(b, compute_uv=False), *map(abs, linalg.svd(b, full_matrices=False))],
+    "svd": lambda a, b: [
+        linalg.svd(b, compute_uv=False),
+        *map(abs, linalg.svd(b, full_matrices=False)),
+    ],
     "eigh": lambda a, b: [*map(abs, linalg.eigh(a + a.mT)), linalg.eigvalsh(a + a.mT, positive(a))],
     "eig": lambda a, b: pt.sort(abs(linalg.eig(a)[0])),
     "sylvester": lambda a, b: linalg.solve_sylvester(positive(a), positive(a.mT), a),
     "expm": lambda a, b: [linalg.expm(a), linalg.expm(-positive(a))],
     "block_diag": lambda a, b: [linalg.block_diag(a, b), linalg.kron(a, b)],
-    "products": lambda a, b: [b - 2 * (a @ b), a.mT @ a[..., ::-1], a + pt.outer(a.ravel(), a.ravel()).sum()],
+    "products": lambda a, b: [
+        b - 2 * (a @ b),
+        a.mT @ a[..., ::-1],
+        a + pt.outer(a.ravel(), a.ravel()).sum(),
+    ],
     "gradients": lambda a, b: pt.grad(
-        linalg.solve(positive(a), b, b_ndim=2).sum() + pt.log(linalg.cholesky(positive(a)).diagonal(0, -2, -1)).sum(), [a, b]
+        linalg.solve(positive(a), b, b_ndim=2).sum()
+        + pt.log(linalg.cholesky(positive(a)).diagonal(0, -2, -1)).sum(),
+        [a, b],
     ),
 }
 
 
 @pytest.mark.parametrize(
-    ("batch", "order", "dtype"), [((), 3, "float64"), ((2,), 20, "float64"), ((), 4, "float32")], ids=str
+    ("batch", "order", "dtype"),
+    [((), 3, "float64"), ((2,), 20, "float64"), ((), 4, "float32")],
+    ids=str,
 )
 @pytest.mark.parametrize("name", FORMULAS)
 def test_matches_the_python_linker(compare, name, batch, order, dtype):
@@ -54,13 +76,22 @@ def test_matches_the_python_linker(compare, name, batch, order, dtype):
 
 def test_ordered_schur_forms_and_least_squares(compare):
     a, b = np.random.default_rng(1).normal(size=(2, 6, 6))
-    compare(lambda a, b: [*linalg.schur(a, sort="lhp"), *linalg.qz(a, b, sort="iuc", return_eigenvalues=True)], a, b)
+    compare(
+        lambda a, b: [
+            *linalg.schur(a, sort="lhp"),
+            *linalg.qz(a, b, sort="iuc", return_eigenvalues=True),
+        ],
+        a,
+        b,
+    )
     compare(lambda a, b: linalg.lstsq(a[:, :3], b, -1)[::3], a, b)
 
 
 def test_failures_are_pytensors(native):
     singular, b = np.ones((2, 2)), np.ones(2)
-    results = native(lambda a, b: [linalg.cholesky(-a), linalg.solve(a, b)], singular, b)(singular, b)
+    results = native(lambda a, b: [linalg.cholesky(-a), linalg.solve(a, b)], singular, b)(
+        singular, b
+    )
     assert all(np.isnan(result).all() for result in results)
     assert native(linalg.slogdet, singular)(singular) == [0, -np.inf]
     with pytest.raises(np.linalg.LinAlgError, match="Singular"):
@@ -85,14 +116,21 @@ def test_one_factorisation_serves_a_solve_its_gradient_and_a_determinant():
 
 def test_a_factorisation_leaves_a_loop():
     a, rows = pt.dmatrix(), pt.dmatrix()
-    states = pytensor.scan(lambda row, x: linalg.solve(a, x + row), rows, rows[0], return_updates=False)
+    states = pytensor.scan(
+        lambda row, x: linalg.solve(a, x + row), rows, rows[0], return_updates=False
+    )
     text = tgraph.to_mlir([a, rows], states, after="scan")
     assert text.index('"lu_factor"') < text.index("tgraph.scan")
 
 
 @pytest.mark.parametrize(
     "matrix",
-    [pt.tril, pt.triu, lambda a: pt.diag(a[0]), lambda a: assume(positive(a), positive_definite=True)],
+    [
+        pt.tril,
+        pt.triu,
+        lambda a: pt.diag(a[0]),
+        lambda a: assume(positive(a), positive_definite=True),
+    ],
     ids=["lower", "upper", "diagonal", "positive"],
 )
 def test_structured_matrices_need_no_lu(compare, matrix):
@@ -116,5 +154,7 @@ def test_convolutions_and_their_gradients(compare, mode):
 
 
 def test_a_convolution_with_no_implementation_says_what_would_lower_it(native):
-    with pytest.raises(ValueError, match=r"'tgraph.convolve' has no implementation.*tag 'convolution'"):
+    with pytest.raises(
+        ValueError, match=r"'tgraph.convolve' has no implementation.*tag 'convolution'"
+    ):
         native(convolve1d, [1.0], [1.0], exclude=["convolution"])

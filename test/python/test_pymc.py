@@ -69,7 +69,15 @@ def test_a_failed_parameter_check_gives_minus_infinity():
 
 @pytest.mark.parametrize(("cores", "method"), [(1, None), (2, "fork"), (2, "spawn")])
 def test_sample(default_mode, model, cores, method):
-    trace = pm.sample(200, tune=200, chains=2, cores=cores, mp_ctx=method, compute_convergence_checks=False, **QUIET)
+    trace = pm.sample(
+        200,
+        tune=200,
+        chains=2,
+        cores=cores,
+        mp_ctx=method,
+        compute_convergence_checks=False,
+        **QUIET,
+    )
     assert abs(trace.posterior["mean"].mean() - OBSERVED.mean()) < 0.1
     predicted = pm.sample_posterior_predictive(trace, **QUIET).posterior_predictive["y"]
     assert abs(predicted.mean() - OBSERVED.mean()) < 0.1
@@ -85,7 +93,9 @@ def test_prior_predictive_map_and_advi(default_mode, model):
 def test_new_data_needs_no_new_function(model):
     logp = model.compile_logp(model["y"], mode="TGRAPH")
     pm.set_data({"data": [1.0, 2.0]})
-    np.testing.assert_allclose(logp({"mean": 0.0, "scale_log__": 0.0}), stats.norm.logpdf([1, 2]).sum())
+    np.testing.assert_allclose(
+        logp({"mean": 0.0, "scale_log__": 0.0}), stats.norm.logpdf([1, 2]).sum()
+    )
 
 
 def test_nutpie_samples_with_new_data(model):
@@ -125,14 +135,23 @@ LAWS = {
     "rice": (lambda: pm.Rice.dist(b=1.5, sigma=2), stats.rice(1.5, scale=2)),
     "skew_normal": (lambda: pm.SkewNormal.dist(mu=1, sigma=2, alpha=-3), stats.skewnorm(-3, 1, 2)),
     "skew_t": (lambda: pm.SkewStudentT.dist(a=2, b=5, mu=1, sigma=2), stats.jf_skew_t(2, 5, 1, 2)),
-    "truncated": (lambda: pm.TruncatedNormal.dist(1, 2, lower=0, upper=5), stats.truncnorm(-0.5, 2, 1, 2)),
+    "truncated": (
+        lambda: pm.TruncatedNormal.dist(1, 2, lower=0, upper=5),
+        stats.truncnorm(-0.5, 2, 1, 2),
+    ),
     "far_tail": (lambda: pm.TruncatedNormal.dist(0, 1, lower=50), stats.truncnorm(50, np.inf)),
     "beta": (lambda: pm.Beta.dist(0.5, 2), stats.beta(0.5, 2)),
     "wald": (lambda: pm.Wald.dist(mu=2, lam=3, alpha=1), stats.invgauss(2 / 3, 1, 3)),
     "discrete_uniform": (lambda: pm.DiscreteUniform.dist(-2, 7), stats.randint(-2, 8)),
-    "interpolated": (lambda: pm.Interpolated.dist(KNOTS, np.array([0.0, 1.0, 0.0])), stats.triang(1 / 3, 0, 3)),
+    "interpolated": (
+        lambda: pm.Interpolated.dist(KNOTS, np.array([0.0, 1.0, 0.0])),
+        stats.triang(1 / 3, 0, 3),
+    ),
     "stick": (lambda: pm.StickBreakingWeights.dist(2.0, 3)[0], stats.beta(1, 2)),
-    "matrix": (lambda: pm.MatrixNormal.dist(np.ones((2, 3)), rowcov=4 * np.eye(2), colcov=np.eye(3))[1, 2], stats.norm(1, 2)),
+    "matrix": (
+        lambda: pm.MatrixNormal.dist(np.ones((2, 3)), rowcov=4 * np.eye(2), colcov=np.eye(3))[1, 2],
+        stats.norm(1, 2),
+    ),
     "lkj": (lambda: pm.LKJCorr.dist(n=2, eta=2).ravel()[2], stats.beta(2, 2, -1, 2)),
     "half_t": (lambda: pm.HalfCauchy.dist(2), stats.halfcauchy(0, 2)),
 }

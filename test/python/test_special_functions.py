@@ -8,7 +8,25 @@ import pytest
 from scipy import special
 
 EDGES = [0.0, np.inf, -np.inf, np.nan]
-REALS = [*EDGES, 1e-300, 1e-8, 0.3, 1.0, 2.0, 7.5, 40.0, 170.5, 900.0, 1e6, -1e-8, -0.3, -1.0, -4.0, -7.5, -40.5]
+REALS = [
+    *EDGES,
+    1e-300,
+    1e-8,
+    0.3,
+    1.0,
+    2.0,
+    7.5,
+    40.0,
+    170.5,
+    900.0,
+    1e6,
+    -1e-8,
+    -0.3,
+    -1.0,
+    -4.0,
+    -7.5,
+    -40.5,
+]
 SHARES = [*EDGES, 1e-300, 1e-20, 1e-5, 0.3, 0.5, 0.9, 1 - 1e-12, 1.0, 1.5, 2.0, -0.5, -1.0]
 SHAPES = [*EDGES, 1e-3, 0.5, 1.0, 3.7, 60.0, 2500.0, -1.5]
 ORDERS = [0.0, 0.5, 1.0, 2.25, 30.0, 800.0, -0.5, -3.0, -2.25, np.nan]
@@ -50,9 +68,13 @@ def test_trigamma_and_constants_fold_to_the_same_values(native):
 def test_gradients_that_are_scalar_loops(native):
     a, x = np.array([0.7, 3.0, 20.0]), np.array([2.0, 0.5, 25.0])
     slope = native(lambda a, x: pt.grad(pt.gammainc(a, x).sum(), a), a, x)(a, x)
-    np.testing.assert_allclose(slope, (special.gammainc(a + 1e-6, x) - special.gammainc(a - 1e-6, x)) / 2e-6, rtol=1e-5)
+    np.testing.assert_allclose(
+        slope, (special.gammainc(a + 1e-6, x) - special.gammainc(a - 1e-6, x)) / 2e-6, rtol=1e-5
+    )
 
 
 def test_logs_of_bessel_functions_do_not_overflow(native):
     logs = native(lambda x: [pt.log(pt.iv(2.5, x)), pt.log(pt.kv(2.5, x))], 1.0)(2000.0)
-    np.testing.assert_allclose(logs, [np.log(special.ive(2.5, 2000)) + 2000, np.log(special.kve(2.5, 2000)) - 2000])
+    np.testing.assert_allclose(
+        logs, [np.log(special.ive(2.5, 2000)) + 2000, np.log(special.kve(2.5, 2000)) - 2000]
+    )

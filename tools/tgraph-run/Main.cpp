@@ -38,7 +38,9 @@ struct Flags {
 static std::unique_ptr<runtime::Handle> parseGenerator(StringRef text) {
   if (!text.consume_front("mrg31k3p:")) {
     uint64_t seed = 0;
-    return text.getAsInteger(10, seed) ? nullptr : std::make_unique<runtime::Pcg64>(runtime::Pcg64::seed(seed));
+    return text.getAsInteger(10, seed)
+               ? nullptr
+               : std::make_unique<runtime::Pcg64>(runtime::Pcg64::seed(seed));
   }
   uint32_t word = 0;
   runtime::Mrg31k3p::State state{};

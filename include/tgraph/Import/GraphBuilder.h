@@ -12,7 +12,9 @@ namespace tgraph {
 /// the compiler learns about the others.
 struct Operand {
   bool stretches(unsigned axis) const { return axis < 64 && (stretchMask >> axis & 1); }
-  bool stretchesFirst(unsigned axes) const { return std::cmp_less_equal(axes, std::countr_one(stretchMask)); }
+  bool stretchesFirst(unsigned axes) const {
+    return std::cmp_less_equal(axes, std::countr_one(stretchMask));
+  }
 
   Value value;
   uint64_t stretchMask = 0;

@@ -26,7 +26,9 @@ Kernel::Kernel(Operation *loop) {
       ops.push_back(view);
   ops.push_back(loop);
 
-  auto note = [&](const void *word) { form.append(reinterpret_cast<const char *>(&word), sizeof(word)); };
+  auto note = [&](const void *word) {
+    form.append(reinterpret_cast<const char *>(&word), sizeof(word));
+  };
   DenseMap<Value, size_t> numbers;
   auto define = [&](ValueRange values) {
     for (Value value : values) {
@@ -43,7 +45,8 @@ Kernel::Kernel(Operation *loop) {
         note(op->getLoc().getAsOpaquePointer());
       for (OpOperand &operand : op->getOpOperands()) {
         size_t number = numbers.lookup(operand.get());
-        note(number ? reinterpret_cast<const void *>(number) : operand.get().getType().getAsOpaquePointer());
+        note(number ? reinterpret_cast<const void *>(number)
+                    : operand.get().getType().getAsOpaquePointer());
         if (!number)
           captures.push_back(&operand);
       }
@@ -67,13 +70,15 @@ static void outline(ArrayRef<Kernel> kernels, func::FuncOp caller, SymbolTable &
     columns[column].push_back(position);
   }
   auto isParameter = [&](ArrayRef<Value> column) {
-    return !llvm::all_equal(column) || !(isFreeToCopy(column[0].getDefiningOp()) || column[0] == caller.getArgument(0));
+    return !llvm::all_equal(column) ||
+           !(isFreeToCopy(column[0].getDefiningOp()) || column[0] == caller.getArgument(0));
   };
   auto parameters = llvm::filter_to_vector(llvm::make_first_range(columns), isParameter);
   Location location = model.ops.back()->getLoc();
-  func::FuncOp part = createPart(symbols, location, "tgraph_kernel", llvm::map_to_vector(parameters, [](ArrayRef<Value> column) {
-    return getSignlessType(column[0].getType());
-  }));
+  func::FuncOp part = createPart(symbols, location, "tgraph_kernel",
+                                 llvm::map_to_vector(parameters, [](ArrayRef<Value> column) {
+                                   return getSignlessType(column[0].getType());
+                                 }));
 
   OpBuilder builder = OpBuilder::atBlockBegin(&part.front());
   SmallVector<Value> inside(model.captures.size());
@@ -98,7 +103,8 @@ static void outline(ArrayRef<Kernel> kernels, func::FuncOp caller, SymbolTable &
     builder.setInsertionPoint(kernel.ops.back());
     SmallVector<Value> arguments = {caller.getArgument(0)};
     for (ArrayRef<Value> column : parameters)
-      arguments.push_back(changeSignedness(builder, location, column[position], getSignlessType(column[position].getType())));
+      arguments.push_back(changeSignedness(builder, location, column[position],
+                                           getSignlessType(column[position].getType())));
     callPart(builder, part, arguments, mayFail);
     for (Operation *op : llvm::reverse(kernel.ops))
       if (op->use_empty())
@@ -113,9 +119,11 @@ void shareKernels(func::FuncOp function, SymbolTable &symbols, size_t maxOps) {
     return op->walk([](linalg::GenericOp) { return WalkResult::interrupt(); }).wasInterrupted();
   };
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    bool isPlainLoop = isa<scf::ForOp>(op) && op->getNumResults() == 0 && !holdsNest(op) && countOps(op) <= maxOps;
+    bool isPlainLoop =
+        isa<scf::ForOp>(op) && op->getNumResults() == 0 && !holdsNest(op) && countOps(op) <= maxOps;
     // A nest inside a loop is likely to be short, and a call would cost as much.
-    if (!isPlainLoop && !(isa<linalg::GenericOp>(op) && !op->getParentOfType<LoopLikeOpInterface>()))
+    if (!isPlainLoop &&
+        !(isa<linalg::GenericOp>(op) && !op->getParentOfType<LoopLikeOpInterface>()))
       return WalkResult::advance();
     Kernel kernel(op);
     auto [entry, isNew] = positions.try_emplace(kernel.form, groups.size());

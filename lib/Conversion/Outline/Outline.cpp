@@ -16,14 +16,17 @@ bool canFail(Operation *op) {
   return op->walk([](GuardOp) { return WalkResult::interrupt(); }).wasInterrupted();
 }
 
-func::FuncOp createPart(SymbolTable &symbols, Location location, const Twine &prefix, TypeRange arguments) {
+func::FuncOp createPart(SymbolTable &symbols, Location location, const Twine &prefix,
+                        TypeRange arguments) {
   OpBuilder builder(location.getContext());
   SmallVector<Type> types = {builder.getType<LLVM::LLVMPointerType>()};
   llvm::append_range(types, arguments);
-  auto part = func::FuncOp::create(location, prefix.str(), builder.getFunctionType(types, builder.getI32Type()));
+  auto part = func::FuncOp::create(location, prefix.str(),
+                                   builder.getFunctionType(types, builder.getI32Type()));
   symbols.insert(part);
   builder.setInsertionPointToEnd(part.addEntryBlock());
-  func::ReturnOp::create(builder, location, LLVM::ZeroOp::create(builder, location, builder.getI32Type()).getResult());
+  func::ReturnOp::create(builder, location,
+                         LLVM::ZeroOp::create(builder, location, builder.getI32Type()).getResult());
   return part;
 }
 
@@ -33,7 +36,9 @@ void callPart(OpBuilder &builder, func::FuncOp part, ValueRange arguments, bool 
   if (!canFail)
     return;
   Value zero = LLVM::ZeroOp::create(builder, location, status.getType());
-  GuardOp::create(builder, location, LLVM::ICmpOp::create(builder, location, LLVM::ICmpPredicate::eq, status, zero), ValueRange(), "", "");
+  GuardOp::create(builder, location,
+                  LLVM::ICmpOp::create(builder, location, LLVM::ICmpPredicate::eq, status, zero),
+                  ValueRange(), "", "");
 }
 
 namespace {
@@ -43,10 +48,12 @@ struct Outline : impl::OutlineBase<Outline> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (!function.getName().starts_with(kEntryPrefix) || function.isExternal() || countOps(function) < minOps)
+      if (!function.getName().starts_with(kEntryPrefix) || function.isExternal() ||
+          countOps(function) < minOps)
         continue;
       shareKernels(function, symbols, maxOps);
-      size_t outsideLoops = llvm::count_if(function.front(), [](Operation &op) { return !isFreeToCopy(&op); });
+      size_t outsideLoops =
+          llvm::count_if(function.front(), [](Operation &op) { return !isFreeToCopy(&op); });
       splitBlocks(function, symbols, std::max(maxOps.getValue(), 8U), outsideLoops > coldOps);
     }
   }

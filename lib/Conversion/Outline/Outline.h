@@ -16,7 +16,8 @@ inline bool isFreeToCopy(Operation *op) {
 }
 
 /// A function that takes the context and then `arguments`, and only returns success so far.
-func::FuncOp createPart(SymbolTable &symbols, Location location, const Twine &prefix, TypeRange arguments);
+func::FuncOp createPart(SymbolTable &symbols, Location location, const Twine &prefix,
+                        TypeRange arguments);
 
 /// Calls `part`, and passes on its failure if it can fail.
 void callPart(OpBuilder &builder, func::FuncOp part, ValueRange arguments, bool canFail);

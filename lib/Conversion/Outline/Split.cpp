@@ -15,7 +15,8 @@ namespace {
 class Splitter {
 public:
   Splitter(func::FuncOp entry, SymbolTable &symbols, size_t maxOps, bool mayBeCold)
-      : entry(entry), symbols(symbols), maxOps(maxOps), mayBeCold(mayBeCold), builder(entry.getContext()) {}
+      : entry(entry), symbols(symbols), maxOps(maxOps), mayBeCold(mayBeCold),
+        builder(entry.getContext()) {}
 
   void run();
 
@@ -43,11 +44,17 @@ void Splitter::movePart(ArrayRef<Operation *> ops) {
   if (ops.empty())
     return;
   auto hasLoop = [](Operation *op) {
-    return op->walk([](Operation *inner) { return WalkResult(failure(isa<LoopLikeOpInterface, linalg::GenericOp>(inner))); }).wasInterrupted();
+    return op
+        ->walk([](Operation *inner) {
+          return WalkResult(failure(isa<LoopLikeOpInterface, linalg::GenericOp>(inner)));
+        })
+        .wasInterrupted();
   };
-  bool isCold = mayBeCold && !ops[0]->getParentOfType<LoopLikeOpInterface>() && llvm::none_of(ops, hasLoop);
-  func::FuncOp part = parts.emplace_back(createPart(
-      symbols, builder.getUnknownLoc(), (isCold ? kColdPrefix : "tgraph_part_") + Twine(parts.size()), frame.getType()));
+  bool isCold =
+      mayBeCold && !ops[0]->getParentOfType<LoopLikeOpInterface>() && llvm::none_of(ops, hasLoop);
+  func::FuncOp part = parts.emplace_back(
+      createPart(symbols, builder.getUnknownLoc(),
+                 (isCold ? kColdPrefix : "tgraph_part_") + Twine(parts.size()), frame.getType()));
   builder.setInsertionPointAfter(ops.back());
   callPart(builder, part, {entry.getArgument(0), frame}, llvm::any_of(ops, canFail));
   Operation *end = &part.front().front();
@@ -84,7 +91,9 @@ Value Splitter::getSlot(func::FuncOp function, int64_t slot, Location location) 
                              ArrayRef<LLVM::GEPArg>(static_cast<int32_t>(slot)));
 }
 
-static func::FuncOp getFunction(Value value) { return value.getParentRegion()->getParentOfType<func::FuncOp>(); }
+static func::FuncOp getFunction(Value value) {
+  return value.getParentRegion()->getParentOfType<func::FuncOp>();
+}
 
 /// The value as `function` sees it, at the builder's place.
 Value Splitter::bringTo(func::FuncOp function, Value value) {
@@ -94,7 +103,8 @@ Value Splitter::bringTo(func::FuncOp function, Value value) {
   if (value == entry.getArgument(0) || value == frame)
     return function.getArgument(value == frame ? 1 : 0);
   if (Operation *op = value.getDefiningOp(); isFreeToCopy(op) || isa_and_present<ViewOp>(op)) {
-    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value v) { return bringTo(function, v); });
+    auto operands =
+        llvm::map_to_vector(op->getOperands(), [&](Value v) { return bringTo(function, v); });
     Operation *copy = builder.clone(*op);
     copy->setOperands(operands);
     return copy->getResult(0);
@@ -108,9 +118,11 @@ Value Splitter::bringTo(func::FuncOp function, Value value) {
     builder.setInsertionPointAfterValue(value);
     if (llvm::is_contained(entry.getArguments(), value))
       builder.setInsertionPointAfter(frameGuard);
-    LLVM::StoreOp::create(builder, location, changeSignedness(builder, location, value, stored), getSlot(home, slot->second, location));
+    LLVM::StoreOp::create(builder, location, changeSignedness(builder, location, value, stored),
+                          getSlot(home, slot->second, location));
   }
-  Value loaded = LLVM::LoadOp::create(builder, location, stored, getSlot(function, slot->second, location));
+  Value loaded =
+      LLVM::LoadOp::create(builder, location, stored, getSlot(function, slot->second, location));
   return changeSignedness(builder, location, loaded, value.getType());
 }
 
@@ -133,13 +145,15 @@ void Splitter::run() {
   builder.setInsertionPointToStart(&entry.front());
   ArrayBuilder arrays(builder, entry.getLoc());
   Value slotCount = arrays.index(0);
-  frame = callExternal(builder, entry.getLoc(), symbols, "tgraph_allocate", entry.getArgument(0).getType(),
+  frame = callExternal(builder, entry.getLoc(), symbols, "tgraph_allocate",
+                       entry.getArgument(0).getType(),
                        {entry.getArgument(0), slotCount, arrays.index(sizeof(runtime::Slot))});
   entry.walk([&](Block *block) { split(*block); });
 
   builder.setInsertionPointAfterValue(frame);
-  Value isThere = LLVM::ICmpOp::create(builder, entry.getLoc(), LLVM::ICmpPredicate::ne, frame,
-                                       LLVM::ZeroOp::create(builder, entry.getLoc(), frame.getType()));
+  Value isThere =
+      LLVM::ICmpOp::create(builder, entry.getLoc(), LLVM::ICmpPredicate::ne, frame,
+                           LLVM::ZeroOp::create(builder, entry.getLoc(), frame.getType()));
   frameGuard = GuardOp::create(builder, entry.getLoc(), isThere, ValueRange(), "", "");
   for (func::FuncOp part : parts)
     reconnect(part);

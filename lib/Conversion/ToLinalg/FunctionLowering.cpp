@@ -117,7 +117,9 @@ void FunctionLowering::lowerOp(Operation *op) {
   if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))
     shaped.inferShapes(*this);
   llvm::TypeSwitch<Operation *>(op)
-      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, ListMakeOp, ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>([&](auto op) { lower(op); })
+      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, ListMakeOp,
+            ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>(
+          [&](auto op) { lower(op); })
       .Case([&](DimOp op) { scalars[op] = materialize(extent(op.getInput(), op.getAxis())); })
       .Case<AssumeOp, SpecifyShapeOp, ShapeHintOp, ShapeCastOp>(
           [&](auto op) { bind(op, get(op.getInput())); })

@@ -8,7 +8,9 @@ Index FunctionLowering::getLength(Value list) {
   return Slots(*this, slot).read(builder.getI64Type());
 }
 
-void FunctionLowering::lower(ListLengthOp op) { scalars[op] = materialize(getLength(op.getList())); }
+void FunctionLowering::lower(ListLengthOp op) {
+  scalars[op] = materialize(getLength(op.getList()));
+}
 
 void FunctionLowering::lower(ListMakeOp op) {
   Type item = op.getType().getItemType();

@@ -90,7 +90,9 @@ void FunctionLowering::lower(RoutineOp op) {
     }
   }
   for (size_t result : llvm::seq(allocations.size(), shapes.size())) {
-    arrays.push_back(allocations.emplace_back(allocate(getElementType(op.getResult(result)), shapes[result])).buffer);
+    arrays.push_back(
+        allocations.emplace_back(allocate(getElementType(op.getResult(result)), shapes[result]))
+            .buffer);
     areBatched.push_back(true);
   }
 

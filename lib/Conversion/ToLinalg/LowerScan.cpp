@@ -31,7 +31,9 @@ static ValueRange emitWhile(Emitter &emit, Index steps, ValueRange state, Emitte
 /// Lets the host end the call, so seldom that it costs nothing beside the steps between.
 static void emitPoll(Emitter &emit, ScanOp op, Index steps, Value step) {
   bool isLight = llvm::all_of(op.getBody()->getOperations(), [](Operation &inner) {
-    auto isSmall = [](Type type) { return getStaticSize(getShape(type)).value_or(INT64_MAX) <= 256; };
+    auto isSmall = [](Type type) {
+      return getStaticSize(getShape(type)).value_or(INT64_MAX) <= 256;
+    };
     return !isa<ScanOp, IfElseOp>(inner) && llvm::all_of(inner.getResultTypes(), isSmall) &&
            (isa<SubtensorOp>(inner) || llvm::all_of(inner.getOperandTypes(), isSmall));
   });

@@ -81,7 +81,8 @@ static void drawIntegers(BitSource *bits, Args p, Slot *out) {
 /// SciPy's rule: shapes are positive, and the scale is not negative. Neither is NaN.
 template <unsigned Scale, unsigned... Shapes>
 static const char *checkDomain(Args p) {
-  return refuseIf(!(p.real(Scale) >= 0 && ((p.real(Shapes) > 0) && ...)), "domain error in arguments");
+  return refuseIf(!(p.real(Scale) >= 0 && ((p.real(Shapes) > 0) && ...)),
+                  "domain error in arguments");
 }
 
 static double logNormalCdf(double x) {
@@ -111,7 +112,8 @@ static double drawSkewNormal(BitSource *bits, Args p) {
 /// Jones and Faddy's.
 static double drawSkewT(BitSource *bits, Args p) {
   double share = random_beta(bits, p.real(0), p.real(1));
-  return p.real(2) + p.real(3) * (share - 0.5) * std::sqrt((p.real(0) + p.real(1)) / (share * (1 - share)));
+  return p.real(2) +
+         p.real(3) * (share - 0.5) * std::sqrt((p.real(0) + p.real(1)) / (share * (1 - share)));
 }
 
 static double drawRice(BitSource *bits, Args p) {
@@ -130,9 +132,15 @@ static void drawByInversion(BitSource *bits, Args p, Slot *out) {
   out->real = Quantile(random_standard_uniform(bits), p);
 }
 
-static double paretoQuantile(double u, Args p) { return p.real(1) * std::pow(1 - u, -1 / p.real(0)); }
-static double gumbelQuantile(double u, Args p) { return p.real(0) - p.real(1) * std::log(-std::log(u)); }
-static double cauchyQuantile(double u, Args p) { return p.real(0) - p.real(1) / std::tan(std::numbers::pi * u); }
+static double paretoQuantile(double u, Args p) {
+  return p.real(1) * std::pow(1 - u, -1 / p.real(0));
+}
+static double gumbelQuantile(double u, Args p) {
+  return p.real(0) - p.real(1) * std::log(-std::log(u));
+}
+static double cauchyQuantile(double u, Args p) {
+  return p.real(0) - p.real(1) / std::tan(std::numbers::pi * u);
+}
 static double halfCauchyQuantile(double u, Args p) {
   return p.real(0) + p.real(1) * std::tan(std::numbers::pi / 2 * u);
 }

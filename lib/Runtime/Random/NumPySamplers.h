@@ -32,8 +32,8 @@ int64_t random_geometric(BitSource *, double p);
 int64_t random_negative_binomial(BitSource *, double n, double p);
 int64_t random_binomial(BitSource *, double p, int64_t n, BinomialCache *);
 int64_t random_hypergeometric(BitSource *, int64_t good, int64_t bad, int64_t sample);
-void random_multinomial(BitSource *, int64_t n, int64_t *counts, const double *p, int64_t categories,
-                        BinomialCache *);
+void random_multinomial(BitSource *, int64_t n, int64_t *counts, const double *p,
+                        int64_t categories, BinomialCache *);
 uint64_t random_interval(BitSource *, uint64_t highest);
 uint64_t random_bounded_uint64(BitSource *, uint64_t offset, uint64_t range, uint64_t mask,
                                bool useMask);

@@ -79,7 +79,8 @@ void drawMultinomial(BitSource *bits, Args p, Slot *out) {
   BinomialCache cache{};
   std::span<const Slot> chances = p.vector(1);
   std::fill_n(out, chances.size(), Slot{0});
-  random_multinomial(bits, p.integer(0), &out->integer, &chances[0].real, std::ssize(chances), &cache);
+  random_multinomial(bits, p.integer(0), &out->integer, &chances[0].real, std::ssize(chances),
+                     &cache);
 }
 
 void drawPermutation(BitSource *bits, Args p, Slot *out) {
@@ -145,7 +146,8 @@ void drawWeightedChoice(BitSource *bits, Args p, Slot *out) {
     for (double total = cumulative.back(); double &share : cumulative)
       share /= total;
     for (int64_t missing = p.integer(1) - found; missing > 0; --missing) {
-      int64_t drawn = std::ranges::upper_bound(cumulative, random_standard_uniform(bits)) - cumulative.begin();
+      int64_t drawn =
+          std::ranges::upper_bound(cumulative, random_standard_uniform(bits)) - cumulative.begin();
       if (std::exchange(chances[drawn], 0) > 0)
         out[found++].integer = drawn;
     }

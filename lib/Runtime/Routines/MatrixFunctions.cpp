@@ -47,7 +47,8 @@ static void expm(Workspace &workspace, Matrix<T> a) {
              weights[offset + 6] * sixth(row, column);
     };
     Matrix<T> high = make();
-    high.forEach([&](T &entry, int64_t row, int64_t column) { entry = combine(first + 6, row, column); });
+    high.forEach(
+        [&](T &entry, int64_t row, int64_t column) { entry = combine(first + 6, row, column); });
     Matrix<T> sum = multiply(sixth, high, make());
     sum.forEach([&](T &entry, int64_t row, int64_t column) {
       entry += combine(first, row, column) + (row == column ? weights[first] : 0);

@@ -150,7 +150,8 @@ static void luSlogdet(Workspace &, Matrix<T> lu, Vector<int64_t> pivots, Vector<
 }
 
 static void requireBands(int64_t order, int64_t beside, int64_t secondBeside) {
-  require(beside == std::max<int64_t>(order - 1, 0) && secondBeside == std::max<int64_t>(order - 2, 0),
+  require(beside == std::max<int64_t>(order - 1, 0) &&
+              secondBeside == std::max<int64_t>(order - 2, 0),
           "ValueError", "the lengths of the diagonals do not match");
 }
 
@@ -201,12 +202,16 @@ void addSolvers(RoutineTable &table) {
   addTriangularSolver<false, false>(table, "solve_upper");
   addTriangularSolver<true, true>(table, "solve_unit_lower");
   addTriangularSolver<false, true>(table, "solve_unit_upper");
-  table.emplace_back("lu_factor", "*T(m,n) -> T(m,n) i(p)", kKernels<luFactor<float>, luFactor<double>>);
-  table.emplace_back("lu_solve", "T(n,n) i(n) *T(n,k) -> T(n,k)", kKernels<luSolve<float>, luSolve<double>>);
+  table.emplace_back("lu_factor", "*T(m,n) -> T(m,n) i(p)",
+                     kKernels<luFactor<float>, luFactor<double>>);
+  table.emplace_back("lu_solve", "T(n,n) i(n) *T(n,k) -> T(n,k)",
+                     kKernels<luSolve<float>, luSolve<double>>);
   table.emplace_back("lu_solve_transposed", "T(n,n) i(n) *T(n,k) -> T(n,k)",
                      kKernels<luSolveTransposed<float>, luSolveTransposed<double>>);
-  table.emplace_back("lu_inverse", "T(n,n) i(n) -> T(n,n)", kKernels<luInverse<float>, luInverse<double>>);
-  table.emplace_back("lu_slogdet", "T(n,n) i(n) -> T() T()", kKernels<luSlogdet<float>, luSlogdet<double>>);
+  table.emplace_back("lu_inverse", "T(n,n) i(n) -> T(n,n)",
+                     kKernels<luInverse<float>, luInverse<double>>);
+  table.emplace_back("lu_slogdet", "T(n,n) i(n) -> T() T()",
+                     kKernels<luSlogdet<float>, luSlogdet<double>>);
   table.emplace_back("apply_pivots", "i(k) #n -> i(n)", kIndexKernel<applyPivots>);
   table.emplace_back("tridiagonal_factor", "T(a) T(n) T(a) #b -> T(a) T(n) T(a) T(b) i(n)",
                      kKernels<tridiagonalFactor<float>, tridiagonalFactor<double>>);

@@ -87,11 +87,13 @@ void addSorting(RoutineTable &table) {
   table.emplace_back("sort", "*T(n) -> T(n)",
                      kKernels<sort<float>, sort<double>, sort<int64_t>, sort<uint64_t>>);
   table.emplace_back("argsort_rows", "T(n,k) -> i(n)",
-                     kKernels<argsortRows<float>, argsortRows<double>, argsortRows<int64_t>, argsortRows<uint64_t>>);
+                     kKernels<argsortRows<float>, argsortRows<double>, argsortRows<int64_t>,
+                              argsortRows<uint64_t>>);
   table.emplace_back("argmax", "T(n) -> i()",
                      kKernels<argmax<float>, argmax<double>, argmax<int64_t>, argmax<uint64_t>>);
   table.emplace_back("search_sorted", "T(n) T(k) b() -> i(k)",
-                     kKernels<searchSorted<float>, searchSorted<double>, searchSorted<int64_t>, searchSorted<uint64_t>>);
+                     kKernels<searchSorted<float>, searchSorted<double>, searchSorted<int64_t>,
+                              searchSorted<uint64_t>>);
   table.emplace_back("repeat_positions", "i(n) #k -> i(k)", kIndexKernel<repeatPositions>);
 }
 

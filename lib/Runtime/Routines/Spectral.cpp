@@ -150,10 +150,10 @@ static void qz(Workspace &workspace, Matrix<T> a, Matrix<T> b, int64_t region, M
     for (int64_t k = 0; k < order; ++k)
       selected(k) = isIn<T>(toRegion(region), {real(k), imaginary(k)}, beta(k));
     std::array<T, 4> estimates{};
-    return lapack<"tgsen", T>(0, 1, 1, selected.data, order, a.data, order, b.data, order, real.data,
-                              imaginary.data, beta.data, left.data, order, right.data, order, &count,
-                              estimates.data(), &estimates[1], &estimates[2], work, size, integers,
-                              integerCount);
+    return lapack<"tgsen", T>(0, 1, 1, selected.data, order, a.data, order, b.data, order,
+                              real.data, imaginary.data, beta.data, left.data, order, right.data,
+                              order, &count, estimates.data(), &estimates[1], &estimates[2], work,
+                              size, integers, integerCount);
   };
   if (order == 0 || !a.isFinite() || !b.isFinite() || withWork<T>(workspace, decompose) != 0 ||
       (toRegion(region) != Region::Any && withWork<T>(workspace, reorder) != 0))
@@ -178,11 +178,13 @@ static void triangularSylvester(Workspace &workspace, Matrix<T> a, Matrix<T> b, 
 }
 
 void addSpectralFactorisations(RoutineTable &table) {
-  table.emplace_back("eigh", "T(n,n) b() b() #k -> T(n) T(n,k)", kKernels<eigh<float>, eigh<double>>);
+  table.emplace_back("eigh", "T(n,n) b() b() #k -> T(n) T(n,k)",
+                     kKernels<eigh<float>, eigh<double>>);
   table.emplace_back("generalised_eigh", "T(n,n) T(n,n) b() #k -> T(n) T(n,k)",
                      kKernels<generalisedEigh<float>, generalisedEigh<double>>);
   table.emplace_back("eig", "T(n,n) -> T(n) T(n) T(n,n) T(n,n)", kKernels<eig<float>, eig<double>>);
-  table.emplace_back("schur", "*T(n,n) i() -> T(n,n) T(n,n)", kKernels<schur<float>, schur<double>>);
+  table.emplace_back("schur", "*T(n,n) i() -> T(n,n) T(n,n)",
+                     kKernels<schur<float>, schur<double>>);
   table.emplace_back("qz", "T(n,n) T(n,n) i() -> T(n,n) T(n,n) T(n) T(n) T(n) T(n,n) T(n,n)",
                      kKernels<qz<float>, qz<double>>);
   table.emplace_back("triangular_sylvester", "T(m,m) T(n,n) *T(m,n) -> T(m,n)",

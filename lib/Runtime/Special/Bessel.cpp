@@ -53,7 +53,8 @@ static double expandUniformly(double v, double x, double direction) {
   double u1 = (3 - 5 * t) / 24;
   double u2 = (81 + t * (-462 + t * 385)) / 1152;
   double u3 = (30375 + t * (-369603 + t * (765765 - t * 425425))) / 414720;
-  double u4 = (4465125 + t * (-94121676 + t * (349922430 + t * (-446185740 + t * 185910725)))) / 39813120;
+  double u4 =
+      (4465125 + t * (-94121676 + t * (349922430 + t * (-446185740 + t * 185910725)))) / 39813120;
   double step = direction / radius;
   double exponent = v * (v / (radius + x) - std::asinh(v / x));
   return std::exp(direction * exponent) / std::sqrt(2 * pi) / std::sqrt(radius) *
@@ -64,7 +65,9 @@ double tgraph_kve(double v, double x) {
   if (!(x >= 0) || !std::isfinite(v) || std::isinf(x))
     return NAN;
   // Near zero K is half of Γ(v) (2 / x)^v, and Boost gives NaN where that overflows.
-  if (x == 0 || (std::abs(v) > 1 && tgraph_lgamma(std::abs(v)) + std::abs(v) * std::log(2 / x) - std::log(2) > 709.78 + x))
+  if (x == 0 ||
+      (std::abs(v) > 1 &&
+       tgraph_lgamma(std::abs(v)) + std::abs(v) * std::log(2 / x) - std::log(2) > 709.78 + x))
     return INFINITY;
   if (std::hypot(v, x) > kDebyeRadius)
     return pi * expandUniformly(std::abs(v), x, -1);
@@ -78,11 +81,12 @@ double tgraph_ive(double v, double x) {
     return v < 0 && !isWhole(v) ? NAN : atOrigin(v);
   double order = std::abs(v);
   double size = std::abs(x);
-  double scaled =
-      std::hypot(v, x) > kDebyeRadius
-          ? expandUniformly(order, size, 1)
-          : std::exp(-size) * orNan([&] { return boost::math::cyl_bessel_i(order, size, Quiet()); });
+  double scaled = std::hypot(v, x) > kDebyeRadius
+                      ? expandUniformly(order, size, 1)
+                      : std::exp(-size) *
+                            orNan([&] { return boost::math::cyl_bessel_i(order, size, Quiet()); });
   if (v < 0 && !isWhole(v))
-    scaled += 2 / pi * boost::math::sin_pi(order, Quiet()) * tgraph_kve(order, size) * std::exp(-2 * size);
+    scaled += 2 / pi * boost::math::sin_pi(order, Quiet()) * tgraph_kve(order, size) *
+              std::exp(-2 * size);
   return getReflection(v, x) * scaled;
 }

@@ -13,7 +13,9 @@ using Wide = long double;
 static constexpr Wide kEpsilon = std::numeric_limits<Wide>::epsilon();
 static constexpr int kMaxTerms = 1 << 20;
 
-static bool endsSeries(Wide parameter) { return parameter <= 0 && parameter == std::floor(parameter); }
+static bool endsSeries(Wide parameter) {
+  return parameter <= 0 && parameter == std::floor(parameter);
+}
 
 static Wide sumSeries(Wide a, Wide b, Wide c, Wide z) {
   Wide sum = 1;
@@ -61,7 +63,8 @@ static Wide approachOne(Wide a, Wide b, Wide c, Wide gap) {
 /// `gap` is `1 - z`, which is known more exactly than that difference.
 static Wide evaluate(Wide a, Wide b, Wide c, Wide z, Wide gap) {
   auto countTerms = [](Wide first, Wide second) {
-    return std::min<Wide>(endsSeries(first) ? -first : INFINITY, endsSeries(second) ? -second : INFINITY);
+    return std::min<Wide>(endsSeries(first) ? -first : INFINITY,
+                          endsSeries(second) ? -second : INFINITY);
   };
   // Euler's transformation may give a shorter polynomial, which cancels less.
   Wide terms = countTerms(a, b);

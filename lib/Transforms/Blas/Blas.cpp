@@ -30,7 +30,8 @@ static bool isWorthACall(DotOp op) {
 }
 
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
-  return isFloat(op) && isWorthACall(op) ? callProduct(arrays, "gemm", op, op.getLhs(), op.getRhs()) : Value();
+  return isFloat(op) && isWorthACall(op) ? callProduct(arrays, "gemm", op, op.getLhs(), op.getRhs())
+                                         : Value();
 }
 
 static void addBlasRules(Rules &rules) {

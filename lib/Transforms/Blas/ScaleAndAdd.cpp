@@ -7,7 +7,8 @@ namespace tgraph {
 
 Value callProduct(ArrayBuilder &arrays, StringRef routine, Operation *op, Value lhs, Value rhs) {
   Value one = arrays.number(1, lhs);
-  return arrays.routine(routine, {one, one, replaceWithFill(arrays, op, arrays.number(0, lhs)), lhs, rhs})[0];
+  return arrays.routine(
+      routine, {one, one, replaceWithFill(arrays, op, arrays.number(0, lhs)), lhs, rhs})[0];
 }
 
 namespace {
@@ -16,8 +17,9 @@ struct LoneProduct {
   static std::optional<LoneProduct> of(Value value, Operation *reader) {
     auto shuffle = value.getDefiningOp<DimShuffleOp>();
     auto call = (shuffle ? shuffle.getInput() : value).getDefiningOp<RoutineOp>();
-    if (!call || (call.getCallee() != "gemm" && call.getCallee() != "convolve") || !isFloat(value) ||
-        !value.hasOneUse() || !call->hasOneUse() || call->getBlock() != reader->getBlock())
+    if (!call || (call.getCallee() != "gemm" && call.getCallee() != "convolve") ||
+        !isFloat(value) || !value.hasOneUse() || !call->hasOneUse() ||
+        call->getBlock() != reader->getBlock())
       return std::nullopt;
     auto zeros = call.getOperand(2).getDefiningOp<AllocOp>();
     if (!zeros || matchScalar(call.getOperand(1)) != 1 || getRank(call.getOperand(0)) > 0)
@@ -36,7 +38,8 @@ struct LoneProduct {
     if (term) {
       auto axes = llvm::to_vector(llvm::seq<int64_t>(getRank(zeros.getType())));
       operands[1] = arrays.make<AddOp>(beta, zeros.getFill());
-      operands[2] = arrays.specifyShape(unshuffle(arrays, term), axes, zeros.getExtents(), "ValueError");
+      operands[2] =
+          arrays.specifyShape(unshuffle(arrays, term), axes, zeros.getExtents(), "ValueError");
     }
     Value result = arrays.routine(call.getCallee(), operands)[0];
     return shuffle ? arrays.dimshuffle(result, shuffle.getOrder()) : result;
@@ -82,7 +85,8 @@ static Value mergeAlpha(Operation *op, ArrayBuilder &arrays) {
 static Value mergeBeta(Operation *op, ArrayBuilder &arrays) {
   for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
     std::optional<LoneProduct> product = LoneProduct::of(operand, op);
-    SmallVector<Value> others = product ? SmallVector<Value>(op->getOperands()) : SmallVector<Value>();
+    SmallVector<Value> others =
+        product ? SmallVector<Value>(op->getOperands()) : SmallVector<Value>();
     llvm::erase(others, operand);
     if (llvm::none_of(others, [](Value other) { return getRank(other) > 0; }))
       continue;

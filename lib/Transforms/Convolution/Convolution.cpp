@@ -25,8 +25,8 @@ static Value sumOverTaps(ArrayBuilder &arrays, ConvolveOp op, Value signal, Valu
     }
     Value factor = arrays.subtensor(kernel, weight);
     if (rowAxis > 0)
-      factor = arrays.broadcast(arrays.expandDims(factor, {rowAxis, rowAxis + 1}), {rowAxis, rowAxis + 1},
-                                ValueRange(extents).take_back(2));
+      factor = arrays.broadcast(arrays.expandDims(factor, {rowAxis, rowAxis + 1}),
+                                {rowAxis, rowAxis + 1}, ValueRange(extents).take_back(2));
     terms.push_back(arrays.make<MulOp>(factor, arrays.subtensor(signal, window)));
   }
   return arrays.make<AddOp>(terms);
@@ -53,7 +53,8 @@ static Value convolutionAsRoutine(ConvolveOp op, ArrayBuilder &arrays) {
   Type type = getElementType(op.getType());
   Type wide = isFloat(op) ? type : arrays.builder.getI64Type();
   return arrays.cast(callProduct(arrays, "convolve", op, arrays.cast(op.getLhs(), wide),
-                                 arrays.cast(op.getRhs(), wide)), type);
+                                 arrays.cast(op.getRhs(), wide)),
+                     type);
 }
 
 static void addUnrolledRules(Rules &rules) {
@@ -68,7 +69,9 @@ static void addDirectRules(Rules &rules) {
 }
 
 namespace {
-struct ConvUnrolledPass : RulePass<impl::ConvUnrolledPassBase<ConvUnrolledPass>, addUnrolledRules, ConvolveOp> {};
-struct ConvDirectPass : RulePass<impl::ConvDirectPassBase<ConvDirectPass>, addDirectRules, ConvolveOp> {};
+struct ConvUnrolledPass
+    : RulePass<impl::ConvUnrolledPassBase<ConvUnrolledPass>, addUnrolledRules, ConvolveOp> {};
+struct ConvDirectPass
+    : RulePass<impl::ConvDirectPassBase<ConvDirectPass>, addDirectRules, ConvolveOp> {};
 } // namespace
 } // namespace tgraph

@@ -30,6 +30,7 @@ static void addPostFusionRules(Rules &rules) {
 }
 
 namespace {
-struct PostFusionPass : RulePass<impl::PostFusionPassBase<PostFusionPass>, addPostFusionRules, ElemwiseOp> {};
+struct PostFusionPass
+    : RulePass<impl::PostFusionPassBase<PostFusionPass>, addPostFusionRules, ElemwiseOp> {};
 } // namespace
 } // namespace tgraph

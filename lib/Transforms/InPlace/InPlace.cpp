@@ -60,7 +60,8 @@ static SmallVector<OpOperand *> getCandidates(OpResult result) {
     return getElementwiseCandidates(result);
   if (isa<IncSubtensorOp, ScatterOp, RandomOp, ListSpliceOp, ListTakeOp>(op) && number == 0)
     return {&op->getOpOperand(0)};
-  if (auto call = dyn_cast<RoutineOp>(op); call && number == 0 && call.getRoutine().updatedOperand >= 0)
+  if (auto call = dyn_cast<RoutineOp>(op);
+      call && number == 0 && call.getRoutine().updatedOperand >= 0)
     return {&op->getOpOperand(call.getRoutine().updatedOperand)};
   if (auto scan = dyn_cast<ScanOp>(op); scan && number < scan.getInits().size())
     return {&scan.getInitsMutable()[number]};

@@ -37,7 +37,9 @@ static LogicalResult liftSize(RandomOp op, PatternRewriter &rewriter) {
 template <typename Op>
 static Op getOnlyReader(RandomOp op) {
   auto reader = op.getDraws().hasOneUse() ? dyn_cast<Op>(*op.getDraws().user_begin()) : Op();
-  return reader && reader->getBlock() == op->getBlock() && !op.getSize().empty() && isLiftable(op) ? reader : Op();
+  return reader && reader->getBlock() == op->getBlock() && !op.getSize().empty() && isLiftable(op)
+             ? reader
+             : Op();
 }
 
 /// Draws what `reader` reads. `transform` does to the leading axes of its operand what `reader`

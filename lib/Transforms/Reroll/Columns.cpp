@@ -7,7 +7,9 @@ using namespace tgraph;
 /// Compiling a loop that moves elements takes about as long as this many scalar ops.
 static constexpr size_t kCopyLoopCost = 12;
 
-static bool isScalarConstant(Value value) { return getRank(value) == 0 && value.getDefiningOp<ConstantOp>(); }
+static bool isScalarConstant(Value value) {
+  return getRank(value) == 0 && value.getDefiningOp<ConstantOp>();
+}
 
 static Number readScalar(Value constant) { return readNumbers(constant).value_or(Numbers(1))[0]; }
 
@@ -38,12 +40,15 @@ Value Columns::takeRows(Value tensor, ArrayRef<int64_t> positions) {
     return arrays.gather(tensor, indexTable(positions));
   if (std::ssize(positions) == getShape(tensor)[0])
     return tensor;
-  return arrays.subtensor(tensor, Subscript::slice(arrays.index(positions[0]), arrays.index(positions.back() + 1), arrays.index(step)));
+  return arrays.subtensor(tensor,
+                          Subscript::slice(arrays.index(positions[0]),
+                                           arrays.index(positions.back() + 1), arrays.index(step)));
 }
 
 Value Columns::stack(ArrayRef<Value> values) {
   Value source = find(values[0]).tensor;
-  bool hasOneSource = source && llvm::all_of(values, [&](Value v) { return find(v).tensor == source; });
+  bool hasOneSource =
+      source && llvm::all_of(values, [&](Value v) { return find(v).tensor == source; });
   if (llvm::all_of(values, isScalarConstant))
     return arrays.constant(makeConstantAttr(getArrayType(std::ssize(values), values[0].getType()),
                                             llvm::map_to_vector(values, readScalar)));
@@ -56,9 +61,11 @@ Value Columns::stack(ArrayRef<Value> values) {
   SmallVector<Value> pieces;
   while (!values.empty()) {
     source = find(values[0]).tensor;
-    ArrayRef<Value> run = source ? values.take_while([&](Value v) { return find(v).tensor == source; })
-                                 : values.take_front();
-    pieces.push_back(source ? takeRows(source, llvm::map_to_vector(run, [&](Value v) { return find(v).position; }))
+    ArrayRef<Value> run = source
+                              ? values.take_while([&](Value v) { return find(v).tensor == source; })
+                              : values.take_front();
+    pieces.push_back(source ? takeRows(source, llvm::map_to_vector(
+                                                   run, [&](Value v) { return find(v).position; }))
                             : arrays.expandDims(values[0], 0));
     values = values.drop_front(run.size());
   }
@@ -68,8 +75,9 @@ Value Columns::stack(ArrayRef<Value> values) {
 int64_t Columns::append(Pool &pool, Value vector) {
   int64_t first = std::ssize(pool.initial);
   pool.initial.resize(first + getShape(vector)[0]);
-  pool.current = arrays.incSubtensor(Update::Set, pool.current,
-                                     Subscript::slice(arrays.index(first), arrays.index(std::ssize(pool.initial))), vector);
+  pool.current = arrays.incSubtensor(
+      Update::Set, pool.current,
+      Subscript::slice(arrays.index(first), arrays.index(std::ssize(pool.initial))), vector);
   return first;
 }
 
@@ -77,7 +85,10 @@ std::pair<Value, SmallVector<int64_t>> Columns::pool(ArrayRef<Value> scalars) {
   Type element = scalars[0].getType();
   Pool &pool = pools[element];
   if (!pool.start)
-    pool.current = pool.start = UnrealizedConversionCastOp::create(arrays.builder, arrays.location, getDynamicArrayType(1, element), ValueRange()).getResult(0);
+    pool.current = pool.start =
+        UnrealizedConversionCastOp::create(arrays.builder, arrays.location,
+                                           getDynamicArrayType(1, element), ValueRange())
+            .getResult(0);
 
   llvm::SetVector<Value> loose;
   for (Value scalar : scalars) {

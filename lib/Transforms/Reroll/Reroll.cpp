@@ -19,8 +19,8 @@ namespace {
 class Roller {
 public:
   Roller(Block &block, RewriteCounts &counts)
-      : builder(OpBuilder::atBlockTerminator(&block)), arrays(builder, block.getParentOp()->getLoc()),
-        columns(arrays), counts(counts) {}
+      : builder(OpBuilder::atBlockTerminator(&block)),
+        arrays(builder, block.getParentOp()->getLoc()), columns(arrays), counts(counts) {}
 
   /// Leaves the batch alone unless rolling it gives less code.
   void roll(ArrayRef<const Unit *> batch);
@@ -57,14 +57,18 @@ Value Roller::rollTrees(ArrayRef<const Unit *> batch) {
   if (batch.size() * size <= cost)
     return {};
 
-  SmallVector<Value> extents = tensorLeaf == leaves.end() ? SmallVector<Value>() : arrays.dims((*tensorLeaf)->get());
+  SmallVector<Value> extents =
+      tensorLeaf == leaves.end() ? SmallVector<Value>() : arrays.dims((*tensorLeaf)->get());
   auto rowAxes = llvm::to_vector(llvm::seq<int64_t>(1, std::ssize(extents) + 1));
   auto align = [&](ArrayRef<Value> column) {
     bool isScalar = getRank(column[0]) == 0;
     if (llvm::all_equal(column))
-      return isScalar ? column[0] : arrays.broadcast(arrays.expandDims(column[0], 0), 0, arrays.index(std::ssize(batch)));
+      return isScalar ? column[0]
+                      : arrays.broadcast(arrays.expandDims(column[0], 0), 0,
+                                         arrays.index(std::ssize(batch)));
     Value stacked = columns.stack(column);
-    return isScalar ? arrays.broadcast(arrays.expandDims(stacked, rowAxes), rowAxes, extents) : stacked;
+    return isScalar ? arrays.broadcast(arrays.expandDims(stacked, rowAxes), rowAxes, extents)
+                    : stacked;
   };
 
   IRMapping stacks;
@@ -75,10 +79,12 @@ Value Roller::rollTrees(ArrayRef<const Unit *> batch) {
       return stacks.contains(operand) ? stacks.lookup(operand) : align(table[next++]);
     });
     if (auto reduce = dyn_cast<ReduceOp>(op))
-      result = arrays.reduce(reduce.getCombiner(), operands[0],
-                             llvm::map_to_vector(reduce.getAxes(), [](int64_t axis) { return axis + 1; }));
+      result = arrays.reduce(
+          reduce.getCombiner(), operands[0],
+          llvm::map_to_vector(reduce.getAxes(), [](int64_t axis) { return axis + 1; }));
     else
-      result = arrays.element(op->getName().getStringRef(), operands, getElementType(op->getResult(0)));
+      result =
+          arrays.element(op->getName().getStringRef(), operands, getElementType(op->getResult(0)));
     stacks.map(op->getResult(0), result);
   }
   // Units that differ in nothing were not merged, and have one result between them.
@@ -96,7 +102,8 @@ Value Roller::rollChains(ArrayRef<const Unit *> batch) {
       Operation *op = leaf->getOwner();
       operands.push_back(leaf->get());
       if (isa<SubOp>(op))
-        steps.push_back(leaf->getOperandNumber() == 0 ? ChainStep::SubtractFrom : ChainStep::Subtract);
+        steps.push_back(leaf->getOperandNumber() == 0 ? ChainStep::SubtractFrom
+                                                      : ChainStep::Subtract);
       else
         steps.push_back(isa<AddOp>(op) ? ChainStep::Add : ChainStep::Multiply);
     }
@@ -107,14 +114,16 @@ Value Roller::rollChains(ArrayRef<const Unit *> batch) {
   auto [pool, codes] = columns.pool(operands);
   for (auto [code, step] : llvm::zip(codes, steps))
     code = code * runtime::kChainSteps + static_cast<int64_t>(step);
-  return arrays.routine("fold_chains", {pool, columns.indexTable(codes), columns.indexTable(ends)})[0];
+  return arrays.routine("fold_chains",
+                        {pool, columns.indexTable(codes), columns.indexTable(ends)})[0];
 }
 
 /// Terms that are rows of one tensor become a reduction, which can fuse with what makes them.
 Value Roller::rollSum(const Unit &unit) {
   llvm::MapVector<Value, SmallVector<Value>> bySource;
   for (OpOperand *leaf : getLeaves(unit))
-    bySource[getRank(leaf->get()) > 0 ? columns.find(leaf->get()).tensor : Value()].push_back(leaf->get());
+    bySource[getRank(leaf->get()) > 0 ? columns.find(leaf->get()).tensor : Value()].push_back(
+        leaf->get());
   auto isReduced = [](const auto &entry) { return entry.first && entry.second.size() > 2; };
   if (llvm::none_of(bySource, isReduced))
     return {};
@@ -160,7 +169,9 @@ bool Roller::finish(ArrayRef<Unit> units) {
       continue;
     Value result = unit.getResult();
     if (!result.use_empty())
-      result.replaceAllUsesWith(unit.kind == Unit::Kind::TensorSum ? replacement : arrays.row(replacement, columns.find(result).position));
+      result.replaceAllUsesWith(unit.kind == Unit::Kind::TensorSum
+                                    ? replacement
+                                    : arrays.row(replacement, columns.find(result).position));
     for (Operation *op : llvm::reverse(unit.ops))
       op->erase();
   }

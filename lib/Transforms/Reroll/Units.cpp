@@ -10,7 +10,9 @@ static constexpr unsigned kMaxTreeDepth = 16;
 /// A larger tensor is work enough for a loop of its own.
 static constexpr int64_t kMaxTensorSize = 4096;
 
-static bool isOnTensors(Operation *op) { return isa<ReduceOp>(op) || getRank(op->getResult(0)) > 0; }
+static bool isOnTensors(Operation *op) {
+  return isa<ReduceOp>(op) || getRank(op->getResult(0)) > 0;
+}
 
 static bool isRollable(Operation *op) {
   if (!isa<ElementOp, ReduceOp>(op))
@@ -20,7 +22,8 @@ static bool isRollable(Operation *op) {
 }
 
 static bool isLink(Operation *op) {
-  return (isa<AddOp>(op) || (isa<SubOp, MulOp>(op) && !isOnTensors(op))) && isFloat(op->getResult(0));
+  return (isa<AddOp>(op) || (isa<SubOp, MulOp>(op) && !isOnTensors(op))) &&
+         isFloat(op->getResult(0));
 }
 
 namespace {
@@ -48,7 +51,10 @@ private:
   unsigned classifyShape(Value tensor);
   unsigned classifyTree(const Unit &unit);
   unsigned intern(ArrayRef<uintptr_t> key) {
-    return forms.try_emplace({reinterpret_cast<const char *>(key.data()), key.size() * sizeof(key[0])}, forms.size() + 1).first->second;
+    return forms
+        .try_emplace({reinterpret_cast<const char *>(key.data()), key.size() * sizeof(key[0])},
+                     forms.size() + 1)
+        .first->second;
   }
 
   std::vector<Node> nodes;
@@ -58,7 +64,9 @@ private:
 };
 } // namespace
 
-static uintptr_t addressOf(auto handle) { return reinterpret_cast<uintptr_t>(handle.getAsOpaquePointer()); }
+static uintptr_t addressOf(auto handle) {
+  return reinterpret_cast<uintptr_t>(handle.getAsOpaquePointer());
+}
 
 Cutter::Cutter(Block &block) {
   DenseMap<Operation *, int> joinable;
@@ -70,18 +78,22 @@ Cutter::Cutter(Block &block) {
       continue;
     for (auto [position, operand] : llvm::enumerate(op.getOperands())) {
       int child = joinable.lookup_or(operand.getDefiningOp(), -1);
-      node.children.push_back(child >= 0 && (getRank(operand) > 0) == isOnTensors(&op) ? child : -1);
+      node.children.push_back(child >= 0 && (getRank(operand) > 0) == isOnTensors(&op) ? child
+                                                                                       : -1);
       // Only the first two operands can change places without changing the rounding.
-      if (node.children.back() >= 0 && position < 2 && operand.hasOneUse() && nodes[child].links > node.links) {
+      if (node.children.back() >= 0 && position < 2 && operand.hasOneUse() &&
+          nodes[child].links > node.links) {
         node.spine = child;
         node.links = nodes[child].links;
       }
     }
     node.links = isLink(&op) ? node.links + op.getNumOperands() - 1 : 0;
-    if (isa<ElementOp>(op) && llvm::hasNItemsOrLess(op.getUses(), 2) && llvm::all_equal(op.getUsers()))
+    if (isa<ElementOp>(op) && llvm::hasNItemsOrLess(op.getUses(), 2) &&
+        llvm::all_equal(op.getUsers()))
       joinable[&op] = static_cast<int>(nodes.size()) - 1;
     if (isa<ElementOp>(op) && isOnTensors(&op) && !getStaticSize(getShape(op.getResult(0)))) {
-      unsigned shape = classifyShape(*llvm::find_if(op.getOperands(), [](Value v) { return getRank(v) > 0; }));
+      unsigned shape =
+          classifyShape(*llvm::find_if(op.getOperands(), [](Value v) { return getRank(v) > 0; }));
       shapes[op.getResult(0)] = shape;
     }
   }
@@ -94,7 +106,8 @@ unsigned Cutter::classifyShape(Value tensor) {
   for (unsigned axis : llvm::seq(getRank(tensor))) {
     Index extent = traceExtent(tensor, axis);
     Value source = extent.getTensor() ? extent.getTensor() : extent.getScalar();
-    key.append({addressOf(source), static_cast<uintptr_t>(extent.getConstant().value_or(extent.getAxis()))});
+    key.append({addressOf(source),
+                static_cast<uintptr_t>(extent.getConstant().value_or(extent.getAxis()))});
   }
   return shapes[tensor] = intern(key);
 }
@@ -133,14 +146,16 @@ void Cutter::measureCommonDepths() {
     // Backwards, so that each op sees its children's hashes from the level before.
     for (int position : llvm::reverse(growing)) {
       Node &node = nodes[position];
-      llvm::hash_code hash = llvm::hash_combine(node.op->getName(), getElementType(node.op->getResult(0)), isOnTensors(node.op));
+      llvm::hash_code hash = llvm::hash_combine(
+          node.op->getName(), getElementType(node.op->getResult(0)), isOnTensors(node.op));
       for (int child : node.children)
         hash = llvm::hash_combine(hash, child < 0 ? 0 : hashes[child]);
       ++occurrences[hashes[position] = hash >> 1];
     }
     for (int position : growing) {
       Node &node = nodes[position];
-      isRare[position] = occurrences[hashes[position]] < std::max(4.0, std::sqrt(counts[isOnTensors(node.op)]) / 4);
+      isRare[position] = occurrences[hashes[position]] <
+                         std::max(4.0, std::sqrt(counts[isOnTensors(node.op)]) / 4);
       node.commonDepth += !isRare[position];
     }
     llvm::erase_if(growing, [&](int position) {
@@ -164,14 +179,16 @@ unsigned Cutter::classifyTree(const Unit &unit) {
   SmallVector<uintptr_t, 64> key;
   llvm::SmallDenseMap<Operation *, uintptr_t, 16> members;
   for (Operation *op : unit.ops) {
-    key.append({addressOf(op->getName()), addressOf(op->getResultTypes()[0]), op->getNumOperands()});
+    key.append(
+        {addressOf(op->getName()), addressOf(op->getResultTypes()[0]), op->getNumOperands()});
     if (auto reduce = dyn_cast<ReduceOp>(op))
       key.push_back(addressOf(reduce.getReduction()));
     for (Value operand : op->getOperands()) {
       if (uintptr_t member = members.lookup(operand.getDefiningOp()))
         key.push_back(member);
       else
-        key.append({addressOf(operand.getType()), getRank(operand) > 0 ? classifyShape(operand) : 0});
+        key.append(
+            {addressOf(operand.getType()), getRank(operand) > 0 ? classifyShape(operand) : 0});
     }
     members.try_emplace(op, members.size() + 1);
   }

@@ -60,8 +60,7 @@ namespace {
 struct ScalarizePass : RulePass<impl::ScalarizePassBase<ScalarizePass>, addScalarizeRules> {
   void runOnOperation() override {
     // A call would no longer match the signature.
-    if (!getOperation().isPrivate() &&
-        !contains<func::CallOp>(getOperation()))
+    if (!getOperation().isPrivate() && !contains<func::CallOp>(getOperation()))
       retypeRankZero(getOperation());
     applyRules();
   }

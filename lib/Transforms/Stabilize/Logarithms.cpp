@@ -70,11 +70,12 @@ static Value logOfNormalTail(LogOp op, ArrayBuilder &arrays) {
   Value x = getOperandOf<ErfcOp>(Product::of(op.getInput()).getMultipleOf(0.5));
   if (!x)
     return {};
-  Value scaled = arrays.make<MulOp>(arrays.number(0.5, x),
-                                    arrays.make<ErfcxOp>(x));
+  Value scaled = arrays.make<MulOp>(arrays.number(0.5, x), arrays.make<ErfcxOp>(x));
   Value square = arrays.make<MulOp>(x, x);
-  Value rest = arrays.make<MulOp>(arrays.number(-0.5, x), arrays.make<ErfcOp>(arrays.make<NegOp>(x)));
-  return arrays.make<SelectOp>(arrays.make<LtOp>(x, arrays.number(0, x)), arrays.make<Log1pOp>(rest),
+  Value rest =
+      arrays.make<MulOp>(arrays.number(-0.5, x), arrays.make<ErfcOp>(arrays.make<NegOp>(x)));
+  return arrays.make<SelectOp>(arrays.make<LtOp>(x, arrays.number(0, x)),
+                               arrays.make<Log1pOp>(rest),
                                arrays.make<SubOp>(arrays.make<LogOp>(scaled), square));
 }
 

@@ -38,7 +38,8 @@ static llvm::SetVector<Operation *> findReach(ArrayRef<Operation *> sources, Blo
 
 bool isLargest(Value value) {
   Operation *op = value.getDefiningOp();
-  for (int step = 0; step < 6 && isa_and_present<DimShuffleOp, BroadcastOp, CheckOp, SelectOp>(op); ++step)
+  for (int step = 0; step < 6 && isa_and_present<DimShuffleOp, BroadcastOp, CheckOp, SelectOp>(op);
+       ++step)
     op = op->getOperand(isa<SelectOp>(op) ? 2 : 0).getDefiningOp();
   auto reduce = dyn_cast_if_present<ReduceOp>(op);
   return isa_and_present<MaximumOp>(op) || (reduce && reduce.getCombiner() == Combiner::Maximum);

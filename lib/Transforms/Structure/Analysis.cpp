@@ -14,7 +14,8 @@ Value getTransposed(Value value) {
     return {};
   auto order = llvm::to_vector(shuffle.getOrder());
   std::swap(order.end()[-2], order.back());
-  return llvm::equal(order, llvm::seq<int64_t>(getRank(shuffle.getInput()))) ? shuffle.getInput() : Value();
+  return llvm::equal(order, llvm::seq<int64_t>(getRank(shuffle.getInput()))) ? shuffle.getInput()
+                                                                             : Value();
 }
 
 /// Whether `vector` is 0, 1, 2 and so on.
@@ -34,7 +35,8 @@ static bool isPosition(Value value, unsigned axisFromEnd) {
   if (!line || llvm::is_contained(value.getDefiningOp<BroadcastOp>().getAxes(), axis))
     return false;
   if (shuffle)
-    return getRank(shuffle.getInput()) == 1 && shuffle.getOrder()[axis] == 0 && isCounting(shuffle.getInput());
+    return getRank(shuffle.getInput()) == 1 && shuffle.getOrder()[axis] == 0 &&
+           isCounting(shuffle.getInput());
   return getStaticSize(getShape(line)) == getShape(line)[axis] && isCounting(line);
 }
 
@@ -89,17 +91,21 @@ static Structure analyse(Value value, int &budget) {
   return llvm::TypeSwitch<Operation *, Structure>(op)
       .Case([&](ConstantOp) { return getStructureOfConstant(value); })
       .Case([&](AssumeOp op) { return op.getStructure() | analyse(op.getInput(), budget); })
-      .Case<CheckOp, SpecifyShapeOp, ShapeCastOp>([&](auto op) { return analyse(op.getInput(), budget); })
+      .Case<CheckOp, SpecifyShapeOp, ShapeCastOp>(
+          [&](auto op) { return analyse(op.getInput(), budget); })
       .Case([&](BroadcastOp op) {
         return llvm::all_of(op.getAxes(), [&](int64_t axis) { return axis < rowAxis; })
-                   ? analyse(op.getInput(), budget) : None;
+                   ? analyse(op.getInput(), budget)
+                   : None;
       })
       .Case([&](DimShuffleOp op) {
         int64_t last = static_cast<int64_t>(getRank(op.getInput())) - 1;
         return last > 0 && op.getOrder().take_back(2).equals({last - 1, last})
-                   ? analyse(op.getInput(), budget) : None;
+                   ? analyse(op.getInput(), budget)
+                   : None;
       })
-      .Case<CastOp, NegOp, AbsOp, SqrtOp, DivOp>([&](Operation *op) { return zerosOf(op->getOperand(0)); })
+      .Case<CastOp, NegOp, AbsOp, SqrtOp, DivOp>(
+          [&](Operation *op) { return zerosOf(op->getOperand(0)); })
       .Case<AddOp, SubOp, DotOp>([&](Operation *op) { return zerosOfAll(op->getOperands()); })
       .Case([&](SelectOp op) {
         return zerosOfAll({op.getOnTrue(), op.getOnFalse()}) |
@@ -113,8 +119,8 @@ static Structure analyse(Value value, int &budget) {
       })
       .Case<EqOp, LeOp, LtOp>(getStructureOfComparison)
       .Case([&](ScatterOp op) {
-        bool isOnDiagonal = rowAxis == 0 && op.getIndices().size() == 2 && llvm::all_equal(op.getIndices()) &&
-                            isCounting(op.getIndices()[0]);
+        bool isOnDiagonal = rowAxis == 0 && op.getIndices().size() == 2 &&
+                            llvm::all_equal(op.getIndices()) && isCounting(op.getIndices()[0]);
         return isOnDiagonal ? zerosOf(op.getInput()) : None;
       })
       .Case([&](RoutineOp op) { return op.getCallee() == "cholesky" ? Lower : None; })

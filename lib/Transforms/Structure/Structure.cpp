@@ -46,18 +46,21 @@ static Value solveStructured(ArrayBuilder &arrays, Value matrix, Value b) {
   if (isDiagonal(structure))
     return arrays.make<DivOp>(b, spreadAlong(arrays, getDiagonal(arrays, matrix), b, 1));
   if (isTriangular(structure))
-    return arrays.routine(has(structure, Structure::Lower) ? "solve_lower" : "solve_upper", {matrix, b})[0];
+    return arrays.routine(has(structure, Structure::Lower) ? "solve_lower" : "solve_upper",
+                          {matrix, b})[0];
   if (!has(structure, Structure::PositiveDefinite))
     return {};
   Value factor = arrays.routine("cholesky", matrix)[0];
-  return arrays.routine("solve_upper", {arrays.transpose(factor), arrays.routine("solve_lower", {factor, b})[0]})[0];
+  return arrays.routine(
+      "solve_upper", {arrays.transpose(factor), arrays.routine("solve_lower", {factor, b})[0]})[0];
 }
 
 static Value structuredSolve(RoutineOp op, ArrayBuilder &arrays) {
   StringRef name = op.getCallee();
   if (name == "solve_lower" || name == "solve_upper")
     return isDiagonal(getStructure(op.getOperand(0)))
-               ? solveStructured(arrays, op.getOperand(0), op.getOperand(1)) : Value();
+               ? solveStructured(arrays, op.getOperand(0), op.getOperand(1))
+               : Value();
   Value matrix = name == "lu_solve" ? getFactored(op) : Value();
   return matrix ? solveStructured(arrays, matrix, op.getOperand(2)) : Value();
 }
@@ -71,11 +74,13 @@ static Value structuredInverse(RoutineOp op, ArrayBuilder &arrays) {
   batch.pop_back();
   auto axes = llvm::to_vector(llvm::seq(std::ssize(batch)));
   Value identity = arrays.broadcast(
-      arrays.expandDims(arrays.eye(order, order, arrays.index(0), getElementType(matrix)), axes), axes, batch);
+      arrays.expandDims(arrays.eye(order, order, arrays.index(0), getElementType(matrix)), axes),
+      axes, batch);
   Value isNonzero = arrays.make<NeOp>(getDiagonal(arrays, matrix), arrays.number(0, matrix));
   axes.push_back(std::ssize(axes));
-  return arrays.check(solveStructured(arrays, matrix, identity), arrays.reduce(Combiner::And, isNonzero, axes),
-                      "LinAlgError", "Singular matrix");
+  return arrays.check(solveStructured(arrays, matrix, identity),
+                      arrays.reduce(Combiner::And, isNonzero, axes), "LinAlgError",
+                      "Singular matrix");
 }
 
 /// `factor` if `matrix` is `factor @ factor.T` for a triangular one, and otherwise null.
@@ -107,7 +112,8 @@ static LogicalResult structuredDeterminant(RoutineOp op, PatternRewriter &rewrit
   int64_t last = getRank(diagonal) - 1;
   Value sign = arrays.reduce(Combiner::Mul, arrays.make<SignOp>(diagonal), last);
   Value log = arrays.reduce(Combiner::Add, arrays.make<LogOp>(arrays.make<AbsOp>(diagonal)), last);
-  rewriter.replaceOp(op, {root ? arrays.make<AbsOp>(sign) : sign, root ? arrays.make<AddOp>(log, log) : log});
+  rewriter.replaceOp(
+      op, {root ? arrays.make<AbsOp>(sign) : sign, root ? arrays.make<AddOp>(log, log) : log});
   return success();
 }
 
@@ -118,10 +124,12 @@ static Value structuredCholesky(RoutineOp op, ArrayBuilder &arrays) {
   Value matrix = op.getOperand(0);
   if (isDiagonal(getStructure(matrix))) {
     Value diagonal = getDiagonal(arrays, matrix);
-    Value isPositive = arrays.reduce(Combiner::And, arrays.make<LtOp>(arrays.number(0, matrix), diagonal),
-                                     getRank(diagonal) - 1);
+    Value isPositive =
+        arrays.reduce(Combiner::And, arrays.make<LtOp>(arrays.number(0, matrix), diagonal),
+                      getRank(diagonal) - 1);
     // Not a select of the matrix, which would no longer show its zeros.
-    Value orNan = arrays.make<SelectOp>(isPositive, arrays.number(1, matrix), arrays.number(NAN, matrix));
+    Value orNan =
+        arrays.make<SelectOp>(isPositive, arrays.number(1, matrix), arrays.number(NAN, matrix));
     return getRank(orNan) == 0 ? arrays.make<MulOp>(arrays.make<SqrtOp>(matrix), orNan) : Value();
   }
   Value root = getTriangularRoot(matrix);
@@ -146,16 +154,16 @@ static Value solveWithTranspose(RoutineOp op, ArrayBuilder &arrays) {
 /// Many solves of one vector each with the same matrix are one solve of a matrix.
 static Value solveColumnsTogether(RoutineOp op, ArrayBuilder &arrays) {
   Value b = op.getInputs().back();
-  if (!op.getCallee().contains("solve") || op.getCallee().starts_with("tridiagonal") || getRank(b) < 3 ||
-      getShape(b).back() != 1 ||
+  if (!op.getCallee().contains("solve") || op.getCallee().starts_with("tridiagonal") ||
+      getRank(b) < 3 || getShape(b).back() != 1 ||
       llvm::any_of(llvm::zip(op.getInputs().drop_back(), op.getRoutine().operands), [](auto pair) {
         return getRank(std::get<0>(pair)) > std::get<1>(pair).getCoreRank();
       }))
     return {};
   SmallVector<Value> extents = arrays.dims(b);
   SmallVector<Value> operands = op.getInputs();
-  operands.back() = arrays.transpose(arrays.reshape(
-      b, {arrays.make<MulOp>(ValueRange(extents).drop_back(2)), extents.end()[-2]}));
+  operands.back() = arrays.transpose(
+      arrays.reshape(b, {arrays.make<MulOp>(ValueRange(extents).drop_back(2)), extents.end()[-2]}));
   return arrays.reshape(arrays.transpose(arrays.routine(op.getCallee(), operands)[0]), extents);
 }
 
@@ -174,7 +182,8 @@ static Value inverseTimes(DotOp op, ArrayBuilder &arrays) {
   if (Value matrix = getInverted(arrays, op.getLhs()))
     return solveGeneral(arrays, matrix, op.getRhs());
   Value matrix = getInverted(arrays, op.getRhs());
-  return matrix ? arrays.transpose(solveGeneral(arrays, arrays.transpose(matrix), arrays.transpose(op.getLhs())))
+  return matrix ? arrays.transpose(
+                      solveGeneral(arrays, arrays.transpose(matrix), arrays.transpose(op.getLhs())))
                 : Value();
 }
 
@@ -186,7 +195,8 @@ static Value dotWithDiagonal(DotOp op, ArrayBuilder &arrays) {
     if (getShape(matrix)[last] != 1 && isDiagonal(getStructure(matrix)) &&
         traceExtent(matrix, last).isSameAs(traceExtent(matrix, last - 1))) {
       Value other = op.getOperand(1 - side);
-      return arrays.make<MulOp>(other, spreadAlong(arrays, getDiagonal(arrays, matrix), other, 1 - side));
+      return arrays.make<MulOp>(other,
+                                spreadAlong(arrays, getDiagonal(arrays, matrix), other, 1 - side));
     }
   }
   return {};
@@ -205,13 +215,15 @@ static void addStructureRules(Rules &rules) {
 }
 
 namespace {
-struct StructurePass : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules, RoutineOp, DotOp> {
+struct StructurePass
+    : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules, RoutineOp, DotOp> {
   void runOnOperation() override {
     RulePass::runOnOperation();
     // Their work is done, and they would stand between ops that could fuse.
     getOperation().walk([](AssumeOp op) {
       OpBuilder builder(op);
-      op.replaceAllUsesWith(ArrayBuilder(builder, op.getLoc()).shapeCast(op.getInput(), op.getType()));
+      op.replaceAllUsesWith(
+          ArrayBuilder(builder, op.getLoc()).shapeCast(op.getInput(), op.getType()));
       op.erase();
     });
   }

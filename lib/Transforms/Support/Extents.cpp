@@ -91,7 +91,8 @@ bool tgraph::isSureToSucceed(Operation *op) {
 bool tgraph::cannotRaise(Operation *op) {
   if (isa<ConstantOp, DimOp>(op))
     return true;
-  return isa<ShapedOp>(op) && !isa<CheckOp, GatherOp, ScatterOp, RandomOp, RoutineOp, ScanOp, IfElseOp>(op) &&
+  return isa<ShapedOp>(op) &&
+         !isa<CheckOp, GatherOp, ScatterOp, RandomOp, RoutineOp, ScanOp, IfElseOp>(op) &&
          isSureToSucceed(op);
 }
 

@@ -14,7 +14,8 @@ void addCanonicalRules(Rules &rules);
 /// Whether any op in `root` is one of `Ops`.
 template <typename... Ops>
 bool contains(Operation *root) {
-  return root->walk([](Operation *op) { return WalkResult(failure(isa<Ops...>(op))); }).wasInterrupted();
+  return root->walk([](Operation *op) { return WalkResult(failure(isa<Ops...>(op))); })
+      .wasInterrupted();
 }
 
 /// A pass that simplifies its function with the rules that `AddRules` adds. If it names `Subjects`,

@@ -36,7 +36,8 @@ namespace {
 class Sweep : public PatternRewriter, RewriterBase::Listener {
 public:
   Sweep(MLIRContext *context, PatternApplicator &applicator, RewriteCounts &counts, size_t ops)
-      : PatternRewriter(context), applicator(applicator), counts(counts), rewritesLeft(1000 + 100 * ops) {
+      : PatternRewriter(context), applicator(applicator), counts(counts),
+        rewritesLeft(1000 + 100 * ops) {
     setListener(this);
   }
 

@@ -19,7 +19,9 @@ static size_t hashOp(Operation *op) {
   else
     operands = llvm::hash_combine_range(op->getOperands());
   // The top bit is left clear of DenseMap's reserved keys.
-  return llvm::hash_combine(op->getName(), op->hashProperties(), op->getResultTypes()[0], op->getRawDictionaryAttrs(), operands) >> 1;
+  return llvm::hash_combine(op->getName(), op->hashProperties(), op->getResultTypes()[0],
+                            op->getRawDictionaryAttrs(), operands) >>
+         1;
 }
 
 static bool haveSameOperands(Operation *a, Operation *b) {

@@ -28,7 +28,9 @@ _STRUCTURES = {
 }
 
 
-@lowers(TypeCastingOp, CpuContiguous, basic.ScalarFromTensor, basic.TensorFromScalar, arrays_only=False)
+@lowers(
+    TypeCastingOp, CpuContiguous, basic.ScalarFromTensor, basic.TensorFromScalar, arrays_only=False
+)
 def _identity(_: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     source, result = node.inputs[0], node.outputs[0]
     is_same = (is_dense(source) and is_dense(result)) or source.type == result.type

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from tgraph._importer import Importer
 
 
-def map_over_batch(importer: Importer, node: Node, core: Node, batch_rank: int, inputs: list[Tensor]) -> list[Value] | None:
+def map_over_batch(
+    importer: Importer, node: Node, core: Node, batch_rank: int, inputs: list[Tensor]
+) -> list[Value] | None:
     """A loop that runs `core`, which was made from `inputs`, on the trailing axes of `node`'s."""
     if find_lowering(core) is None:
         return None
@@ -27,7 +29,10 @@ def map_over_batch(importer: Importer, node: Node, core: Node, batch_rank: int, 
     ]
     operands = [importer.operand(variable) for variable in node.inputs]
     return importer.graph.map_over_batch(
-        operands, batch_rank, results, lambda cores: importer.substitute(inputs, cores, core.outputs)
+        operands,
+        batch_rank,
+        results,
+        lambda cores: importer.substitute(inputs, cores, core.outputs),
     )
 
 
@@ -39,13 +44,19 @@ def _blockwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | 
     if all(map(is_array, node.inputs)):
         if type(op) is Dot:
             left, right = map(importer.operand, node.inputs)
-            return [importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))]
+            return [
+                importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))
+            ]
         entry = find_entry(type(op))
-        expanded = entry.batched(op, *importer.detach(node.inputs)) if entry and entry.batched else None
+        expanded = (
+            entry.batched(op, *importer.detach(node.inputs)) if entry and entry.batched else None
+        )
         if expanded is not None:
             return import_expansion(importer, node, expanded)
     if batch_rank == 0:
-        return [importer.value(output) for output in op.make_node(*importer.detach(node.inputs)).outputs]
+        return [
+            importer.value(output) for output in op.make_node(*importer.detach(node.inputs)).outputs
+        ]
     cores = [tensor(dtype=x.type.dtype, shape=x.type.shape[batch_rank:]) for x in node.inputs]
     core = op.make_node(*cores)
     return map_over_batch(importer, node, core, batch_rank, cores)

@@ -11,11 +11,11 @@ import numpy as np
 import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
 from pytensor.tensor import basic, subtensor
-from pytensor.tensor.shape import Reshape, Shape, Shape_i
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.extra_ops import CumOp
 from pytensor.tensor.math import Dot, Sum
 from pytensor.tensor.reshape import JoinDims, SplitDims
+from pytensor.tensor.shape import Reshape, Shape, Shape_i
 
 from tgraph._lower.elementwise import element_name
 from tgraph._lower.primitives import call
@@ -92,7 +92,10 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
     "isinf": lambda z: pt.isinf(z.real) | pt.isinf(z.imaginary),
     "second": lambda a, b: Parts(*map(pt.second, a, b)),
     "select": lambda c, a, b: Parts(
-        *(pt.switch(pt.neq(c.real, 0) | pt.neq(c.imaginary, 0), *arms) for arms in zip(a, b, strict=True))
+        *(
+            pt.switch(pt.neq(c.real, 0) | pt.neq(c.imaginary, 0), *arms)
+            for arms in zip(a, b, strict=True)
+        )
     ),
     "cast": lambda z: z,
 }
@@ -115,7 +118,9 @@ def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
     dtype = np.result_type(*(own for own in dtypes if np.dtype(own).kind in "fc")).name
     if type(op) in _LINEAR:
         count = _LINEAR[type(op)] or len(inputs)
-        return _map_parts(lambda *parts: op.make_node(*parts, *inputs[count:]).outputs, inputs[:count], dtype)
+        return _map_parts(
+            lambda *parts: op.make_node(*parts, *inputs[count:]).outputs, inputs[:count], dtype
+        )
     match op:
         case Shape() | Shape_i():
             return [op(pt.real(inputs[0]))]
@@ -144,7 +149,9 @@ def _join(importer: Importer, node: Node, inputs: list[Value]) -> Value:
     graph, output = importer.graph, node.outputs[0]
     element, rank = importer.element(output.type.dtype), output.type.ndim
     real, imaginary = map(importer.operand, node.inputs)
-    parts = [graph.elemwise("second", pair, element) for pair in ([imaginary, real], [real, imaginary])]
+    parts = [
+        graph.elemwise("second", pair, element) for pair in ([imaginary, real], [real, imaginary])
+    ]
     whole = graph.join([graph.dimshuffle(part, [*range(rank), -1]) for part in parts], rank)
     importer.parts[whole] = parts
     return whole
@@ -170,7 +177,9 @@ def lower_complex(importer: Importer, node: Node, inputs: list[Value]) -> list[V
     wholes = [
         pt.complex(*(part.astype(held_dtype(output.type.dtype)) for part in result))
         if isinstance(result, Parts) and is_complex(output)
-        else result.real if isinstance(result, Parts) else result
+        else result.real
+        if isinstance(result, Parts)
+        else result
         for result, output in zip(results, node.outputs, strict=True)
     ]
     return import_expansion(importer, node, wholes)

@@ -48,12 +48,17 @@ def _scalar_loop(importer: Importer, node: Node, inputs: list[Value]) -> list[Va
         count = graph.check(inputs[0], is_natural, "ValueError", "the number of steps is negative")
     loop = TappedScan(count, [], op.is_while)
     # The stop condition is an output too, and so one more state.
-    starts = inputs[1 : 1 + carried] + [graph.cast(graph.index(0), importer.element("bool"))] * op.is_while
+    starts = (
+        inputs[1 : 1 + carried]
+        + [graph.cast(graph.index(0), importer.element("bool"))] * op.is_while
+    )
     for start, output in zip(starts, node.outputs, strict=True):
         loop.add_state(start, importer.type(output))
 
     def step(states: list[Value]) -> list[Value]:
-        results = importer.substitute(op.inputs, states[:carried] + inputs[1 + carried :], op.outputs)
+        results = importer.substitute(
+            op.inputs, states[:carried] + inputs[1 + carried :], op.outputs
+        )
         return results + results[-1:] * op.is_while
 
     return graph.scan(loop, step)
@@ -80,7 +85,12 @@ def _split_buffer(importer: Importer, buffer: Variable) -> tuple[Value, Value | 
     if write and isinstance(write.op, IncSubtensor) and write.op.idx_list == (slice(None, 0),):
         empty, rows, stop = write.inputs
         is_empty = empty.owner and isinstance(empty.owner.op, AllocEmpty)
-        if is_empty and is_array(buffer) and write.op.set_instead_of_inc and rows.type.ndim == buffer.type.ndim:
+        if (
+            is_empty
+            and is_array(buffer)
+            and write.op.set_instead_of_inc
+            and rows.type.ndim == buffer.type.ndim
+        ):
             graph = importer.graph
             length, *row_shape = importer.extents([importer.value(v) for v in empty.owner.inputs])
             head = graph.stretch_to(
@@ -113,7 +123,10 @@ def _scan(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
     for init, inner in zip(inputs[buffers_end:stacks_start], inner_states, strict=True):
         loop.add_state(init, importer.type(inner))
     for length, output in zip(inputs[stacks_start:], stacked, strict=False):
-        loop.add_stack(length, importer.graph.array_type(held_dtype(output.type.dtype), held_shape(output.type)[1:]))
+        loop.add_stack(
+            length,
+            importer.graph.array_type(held_dtype(output.type.dtype), held_shape(output.type)[1:]),
+        )
 
     captured = inputs[stacks_start + info.n_nit_sot :]
     return importer.graph.scan(loop, lambda arguments: importer.inline(op, arguments + captured))

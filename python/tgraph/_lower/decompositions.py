@@ -44,7 +44,9 @@ def _lu(op: Op, a: Tensor) -> list[Tensor]:
     a = require(a, ~(pt.isnan(a) | pt.isinf(a)), ValueError, "array must not contain infs or NaNs")
     factors, pivots = call("lu_factor", a)
     rows, rank = a.shape[0], _shorter_side(a)
-    lower = pt.switch(pt.tri(rows, rank, -1, dtype="bool"), factors[:, :rank], pt.eye(rows, rank, dtype=a.dtype))
+    lower = pt.switch(
+        pt.tri(rows, rank, -1, dtype="bool"), factors[:, :rank], pt.eye(rows, rank, dtype=a.dtype)
+    )
     order, upper = call("apply_pivots", pivots, rows).argsort(), _upper(factors[:rank])
     if op.permute_l:
         return [lower[order], upper]
@@ -55,7 +57,9 @@ def _lu(op: Op, a: Tensor) -> list[Tensor]:
 def _qr(op: Op, a: Tensor) -> list[Tensor]:
     factors, scales, order = call("qr_factor", *as_floats(a), op.pivoting)
     rank = _shorter_side(a) if op.mode in ("economic", "raw") else a.shape[-2]
-    first = {"r": [], "raw": [factors, scales]}.get(op.mode, [call("qr_basis", factors, scales, rank)])
+    first = {"r": [], "raw": [factors, scales]}.get(
+        op.mode, [call("qr_basis", factors, scales, rank)]
+    )
     return [*first, _upper(factors[..., :rank, :]), *[order] * op.pivoting]
 
 

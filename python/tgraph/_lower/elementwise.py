@@ -73,7 +73,9 @@ def _elemwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | N
 # Complex is listed so that `lower_complex` sees it.
 @lowers(scalar.Imag, scalar.Complex)
 def _imaginary_part_of_real(importer: Importer, node: Node, _: list[Value]) -> list[Value]:
-    return [importer.graph.cast(importer.graph.index(0), importer.element(node.outputs[0].type.dtype))]
+    return [
+        importer.graph.cast(importer.graph.index(0), importer.element(node.outputs[0].type.dtype))
+    ]
 
 
 @lowers(CAReduce, Max, Min)

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 def _positions_of_mask(array: Tensor, axis: int, mask: Tensor) -> Tensor:
     fits = pt.eq(mask.shape, array.shape[axis : axis + mask.ndim])
-    return require(mask, fits, IndexError, "the boolean index does not match the indexed array").nonzero()
+    return require(
+        mask, fits, IndexError, "the boolean index does not match the indexed array"
+    ).nonzero()
 
 
 def _subscripts(importer: Importer, node: Node, inputs: list[Value], first: int) -> list[Subscript]:
@@ -32,7 +34,9 @@ def _subscripts(importer: Importer, node: Node, inputs: list[Value], first: int)
     subscripts: list[Subscript] = []
     for entry in node.op.idx_list:
         if isinstance(entry, slice):
-            subscripts.append(Subscript.slice(bound(entry.start), bound(entry.stop), bound(entry.step)))
+            subscripts.append(
+                Subscript.slice(bound(entry.start), bound(entry.stop), bound(entry.step))
+            )
         elif (index := node.inputs[first + entry]).type.dtype == "bool" and index.type.ndim > 0:
             positions = _positions_of_mask(node.inputs[0], len(subscripts), index)
             subscripts += [Subscript.at(importer.value(along)) for along in positions]

@@ -68,7 +68,9 @@ def _list(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
             return [length]
     first, count = graph.list_find(items, last)
     if isinstance(node.op, basic.Remove):
-        return [graph.list_splice(items, first, compute("add", "int64", first, graph.index(1)), make())]
+        return [
+            graph.list_splice(items, first, compute("add", "int64", first, graph.index(1)), make())
+        ]
     if isinstance(node.op, basic.Index):
         return [graph.check(first, count, "ValueError", "the item is not in the list")]
     return [count]

@@ -61,13 +61,20 @@ def _unravel(op: Op, index: Tensor, dims: Tensor) -> list[Tensor]:
 @expands(extra_ops.RavelMultiIndex)
 def _ravel(op: Op, *inputs: Tensor) -> Tensor:
     *indices, dims = inputs
-    dims = require(dims, pt.eq(dims.shape[0], len(indices)), ValueError, "there must be one index for each axis")
+    dims = require(
+        dims,
+        pt.eq(dims.shape[0], len(indices)),
+        ValueError,
+        "there must be one index for each axis",
+    )
     shape = common_shape(*(list(index.shape) for index in indices))
     modes = [op.mode] * len(indices) if isinstance(op.mode, str) else op.mode
     flat = pt.constant(0, dtype="int64")
     for axis in range(len(indices))[:: 1 if op.order == "C" else -1]:
         index = stretch(indices[axis], shape)
-        flat = flat * dims[axis] + _fit(index, dims[axis], modes[axis], "invalid entry in coordinates array")
+        flat = flat * dims[axis] + _fit(
+            index, dims[axis], modes[axis], "invalid entry in coordinates array"
+        )
     return flat
 
 

@@ -53,7 +53,12 @@ def call(routine: str, *operands: Any) -> Any:
     pairs = list(zip(arrays, parameters, strict=True))
     batch_rank = max(array.ndim - rank for array, (_, rank) in pairs)
     batch = [
-        1 if all(x.broadcastable[: x.ndim - rank][::-1][axis : axis + 1] != (False,) for x, (_, rank) in pairs) else None
+        1
+        if all(
+            x.broadcastable[: x.ndim - rank][::-1][axis : axis + 1] != (False,)
+            for x, (_, rank) in pairs
+        )
+        else None
         for axis in reversed(range(batch_rank))
     ]
     own = next((array.dtype for array, (element, _) in pairs if element == "T"), "int64")
@@ -69,7 +74,12 @@ def call(routine: str, *operands: Any) -> Any:
 
 
 def draw(
-    distribution: str, rng: Tensor, size: Sequence[Tensor], *parameters: Any, dtype: str = "float64", core_rank: int = 0
+    distribution: str,
+    rng: Tensor,
+    size: Sequence[Tensor],
+    *parameters: Any,
+    dtype: str = "float64",
+    core_rank: int = 0,
 ) -> list[Tensor]:
     """The generator's next state, and draws of this dtype and rank for each position of `size`."""
 
@@ -86,7 +96,11 @@ def convolve(a: Tensor, b: Tensor, is_full: Tensor) -> Tensor:
     dtype = np.promote_types(a.dtype, b.dtype).name
 
     def build(graph: Graph, inputs: list[Value], operands: list[Operand]) -> list[Value]:
-        return [graph.convolve(operands[0], operands[1], inputs[2], graph.array_type(held_dtype(dtype), ()))]
+        return [
+            graph.convolve(
+                operands[0], operands[1], inputs[2], graph.array_type(held_dtype(dtype), ())
+            )
+        ]
 
     return _apply(build, [a, b, is_full], [_array(dtype, a.ndim)])[0]
 

@@ -33,4 +33,12 @@ def _product(_: Op, a: Tensor, b: Tensor, scale: Tensor = None) -> Tensor:
 
 @expands(BatchedDot)
 def _batched_product(_: Op, a: Tensor, b: Tensor) -> Tensor:
-    return require(a, pt.eq(a.shape[0], b.shape[0]), TypeError, "the inputs must have the same size in axis 0") @ b
+    return (
+        require(
+            a,
+            pt.eq(a.shape[0], b.shape[0]),
+            TypeError,
+            "the inputs must have the same size in axis 0",
+        )
+        @ b
+    )

@@ -28,14 +28,18 @@ def _beta(op: Op, rng: Tensor, size: Tensor, a: Tensor, b: Tensor) -> list[Tenso
 
 
 @expands(continuous.WaldRV, arrays_only=False)
-def _wald(op: Op, rng: Tensor, size: Tensor, mean: Tensor, scale: Tensor, shift: Tensor) -> list[Tensor]:
+def _wald(
+    op: Op, rng: Tensor, size: Tensor, mean: Tensor, scale: Tensor, shift: Tensor
+) -> list[Tensor]:
     batch = batch_shape(op, size, mean, scale, shift)
     rng, x = draw("wald", rng, batch, mean, scale)
     return [rng, x + stretch_batch(shift, batch, 0)]
 
 
 @expands(discrete.DiscreteUniformRV, arrays_only=False)
-def _discrete_uniform(op: Op, rng: Tensor, size: Tensor, lowest: Tensor, highest: Tensor) -> list[Tensor]:
+def _discrete_uniform(
+    op: Op, rng: Tensor, size: Tensor, lowest: Tensor, highest: Tensor
+) -> list[Tensor]:
     batch = batch_shape(op, size, lowest, highest)
     return draw("integers", rng, batch, lowest, highest.astype("int64") + 1, dtype="int64")
 
@@ -49,7 +53,9 @@ def _matrix_normal(op: Op, rng: Tensor, size: Tensor, *parameters: Tensor) -> li
 
 
 @expands(multivariate.StickBreakingWeightsRV, arrays_only=False)
-def _stick_breaking(op: Op, rng: Tensor, size: Tensor, alpha: Tensor, breaks: Tensor) -> list[Tensor]:
+def _stick_breaking(
+    op: Op, rng: Tensor, size: Tensor, alpha: Tensor, breaks: Tensor
+) -> list[Tensor]:
     batch = batch_shape(op, size, alpha)
     breaks = require(breaks, breaks >= 0, ValueError, "K needs to be positive.").ravel()[0]
     rng, shares = draw("beta", rng, [*batch, breaks], 1.0, alpha[..., None])

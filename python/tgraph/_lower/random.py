@@ -57,7 +57,9 @@ def stretch_batch(x: Tensor, batch: list[Tensor], core_rank: int) -> Tensor:
 
 
 @expands(basic.MvNormalRV, arrays_only=False)
-def _multivariate_normal(op: Op, rng: Tensor, size: Tensor, mean: Tensor, cov: Tensor) -> list[Tensor]:
+def _multivariate_normal(
+    op: Op, rng: Tensor, size: Tensor, mean: Tensor, cov: Tensor
+) -> list[Tensor]:
     batch, order = batch_shape(op, size, mean, cov), cov.shape[-1]
     [cov] = as_floats(cov)
     if op.method == "cholesky":
@@ -101,7 +103,9 @@ def _shared(x: Tensor, core_rank: int = 0) -> Tensor:
 @expands(basic.PermutationRV, arrays_only=False)
 def _permutation(op: Op, rng: Tensor, size: Tensor, x: Tensor) -> list[Tensor]:
     batch, [rank] = batch_shape(op, size, x), op.ndims_params
-    rng, order = draw("permutation", rng, batch, _shared(_count(x, rank)), dtype="int64", core_rank=1)
+    rng, order = draw(
+        "permutation", rng, batch, _shared(_count(x, rank)), dtype="int64", core_rank=1
+    )
     return [rng, _pick(x, rank, batch, order)]
 
 
@@ -113,7 +117,10 @@ def _choice(op: Op, rng: Tensor, size: Tensor, population: Tensor, *rest: Tensor
     count, wanted = _count(population, rank), math.prod(core, start=1)
     if weights:
         fits = pt.eq(weights[0].shape[-1], count)
-        name, source = "weighted_choice", require(weights[0], fits, ValueError, "a and p must have same size")
+        name, source = (
+            "weighted_choice",
+            require(weights[0], fits, ValueError, "a and p must have same size"),
+        )
     else:
         name, source = "choice", count
     rng, positions = draw(name, rng, batch, source, wanted, dtype="int64", core_rank=1)

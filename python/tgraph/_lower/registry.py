@@ -33,7 +33,15 @@ _FAMILIES = {
     "pytensor.tensor.random": ["random"],
     "pytensor.tensor.signal": ["products"],
     "pytensor.typed_list": ["lists"],
-    "pytensor": ["arrays", "batches", "control", "elementwise", "indexing", "positions", "searching"],
+    "pytensor": [
+        "arrays",
+        "batches",
+        "control",
+        "elementwise",
+        "indexing",
+        "positions",
+        "searching",
+    ],
 }
 
 
@@ -81,7 +89,9 @@ def expands(
         def lowering(importer: "Importer", node: Node, _: list[Value]) -> list[Value] | None:
             if arrays_only and not all(map(is_array, node.inputs)):
                 return None
-            return import_expansion(importer, node, expansion(node.op, *importer.detach(node.inputs)))
+            return import_expansion(
+                importer, node, expansion(node.op, *importer.detach(node.inputs))
+            )
 
         entry = Entry(lowering, False, expansion if batched else None)
         _ENTRIES.update(dict.fromkeys(op_classes, entry))
@@ -93,7 +103,9 @@ def expands(
 @cache
 def find_entry(op_class: type[Any]) -> Entry | None:
     for base in op_class.__mro__:
-        prefixes = (prefix for prefix in _FAMILIES if f"{base.__module__}.".startswith(f"{prefix}."))
+        prefixes = (
+            prefix for prefix in _FAMILIES if f"{base.__module__}.".startswith(f"{prefix}.")
+        )
         for module in _FAMILIES.get(next(prefixes, ""), ()):
             importlib.import_module(f"{__package__}.{module}")
         if base in _ENTRIES:

@@ -37,7 +37,9 @@ def _argmax(op: Op, x: Tensor) -> Tensor:
     length = _size([x.shape[axis] for axis in axes])
     if len(axes) != 1:
         lines = lines.reshape([*(x.shape[axis] for axis in kept), length])
-    return require(call("argmax", lines), length > 0, ValueError, "attempt to get argmax of an empty sequence")
+    return require(
+        call("argmax", lines), length > 0, ValueError, "attempt to get argmax of an empty sequence"
+    )
 
 
 @expands(SearchsortedOp)
@@ -46,7 +48,12 @@ def _search_sorted(op: Op, x: Tensor, keys: Tensor, sorter: Tensor = None) -> Te
         is_valid = (sorter >= 0) & (sorter < x.shape[0]) & pt.eq(sorter.shape[0], x.shape[0])
         x = x[require(sorter, is_valid, ValueError, "the sorter does not fit the array")]
     dtype = np.promote_types(x.dtype, keys.dtype).name
-    found = call("search_sorted", widen(x.astype(dtype)), widen(keys.astype(dtype)).ravel(), op.side == "right")
+    found = call(
+        "search_sorted",
+        widen(x.astype(dtype)),
+        widen(keys.astype(dtype)).ravel(),
+        op.side == "right",
+    )
     return found.reshape(keys.shape, ndim=keys.ndim)
 
 

@@ -8,7 +8,14 @@ import pytensor.tensor as pt
 from pytensor.tensor.linalg import inverse, summary
 from pytensor.tensor.linalg.constructors import BlockDiagonal
 from pytensor.tensor.linalg.products import Expm
-from pytensor.tensor.linalg.solvers import general, linear_control, lstsq, psd, triangular, tridiagonal
+from pytensor.tensor.linalg.solvers import (
+    general,
+    linear_control,
+    lstsq,
+    psd,
+    triangular,
+    tridiagonal,
+)
 
 from tgraph._lower.primitives import as_floats, call, require
 from tgraph._lower.registry import Op, Tensor, expands
@@ -38,7 +45,9 @@ def _solve_triangular(op: Op, a: Tensor, b: Tensor) -> Tensor:
 @expands(psd.CholeskySolve, batched=True)
 def _solve_factored(op: Op, factor: Tensor, b: Tensor) -> Tensor:
     factor, b = as_floats(factor, b)
-    return _on_columns(op, b, lambda columns: _cholesky_solve(factor if op.lower else factor.mT, columns))
+    return _on_columns(
+        op, b, lambda columns: _cholesky_solve(factor if op.lower else factor.mT, columns)
+    )
 
 
 @expands(general.Solve, batched=True)
@@ -50,7 +59,9 @@ def _solve_any(op: Op, a: Tensor, b: Tensor) -> Tensor:
         return _on_columns(op, b, lambda columns: _cholesky_solve(call("cholesky", a), columns))
     if op.assume_a == "tridiagonal":
         bands = _factor_tridiagonal(op, *(a.diagonal(offset, -2, -1) for offset in (-1, 0, 1)))
-        bands[1] = pt.switch(pt.eq(bands[1], 0).any(-1, keepdims=True), np.nan, bands[1]).astype(a.dtype)
+        bands[1] = pt.switch(pt.eq(bands[1], 0).any(-1, keepdims=True), np.nan, bands[1]).astype(
+            a.dtype
+        )
         return _on_columns(op, b, lambda columns: call("tridiagonal_solve", *bands, columns, False))
     if op.assume_a in ("sym", "her"):
         a = pt.switch(pt.tri(a.shape[-1], dtype="bool"), a, a.mT)
@@ -65,7 +76,9 @@ def _factor_tridiagonal(_: Op, *bands: Tensor) -> Tensor:
 @expands(tridiagonal.SolveLUFactorTridiagonal, batched=True)
 def _solve_tridiagonal(op: Op, *inputs: Tensor) -> Tensor:
     *bands, b = as_floats(*inputs[:4], inputs[5])
-    return _on_columns(op, b, lambda x: call("tridiagonal_solve", *bands, inputs[4], x, op.transposed))
+    return _on_columns(
+        op, b, lambda x: call("tridiagonal_solve", *bands, inputs[4], x, op.transposed)
+    )
 
 
 @expands(linear_control.TRSYL, batched=True)
@@ -138,7 +151,9 @@ def _tensor_solve(op: Op, a: Tensor, b: Tensor) -> Tensor:
     a = a.dimshuffle([axis for axis in range(a.ndim) if axis not in last] + last)
     square, column = as_floats(a.reshape([b.size, b.size]), b.reshape([-1, 1]))
     factors, pivots = call("lu_factor", square)
-    factors = require(factors, pt.neq(factors.diagonal(), 0), np.linalg.LinAlgError, "Singular matrix")
+    factors = require(
+        factors, pt.neq(factors.diagonal(), 0), np.linalg.LinAlgError, "Singular matrix"
+    )
     return call("lu_solve", factors, pivots, column).reshape(list(a.shape)[b.ndim :])
 
 

@@ -29,7 +29,10 @@ def _is_sparse(x: Tensor) -> bool:
 
 
 def _is_supported(x: Tensor) -> bool:
-    return getattr(x.type, "format", "csr") != "bsr" and getattr(x.type, "dtype", "bool") in NATIVE_DTYPES
+    return (
+        getattr(x.type, "format", "csr") != "bsr"
+        and getattr(x.type, "dtype", "bool") in NATIVE_DTYPES
+    )
 
 
 def _take_apart(operands: list[Any]) -> list[Any]:
@@ -44,7 +47,9 @@ def _properties(importer: Importer, node: Node, inputs: list[Value]) -> list[Val
         return None
     if isinstance(matrix, Constant):
         arrays = zip(_take_apart([matrix.data]), node.outputs, strict=True)
-        return [importer.value(pt.constant(np.asarray(array, output.dtype))) for array, output in arrays]
+        return [
+            importer.value(pt.constant(np.asarray(array, output.dtype))) for array, output in arrays
+        ]
     return importer.parts.get(inputs[0]) or importer.marshal(_take_apart, node)
 
 
@@ -54,7 +59,9 @@ def _matrix(importer: Importer, node: Node, _: list[Value]) -> list[Value] | Non
     if not _is_supported(data):
         return None
     matrix_class = SparseTensorType.format_cls[node.op.format]
-    [whole] = importer.marshal(lambda arrays: [matrix_class(tuple(arrays[:3]), tuple(arrays[3]))], node)
+    [whole] = importer.marshal(
+        lambda arrays: [matrix_class(tuple(arrays[:3]), tuple(arrays[3]))], node
+    )
     shape = require(shape, pt.eq(shape.shape[0], 2), ValueError, "the shape must have length 2")
     lines = shape[0 if node.op.format == "csr" else 1]
     fits = pt.eq(data.shape[0], indices.shape[0]) & pt.eq(pointers.shape[0], lines + 1)
@@ -81,7 +88,9 @@ class Entries(NamedTuple):
         return cls.of_arrays(x.type.format, *basic.csm_properties(x))
 
     @classmethod
-    def of_arrays(cls, layout: str, data: Tensor, indices: Tensor, pointers: Tensor, shape: Tensor) -> Entries:
+    def of_arrays(
+        cls, layout: str, data: Tensor, indices: Tensor, pointers: Tensor, shape: Tensor
+    ) -> Entries:
         count, (height, width) = pointers[-1], (shape[axis].astype("int64") for axis in (0, 1))
         lines = call("repeat_positions", pointers[1:] - pointers[:-1], count)
         across = indices[:count].astype("int64")
@@ -106,7 +115,9 @@ class Entries(NamedTuple):
     def look_up(self, rows: Tensor, columns: Tensor) -> Tensor:
         merged = self.merged()
         # One more entry, past every position, gives each search somewhere to end.
-        keys = pt.concatenate([merged.rows * self.width + merged.columns, [self.height * self.width]])
+        keys = pt.concatenate(
+            [merged.rows * self.width + merged.columns, [self.height * self.width]]
+        )
         values = pt.concatenate([merged.values, pt.zeros(1, self.values.dtype)])
         wanted = rows * self.width + columns
         found = pt.searchsorted(keys, wanted)
@@ -121,7 +132,9 @@ class Entries(NamedTuple):
     def to_sparse(self, layout: str, dtype: str | None = None, keep_zeros: bool = False) -> Tensor:
         lines = (self if layout == "csr" else self.transposed()).merged()
         lines = lines if keep_zeros else lines.without_zeros()
-        arrays = (x.astype("int32") for x in (lines.columns, lines.row_pointers(), pt.stack(self[3:])))
+        arrays = (
+            x.astype("int32") for x in (lines.columns, lines.row_pointers(), pt.stack(self[3:]))
+        )
         return basic.CSM(layout)(lines.values.astype(dtype or lines.values.dtype), *arrays)
 
 
@@ -129,7 +142,15 @@ def _expands(*names: str) -> Callable[[Expansion], Expansion]:
     """By name, because these Ops were renamed between releases of PyTensor 3.3."""
 
     def register(expansion: Expansion) -> Expansion:
-        @expands(*(vars(module)[name] for module in (basic, math) for name in names if name in vars(module)), arrays_only=False)
+        @expands(
+            *(
+                vars(module)[name]
+                for module in (basic, math)
+                for name in names
+                if name in vars(module)
+            ),
+            arrays_only=False,
+        )
         def if_supported(op: Op, *inputs: Tensor) -> Any:
             return expansion(op, *inputs) if all(map(_is_supported, inputs)) else None
 
@@ -143,7 +164,9 @@ def _with_values(x: Tensor, values: Tensor) -> Tensor:
     return basic.CSM(x.type.format)(values, indices[: pointers[-1]], pointers, shape)
 
 
-def _matching(value: Tensor, *pairs: tuple[Tensor, Tensor], exception: type[Exception] = ValueError) -> Tensor:
+def _matching(
+    value: Tensor, *pairs: tuple[Tensor, Tensor], exception: type[Exception] = ValueError
+) -> Tensor:
     return require(value, [pt.eq(*pair) for pair in pairs], exception, "the shapes do not match")
 
 
@@ -151,7 +174,9 @@ def _alike(x: Tensor, y: Tensor) -> tuple[Entries, Entries]:
     """Two matrices of one shape, in their common dtype."""
     dtype = np.promote_types(x.dtype, y.dtype).name
     a, b = (e._replace(values=e.values.astype(dtype)) for e in map(Entries.of, (x, y)))
-    return a._replace(height=_matching(a.height, *zip(a[3:], b[3:], strict=True), exception=AssertionError)), b
+    return a._replace(
+        height=_matching(a.height, *zip(a[3:], b[3:], strict=True), exception=AssertionError)
+    ), b
 
 
 def _concatenate(parts: list[Entries], height: Tensor, width: Tensor) -> Entries:
@@ -170,7 +195,11 @@ def _from_dense(op: Op, x: Tensor) -> Tensor:
 
 @_expands("Cast")
 def _cast(op: Op, x: Tensor) -> Tensor:
-    return _with_values(x, Entries.of(x).values.astype(op.out_type)) if op.out_type in NATIVE_DTYPES else None
+    return (
+        _with_values(x, Entries.of(x).values.astype(op.out_type))
+        if op.out_type in NATIVE_DTYPES
+        else None
+    )
 
 
 @_expands("Transpose")
@@ -262,14 +291,19 @@ def _multiply(_: Op, x: Tensor, y: Tensor) -> Tensor:
 def _multiply_dense(_: Op, x: Tensor, y: Tensor) -> Tensor:
     a = Entries.of(x)
     if y.ndim > 0:
-        y = _matching(y, *zip(a[3:], y.shape, strict=True), exception=AssertionError)[a.rows, a.columns]
+        y = _matching(y, *zip(a[3:], y.shape, strict=True), exception=AssertionError)[
+            a.rows, a.columns
+        ]
     return _with_values(x, a.values * y)
 
 
 @_expands("ColScaleCSC", "RowScaleCSC", "MultiplySparseDenseVector", "SparseDenseVectorMultiply")
 def _scale(op: Op, x: Tensor, scales: Tensor) -> Tensor:
     a = Entries.of(x).transposed() if isinstance(op, basic.RowScaleCSC) else Entries.of(x)
-    values = a.values * _matching(scales, (scales.shape[0], a.width), exception=AssertionError)[a.columns]
+    values = (
+        a.values
+        * _matching(scales, (scales.shape[0], a.width), exception=AssertionError)[a.columns]
+    )
     if isinstance(op, basic.ColScaleCSC | basic.RowScaleCSC):
         return _with_values(x, values.astype(x.dtype))
     return a._replace(values=values).to_sparse(x.type.format)
@@ -284,8 +318,12 @@ def _add_to_entries(_: Op, x: Tensor, row: Tensor) -> Tensor:
 
 def _times_dense(a: Entries, b: Tensor) -> Tensor:
     dtype = np.promote_types(a.values.dtype, b.dtype).name
-    columns = _matching(b, (b.shape[0], a.width)).astype(dtype).dimshuffle(0, 1 if b.ndim == 2 else "x")
-    product = call("sparse_dot", widen(a.values.astype(dtype)), a.rows, a.columns, widen(columns), a.height)
+    columns = (
+        _matching(b, (b.shape[0], a.width)).astype(dtype).dimshuffle(0, 1 if b.ndim == 2 else "x")
+    )
+    product = call(
+        "sparse_dot", widen(a.values.astype(dtype)), a.rows, a.columns, widen(columns), a.height
+    )
     return (product if b.ndim == 2 else product[:, 0]).astype(dtype)
 
 
@@ -296,7 +334,9 @@ def _times_sparse(a: Entries, b: Entries) -> Entries:
     counts = pointers[a.columns + 1] - pointers[a.columns]
     left = repeat_positions(counts)
     right = (pointers[a.columns + 1] - counts.cumsum())[left] + pt.arange(left.shape[0])
-    return Entries(a.values[left] * b.values[right], a.rows[left], b.columns[right], a.height, b.width)
+    return Entries(
+        a.values[left] * b.values[right], a.rows[left], b.columns[right], a.height, b.width
+    )
 
 
 @_expands("Dot", "StructuredDot", "TrueDot")
@@ -319,7 +359,9 @@ def _sampled_dot(at: Entries, a: Tensor, b: Tensor) -> Tensor:
 @_expands("StructuredDotGradCSC", "StructuredDotGradCSR")
 def _dot_gradient(op: Op, indices: Tensor, pointers: Tensor, b: Tensor, gradient: Tensor) -> Tensor:
     layout = "csr" if isinstance(op, math.StructuredDotGradCSR) else "csc"
-    found = _sampled_dot(Entries.of_arrays(layout, indices, indices, pointers, pt.zeros(2)), gradient, b)
+    found = _sampled_dot(
+        Entries.of_arrays(layout, indices, indices, pointers, pt.zeros(2)), gradient, b
+    )
     return pt.zeros(indices.shape, found.dtype)[: found.shape[0]].set(found)
 
 
