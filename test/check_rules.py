@@ -64,10 +64,12 @@ def check(source, phase):
 
 
 path, phase = sys.argv[1:]
-cases = re.findall(r"(?:^//.*\n)*^func.func.*\n(?:.*\n)*?^}", Path(path).read_text(), re.MULTILINE)
+text = Path(path).read_text()
+aliases = "".join(re.findall(r"^!.*\n", text, re.MULTILINE))
+cases = re.findall(r"(?:^//.*\n)*^func.func.*\n(?:.*\n)*?^}", text, re.MULTILINE)
 assert cases, "there are no functions"
 for case in cases:
     try:
-        check(case, phase)
+        check(aliases + case, phase)
     except AssertionError as error:
         sys.exit(f"{case}\n\n{error}")

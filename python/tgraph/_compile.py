@@ -55,7 +55,7 @@ def import_graph(
     return importer
 
 
-class _Progress(contextlib.AbstractContextManager):
+class _Progress(contextlib.AbstractContextManager["_Progress"]):
     """One line on a terminal or in a notebook, for a compilation that takes seconds."""
 
     def __init__(self, seconds_so_far: float) -> None:

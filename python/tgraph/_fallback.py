@@ -44,7 +44,7 @@ def identify(node: Apply) -> Hashable:
     try:
         hash(key)
     except TypeError:
-        return node
+        return (node,)
     return key
 
 

@@ -1,5 +1,6 @@
 """`pytensor.function` without its copy of the graph."""
 
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.basic import Constant, Variable
 
 from tgraph._linker import TGraphLinker
-from tgraph._maker import Maker
+from tgraph._maker import Maker, NeedsRewriteError
 from tgraph._requests import plain_request
 
 type _Pairs = Mapping[Variable, Any] | Iterable[tuple[Variable, Any]]
@@ -30,7 +31,7 @@ def _read_inputs(inputs: Sequence[Variable | In], allow_downcast: bool | None) -
         variable = given.variable if isinstance(given, In) else given
         if not isinstance(variable, Variable) or isinstance(variable, Constant | SharedVariable):
             raise TypeError(
-                f"An input must be a variable that is neither constant nor shared, not {variable!r}."
+                f"An input must be a variable, and not constant or shared: {variable!r}"
             )
         if variable in specs:
             raise UnusedInputError(f"Variable {variable} is used twice in the inputs.")
@@ -86,7 +87,7 @@ def function(
     `mode` may be a variant from `tgraph.mode`.
     """
     mode = get_mode(mode or "TGRAPH")
-    if not isinstance(mode.linker, TGraphLinker):
+    if not isinstance(mode, Mode) or not isinstance(mode.linker, TGraphLinker):
         raise ValueError(f"tgraph.function needs one of tgraph's modes, not {mode}")
     updates, givens = _pairs(updates), _pairs(givens)
     options: dict[str, Any] = {
@@ -95,21 +96,12 @@ def function(
         "trust_input": trust_input,
     }
     replaces_updated = not {old for old, _ in givens}.isdisjoint(target for target, _ in updates)
-    if (
-        no_default_updates
-        or profile
-        or replaces_updated
-        or not rebuild_strict
-        or not plain_request(mode)
-    ):
-        # These need PyTensor's own copy of the graph.
-        arguments = updates, givens, no_default_updates, accept_inplace
-        options |= {"rebuild_strict": rebuild_strict, "allow_input_downcast": allow_input_downcast}
-        made: Function = pytensor.function(
-            inputs, outputs, mode, *arguments, profile=profile, **options
-        )
-        return made
-    specs = _read_inputs(inputs, allow_input_downcast)
-    options |= {"updates": _read_updates(updates), "givens": _read_givens(givens, specs)}
-    made = Maker(specs, outputs, mode, accept_inplace, **options).create()
-    return made
+    needs_copy = no_default_updates or profile or replaces_updated or not rebuild_strict
+    if plain_request(mode) and not needs_copy:
+        specs = _read_inputs(inputs, allow_input_downcast)
+        changes = {"updates": _read_updates(updates), "givens": _read_givens(givens, specs)}
+        with contextlib.suppress(NeedsRewriteError):
+            return Maker(specs, outputs, mode, accept_inplace, **changes, **options).create()
+    arguments = updates, givens, no_default_updates, accept_inplace
+    options |= {"rebuild_strict": rebuild_strict, "allow_input_downcast": allow_input_downcast}
+    return pytensor.function(inputs, outputs, mode, *arguments, profile=profile, **options)

@@ -48,7 +48,7 @@ class Importer:
         return self.walker.value(variable, self)
 
     def detach(self, variables: Sequence[Variable]) -> list[Any]:
-        """Stand-ins with no past, for an expansion: some of PyTensor's functions copy all of that."""
+        """Stand-ins with no past, which some of PyTensor's functions would copy in full."""
         fresh = [v.type() if v.owner and hasattr(v.type, "dtype") else v for v in variables]
         for stand_in, variable in zip(fresh, variables, strict=True):
             self.walker.bind(stand_in, self.value(variable))

@@ -11,7 +11,7 @@ from pytensor.compile.io import In, SymbolicOutput
 from pytensor.compile.maker import FunctionMaker, UnusedInputError
 from pytensor.compile.mode import get_mode
 from pytensor.compile.sharedvalue import SharedVariable
-from pytensor.graph.basic import Variable
+from pytensor.graph.basic import Apply, Variable
 from pytensor.graph.fg import FunctionGraph
 from pytensor.graph.replace import clone_replace
 
@@ -19,7 +19,7 @@ from tgraph import _native
 from tgraph._compile import LIBRARY_FOLDERS, importing
 from tgraph._importer import Importer
 from tgraph._linker import ImportedGraph
-from tgraph._requests import plain_request
+from tgraph._requests import has_named_dimensions, plain_request
 
 
 class CompiledFunction(executor.Function):
@@ -41,12 +41,21 @@ class CompiledFunction(executor.Function):
         return executor._pickle_Function(self)
 
 
+class NeedsRewriteError(Exception):
+    """The graph can be imported only after PyTensor has rewritten a copy of it."""
+
+
 class _SharedFinder(Importer):
     """Makes an input of each shared variable that it meets."""
 
     def __init__(self, maker: "Maker", updates: Mapping[Variable, Variable]) -> None:
         super().__init__(lambda graph: graph)
         self._inputs, self._updates = maker.inputs, updates
+
+    def import_node(self, node: Apply) -> None:
+        if has_named_dimensions([*node.inputs, *node.outputs]):
+            raise NeedsRewriteError
+        super().import_node(node)
 
     def import_leaf(self, variable: Variable) -> _native.Value:
         if not isinstance(variable, SharedVariable):
@@ -88,9 +97,25 @@ class Maker(FunctionMaker):
         options.setdefault("function_class", CompiledFunction)
         self.givens = dict(givens or {})
         self.is_direct = options.get("fgraph") is None and plain_request(get_mode(mode)) is not None
-        if not self.is_direct:
-            super().__init__(inputs, outputs, mode, accept_inplace, **options)
-            return
+        if self.is_direct:
+            try:
+                self._init_directly(inputs, outputs, mode, accept_inplace, updates or {}, options)
+                return
+            except NeedsRewriteError:
+                if givens is not None:
+                    raise
+                self.is_direct = False
+        super().__init__(inputs, outputs, mode, accept_inplace, **options)
+
+    def _init_directly(
+        self,
+        inputs: Any,
+        outputs: Any,
+        mode: Any,
+        accept_inplace: bool,
+        updates: Mapping[Variable, Variable],
+        options: Mapping[str, Any],
+    ) -> None:
         self.mode, self.accept_inplace = mode, accept_inplace
         for name in "function_class", "profile", "on_unused_input", "name":
             setattr(self, name, options.get(name))
@@ -101,7 +126,7 @@ class Maker(FunctionMaker):
         self.outputs = [
             self.wrap_out(spec) for spec in ([outputs] if self.unpack_single else outputs or ())
         ]
-        self._imported = self._import(updates or {})
+        self._imported = self._import(updates)
         self.required = [spec.value is None for spec in self.inputs]
         self._check(self._imported.importer)
 
@@ -143,8 +168,9 @@ class Maker(FunctionMaker):
             ):
                 continue
             problem = (
-                f"The input variable at index {position} is not part of the computational graph needed "
-                f"to compute the outputs: {spec.variable}. Pass on_unused_input='ignore' to allow that."
+                f"The input variable at index {position} is not part of the computational graph "
+                f"needed to compute the outputs: {spec.variable}. "
+                "Pass on_unused_input='ignore' to allow that."
             )
             if action not in ("raise", "warn"):
                 raise ValueError(
@@ -182,7 +208,7 @@ class Maker(FunctionMaker):
         if not self.is_direct:
             return super().create(input_storage, storage_map)
         linker = get_mode(self.mode).linker
-        self.fgraph = vars(self).pop("_imported", None) or self._import({})
+        self.fgraph = self.__dict__.pop("_imported", None) or self._import({})
         self.linker = linker.accept(self.fgraph)
         try:
             return super().create(input_storage, storage_map)

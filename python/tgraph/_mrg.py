@@ -1,5 +1,6 @@
 """The generator of Theano's and Aesara's MRG streams, as a NumPy bit generator."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class MRG31k3p(np.random.BitGenerator):
         self._native.words = (1 + words % (moduli - 1)).tolist()
 
     @property
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Mapping[str, Any]:
         return {"bit_generator": type(self).__name__, "state": self._native.words}
 
     @state.setter

@@ -48,11 +48,9 @@ def _find_rewriters(database: Any, query: RewriteDatabaseQuery) -> Iterator[Grap
             yield from _find_rewriters(entry, query)
 
 
-def _has_named_dimensions(outputs: Sequence[Variable]) -> bool:
+def has_named_dimensions(variables: Iterable[Variable]) -> bool:
     module = sys.modules.get(_XTENSOR)
-    return module is not None and any(
-        isinstance(v.type, module.XTensorType) for v in ancestors(outputs)
-    )
+    return module is not None and any(isinstance(v.type, module.XTensorType) for v in variables)
 
 
 class Request(NamedTuple):
@@ -65,7 +63,7 @@ class Request(NamedTuple):
 
     def rewriters(self, outputs: Sequence[Variable]) -> list[GraphRewriter]:
         names = sorted(set(self.include) - set(_native.tags()))
-        if _has_named_dimensions(outputs):
+        if has_named_dimensions(ancestors(outputs)):
             names.append("lower_xtensor")
         # The buffer plan decides what is overwritten.
         query = RewriteDatabaseQuery(include=names, exclude=[*self.exclude, "inplace"])
@@ -88,13 +86,9 @@ class Request(NamedTuple):
 
 
 def plain_request(mode: Any) -> Request | None:
-    """What `mode` asks for, unless that may take a rewrite of the PyTensor graph."""
+    """What `mode` asks for, unless that takes a rewrite of the PyTensor graph."""
     query = mode.provided_optimizer
-    if (
-        not isinstance(query, RewriteDatabaseQuery)
-        or query.extra_rewrites
-        or _XTENSOR in sys.modules
-    ):
+    if not isinstance(query, RewriteDatabaseQuery) or query.extra_rewrites:
         return None
     request = Request(tuple(query.include), tuple(query.exclude))
     return request if set(request.include) <= set(_native.tags()) else None

@@ -40,7 +40,8 @@ class _CompiledModel(CompiledPyMCModel):
             arguments += function.vm, [data[variable] for variable in function.get_shared()]
         native = _native.SamplerModel(*arguments)
         user_data = np.array([native.address], np.uintp)
-        return dataclasses.replace(self, shared_data=dict(data), native=native, user_data=user_data)
+        changes: dict[str, Any] = {"shared_data": dict(data), "user_data": user_data}
+        return dataclasses.replace(self, native=native, **changes)
 
     def with_data(self, **updates: Any) -> Self:
         """The same code, with other values for some of the model's `pm.Data`."""

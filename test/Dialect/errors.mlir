@@ -115,3 +115,19 @@ func.func @f(%n: i64, %x: f64) {
   }
   return
 }
+
+// -----
+
+func.func @unknown_routine(%m: tensor<2x2xf64>) {
+  // expected-error @below {{'invert'}}
+  %y = tgraph.routine "invert"(%m) : (tensor<2x2xf64>) -> tensor<2x2xf64>
+  return
+}
+
+// -----
+
+func.func @item_of_another_type(%n: i64) {
+  // expected-error @below {{'i64'}}
+  %list = tgraph.list.make(%n) : (i64) -> !tgraph.list<f64>
+  return
+}

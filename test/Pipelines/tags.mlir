@@ -3,14 +3,16 @@
 // CHECK-NEXT: merge
 // CHECK-NEXT: useless
 // CHECK-NEXT: canonicalize
+// CHECK-NEXT: conv-direct
 // CHECK-NEXT: scalarize
+// CHECK-NEXT: reroll
 // CHECK-NEXT: post-fusion
 // CHECK-NEXT: legality
 // CHECK-NEXT: in-place
 // CHECK-NEXT: lowering
 
 // RUN: not tgraph-opt %s --tgraph-pipeline=exclude=fuson 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: unknown tag 'fuson'; the tags are canonicalize, fast_compile, fast_run, fusion
+// UNKNOWN: unknown tag 'fuson'; the tags are blas, canonicalize, conv-direct, conv-unrolled, convolution, fast_compile, fast_run, fusion
 
 // RUN: tgraph-opt %s --tgraph-pipeline --mlir-timing --mlir-pass-statistics -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROFILE
 // PROFILE-DAG: %) {{ *}}StabilizePass

@@ -31,13 +31,13 @@ FORMULAS = {
     ],
     "choose": lambda x: [
         pt.choose(x[0].astype(int), x, "clip"),
-        pt.choose((x > 0).astype(int), [x, x[0]]),
+        pt.choose((x > 0).astype(int), pt.stack([x, -x])),
     ],
     "permute": lambda x: pt.permute_row_elements(x, [2, 0, 3, 1], inverse=True),
     "pad": lambda x: [pt.pad(x, 2, mode) for mode in ("constant", "edge", "wrap", "symmetric")],
     "others": lambda x: [
         extra_ops.bartlett(x.shape[1]),
-        x.cumprod(1),
+        (x / 2).cumprod(1),
         pt.einsum("ij,kj->ik", x, x),
         pt.roll(x, 1, 1),
     ],
@@ -63,6 +63,7 @@ def test_nan_comes_last(compare, name):
     [
         (lambda x: x[x[0] > 0], IndexError),
         (lambda x: x[:0].argmax(0), ValueError),
+        (lambda x: x[[0, 1]].set(x[: x[0, 0] - 2]), ValueError),
         (lambda x: pt.repeat(x, x[0], 1), ValueError),
         (lambda x: pt.choose(x[0], x), ValueError),
         (lambda x: pt.unravel_index(x, (2, 2)), ValueError),

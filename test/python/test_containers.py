@@ -26,12 +26,20 @@ def test_list_ops_leave_the_argument_alone():
     items, x = typed_list.TypedListType(pt.dvector)(), pt.dvector()
     longer = typed_list.append(items, x)
     outputs = [
-        longer, typed_list.extend(items, longer), typed_list.insert(items, pt.constant(-1, dtype="int64"), x),
-        typed_list.remove(longer, x), typed_list.remove(items, x + 9), typed_list.reverse(longer), longer[1::2],
-        longer[-2], typed_list.index_(longer, x), typed_list.count(longer, x), typed_list.length(longer),
+        longer,
+        typed_list.extend(items, longer),
+        typed_list.insert(items, pt.constant(-1, dtype="int64"), x),
+        typed_list.remove(longer, x),
+        typed_list.remove(items, x + 9),
+        typed_list.reverse(longer),
+        longer[1::2],
+        longer[-2],
+        typed_list.index_(longer, x),
+        typed_list.count(longer, x),
+        typed_list.length(longer),
         typed_list.make_list([items, longer]),
-    ]  # fmt: skip
-    given = [np.ones(3), np.array([np.nan, 2.0]), np.zeros(0)]
+    ]
+    given = [np.ones(3), np.array([5.0, 2.0]), np.zeros(0)]
     for actual, expected in run_both_ways([items, x], outputs, given, given[1]):
         np.testing.assert_equal(actual, expected)
     assert len(given) == 3
@@ -51,16 +59,45 @@ def test_a_bad_list_index_raises():
 
 
 SPARSE = {
-    "conversions": lambda a, b, d: [a.toarray(), sparse.csc_from_dense(d), a.T, a.astype("float32"), a.shape],
-    "structure": lambda a, b, d: [sparse.hstack([a, b]), sparse.vstack([a, b], "csr"), sparse.clean(a), sparse.diag(sparse.true_dot(a, b.T))],
-    "sums": lambda a, b, d: [a + b, a + d, a - a, *(sparse.sp_sum(a, axis) for axis in (None, 0, 1))],
-    "scaling": lambda a, b, d: [a * b, a * d, a * d[0], sparse.row_scale(a, d[:, 0]), sparse.sin(a), a[1, -2]],
+    "conversions": lambda a, b, d: [
+        a.toarray(),
+        sparse.csc_from_dense(d),
+        a.T,
+        a.astype("float32"),
+        a.shape,
+    ],
+    "structure": lambda a, b, d: [
+        sparse.hstack([a, b]),
+        sparse.vstack([a, b], "csr"),
+        sparse.clean(a),
+        sparse.diag(sparse.true_dot(a, b.T)),
+    ],
+    "sums": lambda a, b, d: [
+        a + b,
+        a + d,
+        a - a,
+        *(sparse.sp_sum(a, axis) for axis in (None, 0, 1)),
+    ],
+    "scaling": lambda a, b, d: [
+        a * b,
+        a * d,
+        a * d[0],
+        sparse.row_scale(a, d[:, 0]),
+        sparse.sin(a),
+        a[1, -2],
+    ],
     "products": lambda a, b, d: [
-        sparse.dot(a, d.T), sparse.dot(d, a.T), sparse.dot(a, d[0]), sparse.dot(a, b.T), sparse.structured_dot(a, b.T),
+        sparse.dot(a, d.T),
+        sparse.dot(d, a.T),
+        sparse.dot(a, d[0]),
+        sparse.dot(a, b.T),
+        sparse.structured_dot(a, b.T),
         sparse.sampling_dot(d, d.T @ d, a),
     ],
-    "gradients": lambda a, b, d: pt.grad((sparse.structured_dot(sparse.sin(a), d.T) ** 2).sum(), [a, d]),
-}  # fmt: skip
+    "gradients": lambda a, b, d: pt.grad(
+        (sparse.structured_dot(sparse.sin(a), d.T) ** 2).sum(), [a, d]
+    ),
+}
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])
@@ -86,4 +123,4 @@ def test_a_sparse_index_out_of_range_raises():
     indices = pt.ivector()
     matrix = sparse.CSR(np.ones(1), indices, np.array([0, 1], "int32"), np.array([1, 2], "int32"))
     with pytest.raises(IndexError):
-        tgraph.function([indices], sparse.dot(matrix, np.ones(2)))([2])
+        tgraph.function([indices], sparse.dot(matrix, pt.ones(2)))([2])

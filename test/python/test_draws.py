@@ -14,22 +14,41 @@ import tgraph
 pytestmark = pytest.mark.filterwarnings("error::tgraph.PythonFallbackWarning")
 
 PARAMETERS = {
-    "uniform": (-1.0, [2.0, 3.0]), "normal": ([0.0, 5.0], 2.0), "halfnormal": (1.0, 2.0),
-    "lognormal": (0.1, 0.5), "laplace": (1.0, 2.0), "logistic": (1.0, 2.0), "t": (4.0, 1.0, 2.0),
-    "exponential": (2.0,), "gamma": ([0.3, 5.0], None, 2.0), "invgamma": (3.0, 2.0), "beta": (0.5, [0.5, 4.0]),
-    "weibull": (1.5,), "wald": (1.0, 2.0), "vonmises": (0.5, 3.0), "triangular": (0.0, 1.0, 4.0),
-    "poisson": ([0.5, 400.0],), "geometric": (0.2,), "bernoulli": ([0.2, 0.9],), "binomial": ([5, 900], 0.4),
-    "negative_binomial": (3.0, 0.4), "hypergeometric": (30, 20, [3, 25]), "integers": (-3, [9, 2**40]),
-    "dirichlet": ([[1.0, 2.0, 0.5], [0.01, 0.02, 0.03]],), "categorical": ([[0.2, 0.8], [0.6, 0.4]],),
+    "uniform": (-1.0, [2.0, 3.0]),
+    "normal": ([0.0, 5.0], 2.0),
+    "halfnormal": (1.0, 2.0),
+    "lognormal": (0.1, 0.5),
+    "laplace": (1.0, 2.0),
+    "logistic": (1.0, 2.0),
+    "t": (4.0, 1.0, 2.0),
+    "exponential": (2.0,),
+    "gamma": ([0.3, 5.0], None, 2.0),
+    "invgamma": (3.0, 2.0),
+    "beta": (0.5, [0.5, 4.0]),
+    "weibull": (1.5,),
+    "wald": (1.0, 2.0),
+    "vonmises": (0.5, 3.0),
+    "triangular": (0.0, 1.0, 4.0),
+    "poisson": ([0.5, 400.0],),
+    "geometric": (0.2,),
+    "bernoulli": ([0.2, 0.9],),
+    "binomial": ([5, 900], 0.4),
+    "negative_binomial": (3.0, 0.4),
+    "hypergeometric": (30, 20, [3, 25]),
+    "integers": (-3, [9, 2**40]),
+    "dirichlet": ([[1.0, 2.0, 0.5], [0.01, 0.02, 0.03]],),
+    "categorical": ([[0.2, 0.8], [0.6, 0.4]],),
     "multinomial": ([5, 400], [0.2, 0.5, 0.3]),
-}  # fmt: skip
+}
 LAWS = {
-    "pareto": ((3.0, 2.0), stats.pareto(3, scale=2)), "gumbel": ((1.0, 2.0), stats.gumbel_r(1, 2)),
-    "cauchy": ((1.0, 2.0), stats.cauchy(1, 2)), "halfcauchy": ((1.0, 2.0), stats.halfcauchy(1, 2)),
+    "pareto": ((3.0, 2.0), stats.pareto(3, scale=2)),
+    "gumbel": ((1.0, 2.0), stats.gumbel_r(1, 2)),
+    "cauchy": ((1.0, 2.0), stats.cauchy(1, 2)),
+    "halfcauchy": ((1.0, 2.0), stats.halfcauchy(1, 2)),
     "truncexpon": ((3.0, 1.0, 2.0), stats.truncexpon(3, 1, 2)),
     "gengamma": ((3.0, 2.0, 4.0), stats.gengamma(1.5, 2, scale=4)),
     "betabinom": ((20, 2.0, 3.0), stats.betabinom(20, 2, 3)),
-}  # fmt: skip
+}
 COVARIANCE = np.array([[2.0, 0.5], [0.5, 1.0]])
 SHAPED_DRAWS = {
     "range": lambda rng: rng.permutation(9),

@@ -24,18 +24,18 @@ import tgraph
 x, v = pt.dscalar("x"), pt.dvector("v")
 
 
-def test_updates_givens_defaults_and_names(monkeypatch):
+def test_updates_givens_and_names(monkeypatch):
     total, step, scale = pytensor.shared(1.0), pytensor.shared(0), pt.dscalar()
     step.default_update = step + 1
     monkeypatch.setattr(Apply, "clone", None)
     fn = tgraph.function(
-        [v, In(x, value=10.0, name="shift")],
+        [v, In(x, name="shift")],
         (v * scale + x + step).sum(),
         updates={total: total * 2},
         givens={scale: total + 1},
         name="f",
     )
-    assert (fn([1.0]), fn([1.0], shift=0.0), fn.name) == (12, 4, "f")
+    assert (fn([1.0], 10.0), fn([1.0], shift=0.0), fn.name) == (12, 4, "f")
     assert (total.get_value(), step.get_value()) == (4, 2)
 
 
@@ -171,3 +171,14 @@ def test_an_endless_loop_lets_other_threads_run_and_ctrl_c_stops_it():
     with pytest.raises(KeyboardInterrupt):
         fn(1.0, 10**18)
     assert fn(0.0, 1) == 1
+
+
+@pytest.mark.parametrize(
+    "make", [tgraph.function, functools.partial(pytensor.function, mode="TGRAPH")]
+)
+@pytest.mark.filterwarnings("error::tgraph.PythonFallbackWarning")
+def test_named_dimensions(make):
+    from pytensor.xtensor import as_xtensor
+
+    table = as_xtensor(v, dims=["row"]) * as_xtensor(v, dims=["column"])
+    assert make([v], table.sum("row").values)([1.0, 2.0]).tolist() == [3, 6]

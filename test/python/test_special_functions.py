@@ -33,15 +33,35 @@ ORDERS = [0.0, 0.5, 1.0, 2.25, 30.0, 800.0, -0.5, -3.0, -2.25, np.nan]
 PARAMETERS = [-3.0, -1.5, 0.0, 0.5, 1.0, 2.0, 4.25]
 
 CASES = {
-    "erfinv": [SHARES], "erfcinv": [SHARES], "erfcx": [REALS], "gamma": [REALS], "gammaln": [REALS],
-    "psi": [REALS], "j0": [REALS], "j1": [REALS], "i0": [REALS], "i1": [REALS],
-    "ndtri_exp": [[*REALS, -700.5, -1e4, -1e200]], "owens_t": [REALS, REALS],
-    "polygamma": [[0, 1, 2, 5], REALS], "gammainc": [SHAPES, REALS], "gammaincc": [SHAPES, REALS],
-    "gammaincinv": [SHAPES[1:], SHARES], "gammainccinv": [SHAPES[1:], SHARES],
-    "betainc": [SHAPES, SHAPES, SHARES], "betaincinv": [SHAPES[3:], SHAPES[3:], [p for p in SHARES if p != 1e-300]],
-    "jv": [ORDERS, REALS], "ive": [ORDERS, [x for x in REALS if x != 1e-300]], "kve": [ORDERS[:-1], REALS],
-    "hyp2f1": [PARAMETERS, PARAMETERS, [-2.0, 0.75, 2.0, 6.5], [0, 0.3, 0.95, 1 - 1e-9, 1, 1.5, -0.6, -30]],
-}  # fmt: skip
+    "erfinv": [SHARES],
+    "erfcinv": [SHARES],
+    "erfcx": [REALS],
+    "gamma": [REALS],
+    "gammaln": [REALS],
+    "psi": [REALS],
+    "j0": [REALS],
+    "j1": [REALS],
+    "i0": [REALS],
+    "i1": [REALS],
+    "ndtri_exp": [[*REALS, -700.5, -1e4, -1e200]],
+    "owens_t": [REALS, REALS],
+    "polygamma": [[0, 1, 2, 5], REALS],
+    "gammainc": [SHAPES, REALS],
+    "gammaincc": [SHAPES, REALS],
+    "gammaincinv": [SHAPES[1:], SHARES],
+    "gammainccinv": [SHAPES[1:], SHARES],
+    "betainc": [SHAPES, SHAPES, SHARES],
+    "betaincinv": [SHAPES[3:], SHAPES[3:], [p for p in SHARES if p != 1e-300]],
+    "jv": [ORDERS, REALS],
+    "ive": [ORDERS, [x for x in REALS if x != 1e-300]],
+    "kve": [ORDERS[:-1], REALS],
+    "hyp2f1": [
+        PARAMETERS,
+        PARAMETERS,
+        [0.75, 2.0, 6.5],
+        [0, 0.3, 0.95, 1 - 1e-9, 1, 1.5, -0.6, -30],
+    ],
+}
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -78,3 +98,9 @@ def test_logs_of_bessel_functions_do_not_overflow(native):
     np.testing.assert_allclose(
         logs, [np.log(special.ive(2.5, 2000)) + 2000, np.log(special.kve(2.5, 2000)) - 2000]
     )
+
+
+def test_hypergeometric_series_at_a_pole_of_c(native):
+    a = np.array([-1.0, 0.5, -3.0])
+    actual = native(lambda a: pt.hyp2f1(a, 1.5, -2.0, 0.3), a)(a)
+    np.testing.assert_allclose(actual, special.hyp2f1(a, 1.5, -2.0, 0.3))

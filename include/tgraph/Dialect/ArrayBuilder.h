@@ -41,7 +41,7 @@ public:
   /// An element op, folded if it can be. `resultElement` is needed for a cast only.
   Value element(StringRef opName, ValueRange operands, Type resultElement = {});
   template <typename Op, typename... Operands>
-  Value make(Operands... operands) {
+  Value make(const Operands &...operands) {
     return element(Op::getOperationName(), ValueRange{operands...});
   }
   Value cast(Value input, Type element);

@@ -132,6 +132,7 @@ template void solveGeneral(Workspace &, Matrix<double>, Matrix<double>);
 
 template <typename T>
 static void luInverse(Workspace &workspace, Matrix<T> lu, Vector<int64_t> pivots, Matrix<T> out) {
+  require(lu.rows == lu.columns, "LinAlgError", "the last two axes of the array must be square");
   require(!hasZeroOnDiagonal(lu), "LinAlgError", "Singular matrix");
   out.forEach([](T &entry, int64_t row, int64_t column) { entry = row == column; });
   luSolve(workspace, lu, pivots, out);
@@ -208,7 +209,7 @@ void addSolvers(RoutineTable &table) {
                      kKernels<luSolve<float>, luSolve<double>>);
   table.emplace_back("lu_solve_transposed", "T(n,n) i(n) *T(n,k) -> T(n,k)",
                      kKernels<luSolveTransposed<float>, luSolveTransposed<double>>);
-  table.emplace_back("lu_inverse", "T(n,n) i(n) -> T(n,n)",
+  table.emplace_back("lu_inverse", "T(m,n) i(k) -> T(m,n)",
                      kKernels<luInverse<float>, luInverse<double>>);
   table.emplace_back("lu_slogdet", "T(n,n) i(n) -> T() T()",
                      kKernels<luSlogdet<float>, luSlogdet<double>>);

@@ -89,6 +89,9 @@ double tgraph_hyp2f1(double a, double b, double c, double z) {
     return endsSeries(parameter) && (!endsSeries(c) || parameter > c);
   };
   bool isPolynomial = endsBeforePole(a) || endsBeforePole(b);
+  if (!isPolynomial && !endsSeries(c) && z > 1 && (a == c || b == c) &&
+      std::fmod(c - a - b, 1) == 0)
+    return std::pow(1 - z, c - a - b);
   if (!isPolynomial && (endsSeries(c) || z > 1 || (z == 1 && c - a - b <= 0)))
     return INFINITY;
   return static_cast<double>(evaluate(a, b, c, z, 1 - static_cast<Wide>(z)));

@@ -18,37 +18,59 @@ Value getTransposed(Value value) {
                                                                              : Value();
 }
 
-/// Whether `vector` is 0, 1, 2 and so on.
-static bool isCounting(Value vector) {
-  std::optional<Numbers> numbers = readNumbers(vector);
-  if (!numbers || isFloat(vector))
-    return vector.getDefiningOp<IotaOp>();
+/// `first` if `vector` is `first`, `first + 1` and so on.
+static std::optional<int64_t> getCountingStart(Value vector) {
+  if (vector.getDefiningOp<IotaOp>())
+    return 0;
+  if (auto shifted = vector.getDefiningOp<AddOp>(); shifted && shifted.getNumOperands() == 2) {
+    // Larger shifts could wrap around.
+    std::optional<int64_t> shift = matchInteger(shifted.getOperand(1));
+    bool isSmall = shift && llvm::isInt<32>(*shift);
+    return isSmall && shifted.getOperand(0).getDefiningOp<IotaOp>() ? shift : std::nullopt;
+  }
+  std::optional<Numbers> numbers = isFloat(vector) ? std::nullopt : readNumbers(vector);
+  if (!numbers || numbers->empty() || !llvm::isInt<32>(numbers->front().integer))
+    return std::nullopt;
+  int64_t first = numbers->front().integer;
   return llvm::equal(llvm::map_range(*numbers, std::mem_fn(&Number::integer)),
-                     llvm::seq(std::ssize(*numbers)));
+                     llvm::seq(first, first + std::ssize(*numbers)))
+             ? std::optional(first)
+             : std::nullopt;
 }
 
-/// Whether each element of `value` is its own position along this axis, counted from the last.
-static bool isPosition(Value value, unsigned axisFromEnd) {
+/// `shift` if each element of `value` is `shift` plus its position along this axis.
+static std::optional<int64_t> getPositionShift(Value value, unsigned axisFromEnd) {
   Value line = getOperandOf<BroadcastOp>(value);
-  auto shuffle = line ? line.getDefiningOp<DimShuffleOp>() : DimShuffleOp();
   int64_t axis = getRank(value) - 1 - axisFromEnd;
   if (!line || llvm::is_contained(value.getDefiningOp<BroadcastOp>().getAxes(), axis))
-    return false;
-  if (shuffle)
-    return getRank(shuffle.getInput()) == 1 && shuffle.getOrder()[axis] == 0 &&
-           isCounting(shuffle.getInput());
-  return getStaticSize(getShape(line)) == getShape(line)[axis] && isCounting(line);
+    return std::nullopt;
+  auto shuffle = line.getDefiningOp<DimShuffleOp>();
+  bool liesAlongAxis = shuffle ? getRank(shuffle.getInput()) == 1 && shuffle.getOrder()[axis] == 0
+                               : getStaticSize(getShape(line)) == getShape(line)[axis];
+  return liesAlongAxis ? getCountingStart(shuffle ? shuffle.getInput() : line) : std::nullopt;
 }
 
-static Structure getStructureOfComparison(Operation *op) {
-  Value lhs = op->getOperand(0);
-  Value rhs = op->getOperand(1);
-  bool rowFirst = isPosition(lhs, 1) && isPosition(rhs, 0);
-  if (!rowFirst && !(isPosition(lhs, 0) && isPosition(rhs, 1)))
-    return None;
-  if (isa<EqOp>(op))
-    return Lower | Upper;
-  return rowFirst ? Upper : Lower;
+/// Of a comparison between the row and the column, or of its negation.
+static Structure getStructureOfComparison(Operation *op, bool isNegated) {
+  for (bool rowFirst : {true, false}) {
+    std::optional<int64_t> lhs = getPositionShift(op->getOperand(0), rowFirst);
+    std::optional<int64_t> rhs = getPositionShift(op->getOperand(1), !rowFirst);
+    if (!lhs || !rhs)
+      continue;
+    if (isa<EqOp>(op))
+      return lhs == rhs && !isNegated ? Lower | Upper : None;
+    // The comparison holds where the second position exceeds the first by at least this.
+    int64_t lead = *lhs - *rhs + isa<LtOp>(op);
+    if (isNegated ? lead <= 1 : lead >= 0)
+      return rowFirst != isNegated ? Upper : Lower;
+  }
+  return None;
+}
+
+/// The comparison `c` if `op` is `1 - cast(c)`, and otherwise null.
+static Operation *matchComplement(SubOp op) {
+  Value mask = matchScalar(op.getLhs()) == 1 ? getOperandOf<CastOp>(op.getRhs()) : Value();
+  return mask && isa_and_present<LeOp, LtOp>(mask.getDefiningOp()) ? mask.getDefiningOp() : nullptr;
 }
 
 static Structure getStructureOfConstant(Value constant) {
@@ -106,7 +128,12 @@ static Structure analyse(Value value, int &budget) {
       })
       .Case<CastOp, NegOp, AbsOp, SqrtOp, DivOp>(
           [&](Operation *op) { return zerosOf(op->getOperand(0)); })
-      .Case<AddOp, SubOp, DotOp>([&](Operation *op) { return zerosOfAll(op->getOperands()); })
+      .Case([&](SubOp op) {
+        Operation *comparison = matchComplement(op);
+        return comparison ? getStructureOfComparison(comparison, /*isNegated=*/true)
+                          : zerosOfAll(op.getOperands());
+      })
+      .Case<AddOp, DotOp>([&](Operation *op) { return zerosOfAll(op->getOperands()); })
       .Case([&](SelectOp op) {
         return zerosOfAll({op.getOnTrue(), op.getOnFalse()}) |
                (isZeros(op.getOnFalse()) ? zerosOf(op.getCondition()) : None);
@@ -117,10 +144,12 @@ static Structure analyse(Value value, int &budget) {
           any = any | zerosOf(factor);
         return any;
       })
-      .Case<EqOp, LeOp, LtOp>(getStructureOfComparison)
+      .Case<EqOp, LeOp, LtOp>(
+          [](Operation *op) { return getStructureOfComparison(op, /*isNegated=*/false); })
       .Case([&](ScatterOp op) {
         bool isOnDiagonal = rowAxis == 0 && op.getIndices().size() == 2 &&
-                            llvm::all_equal(op.getIndices()) && isCounting(op.getIndices()[0]);
+                            llvm::all_equal(op.getIndices()) &&
+                            getCountingStart(op.getIndices()[0]) == 0;
         return isOnDiagonal ? zerosOf(op.getInput()) : None;
       })
       .Case([&](RoutineOp op) { return op.getCallee() == "cholesky" ? Lower : None; })

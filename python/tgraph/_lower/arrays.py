@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING
 
 from pytensor.assumptions.core import FactState
@@ -46,9 +47,11 @@ def _assume(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
 
 
 @lowers(DeepCopyOp, arrays_only=False)
-def _copy(_: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+def _copy(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    if form_of(node.inputs[0].type) is Form.OBJECT:
+        return importer.marshal(copy.deepcopy, node)
     # Compiled code never returns memory that it shares.
-    return None if form_of(node.inputs[0].type) is Form.OBJECT else inputs
+    return inputs
 
 
 @lowers(Shape)

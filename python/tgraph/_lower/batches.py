@@ -47,7 +47,8 @@ def _blockwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | 
             return [
                 importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))
             ]
-        entry = find_entry(type(op))
+        op_class: type = type(op)
+        entry = find_entry(op_class)
         expanded = (
             entry.batched(op, *importer.detach(node.inputs)) if entry and entry.batched else None
         )

@@ -127,7 +127,7 @@ def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
         case basic.AllocEmpty():
             return [Parts(*[pt.zeros(inputs, held_dtype(dtype))] * 2)]
         case basic.Eye():
-            return [_split(pt.eye(*inputs, dtype=held_dtype(dtype)), dtype)]
+            return [_split(basic.Eye(held_dtype(dtype))(*inputs), dtype)]
         case basic.MakeVector():
             return _map_parts(lambda *parts: [pt.stack(parts)], inputs, dtype) if inputs else None
         case Sum():

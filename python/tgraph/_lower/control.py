@@ -20,7 +20,7 @@ from tgraph._types import held_dtype, held_shape, is_array, is_dense
 try:
     from pytensor.conditional.op import IfElse
 except ImportError:  # Its home in the first releases of 3.3.
-    from pytensor.ifelse import IfElse  # type: ignore[no-redef]
+    from pytensor.ifelse import IfElse
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
@@ -59,7 +59,7 @@ def _scalar_loop(importer: Importer, node: Node, inputs: list[Value]) -> list[Va
         results = importer.substitute(
             op.inputs, states[:carried] + inputs[1 + carried :], op.outputs
         )
-        return results + results[-1:] * op.is_while
+        return results + results[-1:] if op.is_while else results
 
     return graph.scan(loop, step)
 

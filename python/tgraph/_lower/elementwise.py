@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import pytensor.scalar.math as special
 import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
-from pytensor.scalar import math as special
 from pytensor.tensor.elemwise import CAReduce, Elemwise
 from pytensor.tensor.extra_ops import CumOp
 from pytensor.tensor.math import Dot, Max, Min, ProdWithoutZeros

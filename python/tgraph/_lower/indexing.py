@@ -50,10 +50,20 @@ def _read(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     return [importer.graph.read(inputs[0], _subscripts(importer, node, inputs, 1))]
 
 
+def _writes_listed_rows(node: Node) -> bool:
+    """The one kind of write whose value PyTensor does not broadcast at run time."""
+    index = node.inputs[-1].type
+    is_listed = tuple(node.op.idx_list) == (0,) and index.ndim == 1 and index.dtype != "bool"
+    return isinstance(node.op, AdvancedIncSubtensor) and is_listed
+
+
 @lowers(IncSubtensor, AdvancedIncSubtensor)
 def _write(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     graph, (target, value, *_) = importer.graph, inputs
     subscripts = _subscripts(importer, node, inputs, 2)
+    if _writes_listed_rows(node):
+        declared = importer.operand(node.inputs[1])
+        value = graph.broadcast_to(declared, graph.dims(graph.read(target, subscripts)))
     if node.op.set_instead_of_inc:
         return [graph.write(Update.SET, target, subscripts, value)]
     if not getattr(node.op, "ignore_duplicates", False):

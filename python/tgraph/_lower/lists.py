@@ -54,7 +54,7 @@ def _list(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
             return [graph.list_get(items, graph.to_index(last), importer.type(node.outputs[0]))]
         case basic.GetItem():
             bounds = _slice_bounds(importer, node.inputs[1])
-            return bounds and take(*bounds)
+            return take(*bounds) if bounds else None
         case basic.Reverse():
             return take(None, None, graph.index(-1))
         case basic.Append():

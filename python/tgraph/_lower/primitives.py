@@ -116,7 +116,7 @@ def stretch(array: Tensor, shape: Sequence[Tensor]) -> Tensor:
 
 def common_shape(*shapes: Sequence[Tensor]) -> list[Tensor]:
     """As `numpy.broadcast_shapes`, but it leaves a mismatch for `stretch` to find."""
-    common: list[Tensor] = list(max(shapes, key=len))
+    common: list[Tensor] = max(map(list, shapes), key=len)
     for shape in shapes:
         for axis in range(-len(shape), 0):
             common[axis] = pt.switch(pt.eq(common[axis], 1), shape[axis], common[axis])

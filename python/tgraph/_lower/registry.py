@@ -1,7 +1,7 @@
 """The table of lowerings."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,7 +22,7 @@ type Tensor = Any
 type Lowering = Callable[["Importer", Node, list[Value]], list[Value] | None]
 
 # Takes an Op and its inputs, and writes its outputs in simpler Ops, or gives None to fall back.
-type Expansion = Callable[..., Tensor | Sequence[Tensor] | None]
+type Expansion = Callable[..., Tensor]
 
 # The modules here that know the Ops of each module elsewhere. They are imported when first needed.
 _FAMILIES = {

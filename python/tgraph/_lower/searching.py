@@ -59,7 +59,8 @@ def _search_sorted(op: Op, x: Tensor, keys: Tensor, sorter: Tensor = None) -> Te
 
 @expands(Nonzero)
 def _nonzero(_: Op, x: Tensor) -> list[Tensor]:
-    rest, later = repeat_positions(pt.neq(x, 0).ravel()), []
+    rest = repeat_positions(pt.neq(x, 0).ravel())
+    later: list[Tensor] = []
     for axis in range(x.ndim - 1, 0, -1):
         later.insert(0, rest % x.shape[axis])
         rest //= x.shape[axis]

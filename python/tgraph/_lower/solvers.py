@@ -86,27 +86,20 @@ def _solve_sylvester(_: Op, *matrices: Tensor) -> Tensor:
     return call("triangular_sylvester", *as_floats(*matrices))
 
 
-def _factor_square(a: Tensor, exception: type[Exception]) -> Tensor:
-    is_square = pt.eq(a.shape[-1], a.shape[-2])
-    if a.type.shape[-1] is None or a.type.shape[-1] != a.type.shape[-2]:
-        a = require(a, is_square, exception, "the last two axes of the array must be square")
-    return call("lu_factor", *as_floats(a))
-
-
 @expands(inverse.MatrixInverse, batched=True)
 def _inverse(_: Op, a: Tensor) -> Tensor:
-    return call("lu_inverse", *_factor_square(a, np.linalg.LinAlgError))
+    return call("lu_inverse", *call("lu_factor", *as_floats(a)))
 
 
 @expands(summary.SLogDet, batched=True)
 def _slogdet(_: Op, a: Tensor) -> Tensor:
-    return call("lu_slogdet", *_factor_square(a, ValueError))
+    return call("lu_slogdet", *call("lu_factor", *as_floats(a)))
 
 
 @expands(summary.Det, batched=True)
 def _determinant(op: Op, a: Tensor) -> Tensor:
     """As NumPy computes it, and in a form whose logarithm need not overflow."""
-    sign, log = call("lu_slogdet", *_factor_square(a, ValueError))
+    sign, log = call("lu_slogdet", *call("lu_factor", *as_floats(a)))
     return sign * pt.exp(log)
 
 

@@ -35,6 +35,10 @@ def _is_supported(x: Tensor) -> bool:
     )
 
 
+def _arrays_of(x: Tensor) -> Any:
+    return basic.csm_properties(x)
+
+
 def _take_apart(operands: list[Any]) -> list[Any]:
     [matrix] = operands
     return [matrix.data, matrix.indices, matrix.indptr, np.array(matrix.shape)]
@@ -85,7 +89,7 @@ class Entries(NamedTuple):
         if not _is_sparse(x):
             rows, columns = x.nonzero()
             return cls(x[rows, columns], rows, columns, *x.shape)
-        return cls.of_arrays(x.type.format, *basic.csm_properties(x))
+        return cls.of_arrays(x.type.format, *_arrays_of(x))
 
     @classmethod
     def of_arrays(
@@ -101,7 +105,11 @@ class Entries(NamedTuple):
         return Entries(self.values, self.columns, self.rows, self.width, self.height)
 
     def at(self, positions: Tensor) -> Entries:
-        return Entries(*(array[positions] for array in self[:3]), *self[3:])
+        return self._replace(
+            values=self.values[positions],
+            rows=self.rows[positions],
+            columns=self.columns[positions],
+        )
 
     def merged(self) -> Entries:
         """One entry for each position, row by row."""
@@ -160,7 +168,7 @@ def _expands(*names: str) -> Callable[[Expansion], Expansion]:
 
 
 def _with_values(x: Tensor, values: Tensor) -> Tensor:
-    _, indices, pointers, shape = basic.csm_properties(x)
+    _, indices, pointers, shape = _arrays_of(x)
     return basic.CSM(x.type.format)(values, indices[: pointers[-1]], pointers, shape)
 
 
@@ -180,7 +188,8 @@ def _alike(x: Tensor, y: Tensor) -> tuple[Entries, Entries]:
 
 
 def _concatenate(parts: list[Entries], height: Tensor, width: Tensor) -> Entries:
-    return Entries(*(pt.concatenate([part[k] for part in parts]) for k in range(3)), height, width)
+    values, rows, columns = (pt.concatenate([part[k] for part in parts]) for k in range(3))
+    return Entries(values, rows, columns, height, width)
 
 
 @_expands("DenseFromSparse")
@@ -204,7 +213,7 @@ def _cast(op: Op, x: Tensor) -> Tensor:
 
 @_expands("Transpose")
 def _transpose(_: Op, x: Tensor) -> Tensor:
-    *arrays, shape = basic.csm_properties(x)
+    *arrays, shape = _arrays_of(x)
     return basic.CSM("csc" if x.type.format == "csr" else "csr")(*arrays, shape[::-1])
 
 
@@ -260,7 +269,9 @@ def _get_entries(_: Op, x: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
 def _gradient_of_values(_: Op, *arrays: Tensor) -> Tensor:
     """Both matrices have one layout, so their lines can be read as rows."""
     shape = pt.stack([arrays[2].shape[0] - 1, arrays[3].max()])
-    wanted, gradient = (Entries.of_arrays("csr", *own, shape) for own in (arrays[:3], arrays[4:7]))
+    wanted, gradient = (
+        Entries.of_arrays("csr", arrays[k], arrays[k + 1], arrays[k + 2], shape) for k in (0, 4)
+    )
     found = gradient.look_up(wanted.rows, wanted.columns)
     return pt.zeros(arrays[0].shape, found.dtype)[: found.shape[0]].set(found)
 

@@ -14,9 +14,21 @@ from .pool import Pool
 from .steps import REFERENCE, grow
 
 OPTIONAL_PHASES = [
-    "merge", "useless", "canonicalize", "stabilize", "structure", "scan", "blas", "specialize", "uncanonicalize",
-    "scalarize", "reroll", "fusion", "post-fusion", "in-place",
-]  # fmt: skip
+    "merge",
+    "useless",
+    "canonicalize",
+    "stabilize",
+    "structure",
+    "scan",
+    "blas",
+    "specialize",
+    "uncanonicalize",
+    "scalarize",
+    "reroll",
+    "fusion",
+    "post-fusion",
+    "in-place",
+]
 
 
 class NoReference(Exception):

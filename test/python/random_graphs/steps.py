@@ -113,20 +113,44 @@ def switch(pool):
 
 
 FUNCTIONS = [
-    pt.exp, pt.tanh, pt.sin, pt.cos, pt.arctan, pt.sigmoid, pt.softplus, pt.erf, pt.expm1,
-    lambda x: pt.log(x + 3), lambda x: pt.sqrt(x + 3), lambda x: (x + 3) ** -1.5, lambda x: x**5,
-    lambda x: 1 / (1 + pt.exp(x)), lambda x: pt.exp(x) / (1 + pt.exp(x)), lambda x: pt.exp(x) - 1,
-    lambda x: pt.log(1 + pt.exp(-x)), lambda x: pt.log(1 - pt.sigmoid(x)), lambda x: 1 - pt.erf(x),
-    lambda x: pt.log(pt.erfc(x) / 2), lambda x: pt.log(1 - pt.exp(x - 3)), lambda x: pt.log(x * x + 1),
-    lambda x: pt.exp(pt.log(x + 3)), lambda x: pt.sigmoid(x) / (1 - pt.sigmoid(x)),
-    lambda x: pt.log(pt.sigmoid(x)) + pt.log1p(-pt.sigmoid(x)), lambda x: pt.gammaln(x + 3),
-]  # fmt: skip
+    pt.exp,
+    pt.tanh,
+    pt.sin,
+    pt.cos,
+    pt.arctan,
+    pt.sigmoid,
+    pt.softplus,
+    pt.erf,
+    pt.expm1,
+    lambda x: pt.log(x + 3),
+    lambda x: pt.sqrt(x + 3),
+    lambda x: (x + 3) ** -1.5,
+    lambda x: x**5,
+    lambda x: 1 / (1 + pt.exp(x)),
+    lambda x: pt.exp(x) / (1 + pt.exp(x)),
+    lambda x: pt.exp(x) - 1,
+    lambda x: pt.log(1 + pt.exp(-x)),
+    lambda x: pt.log(1 - pt.sigmoid(x)),
+    lambda x: 1 - pt.erf(x),
+    lambda x: pt.log(pt.erfc(x) / 2),
+    lambda x: pt.log(1 - pt.exp(x - 3)),
+    lambda x: pt.log(x * x + 1),
+    lambda x: pt.exp(pt.log(x + 3)),
+    lambda x: pt.sigmoid(x) / (1 - pt.sigmoid(x)),
+    lambda x: pt.log(pt.sigmoid(x)) + pt.log1p(-pt.sigmoid(x)),
+    lambda x: pt.gammaln(x + 3),
+]
 PAIR_FUNCTIONS = [
-    lambda x, y: x / (y + 3), lambda x, y: x * (y + 3) / (y + 3), lambda x, y: pt.exp(x) * pt.exp(y),
-    lambda x, y: pt.log(pt.exp(x) + pt.exp(y)), lambda x, y: pt.log(pt.exp(x + 5) - pt.exp(y)),
-    lambda x, y: pt.exp(x) / (pt.exp(x) + pt.exp(y) + pt.exp(-x)), lambda x, y: pt.log(pt.exp(x) / (y + 3)),
-    lambda x, y: (x / (y + 3) + x) * (y + 3), lambda x, y: (x + 3) ** y,
-]  # fmt: skip
+    lambda x, y: x / (y + 3),
+    lambda x, y: x * (y + 3) / (y + 3),
+    lambda x, y: pt.exp(x) * pt.exp(y),
+    lambda x, y: pt.log(pt.exp(x) + pt.exp(y)),
+    lambda x, y: pt.log(pt.exp(x + 5) - pt.exp(y)),
+    lambda x, y: pt.exp(x) / (pt.exp(x) + pt.exp(y) + pt.exp(-x)),
+    lambda x, y: pt.log(pt.exp(x) / (y + 3)),
+    lambda x, y: (x / (y + 3) + x) * (y + 3),
+    lambda x, y: (x + 3) ** y,
+]
 
 
 def smooth(pool):

@@ -1,0 +1,35 @@
+// RUN: tgraph-opt %s --tgraph-blas | FileCheck %s
+// RUN: %check-rules %s blas
+
+!matrix = tensor<?x?xf64>
+
+// CHECK-LABEL: @scale_and_add(
+// CHECK:       [[R:%.+]] = tgraph.routine "gemm"
+// CHECK-NEXT:  return [[R]]
+// FIRES: dot-as-gemm
+// FIRES: merge-alpha
+// FIRES: merge-beta
+// ARGS: [[1, 2], [3, 4]]; [[5], [6]]; [[7], [8]]; 2
+// ARGS: [[1, 2], [3, 4]]; [[5], [6]]; [[7, 1], [8, 1]]; 2
+// GIVES: ValueError
+func.func @scale_and_add(%a: !matrix, %b: !matrix, %c: !matrix, %s: f64) -> !matrix {
+  %product = tgraph.dot %a, %b : (!matrix, !matrix) -> !matrix
+  %scaled = tgraph.mul %product, %s : (!matrix, f64) -> !matrix
+  %result = tgraph.sub %c, %scaled : !matrix
+  return %result : !matrix
+}
+
+// SPARES: merge-alpha
+// SPARES: merge-beta
+func.func @product_with_other_readers(%a: !matrix, %s: f64) -> (!matrix, !matrix) {
+  %product = tgraph.dot %a, %a : (!matrix, !matrix) -> !matrix
+  %scaled = tgraph.mul %product, %s : (!matrix, f64) -> !matrix
+  %sum = tgraph.add %product, %a : !matrix
+  return %scaled, %sum : !matrix, !matrix
+}
+
+// SPARES: dot-as-gemm
+func.func @small(%a: tensor<4x4xf64>) -> tensor<4x4xf64> {
+  %product = tgraph.dot %a, %a : (tensor<4x4xf64>, tensor<4x4xf64>) -> tensor<4x4xf64>
+  return %product : tensor<4x4xf64>
+}

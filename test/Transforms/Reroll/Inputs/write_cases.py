@@ -1,0 +1,42 @@
+"""Prints the functions that reroll.test checks."""
+
+COUNT = 300
+
+SCALAR_TERMS = """
+// FIRES: rolled-loop
+// FIRES: rolled-expression
+// FIRES: rolled-chain
+// ARGS: 0.5
+func.func @scalar_terms(%x: f64) -> f64 {"""
+
+VECTOR_TERMS = """
+// FIRES: rolled-sum
+// ARGS: [0.5, -1, 2]
+func.func @vector_terms(%x: tensor<3xf64>) -> tensor<3xf64> {"""
+
+RECURRENCE = """
+// SPARES: rolled-loop
+// SPARES: rolled-expression
+// SPARES: rolled-chain
+// SPARES: rolled-sum
+func.func @recurrence(%x: f64) -> f64 {"""
+
+
+def print_sum(header, type_, each_needs_the_last=False):
+    """The sum over k of exp(sin(k / 100 * x))."""
+    print(header)
+    total = "%x"
+    for k in range(COUNT):
+        print(f"  %c{k} = tgraph.constant {(k + 1.5) / 100} : f64")
+        operand = total if each_needs_the_last else "%x"
+        print(f"  %product{k} = tgraph.mul {operand}, %c{k} : ({type_}, f64) -> {type_}")
+        print(f"  %sin{k} = tgraph.sin %product{k} : {type_}")
+        print(f"  %exp{k} = tgraph.exp %sin{k} : {type_}")
+        print(f"  %total{k} = tgraph.add {total}, %exp{k} : {type_}")
+        total = f"%total{k}"
+    print(f"  return {total} : {type_}\n}}")
+
+
+print_sum(SCALAR_TERMS, "f64")
+print_sum(VECTOR_TERMS, "tensor<3xf64>")
+print_sum(RECURRENCE, "f64", each_needs_the_last=True)

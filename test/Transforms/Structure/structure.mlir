@@ -1,0 +1,111 @@
+// RUN: tgraph-opt %s --tgraph-structure | FileCheck %s
+// RUN: %check-rules %s structure
+
+!matrix = tensor<2x2xf64>
+!pivots = tensor<2xi64>
+
+// CHECK-LABEL: @triangular_solve(
+// CHECK-NEXT:  [[X:%.+]] = tgraph.routine "solve_lower"(%arg0, %arg1)
+// CHECK-NEXT:  return [[X]]
+// FIRES: structured-solve
+// ARGS: [[2, 0], [1, 4]]; [[1, 2], [3, 4]]
+func.func @triangular_solve(%m: !matrix, %b: !matrix) -> !matrix {
+  %a = tgraph.assume %m is lower : !matrix -> !matrix
+  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
+  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, !pivots, !matrix) -> !matrix
+  return %x : !matrix
+}
+
+// CHECK-LABEL: @masked_inverse_and_determinant(
+// CHECK-NOT:   lu_factor
+// CHECK:       "solve_upper"
+// CHECK-NOT:   lu_factor
+// CHECK:       return
+// FIRES: structured-inverse
+// FIRES: structured-determinant
+// ARGS: [[2, 1], [7, -4]]
+// ARGS: [[2, 1], [7, 0]]
+func.func @masked_inverse_and_determinant(%m: !matrix) -> (!matrix, f64, f64) {
+  %mask = tgraph.constant dense<[[1.0, 1.0], [0.0, 1.0]]> : !matrix
+  %a = tgraph.mul %m, %mask : !matrix
+  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
+  %inverse = tgraph.routine "lu_inverse"(%lu, %p) : (!matrix, !pivots) -> !matrix
+  %sign, %log = tgraph.routine "lu_slogdet"(%lu, %p) : (!matrix, !pivots) -> (f64, f64)
+  return %inverse, %sign, %log : !matrix, f64, f64
+}
+
+// CHECK-LABEL: @general(
+// CHECK:       "lu_factor"
+// SPARES: structured-solve
+// SPARES: structured-inverse
+// SPARES: structured-determinant
+// SPARES: solve-with-transpose
+// SPARES: solve-columns-together
+// SPARES: inverse-times
+// SPARES: dot-with-diagonal
+func.func @general(%a: !matrix, %b: !matrix) -> (!matrix, !matrix, !matrix, f64) {
+  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
+  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, !pivots, !matrix) -> !matrix
+  %inverse = tgraph.routine "lu_inverse"(%lu, %p) : (!matrix, !pivots) -> !matrix
+  %product = tgraph.dot %inverse, %b : (!matrix, !matrix) -> !matrix
+  %sign, %log = tgraph.routine "lu_slogdet"(%lu, %p) : (!matrix, !pivots) -> (f64, f64)
+  return %x, %inverse, %product, %log : !matrix, !matrix, !matrix, f64
+}
+
+// CHECK-LABEL: @cholesky_of_a_square(
+// CHECK-NOT:   "cholesky"
+// CHECK:       return
+// FIRES: structured-cholesky
+// ARGS: [[2, 0], [1, -4]]
+func.func @cholesky_of_a_square(%m: !matrix) -> !matrix {
+  %l = tgraph.assume %m is lower : !matrix -> !matrix
+  %t = tgraph.dimshuffle %l [1, 0] : !matrix -> !matrix
+  %a = tgraph.dot %l, %t : (!matrix, !matrix) -> !matrix
+  %factor = tgraph.routine "cholesky"(%a) : (!matrix) -> !matrix
+  return %factor : !matrix
+}
+
+// SPARES: structured-cholesky
+func.func @cholesky_with_an_upper_root(%m: !matrix) -> !matrix {
+  %u = tgraph.assume %m is upper : !matrix -> !matrix
+  %t = tgraph.dimshuffle %u [1, 0] : !matrix -> !matrix
+  %a = tgraph.dot %u, %t : (!matrix, !matrix) -> !matrix
+  %factor = tgraph.routine "cholesky"(%a) : (!matrix) -> !matrix
+  return %factor : !matrix
+}
+
+// CHECK-LABEL: @inverse_of_the_transpose_times(
+// CHECK-NEXT:  "lu_factor"(%arg0)
+// CHECK-NEXT:  "lu_solve_transposed"
+// CHECK-NEXT:  return
+// FIRES: inverse-times
+// FIRES: solve-with-transpose
+// ARGS: [[1, 3], [5, 4]]; [[1, 2], [3, 5]]
+func.func @inverse_of_the_transpose_times(%a: !matrix, %b: !matrix) -> !matrix {
+  %t = tgraph.dimshuffle %a [1, 0] : !matrix -> !matrix
+  %lu, %p = tgraph.routine "lu_factor"(%t) : (!matrix) -> (!matrix, !pivots)
+  %inverse = tgraph.routine "lu_inverse"(%lu, %p) : (!matrix, !pivots) -> !matrix
+  %x = tgraph.dot %inverse, %b : (!matrix, !matrix) -> !matrix
+  return %x : !matrix
+}
+
+// CHECK-LABEL: @batch_of_vectors(
+// CHECK:       "solve_lower"{{.*}} -> tensor<2x3xf64>
+// FIRES: solve-columns-together
+// ARGS: [[2, 0], [1, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]
+func.func @batch_of_vectors(%l: !matrix, %b: tensor<3x2x1xf64>) -> tensor<3x2x1xf64> {
+  %x = tgraph.routine "solve_lower"(%l, %b) : (!matrix, tensor<3x2x1xf64>) -> tensor<3x2x1xf64>
+  return %x : tensor<3x2x1xf64>
+}
+
+// CHECK-LABEL: @diagonal_product(
+// CHECK-NOT:   tgraph.dot
+// FIRES: dot-with-diagonal
+// ARGS: [[2, 0], [0, 3]]; [[1, 2], [3, 4]]
+func.func @diagonal_product(%m: !matrix, %b: !matrix) -> (!matrix, !matrix) {
+  %l = tgraph.assume %m is lower : !matrix -> !matrix
+  %d = tgraph.assume %l is upper : !matrix -> !matrix
+  %rows = tgraph.dot %d, %b : (!matrix, !matrix) -> !matrix
+  %columns = tgraph.dot %b, %d : (!matrix, !matrix) -> !matrix
+  return %rows, %columns : !matrix, !matrix
+}
