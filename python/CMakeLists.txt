@@ -13,5 +13,5 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Walker.cpp
 )
 target_link_libraries(_native PRIVATE TGraphEngine TGraphImport Python::NumPy)
-target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+tgraph_link_mlir_statically(_native)
 install(TARGETS _native LIBRARY DESTINATION tgraph COMPONENT python)

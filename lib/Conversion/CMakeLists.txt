@@ -14,6 +14,7 @@ add_tgraph_library(TGraphConversion
   ToLinalg/LowerIndexing.cpp
   ToLinalg/LowerKernels.cpp
   ToLinalg/LowerLists.cpp
+  ToLinalg/LowerOutlined.cpp
   ToLinalg/LowerRuntimeCalls.cpp
   ToLinalg/LowerScan.cpp
   ToLinalg/LowerTensorOps.cpp
@@ -22,6 +23,7 @@ add_tgraph_library(TGraphConversion
   ToLLVM/ErrorExits.cpp
   ToVector/ArithmeticEmitter.cpp
   ToVector/ConvertToVector.cpp
+  ToVector/Tables.cpp
   ToVector/Vectorize.cpp
   LINK TGraphTransforms
 )

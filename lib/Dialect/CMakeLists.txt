@@ -4,10 +4,12 @@ add_tgraph_library(TGraphDialect
   ControlOps.cpp
   ElementOps.cpp
   ElementTable.cpp
+  ElemwiseOp.cpp
   Evaluate.cpp
   IndexingOps.cpp
   ListOps.cpp
   MatrixOps.cpp
+  OutlinedOps.cpp
   ScanOp.cpp
   ShapeContext.cpp
   StaticShapes.cpp

@@ -81,8 +81,10 @@ static Division divide(Lanes a, Lanes b) {
           apply(CopySign, select(adjust, truncated + b, truncated), b)};
 }
 
-/// SLEEF's log1p overflows near the top of the range, where scaling costs no accuracy.
+/// SLEEF's log1p, which f32 uses, overflows near the top of the range. Scaling there costs no accuracy.
 static Lanes log1p(Lanes x) {
+  if (x.type.isF64())
+    return call("log1p", x);
   Lanes isHuge = above(x, 0x1p100);
   Lanes scaled = call("log1p", select(isHuge, x * like(x, 0x1p-30), x));
   return select(isHuge, scaled + like(x, 30 * std::numbers::ln2), scaled);

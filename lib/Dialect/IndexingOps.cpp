@@ -63,7 +63,7 @@ static LogicalResult verifyWrite(Operation *op, Value value, FailureOr<unsigned>
                  failed(expectLike(op, "the result", op->getResultTypes()[0], input)));
 }
 
-static void inferWrite(ShapeContext &shapes, Value input, Value value, Shape written) {
+static void inferWrite(ShapeContext &shapes, Value input, Value value, Shape &&written) {
   if (getRank(value) > 0)
     shapes.unify(written, value);
   shapes.results = {shapes.shapeOf(input)};

@@ -18,6 +18,12 @@ void inferElementShapes(Operation *op, ShapeContext &shapes);
 /// The shape that all tensors among `operands` must have.
 Shape unifyOperands(ValueRange operands, ShapeContext &shapes);
 
+/// Checks `result`, described by `role`, against an input of this rank and element type.
+LogicalResult verifyReduction(Operation *op, ReductionAttr reduction, unsigned rank, Type element,
+                              const Twine &role, Type result);
+/// What is left of `shape` after `reduction`, which may be null.
+Shape dropAxes(ArrayRef<Index> shape, ReductionAttr reduction);
+
 ParseResult parseAxisOrder(OpAsmParser &parser, DenseI64ArrayAttr &order);
 void printAxisOrder(OpAsmPrinter &printer, Operation *op, ArrayRef<int64_t> order);
 

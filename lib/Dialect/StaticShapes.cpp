@@ -130,7 +130,7 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
 /// and constants.
 static bool isNonNegative(Value scalar, bool mustBeSize, unsigned depth) {
   if (auto argument = dyn_cast<BlockArgument>(scalar))
-    return isa<ScanOp>(argument.getOwner()->getParentOp()) && argument.getArgNumber() == 0;
+    return isa_and_present<ScanOp>(argument.getOwner()->getParentOp()) && argument.getArgNumber() == 0;
   if (std::optional<int64_t> constant = matchInteger(scalar))
     return *constant >= 0 && (!mustBeSize || *constant <= INT32_MAX);
   Operation *op = scalar.getDefiningOp();
@@ -158,7 +158,7 @@ bool isKnownNonNegative(Value scalar) {
 
 Value getShapeSource(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
-  auto scan = argument ? dyn_cast<ScanOp>(argument.getOwner()->getParentOp()) : ScanOp();
+  auto scan = argument ? dyn_cast_if_present<ScanOp>(argument.getOwner()->getParentOp()) : ScanOp();
   if (!scan || argument == scan.getStepIndex())
     return {};
   unsigned position = argument.getArgNumber() - 1;

@@ -96,6 +96,11 @@ ParseResult parseSubscripts(OpAsmParser &parser,
   auto parseAxis = [&]() -> ParseResult {
     int parts = 0;
     int colons = 0;
+    auto takeColon = [&] {
+      bool isThere = colons < 2 && succeeded(parser.parseOptionalColon());
+      colons += isThere;
+      return isThere;
+    };
     do {
       OpAsmParser::UnresolvedOperand bound;
       OptionalParseResult parsed = parser.parseOptionalOperand(bound);
@@ -105,7 +110,7 @@ ParseResult parseSubscripts(OpAsmParser &parser,
         return failure();
       bounds.push_back(bound);
       parts |= kStartPart << colons;
-    } while (colons < 2 && succeeded(parser.parseOptionalColon()) && ++colons > 0);
+    } while (takeColon());
     if (colons == 0 && parts == 0)
       return parser.emitError(parser.getCurrentLocation(), "expected an index or a slice");
     axes.push_back(static_cast<int8_t>(colons == 0 ? kIndexPart : parts));

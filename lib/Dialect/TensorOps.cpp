@@ -256,7 +256,7 @@ OpFoldResult ShapeCastOp::fold(FoldAdaptor) {
 // Ops that compute
 //===----------------------------------------------------------------------===//
 
-static LogicalResult verifyReduction(Operation *op, ReductionAttr reduction, unsigned rank,
+LogicalResult tgraph::verifyReduction(Operation *op, ReductionAttr reduction, unsigned rank,
                                      Type element, const Twine &role, Type result) {
   ArrayRef<int64_t> axes = reduction.getAxes();
   if (axes.empty())
@@ -268,7 +268,7 @@ static LogicalResult verifyReduction(Operation *op, ReductionAttr reduction, uns
                  failed(expectArray(op, role, result, rank - axes.size(), element)));
 }
 
-static Shape dropAxes(ArrayRef<Index> shape, ReductionAttr reduction) {
+Shape tgraph::dropAxes(ArrayRef<Index> shape, ReductionAttr reduction) {
   Shape kept;
   for (auto [axis, extent] : llvm::enumerate(shape))
     if (!reduction || !llvm::is_contained(reduction.getAxes(), axis))
@@ -283,61 +283,6 @@ LogicalResult ReduceOp::verify() {
 
 void ReduceOp::inferShapes(ShapeContext &shapes) {
   shapes.results = {dropAxes(shapes.shapeOf(getInput()), getReduction())};
-}
-
-ReductionAttr ElemwiseOp::getReduction(unsigned result) {
-  ArrayRef<ReductionAttr> reductions = getReductions().value_or(ArrayRef<ReductionAttr>());
-  unsigned mapped = getNumResults() - reductions.size();
-  return result < mapped ? ReductionAttr() : reductions[result - mapped];
-}
-
-static LogicalResult verifyScalarBody(ElemwiseOp op) {
-  auto isScalar = [](Type type) { return isElementType(type); };
-  for (Operation &inner : op.getBody()->without_terminator())
-    if (!isa<ElementOp, ConstantOp>(inner) || !llvm::all_of(inner.getResultTypes(), isScalar))
-      return op.emitOpError() << "may hold only element ops and constants on scalars, but holds '"
-                              << inner.getName() << "'";
-  auto yield = dyn_cast<YieldOp>(op.getBody()->back());
-  if (!yield || yield.getNumOperands() != op.getNumResults())
-    return op.emitOpError() << "must yield one value for each of its " << op.getNumResults()
-                            << " results";
-  return success();
-}
-
-LogicalResult ElemwiseOp::verify() {
-  unsigned rank = 0;
-  for (Value input : getInputs())
-    rank = std::max(rank, getRank(input));
-  if (rank == 0)
-    return emitOpError("needs a tensor operand with at least one axis");
-  if (getBody()->getNumArguments() != getInputs().size())
-    return emitOpError() << "has " << getInputs().size() << " operands, but its body takes "
-                         << getBody()->getNumArguments();
-  for (auto [position, input, argument] : llvm::enumerate(getInputs(), getBody()->getArguments()))
-    if (failed(expectArray(*this, "operand #" + Twine(position), input.getType(),
-                           getRank(input) ? rank : 0, argument.getType())))
-      return failure();
-  if (getReductions() && getReductions()->size() > getNumResults())
-    return emitOpError("has more reductions than results");
-  if (failed(verifyScalarBody(*this)))
-    return failure();
-
-  for (auto [position, type, element] :
-       llvm::enumerate(getResultTypes(), getBody()->back().getOperandTypes())) {
-    std::string role = "result #" + std::to_string(position);
-    ReductionAttr reduction = getReduction(position);
-    if (failed(reduction ? verifyReduction(*this, reduction, rank, element, role, type)
-                         : expectArray(*this, role, type, rank, element)))
-      return failure();
-  }
-  return success();
-}
-
-void ElemwiseOp::inferShapes(ShapeContext &shapes) {
-  Shape shape = unifyOperands(getInputs(), shapes);
-  shapes.results.clear();
-  for (unsigned result : llvm::seq(getNumResults()))
-    shapes.results.push_back(dropAxes(shape, getReduction(result)));
 }
 
 LogicalResult ViewOp::verify() {

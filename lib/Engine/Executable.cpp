@@ -13,6 +13,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <deque>
 
 using namespace tgraph;
 namespace orc = llvm::orc;
@@ -61,8 +62,10 @@ struct Executable::Library {
     orc::SymbolMap symbols;
     DenseMap<AsmResourceBlob *, const char *> adopted;
     for (auto global : module.getOps<LLVM::GlobalOp>()) {
-      const char *data = nullptr;
-      if (auto dense = dyn_cast_if_present<DenseElementsAttr>(global.getValueOrNull())) {
+      const void *data = nullptr;
+      if (global.getName().starts_with(kOncePrefix)) {
+        data = &precomputed.emplace_back();
+      } else if (auto dense = dyn_cast_if_present<DenseElementsAttr>(global.getValueOrNull())) {
         data = keep(HeapAsmResourceBlob::allocateAndCopyWithAlign(dense.getRawData(),
                                                                   runtime::Arena::kAlignment));
       } else if (auto resource =
@@ -107,6 +110,7 @@ struct Executable::Library {
   Linker &linker = Linker::get();
   orc::JITDylib &dylib;
   std::vector<AsmResourceBlob> constants;
+  std::deque<runtime::Once> precomputed;
 };
 
 Executable::Executable() : library(std::make_unique<Library>()) {}

@@ -48,6 +48,7 @@ PhaseRegistry &PhaseRegistry::global() {
         // Before the scan phase, which can then take a factorisation out of a loop.
         {"structure", 47, forSpeed, onFunctions(createStructurePass)},
         {"scan", 50, forSpeed, onFunctions(createScanPass)},
+        {"hoist-guards", 55, forSpeed, onFunctions(createHoistGuardsPass)},
         {"blas", 60, forSpeed, onFunctions(createBlasPass)},
         {"conv-unrolled", 62, {"fast_run", "convolution"}, onFunctions(createConvUnrolledPass)},
         {"conv-direct",
@@ -57,10 +58,12 @@ PhaseRegistry &PhaseRegistry::global() {
         {"specialize", 70, forSpeed, onFunctions(createSpecializePass)},
         {"uncanonicalize", 80, forSpeed, onFunctions(createUncanonicalizePass)},
         {"scalarize", 90, always, onFunctions(createScalarizePass)},
+        {"precompute", 95, forSpeed, onFunctions(createPrecomputePass)},
         {"reroll", 100, always, onFunctions(createRerollPass)},
         // Fusion hides ops inside regions, so every rewrite of them comes first.
         {"fusion", 110, always, onFunctions(createFusionPass)},
         {"post-fusion", 120, always, onFunctions(createPostFusionPass)},
+        {"tile", 125, forSpeed, onFunctions(createTilePass)},
         {"legality", 130, always, onModule(createLegalityPass), /*isRequired=*/true},
         {"in-place", 140, {"fast_run", "inplace"}, onFunctions(createInPlacePass)},
         {"lowering", 150, always, addLowering, /*isRequired=*/true},

@@ -15,7 +15,7 @@ struct RewriteCounter : PassInstrumentation {
 
   void runAfterPass(Pass *pass, Operation *) override {
     if (auto *own = dynamic_cast<RewriteCounts *>(pass))
-      for (auto [name, times] : std::exchange(own->fired, {}))
+      for (const auto &[name, times] : std::exchange(own->fired, {}))
         (*counts)[name] += times;
   }
 

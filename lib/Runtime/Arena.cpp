@@ -81,6 +81,13 @@ void Arena::detach(void *data) { forget(Block::of(data)); }
 
 void Arena::freeDetached(void *data) { std::free(Block::of(data)->allocation); }
 
+void Arena::releaseAll() {
+  for (Block *block : blocks)
+    freeLists[block->sizeClass] = nullptr;
+  for (size_t position = blocks.size(); position-- > 0;)
+    release(blocks[position]->data());
+}
+
 void Arena::reset() {
   for (Block *block : blocks)
     freeLists[block->sizeClass] = nullptr;
@@ -90,6 +97,16 @@ void Arena::reset() {
       block->usedSinceReset = false;
       release(block->data());
     } else {
+      forget(block);
+      std::free(block->allocation);
+    }
+  }
+}
+
+void Arena::trim() {
+  for (Block *&first : freeLists) {
+    while (Block *block = first) {
+      first = block->nextFree;
       forget(block);
       std::free(block->allocation);
     }

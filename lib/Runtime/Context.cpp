@@ -21,6 +21,14 @@ void Context::fail(std::string_view exception, std::string message) {
 void Context::reset() {
   handles.clear();
   arena.reset();
+  if (scratch)
+    scratch->reset();
   host = nullptr;
   failure.location.clear();
+}
+
+Context &Context::getScratch() {
+  if (!scratch)
+    scratch = std::make_unique<Context>();
+  return *scratch;
 }

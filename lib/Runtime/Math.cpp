@@ -2,16 +2,20 @@
 
 #include "Special/Functions.h"
 #include "SymbolMap.h"
+#include "Vector/Kernels.h"
 
+#include <array>
+#include <bit>
 #include <dlfcn.h>
 #include <unordered_map>
+#include <utility>
 
 extern "C" double Sleef_exp_u10(double); // NOLINT(readability-identifier-naming)
 
 namespace tgraph::runtime {
 
 /// The functions taken from SLEEF, each with its error bound in tenths of an ulp. Its sinh, cosh,
-/// asinh and acosh overflow early, and its erf, erfc and lgamma gain little on the C library's.
+/// asinh and acosh overflow early.
 static const char *getSleefAccuracy(std::string_view function) {
   static const std::unordered_map<std::string_view, const char *> accuracies = {
       {"exp", "u10"},   {"exp2", "u10"},  {"expm1", "u10"}, {"log", "u35"},  {"log2", "u10"},
@@ -25,11 +29,11 @@ static const char *getSleefAccuracy(std::string_view function) {
 
 static void *getSpecialFunction(std::string_view symbol) {
   static const SymbolMap functions = {
-      TGRAPH_SYMBOL(tgraph_round_half),  TGRAPH_SYMBOL(tgraph_erfcx),
+      TGRAPH_SYMBOL(tgraph_round_half),  
       TGRAPH_SYMBOL(tgraph_erfinv),      TGRAPH_SYMBOL(tgraph_erfcinv),
       TGRAPH_SYMBOL(tgraph_ndtri_exp),   TGRAPH_SYMBOL(tgraph_owens_t),
-      TGRAPH_SYMBOL(tgraph_gamma),       TGRAPH_SYMBOL(tgraph_lgamma),
-      TGRAPH_SYMBOL(tgraph_digamma),     TGRAPH_SYMBOL(tgraph_polygamma),
+      TGRAPH_SYMBOL(tgraph_gamma),       
+           TGRAPH_SYMBOL(tgraph_polygamma),
       TGRAPH_SYMBOL(tgraph_gammainc),    TGRAPH_SYMBOL(tgraph_gammaincc),
       TGRAPH_SYMBOL(tgraph_gammaincinv), TGRAPH_SYMBOL(tgraph_gammainccinv),
       TGRAPH_SYMBOL(tgraph_betainc),     TGRAPH_SYMBOL(tgraph_betaincinv),
@@ -54,10 +58,45 @@ VectorIsa getHostIsa() {
 #endif
 }
 
+static const VectorKernels &getKernels(VectorIsa isa) {
+#ifdef __x86_64__
+  if (isa >= VectorIsa::Avx2)
+    return isa == VectorIsa::Avx2 ? getAvx2Kernels() : getAvx512Kernels();
+#endif
+  return getBaselineKernels();
+}
+
+const VectorKernels &getHostKernels() { return getKernels(getHostIsa()); }
+
+static std::string getOwnSymbol(std::string_view function, unsigned lanes, VectorIsa isa) {
+  static constexpr std::array kSuffixes = {"_none", "_sse2", "_avx2", "_avx512"};
+  return "tgraph_" + std::string(function) + "_d" + std::to_string(lanes) + kSuffixes[static_cast<size_t>(isa)];
+}
+
+/// The functions in Vector/, for each instruction set that this processor has.
+static void *getOwnFunction(std::string_view symbol) {
+  static const auto functions = [] {
+    std::unordered_map<std::string, void *> all;
+    for (VectorIsa isa : {VectorIsa::None, VectorIsa::Sse2, VectorIsa::Avx2, VectorIsa::Avx512})
+      for (const VectorFunction &function : getKernels(std::min(isa, getHostIsa())).functions)
+        for (unsigned lanes = 1; void *address : function.byWidth)
+          all[getOwnSymbol(function.name, std::exchange(lanes, 2 * lanes), isa)] = address;
+    return all;
+  }();
+  auto found = functions.find(std::string(symbol));
+  return found == functions.end() ? nullptr : found->second;
+}
+
 MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned lanes,
                               VectorIsa isa) {
   std::string name(function);
   const char *accuracy = getSleefAccuracy(function);
+  // SLEEF keeps the f32 functions that it has, which need half the lanes.
+  if ((bits == 64 || !accuracy) && getOwnFunction(getOwnSymbol(function, 1, VectorIsa::None))) {
+    static constexpr std::array<unsigned, 4> kMaxLanes = {2, 2, 4, 8};
+    unsigned width = std::min(std::bit_ceil(lanes), kMaxLanes[static_cast<size_t>(isa)]);
+    return {getOwnSymbol(function, width, isa), 64, width};
+  }
   if (!accuracy || isa == VectorIsa::None)
     return {getSpecialFunction("tgraph_" + name) ? "tgraph_" + name : name, 64, 1};
 
@@ -83,6 +122,8 @@ MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned
 
 void *lookupMathSymbol(std::string_view symbol) {
   if (void *function = getSpecialFunction(symbol))
+    return function;
+  if (void *function = getOwnFunction(symbol))
     return function;
   // Python loads extensions privately, so SLEEF is not among the global symbols.
   static void *const sleef = [] {

@@ -13,11 +13,13 @@ add_tgraph_library(TGraphTransforms
   Convolution/Convolution.cpp
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
+  Guards/HoistGuards.cpp
   InPlace/InPlace.cpp
   InPlace/Lifetimes.cpp
   Inline/Inline.cpp
   Legality/Legality.cpp
   Merge/Merge.cpp
+  Precompute/Precompute.cpp
   Random/LiftRandom.cpp
   Reroll/Batches.cpp
   Reroll/Columns.cpp
@@ -44,11 +46,14 @@ add_tgraph_library(TGraphTransforms
   Structure/Analysis.cpp
   Structure/Structure.cpp
   Support/Algebra.cpp
+  Support/Cost.cpp
   Support/Extents.cpp
   Support/Rules.cpp
   Support/Schedule.cpp
   Support/Simplify.cpp
   Support/ValueTable.cpp
+  Tile/Kernels.cpp
+  Tile/Tile.cpp
   Uncanonicalize/Uncanonicalize.cpp
   Useless/Useless.cpp
   LINK TGraphDialect

@@ -4,6 +4,7 @@
 
 #include "Bindings.h"
 #include "Casters.h"
+#include "tgraph/Runtime/Tiles.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
@@ -185,6 +186,7 @@ static Kind makeKind(Kind::Form form, nb::handle dtype, int rank) {
 }
 
 void bindCallable(nb::module_ &module) {
+  module.def("prefer_one_thread", runtime::preferOneThread);
   nb::enum_<Kind::Form>(module, "Form")
       .value("ARRAY", Kind::Form::Array)
       .value("NUMPY_SCALAR", Kind::Form::NumPyScalar)

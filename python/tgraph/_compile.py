@@ -92,6 +92,8 @@ def compile_graph(
     options: _native.PipelineOptions,
 ) -> tuple[_native.Callable, Explanation]:
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
+    if (pools := sys.modules.get("multiprocessing")) and pools.parent_process():
+        _native.prefer_one_thread()
     imported = PhaseReport("import", importer.seconds, importer.graph.count_ops(), {})
     with _Progress(importer.seconds) as progress:
         progress("import")

@@ -2,17 +2,17 @@
 // RUN: tgraph-opt %s --tgraph-pipeline=cpu=x86-64-v4 | FileCheck %s --check-prefixes=CHECK,AVX512
 // RUN: tgraph-opt %s --tgraph-pipeline=cpu=x86-64-v3 | FileCheck %s --check-prefixes=CHECK,AVX2
 
-// LINALG-LABEL: @tgraph_entry_sum_of_exps(
+// LINALG-LABEL: func.func @tgraph_region_sum_of_exps_0(
 // LINALG:       linalg.generic {{.*}} iterator_types = ["reduction"]
 // LINALG-NEXT:  ^bb0
 // LINALG-NEXT:  tgraph.exp
 // LINALG-NEXT:  tgraph.add
 
-// CHECK-LABEL: llvm.func @tgraph_entry_sum_of_exps(
+// CHECK-LABEL: llvm.func @tgraph_region_sum_of_exps_0(
 // CHECK-NOT:   tgraph_allocate
 // CHECK:       llvm.intr.masked.load
-// AVX512:      llvm.call @Sleef_finz_expd8_u10avx512f({{.*}}) : (vector<8xf64>)
-// AVX2:        llvm.call @Sleef_finz_expd4_u10avx2({{.*}}) : (vector<4xf64>)
+// AVX512:      llvm.call @tgraph_exp_d8_avx512({{.*}}) : (vector<8xf64>)
+// AVX2:        llvm.call @tgraph_exp_d4_avx2({{.*}}) : (vector<4xf64>)
 func.func @sum_of_exps(%v: tensor<?xf64>) -> f64 {
   %exp = tgraph.exp %v : tensor<?xf64>
   %sum = tgraph.reduce %exp <add over [0]> : tensor<?xf64> -> f64

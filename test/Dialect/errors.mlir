@@ -131,3 +131,28 @@ func.func @item_of_another_type(%n: i64) {
   %list = tgraph.list.make(%n) : (i64) -> !tgraph.list<f64>
   return
 }
+
+// -----
+
+func.func @tiles_of_a_product(%v: tensor<?xf64>, %n: i64) {
+  // expected-error @below {{cannot join the tiles of result #0}}
+  %p = tgraph.tiles of %n tasks of %n split(%v : tensor<?xf64>) reduce [<mul>] -> f64 {
+  ^bb0(%tile: tensor<?xf64>):
+    %part = tgraph.reduce %tile <mul over [0]> : tensor<?xf64> -> f64
+    tgraph.yield %part : f64
+  }
+  return
+}
+
+// -----
+
+func.func @table_at_a_computed_index(%v: tensor<?xf64>, %i: tensor<?xi64>) {
+  // expected-error @below {{accesses to tables, but holds 'tgraph.subtensor'}}
+  %y = tgraph.elemwise %v, %i : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64> {
+  ^bb0(%table: tensor<?xf64>, %index: i64):
+    %twice = tgraph.add %index, %index : i64
+    %read = tgraph.subtensor %table[%twice] : tensor<?xf64> -> f64
+    tgraph.yield %read : f64
+  }
+  return
+}

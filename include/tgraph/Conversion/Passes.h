@@ -11,6 +11,9 @@ constexpr llvm::StringLiteral kEntryPrefix = "tgraph_entry_";
 /// Starts the name of a function that is too long, and runs too seldom, to be worth optimising.
 constexpr llvm::StringLiteral kColdPrefix = "tgraph_cold_";
 
+/// Starts the name of a global that whoever loads the code must define as a `runtime::Once`.
+constexpr llvm::StringLiteral kOncePrefix = "tgraph_once_";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "tgraph/Conversion/Passes.h.inc"

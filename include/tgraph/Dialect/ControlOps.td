@@ -80,8 +80,9 @@ def TGraph_IfElseOp : TGraph_ShapedOpBase<"ifelse", [SingleBlock, NoRegionArgume
   let extraClassDeclaration = [{ YieldOp getYield(unsigned region); }];
 }
 
-def TGraph_YieldOp : TGraph_Op<"yield", [Pure, Terminator, ParentOneOf<["ElemwiseOp", "IfElseOp"]>]> {
-  let summary = "Gives the results of an elemwise body or a branch";
+def TGraph_YieldOp : TGraph_Op<"yield", [Pure, Terminator,
+    ParentOneOf<["ElemwiseOp", "IfElseOp", "OnceOp", "TilesOp"]>]> {
+  let summary = "Gives the results of a region";
   let arguments = (ins Variadic<TGraph_Value>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }

@@ -29,4 +29,25 @@ def TGraph_GuardOp : TGraph_Op<"guard", [MemoryEffects<[MemWrite]>]> {
   let assemblyFormat = "$condition `else` $exception $message (`(` $details^ `)`)? attr-dict";
 }
 
+def TGraph_LookupOp : TGraph_Op<"lookup", [MemoryEffects<[MemRead]>]> {
+  let summary = "Reads a table at an index that is in range (made by lowering)";
+  let arguments = (ins AnyType:$table, I64:$index);
+  let results = (outs AnyFloat:$result);
+  let assemblyFormat = "$table `[` $index `]` attr-dict `:` type($table) `->` type($result)";
+}
+
+def TGraph_AccumulateOp : TGraph_Op<"accumulate", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Adds to a table at an index that is in range (made by lowering)";
+  let description = [{ The table need not show the sum until the loop ends. }];
+  let arguments = (ins AnyType:$table, I64:$index, AnyFloat:$value);
+  let assemblyFormat = "$table `[` $index `]` `add` $value attr-dict `:` type($table) `,` type($value)";
+}
+
+def TGraph_FunctionAddressOp : TGraph_Op<"function_address", [Pure]> {
+  let summary = "A pointer to a `func.func`, for the runtime to call (made by lowering)";
+  let arguments = (ins FlatSymbolRefAttr:$function);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$function attr-dict `:` type($result)";
+}
+
 #endif // TGRAPH_LOWEREDOPS_TD

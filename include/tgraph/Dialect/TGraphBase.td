@@ -90,8 +90,9 @@ def TGraph_Structure : I32BitEnumAttr<"Structure", "what is known of a matrix", 
 def TGraph_Reduction : AttrDef<TGraph_Dialect, "Reduction"> {
   let mnemonic = "reduction";
   let summary = "a combiner and the axes that it removes, in increasing order";
-  let parameters = (ins EnumParameter<TGraph_Combiner>:$combiner, ArrayRefParameter<"int64_t">:$axes);
-  let assemblyFormat = "`<` $combiner `over` `[` $axes `]` `>`";
+  let parameters = (ins EnumParameter<TGraph_Combiner>:$combiner, 
+                        OptionalArrayRefParameter<"int64_t">:$axes);
+  let assemblyFormat = "`<` $combiner (`over` ` ` `[` $axes^ `]`)? `>`";
 }
 
 def TGraph_Reductions : ArrayOfAttr<TGraph_Dialect, "Reductions", "reductions", "ReductionAttr"> {

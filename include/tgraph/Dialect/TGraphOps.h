@@ -3,6 +3,7 @@
 
 #include "tgraph/Dialect/Subscript.h"
 #include "tgraph/Runtime/Routines.h"
+#include "tgraph/Runtime/Tiles.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"

@@ -7,6 +7,7 @@ include "tgraph/Dialect/IndexingOps.td"
 include "tgraph/Dialect/ListOps.td"
 include "tgraph/Dialect/LoweredOps.td"
 include "tgraph/Dialect/MatrixOps.td"
+include "tgraph/Dialect/OutlinedOps.td"
 include "tgraph/Dialect/TensorOps.td"
 
 #endif // TGRAPH_OPS_TD

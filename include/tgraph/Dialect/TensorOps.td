@@ -208,6 +208,10 @@ def TGraph_ElemwiseOp : TGraph_ShapedOpBase<"elemwise", [IsolatedFromAbove, Sing
       tgraph.yield %product, %product : f64, f64
     }
     ```
+
+    A vector of floats that the body sees whole is a table. The body may read it with
+    `tgraph.subtensor`, or else add to it with one `tgraph.inc_subtensor` and yield that, which
+    gives the table after all positions. The index is an element of a tensor operand.
   }];
   let arguments = (ins Variadic<TGraph_Array>:$inputs, OptionalAttr<TGraph_Reductions>:$reductions);
   let results = (outs Variadic<TGraph_Array>:$results);
@@ -218,6 +222,11 @@ def TGraph_ElemwiseOp : TGraph_ShapedOpBase<"elemwise", [IsolatedFromAbove, Sing
   let extraClassDeclaration = [{
     /// Null for a result that is not reduced.
     ReductionAttr getReduction(unsigned result);
+    bool isTable(unsigned operand) { return getRank(getBody()->getArgument(operand)) > 0; }
+    /// The operands that are not tables.
+    ::llvm::SmallVector<::mlir::Value> getMappedInputs();
+    /// The table that a result is the last state of, or null.
+    ::mlir::OpOperand *getUpdatedTable(unsigned result);
   }];
 }
 

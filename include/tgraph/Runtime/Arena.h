@@ -28,8 +28,12 @@ public:
   void detach(void *data);
   static void freeDetached(void *data);
 
+  void releaseAll();
   /// Releases every block, and returns to the system those not worth keeping for the next call.
   void reset();
+
+  /// Returns to the system every block that has been released.
+  void trim();
 
   size_t getBlockCount() const { return blocks.size(); }
 

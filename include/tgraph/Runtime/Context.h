@@ -70,12 +70,16 @@ public:
   /// Ends every block and handle of the last call.
   void reset();
 
+  /// A second context, for work whose memory ends before this call does.
+  Context &getScratch();
+
   Arena arena;
   Failure failure;
   Host *host = nullptr;
 
 private:
   std::vector<std::unique_ptr<Handle>> handles;
+  std::unique_ptr<Context> scratch;
 };
 
 /// A compiled function. It reads its tensor arguments and consumes its handle arguments, and the

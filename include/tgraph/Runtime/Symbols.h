@@ -5,8 +5,10 @@
 #define TGRAPH_RUNTIME_SYMBOLS_H
 
 #include "tgraph/Runtime/List.h"
+#include "tgraph/Runtime/Once.h"
 #include "tgraph/Runtime/Random.h"
 #include "tgraph/Runtime/Routines.h"
+#include "tgraph/Runtime/Tiles.h"
 
 namespace tgraph::runtime {
 
@@ -50,6 +52,15 @@ int32_t tgraph_list_find(Context *context, const List *list, const Slot *item, S
 int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot *results);
 
 int32_t tgraph_poll(Context *context);
+
+/// Fails unless NumPy would take each index for an axis of this extent.
+int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t count, int64_t extent);
+
+const Slot *tgraph_once(Context *context, Once *once, EntryPoint body, int64_t slotCount);
+
+/// `arguments` starts with the rows of a tile and of a task, and then has those of `body`.
+int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout,
+                     const Slot *arguments, Slot *results);
 
 /// `site` is an exception name, a message and a location, each ending in NUL. `{0}` and `{1}` in
 /// the message stand for the two numbers, and `{{` for a brace. Without an exception name, this

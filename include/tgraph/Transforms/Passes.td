@@ -84,12 +84,20 @@ def ScanPass : TGraph_Phase<"scan"> {
   }];
 }
 
+def HoistGuardsPass : TGraph_Phase<"hoist-guards"> {
+  let summary = "Applies a scalar condition after the sums that it guards";
+  let description = [{
+    A log density is `select(all(valid), terms, -inf)`, and its gradient is masked in the same way.
+    With the select moved past sums, scatters and products, one loop gives both the condition and
+    the terms.
+  }];
+}
+
 def BlasPass : TGraph_Phase<"blas"> {
   let summary = "Hands large products to BLAS";
   let description = [{
     A `tgraph.dot` becomes the routine `gemm`, which calls gemm, gemv or ger as the shapes suit. A
-    scalar factor moves into its alpha, and an added term into its beta. Small products stay, and
-    so do products of a vector with short rows, because those fuse with their neighbours.
+    scalar factor moves into its alpha, and an added term into its beta. Small products stay.
   }];
 }
 
@@ -124,6 +132,14 @@ def ScalarizePass : TGraph_Phase<"scalarize"> {
   }];
 }
 
+def PrecomputePass : TGraph_Phase<"precompute"> {
+  let summary = "Moves costly work on large constants into a `tgraph.once`";
+  let description = [{
+    Work that is cheaper to repeat than to read from memory stays, and so does a result of more than
+    64 MB.
+  }];
+}
+
 def RerollPass : TGraph_Phase<"reroll"> {
   let summary = "Turns repeated expressions into ops over tables";
   let description = [{
@@ -145,7 +161,16 @@ def FusionPass : TGraph_Phase<"fusion"> {
 }
 
 def PostFusionPass : TGraph_Phase<"post-fusion"> {
-  let summary = "Moves scalar constants into fused bodies";
+  let summary = "Moves scalar constants, gathers and scatters into fused bodies";
+}
+
+def TilePass : TGraph_Phase<"tile"> {
+  let summary = "Groups loops over the same rows into `tgraph.tiles` ops";
+  let description = [{
+    Fused loops and products with a vector that feed each other row by row then pass over the data
+    once, with temporaries that stay in cache, in as many threads as pay. Loops too short or too
+    light to gain are left alone.
+  }];
 }
 
 def LegalityPass : Pass<"tgraph-legality", "::mlir::ModuleOp"> {

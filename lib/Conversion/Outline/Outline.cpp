@@ -46,10 +46,11 @@ struct Outline : impl::OutlineBase<Outline> {
   using Base::Base;
 
   void runOnOperation() override {
+    Builder builder(&getContext());
+    FunctionType entryType = builder.getFunctionType(SmallVector<Type>(3, builder.getType<LLVM::LLVMPointerType>()), builder.getI32Type());
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (!function.getName().starts_with(kEntryPrefix) || function.isExternal() ||
-          countOps(function) < minOps)
+      if (function.isExternal() || function.getFunctionType() != entryType || countOps(function) < minOps)
         continue;
       shareKernels(function, symbols, maxOps);
       size_t outsideLoops =

@@ -163,6 +163,8 @@ void Splitter::run() {
       view.erase();
   });
   reconnect(entry);
+  builder.setInsertionPoint(entry.front().getTerminator());
+  callExternal(builder, entry.getLoc(), symbols, "tgraph_release", {}, {entry.getArgument(0), frame});
   slotCount.getDefiningOp<ConstantOp>().setValueAttr(builder.getI64IntegerAttr(slots.size()));
 }
 

@@ -29,7 +29,7 @@ static LogicalResult applyUpstreamConversions(ModuleOp module) {
   populateVectorToLLVMConversionPatterns(types, patterns);
 
   LLVMConversionTarget target(*context);
-  target.addLegalOp<ModuleOp, GuardOp>();
+  target.addLegalOp<ModuleOp, FunctionAddressOp, GuardOp>();
   ConversionConfig config;
   // Keeping what a rollback needs costs several times the conversion itself.
   config.allowPatternRollback = false;
@@ -52,6 +52,9 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal())
         continue;
+      function.walk([](FunctionAddressOp op) {
+        IRRewriter(op).replaceOpWithNewOp<LLVM::AddressOfOp>(op, op.getType(), op.getFunctionAttr());
+      });
       expandGuards(function, symbols);
       function.setTargetCpu(target->cpu);
       function.setTargetFeaturesAttr(features);

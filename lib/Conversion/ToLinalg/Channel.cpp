@@ -73,7 +73,7 @@ SmallVector<Value> tgraph::send(FunctionLowering &lowering, ArrayRef<Channel> ch
       copies.emplace_back(buffer, *channel.home);
     }
   }
-  for (auto [buffer, home] : copies)
+  for (const auto &[buffer, home] : copies)
     lowering.copy(buffer, home);
   for (Storage storage : staging)
     lowering.release(storage);

@@ -16,9 +16,6 @@ struct ConvertToLinalg : impl::ConvertToLinalgBase<ConvertToLinalg> {
       signalPassFailure();
       return;
     }
-    OpBuilder builder(&getContext());
-    Type pointer = builder.getType<LLVM::LLVMPointerType>();
-    FunctionType type = builder.getFunctionType({pointer, pointer, pointer}, builder.getI32Type());
 
     // Taken out first, so that their names cannot collide with anything that lowering declares.
     SmallVector<OwningOpRef<func::FuncOp>> sources;
@@ -27,12 +24,9 @@ struct ConvertToLinalg : impl::ConvertToLinalgBase<ConvertToLinalg> {
       sources.emplace_back(function);
     }
     SymbolTable symbols(getOperation());
-    for (OwningOpRef<func::FuncOp> &source : sources) {
-      auto lowered =
-          func::FuncOp::create(source->getLoc(), (kEntryPrefix + source->getName()).str(), type);
-      symbols.insert(lowered);
-      builder.setInsertionPointToEnd(lowered.addEntryBlock());
-      FunctionLowering(builder, *source, &lowered.front(), symbols).run();
+    for (OwningOpRef<func::FuncOp> &function : sources) {
+      SourceFunction source(*function);
+      lowerToFunction(source, function->front(), kEntryPrefix + source.name, symbols);
     }
   }
 };

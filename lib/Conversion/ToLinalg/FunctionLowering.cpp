@@ -4,9 +4,9 @@
 
 using namespace tgraph;
 
-FunctionLowering::FunctionLowering(OpBuilder &builder, func::FuncOp source, Block *entry,
+FunctionLowering::FunctionLowering(OpBuilder &builder, SourceFunction &source, Block *entry,
                                    SymbolTable &symbols)
-    : Emitter(builder, entry, symbols), source(source), entry(entry), lifetimes(source) {}
+    : Emitter(builder, entry, symbols), source(source), entry(entry), lifetimes(source.lifetimes) {}
 
 void FunctionLowering::require(Index condition, const Complaint &complaint) {
   // A fused op keeps, on each argument, the location of the op that first read it.
@@ -117,7 +117,7 @@ void FunctionLowering::lowerOp(Operation *op) {
   if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))
     shaped.inferShapes(*this);
   llvm::TypeSwitch<Operation *>(op)
-      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, ListMakeOp,
+      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, OnceOp, TilesOp, ListMakeOp,
             ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>(
           [&](auto op) { lower(op); })
       .Case([&](DimOp op) { scalars[op] = materialize(extent(op.getInput(), op.getAxis())); })
@@ -179,20 +179,33 @@ void FunctionLowering::writeValue(Slots &slots, const Buffer &buffer) {
     slots.write(materialize(length));
 }
 
-void FunctionLowering::run() {
+void FunctionLowering::run(Block &body) {
   Slots arguments(*this, entry->getArgument(1));
-  for (BlockArgument argument : source.getArguments()) {
+  for (BlockArgument argument : body.getArguments()) {
     bool isMutable = lifetimes.isOwnedBy(argument, argument.getOwner());
     readValue(arguments, argument, isMutable ? std::optional(Storage::Kind::Caller) : std::nullopt);
   }
-  lowerBlock(source.front());
+  lowerBlock(body);
 
-  // Whatever is left goes when the context is reset.
   Slots returned(*this, entry->getArgument(2));
   for (Value value : current->getOperands()) {
     location = value.getLoc();
     writeValue(returned, Lifetimes::hasStorage(value) ? take(value, true, Placement::Arena).buffer
                                                       : get(value));
   }
+  // A region may run many times in one call. What a call itself leaves goes with its context.
+  if (!isa<func::ReturnOp>(current))
+    finishBlock(current, {});
   func::ReturnOp::create(builder, location, arrays().constant(builder.getI32IntegerAttr(0)));
+}
+
+func::FuncOp tgraph::lowerToFunction(SourceFunction &source, Block &body, const Twine &name, SymbolTable &symbols) {
+  Location location = body.getParentOp()->getLoc();
+  OpBuilder builder(location.getContext());
+  Type pointer = builder.getType<LLVM::LLVMPointerType>();
+  auto function = func::FuncOp::create(location, name.str(), builder.getFunctionType({pointer, pointer, pointer}, builder.getI32Type()));
+  symbols.insert(function);
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  FunctionLowering(builder, source, &function.front(), symbols).run(body);
+  return function;
 }

@@ -8,13 +8,26 @@
 
 namespace tgraph {
 
+/// What a function shares with the functions that its regions become.
+struct SourceFunction {
+  explicit SourceFunction(func::FuncOp function) : name(function.getName()), lifetimes(function) {}
+
+  StringRef name;
+  Lifetimes lifetimes;
+  DenseMap<Attribute, LLVM::GlobalOp> globals;
+  unsigned outlinedCount = 0;
+};
+
+/// Gives `body` a new function with the signature of `runtime::EntryPoint`.
+func::FuncOp lowerToFunction(SourceFunction &source, Block &body, const Twine &name, SymbolTable &symbols);
+
 /// Rebuilds one function op by op, keeping for each value the buffer that holds it and for each
 /// root the storage that it owns.
 class FunctionLowering : public Emitter {
 public:
-  FunctionLowering(OpBuilder &builder, func::FuncOp source, Block *entry, SymbolTable &symbols);
+  FunctionLowering(OpBuilder &builder, SourceFunction &source, Block *entry, SymbolTable &symbols);
 
-  void run();
+  void run(Block &body);
 
   Index extent(Value tensor, unsigned axis) override { return get(tensor).shape[axis]; }
   Index read(Value scalar) override { return getScalar(scalar); }
@@ -82,6 +95,8 @@ private:
   void lower(IfElseOp op);
   void lower(ScanOp op);
   void lower(RoutineOp op);
+  void lower(OnceOp op);
+  void lower(TilesOp op);
   void lower(ListMakeOp op);
   void lower(ListLengthOp op);
   void lower(ListGetOp op);
@@ -90,24 +105,30 @@ private:
   void lower(ListFindOp op);
 
   Index getLength(Value list);
+  /// The address of a global that holds these elements.
+  Value getAddress(ElementsAttr elements);
+  /// The address of a new function that runs the op's region.
+  Value outline(Operation *op);
+  static int64_t countSlots(ValueRange values);
 
-  /// One loop nest over `op`'s operands. `reductions` has an entry, maybe null, for each result.
-  void lowerKernel(Operation *op, ArrayRef<ReductionAttr> reductions, NestBody body);
+  /// One loop nest. `reductions` has an entry, maybe null, for each result.
+  void lowerKernel(ValueRange operands, ArrayRef<OpResult> written, ArrayRef<ReductionAttr> reductions, NestBody body);
+  /// Raises unless all `indices` suit an axis of this extent. Returns whether any may be negative.
+  bool checkIndices(Value indices, Index extent);
   Buffer slice(Buffer buffer, ArrayRef<Subscript> subscripts);
   /// Calls `visit` with each entry of `table` that `indices` select, and the matching entry of
   /// `rows`. With `inAnyOrder`, neighbouring positions are visited far apart.
   void forEachIndexed(const Buffer &table, ValueRange indices, const Buffer &rows, bool inAnyOrder,
                       function_ref<void(const Buffer &entry, const Buffer &row)> visit);
 
-  func::FuncOp source;
+  SourceFunction &source;
   Block *entry;
-  Lifetimes lifetimes;
+  const Lifetimes &lifetimes;
   Operation *current = nullptr;
   DenseMap<Value, Value> scalars;
   DenseMap<Value, Buffer> buffers;
   DenseMap<Value, SmallVector<Storage, 1>> owned;
   SmallVector<Storage> temporaries;
-  DenseMap<Attribute, LLVM::GlobalOp> globals;
 };
 
 } // namespace tgraph

@@ -122,7 +122,7 @@ void Emitter::emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, Ne
   SmallVector<Buffer> operands(inputs);
   for (const NestOutput &output : outputs)
     operands.push_back(output.buffer);
-  if (outputs.empty() || llvm::any_of(getLoopExtents(operands), [](Index n) { return n.is(0); }))
+  if (llvm::any_of(getLoopExtents(operands), [](Index n) { return n.is(0); }))
     return;
   dropUnitAxes(operands);
 

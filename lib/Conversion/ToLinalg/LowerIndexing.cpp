@@ -31,21 +31,34 @@ void FunctionLowering::lower(IncSubtensorOp op, const Shape &) {
   bind(op, result);
 }
 
-/// Whether `indices` is a constant that needs neither wrapping nor checking.
-static bool isSureToBeInRange(Value indices, Index extent) {
+/// The largest of `indices`, if it is a constant with none negative.
+static std::optional<int64_t> getLargestPosition(Value indices) {
   auto constant = indices.getDefiningOp<ConstantOp>();
-  if (!constant || !extent.getConstant())
-    return false;
+  if (!constant || getStaticSize(getShape(indices)) == 0)
+    return std::nullopt;
   ArrayRef<char> bytes;
   if (auto dense = dyn_cast<DenseElementsAttr>(constant.getValue()))
     bytes = dense.getRawData();
   else
     bytes = cast<DenseResourceElementsAttr>(constant.getValue()).getData();
+  uint64_t largest = 0;
   for (size_t offset = 0; offset < bytes.size(); offset += sizeof(int64_t))
-    if (int64_t index =
-            llvm::support::endian::read<int64_t>(&bytes[offset], llvm::endianness::native);
-        index < 0 || index >= extent.getConstant())
-      return false;
+    largest = std::max(largest, llvm::support::endian::read<uint64_t>(&bytes[offset], llvm::endianness::native));
+  return largest > INT64_MAX ? std::nullopt : std::optional<int64_t>(largest);
+}
+
+/// Whether `indices` is a constant that needs neither wrapping nor checking.
+static bool isSureToBeInRange(Value indices, Index extent) {
+  return extent.getConstant() && getLargestPosition(indices).value_or(INT64_MAX) < extent.getConstant();
+}
+
+bool FunctionLowering::checkIndices(Value indices, Index extent) {
+  if (std::optional<int64_t> largest = getLargestPosition(indices)) {
+    require(less(*largest, extent), {"IndexError", kIndexOutOfBounds, *largest, extent});
+    return false;
+  }
+  callRuntime("tgraph_check_indices", builder.getI32Type(),
+              {getDense(indices).data, materialize(sizeOf(shapeOf(indices))), materialize(extent)});
   return true;
 }
 

@@ -30,7 +30,7 @@ void FunctionLowering::lower(RandomOp op, const Shape &shape) {
   bind(op.getDraws(), draws);
 }
 
-static int64_t countSlots(ValueRange values) {
+int64_t FunctionLowering::countSlots(ValueRange values) {
   int64_t count = 0;
   for (Value value : values)
     count += 1 + getRank(value);

@@ -35,18 +35,21 @@ void FunctionLowering::lower(ConstantOp op) {
     return;
   }
 
-  LLVM::GlobalOp &global = globals[value];
+  bind(op, denseBuffer(getAddress(cast<ElementsAttr>(value)), element, shape));
+}
+
+Value FunctionLowering::getAddress(ElementsAttr elements) {
+  LLVM::GlobalOp &global = source.globals[elements];
   if (!global) {
     OpBuilder detached(builder.getContext());
-    auto elements = cast<ElementsAttr>(value);
     global = LLVM::GlobalOp::create(
-        detached, location, LLVM::LLVMArrayType::get(getStoredType(element), elements.size()),
+        detached, location, LLVM::LLVMArrayType::get(getStoredType(elements.getElementType()), elements.size()),
         /*isConstant=*/true, LLVM::Linkage::Private,
-        ("tgraph_constant_" + source.getName() + "_" + Twine(globals.size())).str(),
+        ("tgraph_constant_" + source.name + "_" + Twine(source.globals.size())).str(),
         flatten(elements));
     symbols.insert(global);
   }
-  bind(op, denseBuffer(LLVM::AddressOfOp::create(builder, location, global), element, shape));
+  return LLVM::AddressOfOp::create(builder, location, global);
 }
 
 void FunctionLowering::lower(AllocOp op, const Shape &shape) {

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace tgraph;
 using enum Primitive;
@@ -30,6 +31,26 @@ Lanes ArithmeticEmitter::constant(Type type, Number number) {
   if (width > 1)
     value = DenseElementsAttr::get(cast<ShapedType>(getValueType(type)), Attribute(value));
   return wrap(create<arith::ConstantOp>(value), type);
+}
+
+Value ArithmeticEmitter::remember(StringRef function, Value first, Value second, function_ref<Value()> emit) {
+  std::tuple key(builder.getInsertionBlock(), function, first, second);
+  if (Value known = remembered.lookup(key))
+    return known;
+  Value fresh = emit();
+  return remembered[key] = fresh;
+}
+
+/// The same for `x` and `-x`, and for `a - b` and `b - a`.
+static std::pair<Value, Value> getMagnitudeKey(Value value) {
+  if (auto negation = value.getDefiningOp<arith::NegFOp>())
+    value = negation.getOperand();
+  auto difference = value.getDefiningOp<arith::SubFOp>();
+  if (!difference)
+    return {value, {}};
+  Value a = difference.getLhs();
+  Value b = difference.getRhs();
+  return a.getAsOpaquePointer() < b.getAsOpaquePointer() ? std::pair(a, b) : std::pair(b, a);
 }
 
 Value ArithmeticEmitter::applyToFloats(Primitive primitive, Value a, Value b) {
@@ -62,9 +83,12 @@ Value ArithmeticEmitter::applyToFloats(Primitive primitive, Value a, Value b) {
   case Ne:
     return create<arith::CmpFOp>(Predicate::UNE, a, b);
   case Neg:
-    return create<arith::NegFOp>(a);
-  case Abs:
-    return create<math::AbsFOp>(a);
+    return remember("neg", a, {}, [&] { return create<arith::NegFOp>(a); });
+  case Abs: {
+    // Sigmoids and softpluses of x and of -x then share one exponential.
+    auto [first, second] = getMagnitudeKey(a);
+    return remember("abs", first, second, [&] { return create<math::AbsFOp>(a); });
+  }
   case CopySign:
     return create<math::CopySignOp>(a, b);
   case Sqrt:
@@ -214,9 +238,34 @@ Lanes ArithmeticEmitter::call(StringRef function, ArrayRef<Lanes> operands) {
     routine = runtime::selectMathRoutine(function, type.getIntOrFloatBitWidth(), width, target.isa);
     argumentType = routine.bits == 64 ? builder.getF64Type() : type;
   }
-  auto values =
-      llvm::map_to_vector(operands, [&](Lanes x) { return convert(x, argumentType).value; });
-  Value result = routine.lanes == 1 ? callPerLane(routine.symbol, values)
-                                    : callPerRegister(routine.symbol, routine.lanes, values);
-  return convert(wrap(result, argumentType), type);
+  auto emitCall = [&] {
+    auto values = llvm::map_to_vector(operands, [&](Lanes x) { return convert(x, argumentType).value; });
+    Value result = routine.lanes == 1 ? callPerLane(routine.symbol, values)
+                                      : callPerRegister(routine.symbol, routine.lanes, values);
+    return convert(wrap(result, argumentType), type).value;
+  };
+  bool isShared = operands.size() == 1 && isa<FloatType>(type);
+  return wrap(isShared ? remember(function, operands[0].value, {}, emitCall) : emitCall(), type);
+}
+
+/// Folds the lanes in halves.
+Lanes ArithmeticEmitter::reduce(Combiner combiner, Lanes vector) {
+  Type element = vector.type;
+  OperationName name(getCombinerOpName(combiner), builder.getContext());
+  auto combine = [&](Value a, Value b) { return applyElementOp(name, {wrap(a, element), wrap(b, element)}, element); };
+  llvm::SaveAndRestore restoreWidth(width);
+  while (width > 2) {
+    // An odd lane is paired with the identity.
+    Value identity = constant(element, getIdentity(combiner, element)).value;
+    int64_t half = static_cast<int64_t>(llvm::PowerOf2Ceil(width)) / 2;
+    auto getHalf = [&](int64_t first) {
+      return create<vector::ShuffleOp>(vector.value, identity, llvm::to_vector(llvm::seq(first, first + half)));
+    };
+    Value low = getHalf(0);
+    Value high = getHalf(half);
+    width = half;
+    vector = combine(low, high);
+  }
+  width = 1;
+  return combine(create<vector::ExtractOp>(vector.value, 0), create<vector::ExtractOp>(vector.value, 1));
 }

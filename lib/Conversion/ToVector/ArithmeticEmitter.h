@@ -18,6 +18,9 @@ public:
   Lanes convert(Lanes operand, Type type) override;
   Lanes call(StringRef function, ArrayRef<Lanes> operands) override;
 
+  /// Combines the lanes of a vector into a scalar.
+  Lanes reduce(Combiner combiner, Lanes vector);
+
   Lanes wrap(Value value, Type element) { return {this, element, {}, value}; }
   /// Computes an element op or a constant, given a value for each of its operands.
   Value emit(Operation *op, ValueRange operands);
@@ -42,7 +45,12 @@ private:
   Value callPerLane(StringRef symbol, ValueRange operands);
   Value callPerRegister(StringRef symbol, unsigned lanes, ValueRange operands);
 
+  /// The value that `emit` gave for this key earlier in the block, or else a new one. Calls have no
+  /// side effects, which the merge pass cannot know.
+  Value remember(StringRef function, Value first, Value second, function_ref<Value()> emit);
+
   SymbolTable &symbols;
+  DenseMap<std::tuple<Block *, StringRef, Value, Value>, Value> remembered;
 };
 
 } // namespace tgraph

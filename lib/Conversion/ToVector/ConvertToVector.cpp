@@ -1,3 +1,4 @@
+#include "Tables.h"
 #include "Vectorize.h"
 #include "tgraph/Conversion/Passes.h"
 
@@ -10,15 +11,21 @@ namespace tgraph {
 #define GEN_PASS_DEF_CONVERTTOVECTOR
 #include "tgraph/Conversion/Passes.h.inc"
 
+static Value emitElementOp(Operation *op, ArithmeticEmitter &emit) {
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return changeSignedness(emit.builder, op->getLoc(), operand, getSignlessType(operand.getType()));
+  });
+  return changeSignedness(emit.builder, op->getLoc(), emit.emit(op, operands), op->getResultTypes()[0]);
+}
+
 static void lowerScalarOp(Operation *op, ArithmeticEmitter &emit) {
   emit.builder.setInsertionPoint(op);
-  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return changeSignedness(emit.builder, op->getLoc(), operand,
-                            getSignlessType(operand.getType()));
-  });
-  Value result = op->getResult(0);
-  result.replaceAllUsesWith(
-      changeSignedness(emit.builder, op->getLoc(), emit.emit(op, operands), result.getType()));
+  if (auto sum = dyn_cast<AccumulateOp>(op))
+    emitScalarAccumulate(emit, sum, sum.getIndex(), sum.getValue());
+  else if (auto lookup = dyn_cast<LookupOp>(op))
+    lookup.replaceAllUsesWith(emitLookup(emit, lookup, lookup.getIndex()));
+  else
+    op->getResult(0).replaceAllUsesWith(emitElementOp(op, emit));
   op->erase();
 }
 
@@ -63,7 +70,7 @@ struct ConvertToVector : impl::ConvertToVectorBase<ConvertToVector> {
       }
       if (isa<ViewOp>(op))
         views.push_back(op);
-      if (!isa<ElementOp, ConstantOp>(op) || !isElementType(op->getResultTypes()[0]))
+      if (!isa<ElementOp, ConstantOp, LookupOp, AccumulateOp>(op) || !llvm::all_of(op->getResultTypes(), isElementType))
         return WalkResult::advance();
       lowerScalarOp(op, emit);
       return WalkResult::skip();

@@ -1,11 +1,13 @@
 #include "Vectorize.h"
 
+#include "Tables.h"
 #include "tgraph/Dialect/Constants.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace tgraph;
 
@@ -49,8 +51,9 @@ private:
   unsigned chooseWidth();
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
   Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
-  Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value mask,
-                        ValueRange accumulators);
+  /// `remaining` counts the positions from this one on. It is null if all lanes are sure to have one.
+  Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value remaining, ValueRange accumulators);
+  void storeResults(ArrayRef<Stream> streams, Value position, Value remaining, Value mask);
   void emitFor(Value stop, int64_t step, Accumulators &state,
                function_ref<Accumulators(Value, ValueRange)> body);
   void finishReduction(const Stream &stream, Value accumulator);
@@ -121,7 +124,7 @@ LogicalResult Vectorizer::findStreams() {
         firstAccumulating = std::max<unsigned>(firstAccumulating, loop + 1);
   }
   return success(llvm::all_of(nest.getBody()->without_terminator(), [](Operation &op) {
-    return isa<ElementOp, ConstantOp, linalg::IndexOp, arith::IndexCastOp>(op);
+    return isa<ElementOp, ConstantOp, LookupOp, AccumulateOp, linalg::IndexOp, arith::IndexCastOp>(op);
   }));
 }
 
@@ -153,7 +156,7 @@ LogicalResult Vectorizer::run() {
       vectors[element] = spread(operand);
   for (Operation &op : *nest.getBody())
     for (Value operand : op.getOperands())
-      if (operand.getParentBlock() != nest.getBody())
+      if (operand.getParentBlock() != nest.getBody() && isElementType(operand.getType()))
         vectors[operand] = spread(operand);
 
   emitLoop(0, initial, {});
@@ -205,22 +208,40 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
     if (!stream.yielded && !stream.strides.back())
       vectors[stream.element] = splat(loadScalar(stream));
 
+  // The state of each `tgraph.accumulate` follows those of the reductions.
+  auto sums = llvm::to_vector(nest.getBody()->getOps<AccumulateOp>());
+  for (AccumulateOp op : sums) {
+    PendingSum pending = PendingSum::start(emit, op);
+    accumulators.append({pending.index, pending.lanes});
+  }
+
   Value length = extents.back();
   std::optional<int64_t> staticLength = getConstant(length);
-  if (staticLength == emit.width)
-    return emitStep(streams, index(0), {}, accumulators);
-  emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
-    Value mask;
-    if (!staticLength || *staticLength % emit.width != 0)
-      mask = emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, laneNumbers(),
-                                        splat(emit.create<arith::SubIOp>(length, position)));
-    return emitStep(streams, position, mask, carried);
-  });
+  if (staticLength == emit.width) {
+    accumulators = emitStep(streams, index(0), {}, accumulators);
+  } else {
+    bool hasTail = !staticLength || *staticLength % emit.width != 0;
+    emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
+      return emitStep(streams, position, hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
+    });
+  }
+
+  for (AccumulateOp op : llvm::reverse(sums)) {
+    Value lanes = accumulators.pop_back_val();
+    PendingSum pending{accumulators.pop_back_val(), lanes};
+    // With no positions, the table may be empty too.
+    scf::IfOp::create(builder, emit.location, emit.create<arith::CmpIOp>(arith::CmpIPredicate::sgt, length, index(0)),
+                      [&](OpBuilder &, Location location) {
+                        pending.flush(emit, op);
+                        scf::YieldOp::create(builder, location);
+                      });
+  }
   return accumulators;
 }
 
-Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position, Value mask,
+Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position, Value remaining,
                                               ValueRange accumulators) {
+  Value mask = remaining ? emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, laneNumbers(), splat(remaining)) : Value();
   auto accumulator = accumulators.begin();
   for (const Stream &stream : streams) {
     if (stream.combiner)
@@ -230,58 +251,62 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
   }
 
   for (Operation &op : nest.getBody()->without_terminator()) {
-    auto operands = llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); });
+    if (isa<AccumulateOp>(op))
+      continue;
     Value result;
-    if (isa<linalg::IndexOp>(op))
+    if (auto lookup = dyn_cast<LookupOp>(op))
+      result = emitLookup(emit, lookup, vectors.at(lookup.getIndex()));
+    else if (isa<linalg::IndexOp>(op))
       result = emit.create<arith::AddIOp>(splat(position), laneNumbers());
+    else if (isa<arith::IndexCastOp>(op))
+      result = vectors.at(op.getOperand(0));
     else
-      result = isa<arith::IndexCastOp>(op) ? operands[0] : emit.emit(&op, operands);
+      result = emit.emit(&op, llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); }));
     vectors[op.getResult(0)] = result;
   }
 
   Accumulators updated;
   for (const Stream &stream : streams) {
-    if (!stream.yielded)
+    if (!stream.combiner)
       continue;
     Value value = vectors.at(stream.yielded);
-    if (!stream.combiner)
-      store(stream, position, mask, value);
-    else
-      updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element))
-                             : value);
+    updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element)) : value);
+  }
+  storeResults(streams, position, remaining, mask);
+  for (AccumulateOp op : nest.getBody()->getOps<AccumulateOp>()) {
+    PendingSum pending = PendingSum{accumulator[0], accumulator[1]}.add(emit, op, vectors.at(op.getIndex()), vectors.at(op.getValue()), mask);
+    updated.append({pending.index, pending.lanes});
+    accumulator += 2;
   }
   return updated;
 }
 
-/// Folds the lanes in halves, and combines what is left with the element in memory.
+void Vectorizer::storeResults(ArrayRef<Stream> streams, Value position, Value remaining, Value mask) {
+  auto stored = llvm::filter_to_vector(streams, [](const Stream &s) { return s.yielded && !s.combiner; });
+  auto storeAll = [&](Value lanes) {
+    for (const Stream &stream : stored)
+      store(stream, position, lanes, vectors.at(stream.yielded));
+  };
+  // Before AVX-512, a masked store takes many cycles, and a load cannot take its value early.
+  if (!mask || stored.empty() || emit.target.isa == runtime::VectorIsa::Avx512) {
+    storeAll(mask);
+    return;
+  }
+  auto branch = [&](Value lanes) {
+    return [&, lanes](OpBuilder &, Location location) {
+      storeAll(lanes);
+      scf::YieldOp::create(builder, location);
+    };
+  };
+  scf::IfOp::create(builder, emit.location, emit.create<arith::CmpIOp>(arith::CmpIPredicate::sge, remaining, index(emit.width)), branch({}), branch(mask));
+}
+
 void Vectorizer::finishReduction(const Stream &stream, Value accumulator) {
   Type element = stream.element.getType();
-  OperationName combiner = stream.yielded.getDefiningOp()->getName();
-  auto combine = [&](Value a, Value b) {
-    return applyElementOp(combiner, {emit.wrap(a, element), emit.wrap(b, element)}, element).value;
-  };
-
-  unsigned width = emit.width;
-  while (emit.width > 2) {
-    // An odd lane is paired with the identity.
-    Value identity = getIdentityVector(stream);
-    int64_t half = static_cast<int64_t>(llvm::PowerOf2Ceil(emit.width)) / 2;
-    auto getHalf = [&](int64_t first) {
-      return emit.create<vector::ShuffleOp>(accumulator, identity,
-                                            llvm::to_vector(llvm::seq(first, first + half)));
-    };
-    Value low = getHalf(0);
-    Value high = getHalf(half);
-    emit.width = half;
-    accumulator = combine(low, high);
-  }
-  emit.width = 1;
-  Value total = combine(emit.create<vector::ExtractOp>(accumulator, 0),
-                        emit.create<vector::ExtractOp>(accumulator, 1));
-  LLVM::StoreOp::create(builder, emit.location,
-                        toStored(builder, emit.location, combine(loadScalar(stream), total)),
-                        stream.data);
-  emit.width = width;
+  Lanes total = emit.reduce(*stream.combiner, emit.wrap(accumulator, element));
+  llvm::SaveAndRestore scalars(emit.width, 1U);
+  total = applyElementOp(stream.yielded.getDefiningOp()->getName(), {emit.wrap(loadScalar(stream), element), total}, element);
+  LLVM::StoreOp::create(builder, emit.location, toStored(builder, emit.location, total.value), stream.data);
 }
 
 Value Vectorizer::loadScalar(const Stream &stream) {

@@ -1,15 +1,38 @@
 // Dense and sparse products, and convolution.
 
+#include "../Vector/Kernels.h"
 #include "Lapack.h"
+
+#include <tuple>
 
 namespace tgraph::runtime {
 
 /// Below this many multiplications, a call to BLAS costs more than it saves.
 static constexpr double kMinBlasWork = 200;
+/// Larger products with a vector go to BLAS, which has threads. A tile is smaller.
+static constexpr int64_t kMaxOwnVectorProduct = 1 << 17;
 
 template <typename T>
 static Vector<T> withPositiveStride(Workspace &workspace, Vector<T> vector) {
   return vector.rowStride > 0 ? vector : workspace.copy(vector);
+}
+
+/// `y += alpha * a @ x`.
+template <typename T>
+static void addVectorProduct(Workspace &workspace, T alpha, Matrix<T> a, Vector<T> x, T *y) {
+  bool isPlain = a.columnStride == 1;
+  if (a.rows * a.columns > kMaxOwnVectorProduct || (!isPlain && a.rowStride != 1)) {
+    BlasMatrix<T> matrix(workspace, a);
+    x = withPositiveStride(workspace, x);
+    blas<"gemv", T>(matrix.getOperation(), matrix.rows, matrix.columns, alpha, matrix.data,
+                    matrix.leading, x.data, x.rowStride, T{1}, y, 1);
+    return;
+  }
+  static const VectorKernels &kernels = getHostKernels();
+  const auto &products = std::get<const VectorProducts<T> &>(std::tie(kernels.floats, kernels.doubles));
+  Matrix<T> rows = isPlain ? a : a.transposed();
+  (isPlain ? products.plain : products.transposed)(alpha, rows.data, rows.rows, rows.columns, rows.rowStride,
+                                                  (x.rowStride == 1 ? x : workspace.copy(x)).data, y);
 }
 
 template <typename T>
@@ -22,10 +45,7 @@ void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<
       entry += alpha * sum;
     });
   } else if (c.rows == 1 || c.columns == 1) {
-    BlasMatrix<T> matrix(workspace, c.columns == 1 ? a : b.transposed());
-    Vector<T> x = withPositiveStride(workspace, c.columns == 1 ? b : a.transposed());
-    blas<"gemv", T>(matrix.getOperation(), matrix.rows, matrix.columns, alpha, matrix.data,
-                    matrix.leading, x.data, x.rowStride, T{1}, c.data, 1);
+    addVectorProduct(workspace, alpha, c.columns == 1 ? a : b.transposed(), c.columns == 1 ? b : a.transposed(), c.data);
   } else if (a.columns == 1 && a.isFinite() && b.isFinite()) {
     // ger skips a zero factor, which would hide the NaN of 0 * inf.
     Vector<T> x = withPositiveStride(workspace, b.transposed());

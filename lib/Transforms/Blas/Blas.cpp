@@ -16,17 +16,12 @@ static bool isOnlyAdded(Value value) {
 /// Whether a call beats loops of our own, which can fuse with their neighbours.
 static bool isWorthACall(DotOp op) {
   constexpr int64_t kMaxInlineWork = 1024;
-  constexpr int64_t kMaxFusedRow = 64;
   int64_t rows = getShape(op.getLhs()).end()[-2];
   int64_t inner = getShape(op.getLhs()).back();
   int64_t columns = getShape(op.getRhs()).back();
   if (getStaticSize({rows, inner, columns}).value_or(INT64_MAX) <= kMaxInlineWork)
     return false;
-  if (inner == 1)
-    return isOnlyAdded(op);
-  auto isShort = [](int64_t extent) { return extent != kDynamic && extent <= kMaxFusedRow; };
-  bool hasVector = rows == 1 || columns == 1;
-  return !hasVector || !(isShort(inner) || isShort(rows == 1 ? columns : rows));
+  return inner != 1 || isOnlyAdded(op);
 }
 
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {

@@ -45,6 +45,15 @@ struct LoneProduct {
     return shuffle ? arrays.dimshuffle(result, shuffle.getOrder()) : result;
   }
 
+  /// Whether it is `x.T @ v` or `v @ x`. Its result is short, and a term in it would keep it from
+  /// running in tiles.
+  bool sumsOverRows() {
+    Value lhs = call.getOperand(3);
+    auto transpose = lhs.getDefiningOp<DimShuffleOp>();
+    return call.getCallee() == "gemm" && getRank(lhs) == 2 &&
+           (getShape(lhs)[0] == 1 || (getShape(call.getOperand(4))[1] == 1 && transpose && transpose.getOrder().equals({1, 0})));
+  }
+
   Value unshuffle(ArrayBuilder &arrays, Value term) {
     if (!shuffle)
       return term;
@@ -85,6 +94,8 @@ static Value mergeAlpha(Operation *op, ArrayBuilder &arrays) {
 static Value mergeBeta(Operation *op, ArrayBuilder &arrays) {
   for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
     std::optional<LoneProduct> product = LoneProduct::of(operand, op);
+    if (product && product->sumsOverRows())
+      continue;
     SmallVector<Value> others =
         product ? SmallVector<Value>(op->getOperands()) : SmallVector<Value>();
     llvm::erase(others, operand);

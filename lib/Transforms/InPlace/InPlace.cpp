@@ -36,11 +36,16 @@ static Value getOwnCarry(Value result) {
 /// The operands that each result of a loop over elements could be written over, best first.
 static SmallVector<OpOperand *> getElementwiseCandidates(OpResult result) {
   Operation *op = result.getOwner();
-  if (auto fused = dyn_cast<ElemwiseOp>(op); fused && fused.getReduction(result.getResultNumber()))
+  auto fused = dyn_cast<ElemwiseOp>(op);
+  if (fused && fused.getReduction(result.getResultNumber()))
     return {};
+  if (OpOperand *table = fused ? fused.getUpdatedTable(result.getResultNumber()) : nullptr)
+    return {table};
   Value ownCarry = getOwnCarry(result);
   SmallVector<OpOperand *> candidates;
   for (OpOperand &operand : op->getOpOperands()) {
+    if (fused && fused.isTable(operand.getOperandNumber()))
+      continue;
     Value input = operand.get();
     // A small carry has a fixed home, and another carry's value there would need copying twice.
     bool isOtherSmallCarry =
@@ -54,7 +59,7 @@ static SmallVector<OpOperand *> getElementwiseCandidates(OpResult result) {
 static SmallVector<OpOperand *> getCandidates(OpResult result) {
   Operation *op = result.getOwner();
   unsigned number = result.getResultNumber();
-  if (!Lifetimes::hasStorage(result))
+  if (!Lifetimes::hasStorage(result) || isa<ElemwiseOp>(op->getParentOp()))
     return {};
   if (isa<ElementOp, ElemwiseOp>(op))
     return getElementwiseCandidates(result);

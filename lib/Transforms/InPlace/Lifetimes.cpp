@@ -93,8 +93,10 @@ Lifetimes::Lifetimes(Operation *function) {
 static bool isBorrowed(Value root) {
   auto argument = dyn_cast<BlockArgument>(root);
   if (!argument)
-    return isa<ConstantOp>(root.getDefiningOp());
+    return isa<ConstantOp, OnceOp>(root.getDefiningOp());
   Operation *parent = argument.getOwner()->getParentOp();
+  if (isa<TilesOp, ElemwiseOp>(parent))
+    return true;
   if (auto scan = dyn_cast<ScanOp>(parent))
     return argument.getArgNumber() <= scan.getSequences().size();
   return getRank(root) > 0 &&

@@ -37,7 +37,7 @@ static LogicalResult checkFunction(func::FuncOp function) {
               return op->emitError() << "'" << op->getName() << "' has no implementation: include "
                                      << "the tag 'convolution', or the phase 'conv-direct'";
             if (!isa<func::ReturnOp>(op) &&
-                (!isa_and_present<TGraphDialect>(op->getDialect()) || isa<ViewOp, GuardOp>(op)))
+                (!isa_and_present<TGraphDialect>(op->getDialect()) || isa<ViewOp, GuardOp, LookupOp, AccumulateOp, FunctionAddressOp>(op)))
               return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
             auto constant = dyn_cast<ConstantOp>(op);
             return constant ? checkResource(constant) : success();

@@ -225,7 +225,7 @@ func.func @not_sink_broadcast(%r: tensor<1x?xf64>, %n: i64, %m: tensor<?x?xf64>)
 }
 
 // CHECK-LABEL: @reduce_of_shuffle(
-// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over[1]>
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over [1]>
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-shuffle
 // ARGS: [[1, 2], [3, 5]]
@@ -243,7 +243,7 @@ func.func @not_reduce_of_shuffle(%m: tensor<?x?xf64>) -> f64 {
 }
 
 // CHECK-LABEL: @reduce_of_reduce(
-// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over[0, 1]>
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over [0, 1]>
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-reduce
 // ARGS: [[1, 2], [3, 5]]

@@ -3,7 +3,7 @@
 // RUN: %check-rules %s fusion
 
 // CHECK-LABEL: @maps_and_sums(
-// CHECK-NEXT:  [[R:%.+]]:3 = tgraph.elemwise %arg0, %arg1 reduce [<add over[0]>, <maximum over[0]>]
+// CHECK-NEXT:  [[R:%.+]]:3 = tgraph.elemwise %arg0, %arg1 reduce [<add over [0]>, <maximum over [0]>]
 // CHECK:       return [[R]]#0, [[R]]#1, [[R]]#2
 // SMALL-LABEL: @maps_and_sums(
 // SMALL-COUNT-2: tgraph.elemwise

@@ -27,3 +27,38 @@ func.func @argument(%v: tensor<?xf64>, %x: f64) -> tensor<?xf64> {
   }
   return %y : tensor<?xf64>
 }
+
+// CHECK-LABEL: @tables(
+// CHECK-NEXT:  [[R:%.+]] = tgraph.elemwise
+// CHECK-NEXT:  ^bb0([[I:%[a-z0-9]+]]: i64, [[READ:%[a-z0-9]+]]: tensor<?xf64>, [[SUMS:%[a-z0-9]+]]: tensor<?xf64>)
+// CHECK-NEXT:  tgraph.subtensor [[READ]]{{.}}[[I]]]
+// CHECK:       tgraph.inc_subtensor [[SUMS]]{{.}}[[I]]] add
+// CHECK:       return [[R]]
+// FIRES: fuse-gather
+// FIRES: fuse-scatter
+// ARGS: [1, 2, 3]; [0, 0, 0, 0, 0, 0, 0, 0, 0, 2, -1, 1, 1]
+// ARGS: [1, 2, 3]; [0, 3]
+// ARGS: []; []
+func.func @tables(%v: tensor<?xf64>, %i: tensor<?xi64>) -> tensor<?xf64> {
+  %read = tgraph.gather %v[%i] : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
+  %squares = tgraph.elemwise %read : (tensor<?xf64>) -> tensor<?xf64> {
+  ^bb0(%a: f64):
+    %square = tgraph.mul %a, %a : f64
+    tgraph.yield %square : f64
+  }
+  %sums = tgraph.scatter %v[%i] add %squares : (tensor<?xf64>, tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
+  return %sums : tensor<?xf64>
+}
+
+// SPARES: fuse-gather
+// SPARES: fuse-scatter
+func.func @shared_and_set(%v: tensor<?xf64>, %i: tensor<?xi64>) -> (tensor<?xf64>, tensor<?xf64>) {
+  %read = tgraph.gather %v[%i] : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
+  %squares = tgraph.elemwise %read : (tensor<?xf64>) -> tensor<?xf64> {
+  ^bb0(%a: f64):
+    %square = tgraph.mul %a, %a : f64
+    tgraph.yield %square : f64
+  }
+  %set = tgraph.scatter %v[%i] set %squares : (tensor<?xf64>, tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
+  return %read, %set : tensor<?xf64>, tensor<?xf64>
+}

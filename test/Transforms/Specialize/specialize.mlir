@@ -98,7 +98,7 @@ func.func @not_merge_exponentials(%x: f64) -> f64 {
 
 // CHECK-LABEL: @constant_out_of_sum(
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 2.000000e+00 : f64
-// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over[0]>
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over [0]>
 // CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul [[REDUCE]], [[C]]
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: constant-out-of-sum
@@ -122,7 +122,7 @@ func.func @not_constant_out_of_sum(%x: f64, %v: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  [[DIM:%[^ ]+]] = tgraph.dim %arg0[0]
 // CHECK-NEXT:  [[BROADCAST:%[^ ]+]] = tgraph.broadcast [[DIMSHUFFLE]] axes [0] to {{\[}}[[DIM]]]
 // CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul %arg0, [[BROADCAST]]
-// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[MUL]] <add over[1]>
+// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[MUL]] <add over [1]>
 // CHECK-NEXT:  [[DIMSHUFFLE_2:%[^ ]+]] = tgraph.dimshuffle [[REDUCE]] [0, x]
 // CHECK-NEXT:  return [[DIMSHUFFLE_2]]
 // FIRES: dot-as-element-ops

@@ -256,7 +256,7 @@ func.func @not_log_of_product_3(%x: f64) -> f64 {
 // CHECK-LABEL: @log_of_prod(
 // CHECK:       [[ABS:%[^ ]+]] = tgraph.abs %arg0
 // CHECK-NEXT:  [[LOG:%[^ ]+]] = tgraph.log [[ABS]]
-// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[LOG]] <add over[0]>
+// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[LOG]] <add over [0]>
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: log-of-prod
 // ARGS: [1e200, -1e200]
@@ -278,7 +278,7 @@ func.func @not_log_of_prod(%v: tensor<?xf64>) -> f64 {
 
 // CHECK-LABEL: @sign_of_prod(
 // CHECK:       [[SIGN:%[^ ]+]] = tgraph.sign %arg0
-// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[SIGN]] <mul over[0]>
+// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[SIGN]] <mul over [0]>
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: sign-of-prod
 // ARGS: [1e-200, -1e-200]

@@ -3,12 +3,12 @@
 
 // CHECK-LABEL: @shift_exponents(
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 0.000000e+00 : f64
-// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <maximum over[0]>
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <maximum over [0]>
 // CHECK-NEXT:  [[ISINF:%[^ ]+]] = tgraph.isinf [[REDUCE]]
 // CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select [[ISINF]], [[C]], [[REDUCE]]
 // CHECK-NEXT:  [[SUB:%[^ ]+]] = tgraph.sub %arg0, [[SELECT]]
 // CHECK-NEXT:  [[EXP:%[^ ]+]] = tgraph.exp [[SUB]]
-// CHECK-NEXT:  [[REDUCE_2:%[^ ]+]] = tgraph.reduce [[EXP]] <add over[0]>
+// CHECK-NEXT:  [[REDUCE_2:%[^ ]+]] = tgraph.reduce [[EXP]] <add over [0]>
 // CHECK-NEXT:  [[LOG:%[^ ]+]] = tgraph.log [[REDUCE_2]]
 // CHECK-NEXT:  [[ADD:%[^ ]+]] = tgraph.add [[LOG]], [[SELECT]]
 // CHECK-NEXT:  return [[ADD]]
@@ -38,14 +38,14 @@ func.func @not_shift_exponents(%v: tensor<?xf64>, %w: tensor<?xf64>) -> f64 {
 // CHECK-LABEL: @shift_exponents_2(
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 0.000000e+00 : f64
 // CHECK-DAG:   [[C_2:%[^ ]+]] = tgraph.constant 2 : i64
-// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <maximum over[1]>
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <maximum over [1]>
 // CHECK-NEXT:  [[ISINF:%[^ ]+]] = tgraph.isinf [[REDUCE]]
 // CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select [[ISINF]], [[C]], [[REDUCE]]
 // CHECK-NEXT:  [[DIMSHUFFLE:%[^ ]+]] = tgraph.dimshuffle [[SELECT]] [0, x]
 // CHECK-NEXT:  [[BROADCAST:%[^ ]+]] = tgraph.broadcast [[DIMSHUFFLE]] axes [1] to {{\[}}[[C_2]]]
 // CHECK-NEXT:  [[SUB:%[^ ]+]] = tgraph.sub %arg0, [[BROADCAST]]
 // CHECK-NEXT:  [[EXP:%[^ ]+]] = tgraph.exp [[SUB]]
-// CHECK-NEXT:  [[REDUCE_2:%[^ ]+]] = tgraph.reduce [[EXP]] <add over[1]>
+// CHECK-NEXT:  [[REDUCE_2:%[^ ]+]] = tgraph.reduce [[EXP]] <add over [1]>
 // CHECK-NEXT:  [[DIMSHUFFLE_2:%[^ ]+]] = tgraph.dimshuffle [[REDUCE_2]] [0, x]
 // CHECK-NEXT:  [[BROADCAST_2:%[^ ]+]] = tgraph.broadcast [[DIMSHUFFLE_2]] axes [1] to {{\[}}[[C_2]]]
 // CHECK-NEXT:  [[DIV:%[^ ]+]] = tgraph.div [[EXP]], [[BROADCAST_2]]

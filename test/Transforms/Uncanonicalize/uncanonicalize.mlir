@@ -2,7 +2,7 @@
 // RUN: %check-rules %s uncanonicalize
 
 // CHECK-LABEL: @extreme_of_negation(
-// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <minimum over[0]>
+// CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <minimum over [0]>
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: extreme-of-negation
 // ARGS: [1, -2, 3, 5]

@@ -171,7 +171,7 @@ func.func @not_default_bounds_2(%v: tensor<?xf64>, %x: f64) -> tensor<?xf64> {
 
 // CHECK-LABEL: @reduce_of_unit_axes(
 // CHECK:       [[DIMSHUFFLE:%[^ ]+]] = tgraph.dimshuffle %arg0 [1]
-// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[DIMSHUFFLE]] <add over[0]>
+// CHECK-NEXT:  [[REDUCE:%[^ ]+]] = tgraph.reduce [[DIMSHUFFLE]] <add over [0]>
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-unit-axes
 // ARGS: [[2, 9]]

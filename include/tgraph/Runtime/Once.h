@@ -1,0 +1,32 @@
+#ifndef TGRAPH_RUNTIME_ONCE_H
+#define TGRAPH_RUNTIME_ONCE_H
+
+#include "tgraph/Runtime/Context.h"
+
+#include <atomic>
+
+namespace tgraph::runtime {
+
+/// Keeps the results of one `tgraph.once`.
+class Once {
+public:
+  Once() = default;
+  Once(const Once &) = delete;
+  Once &operator=(const Once &) = delete;
+  ~Once() { delete kept.load(); }
+
+  /// Runs `body` unless it has succeeded before. Null after a failure, which `context` then holds.
+  const Slot *get(Context &context, EntryPoint body, int64_t slotCount);
+
+private:
+  struct Results {
+    Context owner;
+    std::vector<Slot> slots;
+  };
+
+  std::atomic<Results *> kept = nullptr;
+};
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_RUNTIME_ONCE_H

@@ -1,0 +1,59 @@
+#include "Tables.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace tgraph;
+
+Value tgraph::emitLookup(ArithmeticEmitter &emit, LookupOp op, Value index) {
+  auto load = [&](Value scalar) {
+    return emit.create<LLVM::LoadOp>(op.getType(), offsetPointer(emit.builder, emit.location, op.getTable(), op.getType(), scalar));
+  };
+  if (emit.width == 1)
+    return load(index);
+  // On most processors, a gather instruction is slower than its loads.
+  return emit.create<vector::FromElementsOp>(emit.getValueType(op.getType()),
+      llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) { return load(emit.create<vector::ExtractOp>(index, lane)); }));
+}
+
+void tgraph::emitScalarAccumulate(ArithmeticEmitter &emit, AccumulateOp op, Value index, Value term) {
+  Value entry = offsetPointer(emit.builder, emit.location, op.getTable(), term.getType(), index);
+  Value sum = emit.create<arith::AddFOp>(emit.create<LLVM::LoadOp>(term.getType(), entry), term);
+  LLVM::StoreOp::create(emit.builder, emit.location, sum, entry);
+}
+
+/// Adding -0 changes no number.
+static Value getNothing(ArithmeticEmitter &emit, AccumulateOp op) {
+  return emit.constant(op.getValue().getType(), Number::ofReal(-0.0)).value;
+}
+
+PendingSum PendingSum::start(ArithmeticEmitter &emit, AccumulateOp op) {
+  return {emit.create<arith::ConstantOp>(emit.builder.getI64IntegerAttr(0)), getNothing(emit, op)};
+}
+
+void PendingSum::flush(ArithmeticEmitter &emit, AccumulateOp op) const {
+  emitScalarAccumulate(emit, op, index, emit.reduce(Combiner::Add, emit.wrap(lanes, op.getValue().getType())).value);
+}
+
+PendingSum PendingSum::add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms, Value mask) const {
+  OpBuilder &builder = emit.builder;
+  Value nothing = getNothing(emit, op);
+  if (mask)
+    terms = emit.create<arith::SelectOp>(mask, terms, nothing);
+  Value matches = emit.create<arith::CmpIOp>(arith::CmpIPredicate::eq, indices, emit.create<vector::BroadcastOp>(indices.getType(), index));
+  auto keep = [&](OpBuilder &, Location location) {
+    scf::YieldOp::create(builder, location, ValueRange{index, emit.create<arith::AddFOp>(lanes, terms)});
+  };
+  auto spill = [&](OpBuilder &, Location location) {
+    flush(emit, op);
+    Value last;
+    for (int64_t lane : llvm::seq(emit.width)) {
+      last = emit.create<vector::ExtractOp>(indices, lane);
+      emitScalarAccumulate(emit, op, last, emit.create<vector::ExtractOp>(terms, lane));
+    }
+    scf::YieldOp::create(builder, location, ValueRange{last, nothing});
+  };
+  auto choice = scf::IfOp::create(builder, emit.location, emit.create<vector::ReductionOp>(vector::CombiningKind::AND, matches), keep, spill);
+  return {choice.getResult(0), choice.getResult(1)};
+}

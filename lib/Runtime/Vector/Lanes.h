@@ -1,0 +1,76 @@
+// Arithmetic on vectors of any width. Everything here has internal linkage, and nothing comes from
+// the standard library, or the linker could pick a copy that needs another processor.
+
+#ifndef TGRAPH_LIB_RUNTIME_VECTOR_LANES_H
+#define TGRAPH_LIB_RUNTIME_VECTOR_LANES_H
+
+#include <cstdint>
+
+#define TGRAPH_INLINE [[gnu::always_inline]] static inline
+
+namespace tgraph::runtime {
+
+#if defined(__AVX512F__)
+constexpr int kRegisterBytes = 64;
+#elif defined(__AVX2__)
+constexpr int kRegisterBytes = 32;
+#else
+constexpr int kRegisterBytes = 16;
+#endif
+
+template <typename T, int Width>
+using Lanes = T __attribute__((ext_vector_type(Width)));
+
+template <typename V>
+constexpr int kWidth = sizeof(V) / sizeof(V{}[0]);
+
+template <typename V>
+using Bits = Lanes<uint64_t, kWidth<V>>;
+
+constexpr double kInfinity = __builtin_inf();
+constexpr double kNan = __builtin_nan("");
+
+template <typename V>
+TGRAPH_INLINE Bits<V> toBits(V x) { return __builtin_bit_cast(Bits<V>, x); }
+
+template <typename B>
+TGRAPH_INLINE auto fromBits(B bits) { return __builtin_bit_cast(Lanes<double, kWidth<B>>, bits); }
+
+/// `a * b + c`, rounded once if the processor can.
+template <typename V>
+TGRAPH_INLINE V mulAdd(V a, decltype(a) b, decltype(a) c) {
+#ifdef __FMA__
+  return __builtin_elementwise_fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+/// These keep a NaN in `x`.
+template <typename V>
+TGRAPH_INLINE V atMost(V x, double bound) { return V(bound) < x ? V(bound) : x; }
+template <typename V>
+TGRAPH_INLINE V atLeast(V x, double bound) { return V(bound) > x ? V(bound) : x; }
+
+template <typename V>
+TGRAPH_INLINE V magnitude(V x) { return __builtin_elementwise_abs(x); }
+
+template <typename Mask>
+TGRAPH_INLINE bool any(Mask mask) { return __builtin_reduce_or(mask) < 0; }
+
+/// Even and odd powers apart, which halves the chain of dependent steps.
+template <typename V, int Count>
+TGRAPH_INLINE V polynomial(V x, const double (&coefficients)[Count]) {
+  V square = x * x;
+  V sums[] = {coefficients[Count - 1], coefficients[Count - 2]};
+#pragma unroll
+  for (int power = Count - 3; power >= 0; --power) {
+    V &sum = sums[(Count - 1 - power) % 2];
+    sum = mulAdd(sum, square, coefficients[power]);
+  }
+  return mulAdd(sums[Count % 2], x, sums[1 - Count % 2]);
+}
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_LIB_RUNTIME_VECTOR_LANES_H

@@ -1,0 +1,114 @@
+// A guard is a select with a scalar condition, one arm that is computed and one that is a number.
+// Every rule here moves a guard later, so they cannot undo each other.
+
+#include "../Canonicalize/Families.h"
+#include "../Support/RulePass.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_HOISTGUARDSPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+namespace {
+struct Guard {
+  static std::optional<Guard> of(Value value) {
+    auto select = value.getDefiningOp<SelectOp>();
+    if (!select || getRank(select.getCondition()) > 0 || !isFloat(value))
+      return std::nullopt;
+    for (unsigned arm : {1U, 2U})
+      if (std::optional<double> number = matchScalar(select->getOperand(3 - arm)))
+        return Guard{select.getCondition(), arm, select->getOperand(arm), *number};
+    return std::nullopt;
+  }
+
+  /// The same guard around another value.
+  Value around(ArrayBuilder &arrays, Value value) const {
+    Value number = arrays.number(otherwise, value);
+    return arrays.make<SelectOp>(condition, liveArm == 1 ? value : number, liveArm == 1 ? number : value);
+  }
+
+  Value condition;
+  unsigned liveArm;
+  Value live;
+  double otherwise;
+};
+} // namespace
+
+/// The guard to zero that `value` is a view of, with the same view of its live arm.
+static std::optional<Guard> findThroughViews(ArrayBuilder &arrays, Value value, int depth = 3) {
+  Operation *view = value.getDefiningOp();
+  if (!isa_and_present<DimShuffleOp, BroadcastOp>(view) || depth == 0) {
+    std::optional<Guard> guard = Guard::of(value);
+    return guard && guard->otherwise == 0 && getRank(guard->live) > 0 ? guard : std::nullopt;
+  }
+  std::optional<Guard> guard = findThroughViews(arrays, view->getOperand(0), depth - 1);
+  if (!guard)
+    return std::nullopt;
+  auto broadcast = dyn_cast<BroadcastOp>(view);
+  guard->live = broadcast ? arrays.broadcast(guard->live, broadcast.getAxes(), broadcast.getExtents())
+                          : arrays.dimshuffle(guard->live, cast<DimShuffleOp>(view).getOrder());
+  return guard;
+}
+
+/// select(c, k, select(g, x, k)) -> select(g, select(c, k, x), k), for a tensor c.
+static Value guardOutOfSelect(SelectOp op, ArrayBuilder &arrays) {
+  if (getRank(op.getCondition()) == 0)
+    return {};
+  for (unsigned arm : {1U, 2U}) {
+    std::optional<Guard> guard = Guard::of(op->getOperand(arm));
+    if (!guard || matchScalar(op->getOperand(3 - arm)) != guard->otherwise)
+      continue;
+    SmallVector<Value> operands = op->getOperands();
+    operands[arm] = guard->live;
+    return guard->around(arrays, arrays.make<SelectOp>(operands));
+  }
+  return {};
+}
+
+/// sum(select(g, x, k)) -> select(g, sum(x), k), where k is zero or infinite.
+static Value guardOutOfSum(ReduceOp op, ArrayBuilder &arrays) {
+  std::optional<Guard> guard = Guard::of(op.getInput());
+  if (!guard || op.getCombiner() != Combiner::Add || (guard->otherwise != 0 && !std::isinf(guard->otherwise)))
+    return {};
+  Value sum = arrays.reduce(Combiner::Add, guard->live, op.getAxes());
+  Value guarded = guard->around(arrays, sum);
+  if (guard->otherwise != 0)
+    for (int64_t axis : op.getAxes())
+      guarded = arrays.make<SelectOp>(arrays.make<EqOp>(arrays.dim(guard->live, axis), arrays.index(0)), sum, guarded);
+  return guarded;
+}
+
+static Value guardOutOfProduct(Operation *op, ArrayBuilder &arrays) {
+  SmallVector<Value> factors = op->getOperands();
+  for (Value &factor : factors) {
+    if (std::optional<Guard> guard = findThroughViews(arrays, factor)) {
+      factor = guard->live;
+      return guard->around(arrays, isa<DotOp>(op) ? arrays.dot(factors[0], factors[1]) : rebuild(arrays, op, factors));
+    }
+  }
+  return {};
+}
+
+/// zeros[i].inc(select(g, x, 0)) -> select(g, zeros[i].inc(x), 0).
+static Value guardOutOfScatter(ScatterOp op, ArrayBuilder &arrays) {
+  std::optional<Guard> guard = isZeros(op.getInput()) ? findThroughViews(arrays, op.getValue()) : std::nullopt;
+  return guard ? guard->around(arrays, arrays.scatter(op.getUpdate(), op.getInput(), op.getIndices(), guard->live)) : Value();
+}
+
+static void addGuardRules(Rules &rules) {
+  addMaskRules(rules);
+  rules.add("guard-out-of-select", guardOutOfSelect);
+  rules.add("guard-out-of-sum", guardOutOfSum);
+  rules.addForEach<MulOp, DotOp>("guard-out-of-product", guardOutOfProduct);
+  rules.add("guard-out-of-scatter", guardOutOfScatter);
+}
+
+namespace {
+struct HoistGuardsPass : RulePass<impl::HoistGuardsPassBase<HoistGuardsPass>, addGuardRules> {
+  void runOnOperation() override {
+    auto stopAtGuard = [](SelectOp op) { return WalkResult(failure(getRank(op.getType()) > 0 && Guard::of(op))); };
+    if (getOperation().walk(stopAtGuard).wasInterrupted())
+      applyRules();
+  }
+};
+} // namespace
+} // namespace tgraph

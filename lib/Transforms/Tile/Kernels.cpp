@@ -1,0 +1,110 @@
+#include "Kernels.h"
+
+#include "../Support/Cost.h"
+
+using namespace tgraph;
+
+std::optional<RowUse> RowUse::throughView() const {
+  if (auto shuffle = value.getDefiningOp<DimShuffleOp>()) {
+    if (axis && shuffle.getOrder()[*axis] == DimShuffleOp::kNewAxis)
+      return std::nullopt;
+    return RowUse{shuffle.getInput(), axis ? RowAxis(shuffle.getOrder()[*axis]) : axis};
+  }
+  auto broadcast = value.getDefiningOp<BroadcastOp>();
+  if (!broadcast)
+    return std::nullopt;
+  if (!axis || !llvm::is_contained(broadcast.getAxes(), *axis))
+    return RowUse{broadcast.getInput(), axis};
+  // An axis that may have its full length already is neither split nor shared.
+  return getShape(broadcast.getInput())[*axis] == 1 ? std::optional(RowUse{broadcast.getInput(), {}}) : std::nullopt;
+}
+
+RowUse RowUse::getSource() const {
+  RowUse use = *this;
+  while (std::optional<RowUse> inner = use.throughView())
+    use = *inner;
+  return use;
+}
+
+/// Whether the runtime can cut the memory behind `use` into rows.
+static bool canBeSplit(const RowUse &use) {
+  RowUse source = use.getSource();
+  return !source.axis || source.value.getDefiningOp<AllocOp>() ||
+         (source.axis == 0 && !source.value.getDefiningOp<BroadcastOp>() && getShape(source.value)[0] != 1);
+}
+
+/// Whether `value` is filled with zeros, which may carry checks.
+static bool startsFromZero(Value value) {
+  auto zeros = value.getDefiningOp<AllocOp>();
+  Value fill = zeros ? zeros.getFill() : Value();
+  while (auto check = fill ? fill.getDefiningOp<CheckOp>() : CheckOp())
+    fill = check.getInput();
+  return fill && matchScalar(fill) == 0;
+}
+
+static std::optional<Kernel> splitLoop(ElemwiseOp op, int64_t axis) {
+  Kernel kernel{op};
+  for (auto [position, input] : llvm::enumerate(op.getInputs())) {
+    bool hasRows = getRank(input) > 0 && !op.isTable(position);
+    kernel.operands.push_back({input, hasRows ? RowAxis(axis) : std::nullopt});
+    if (hasRows && (!kernel.domain.value || getShape(input)[axis] != kDynamic))
+      kernel.domain = kernel.operands.back();
+  }
+  for (unsigned result : llvm::seq(op.getNumResults())) {
+    ReductionAttr reduction = op.getReduction(result);
+    ArrayRef<int64_t> reduced = reduction ? reduction.getAxes() : ArrayRef<int64_t>();
+    std::optional<Combiner> &combiner = kernel.combiners.emplace_back();
+    if (op.getUpdatedTable(result))
+      combiner = Combiner::Add;
+    else if (llvm::is_contained(reduced, axis))
+      combiner = reduction.getCombiner();
+    else if (llvm::count_if(reduced, [&](int64_t other) { return other < axis; }) != axis)
+      return std::nullopt;
+    if (combiner && !TilesOp::findJoin(*combiner, getElementType(op.getResult(result))))
+      return std::nullopt;
+  }
+  for (Operation &inner : *op.getBody())
+    kernel.cost += estimateElementCost(&inner);
+  kernel.cost += 0.1 * (op.getNumOperands() + op.getNumResults());
+  return kernel;
+}
+
+/// The ways to split `c = alpha * a @ b + beta * c`, if that is a product with a vector.
+static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
+  if (op.getCallee() != "gemm" || op.getBatchRank() > 0)
+    return {};
+  auto split = [&](RowAxis c, RowAxis a, RowAxis b, unsigned matrix) {
+    Kernel kernel{op};
+    for (auto [operand, axis] : llvm::zip(op.getInputs(), std::array<RowAxis, 5>{{{}, {}, c, a, b}}))
+      kernel.operands.push_back({operand, axis});
+    kernel.combiners = {c ? std::nullopt : std::optional(Combiner::Add)};
+    kernel.domain = kernel.operands[matrix];
+    kernel.cost = 0.4;
+    return kernel;
+  };
+  bool isColumn = getShape(op.getOperand(4))[1] == 1;
+  SmallVector<Kernel, 2> ways;
+  if (isColumn)
+    ways.push_back(split(0, 0, {}, 3));
+  if ((isColumn || getShape(op.getOperand(3))[0] == 1) && startsFromZero(op.getOperand(2)))
+    ways.push_back(split({}, 1, 0, isColumn ? 3 : 4));
+  return ways;
+}
+
+std::optional<Kernel> Kernel::of(Operation *op) {
+  SmallVector<Kernel, 2> ways;
+  if (auto call = dyn_cast<RoutineOp>(op))
+    ways = splitProduct(call);
+  if (auto loop = dyn_cast<ElemwiseOp>(op)) {
+    unsigned rank = getRank(*llvm::max_element(loop.getMappedInputs(), [](Value a, Value b) { return getRank(a) < getRank(b); }));
+    for (int64_t axis : llvm::seq(rank))
+      if (std::optional<Kernel> kernel = splitLoop(loop, axis))
+        ways.push_back(*kernel);
+  }
+  llvm::erase_if(ways, [](const Kernel &kernel) { return !llvm::all_of(kernel.operands, canBeSplit); });
+  // A dynamic extent counts as longer than any other.
+  const Kernel *longest = llvm::max_element(ways, [](const Kernel &a, const Kernel &b) {
+    return static_cast<uint64_t>(getShape(a.domain.value)[*a.domain.axis]) < static_cast<uint64_t>(getShape(b.domain.value)[*b.domain.axis]);
+  });
+  return ways.empty() ? std::nullopt : std::optional(*longest);
+}
