@@ -31,7 +31,7 @@ CASES = {
     "tanh": Case(mp.tanh, (-2, 2), (-40, 40)),
     "sigmoid": Case(mp.sigmoid, (-8, 8), (-746, 746)),
     "softplus": Case(lambda x: mp.log1p(mp.exp(x)), (-8, 8), (-746, 746)),
-    "pow": Case(lambda x: x**mp.mpf(2.375), (0, 4), (0, 1e15), lambda x: x**2.375),
+    "pow": Case(lambda x: x ** mp.mpf(2.375), (0, 4), (0, 1e15), lambda x: x**2.375),
     "gammaln": Case(mp.loggamma, (0, 14), (0, 1e30)),
     "digamma": Case(mp.digamma, (0, 14), (0, np.inf)),
     "erf": Case(mp.erf, (-3, 3), (-7, 7)),

@@ -84,7 +84,9 @@ def measure(name: str, backend: str) -> dict[str, float]:
     import tgraph.pymc
 
     built, start = build(name), time.perf_counter()
-    compiled = (tgraph.pymc.compile_model if backend == "tgraph" else nutpie.compile_pymc_model)(built)
+    compiled = (tgraph.pymc.compile_model if backend == "tgraph" else nutpie.compile_pymc_model)(
+        built
+    )
     ready = time.perf_counter()
     trace = nutpie.sample(compiled, draws=1000, tune=500, chains=2, seed=0, progress_bar=False)
     end = time.perf_counter()
@@ -95,7 +97,10 @@ def measure(name: str, backend: str) -> dict[str, float]:
 
 def measure_cold(name: str, backend: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={cache}", "NUMBA_CACHE_DIR": cache}
+        environment = os.environ | {
+            "PYTENSOR_FLAGS": f"base_compiledir={cache}",
+            "NUMBA_CACHE_DIR": cache,
+        }
         command = [sys.executable, __file__, name, "--child", backend]
         return json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])
 
@@ -112,8 +117,16 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|")
     for name in options.models:
         own, peer = measure_cold(name, "tgraph"), measure_cold(name, "numba")
-        times = (f"{own[key]:.2f} / {peer[key]:.2f} | {own[key] / peer[key]:.2f}" for key in ("total", "sampling"))
-        print(f"| `{name}` |", " | ".join(times), f"| {own['ess']:.0f} / {peer['ess']:.0f} |", flush=True)
+        times = (
+            f"{own[key]:.2f} / {peer[key]:.2f} | {own[key] / peer[key]:.2f}"
+            for key in ("total", "sampling")
+        )
+        print(
+            f"| `{name}` |",
+            " | ".join(times),
+            f"| {own['ess']:.0f} / {peer['ess']:.0f} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def scan_carries(v: Any, carries: int) -> Any:
     def step(*states: Any) -> list[Any]:
         return [pt.sin(states[k - 1]) + (k + 0.5) * states[k] for k in range(carries)]
 
-    traces = pytensor.scan(step, None, [v[k] for k in range(carries)], n_steps=v.size, return_updates=False)
+    traces = pytensor.scan(
+        step, None, [v[k] for k in range(carries)], n_steps=v.size, return_updates=False
+    )
     return [trace[-1] for trace in traces]
 
 
@@ -87,8 +89,13 @@ def main() -> None:
         small, large = (measure(build, size, options.repeats) for size in sizes)
         before, after = sum(small.values()), sum(large.values())
         longest = sorted(large, key=lambda phase: -large[phase])[:3]
-        phases = ", ".join(f"{p} {large[p] / after:.0%} ({large[p] / small[p]:.1f}x)" for p in longest)
-        print(f"| `{name}` | {sizes[0]:,} to {sizes[1]:,} | {before:.3f} to {after:.3f} | {after / before:.1f}x | {phases} |", flush=True)
+        phases = ", ".join(
+            f"{p} {large[p] / after:.0%} ({large[p] / small[p]:.1f}x)" for p in longest
+        )
+        print(
+            f"| `{name}` | {sizes[0]:,} to {sizes[1]:,} | {before:.3f} to {after:.3f} | {after / before:.1f}x | {phases} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

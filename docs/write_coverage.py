@@ -10,7 +10,14 @@ from pytensor.graph.op import Op
 from tgraph._lower.registry import find_entry
 
 # Other backends, and tools that need packages of their own.
-SKIPPED = ("pytensor.bin", "pytensor.d3viz", "pytensor.ipython", "pytensor.link", "pytensor.misc", "pytensor.graph.rewriting.kanren")
+SKIPPED = (
+    "pytensor.bin",
+    "pytensor.d3viz",
+    "pytensor.ipython",
+    "pytensor.link",
+    "pytensor.misc",
+    "pytensor.graph.rewriting.kanren",
+)
 
 HEAD = """\
 # PyTensor's Ops
@@ -39,7 +46,11 @@ def find_op_classes() -> set[type]:
     while pending:
         pending += (fresh := set(pending.pop().__subclasses__()) - found)
         found |= fresh
-    return {c for c in found if c.__module__.startswith("pytensor.") and not c.__module__.startswith(SKIPPED)}
+    return {
+        c
+        for c in found
+        if c.__module__.startswith("pytensor.") and not c.__module__.startswith(SKIPPED)
+    }
 
 
 def is_native(op_class: type) -> bool:

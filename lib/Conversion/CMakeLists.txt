@@ -10,6 +10,7 @@ add_tgraph_library(TGraphConversion
   ToLinalg/Emitter.cpp
   ToLinalg/FunctionLowering.cpp
   ToLinalg/LoopNest.cpp
+  ToLinalg/LowerElemwise.cpp
   ToLinalg/LowerIfElse.cpp
   ToLinalg/LowerIndexing.cpp
   ToLinalg/LowerKernels.cpp

@@ -81,7 +81,8 @@ static Division divide(Lanes a, Lanes b) {
           apply(CopySign, select(adjust, truncated + b, truncated), b)};
 }
 
-/// SLEEF's log1p, which f32 uses, overflows near the top of the range. Scaling there costs no accuracy.
+/// SLEEF's log1p, which f32 uses, overflows near the top of the range. Scaling there costs no
+/// accuracy.
 static Lanes log1p(Lanes x) {
   if (x.type.isF64())
     return call("log1p", x);

@@ -21,7 +21,8 @@ OpOperand *ElemwiseOp::getUpdatedTable(unsigned result) {
   if (getRank(yielded) == 0)
     return nullptr;
   auto write = yielded.getDefiningOp<IncSubtensorOp>();
-  return &getOperation()->getOpOperand(cast<BlockArgument>(write ? write.getInput() : yielded).getArgNumber());
+  return &getOperation()->getOpOperand(
+      cast<BlockArgument>(write ? write.getInput() : yielded).getArgNumber());
 }
 
 /// Whether `access` reads or adds to a table in the way that the op's description allows.
@@ -41,7 +42,8 @@ static bool isTableAccess(ElemwiseOp op, Op access) {
 
 static LogicalResult verifyScalarBody(ElemwiseOp op) {
   for (Operation &inner : op.getBody()->without_terminator()) {
-    bool isAllowed = isa<ElementOp, ConstantOp>(inner) && llvm::all_of(inner.getResultTypes(), isElementType);
+    bool isAllowed =
+        isa<ElementOp, ConstantOp>(inner) && llvm::all_of(inner.getResultTypes(), isElementType);
     if (auto read = dyn_cast<SubtensorOp>(inner))
       isAllowed = isTableAccess(op, read);
     else if (auto write = dyn_cast<IncSubtensorOp>(inner))
@@ -51,7 +53,8 @@ static LogicalResult verifyScalarBody(ElemwiseOp op) {
                               << "to tables, but holds '" << inner.getName() << "'";
   }
   for (BlockArgument table : op.getBody()->getArguments())
-    if (getRank(table) > 0 && !table.hasOneUse() && llvm::any_of(table.getUsers(), llvm::IsaPred<YieldOp>))
+    if (getRank(table) > 0 && !table.hasOneUse() &&
+        llvm::any_of(table.getUsers(), llvm::IsaPred<YieldOp>))
       return op.emitOpError("may not use a table that it yields");
   auto yield = dyn_cast<YieldOp>(op.getBody()->back());
   if (!yield || yield.getNumOperands() != op.getNumResults())
@@ -74,7 +77,8 @@ LogicalResult ElemwiseOp::verify() {
     if (isTable(position) && (getRank(argument) != 1 || !isFloat(argument)))
       return emitOpError() << role << " is a table, so it must be a vector of floats";
     if (failed(isTable(position) ? expectLike(*this, role, input.getType(), argument.getType())
-                                 : expectArray(*this, role, input.getType(), getRank(input) ? rank : 0, argument.getType())))
+                                 : expectArray(*this, role, input.getType(),
+                                               getRank(input) ? rank : 0, argument.getType())))
       return failure();
   }
   if (getReductions() && getReductions()->size() > getNumResults())
@@ -89,7 +93,8 @@ LogicalResult ElemwiseOp::verify() {
     if (getRank(element) > 0 && reduction)
       return emitOpError() << role << " is a table, which cannot be reduced";
     if (failed(reduction ? verifyReduction(*this, reduction, rank, element, role, type)
-                         : expectArray(*this, role, type, getRank(element) ? 1 : rank, getElementType(element))))
+                         : expectArray(*this, role, type, getRank(element) ? 1 : rank,
+                                       getElementType(element))))
       return failure();
   }
   return success();
@@ -100,6 +105,7 @@ void ElemwiseOp::inferShapes(ShapeContext &shapes) {
   shapes.results.clear();
   for (unsigned result : llvm::seq(getNumResults())) {
     OpOperand *table = getUpdatedTable(result);
-    shapes.results.push_back(table ? shapes.shapeOf(table->get()) : dropAxes(shape, getReduction(result)));
+    shapes.results.push_back(table ? shapes.shapeOf(table->get())
+                                   : dropAxes(shape, getReduction(result)));
   }
 }

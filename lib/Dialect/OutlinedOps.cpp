@@ -9,7 +9,8 @@ static LogicalResult verifyYield(Operation *op) {
   if (!yield || yield.getNumOperands() != op->getNumResults())
     return op->emitOpError() << "must yield one value for each of its " << op->getNumResults()
                              << " results";
-  for (auto [position, actual, type] : llvm::enumerate(yield.getOperandTypes(), op->getResultTypes()))
+  for (auto [position, actual, type] :
+       llvm::enumerate(yield.getOperandTypes(), op->getResultTypes()))
     if (failed(expectLike(op, "yielded value #" + Twine(position), actual, type)))
       return failure();
   // The runtime runs the region apart from the host.
@@ -52,7 +53,8 @@ LogicalResult TilesOp::verify() {
     return emitOpError() << "has " << getInputs().size() << " inputs, but its body takes "
                          << getBody()->getNumArguments();
   for (auto [position, input, argument] : llvm::enumerate(getInputs(), getBody()->getArguments()))
-    if (failed(expectLike(*this, "argument #" + Twine(position), argument.getType(), input.getType())))
+    if (failed(
+            expectLike(*this, "argument #" + Twine(position), argument.getType(), input.getType())))
       return failure();
   if (getReductions() && getReductions()->size() > getNumResults())
     return emitOpError("has more reductions than results");

@@ -130,7 +130,8 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
 /// and constants.
 static bool isNonNegative(Value scalar, bool mustBeSize, unsigned depth) {
   if (auto argument = dyn_cast<BlockArgument>(scalar))
-    return isa_and_present<ScanOp>(argument.getOwner()->getParentOp()) && argument.getArgNumber() == 0;
+    return isa_and_present<ScanOp>(argument.getOwner()->getParentOp()) &&
+           argument.getArgNumber() == 0;
   if (std::optional<int64_t> constant = matchInteger(scalar))
     return *constant >= 0 && (!mustBeSize || *constant <= INT32_MAX);
   Operation *op = scalar.getDefiningOp();

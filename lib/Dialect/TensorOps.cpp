@@ -257,7 +257,7 @@ OpFoldResult ShapeCastOp::fold(FoldAdaptor) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult tgraph::verifyReduction(Operation *op, ReductionAttr reduction, unsigned rank,
-                                     Type element, const Twine &role, Type result) {
+                                      Type element, const Twine &role, Type result) {
   ArrayRef<int64_t> axes = reduction.getAxes();
   if (axes.empty())
     return op->emitOpError() << role << " is reduced over no axis";

@@ -9,11 +9,13 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/ThreadPool.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Scalar.h"
 
 #include <deque>
 
@@ -78,6 +80,9 @@ void Job::generate() {
   {
     raw_svector_ostream stream(object);
     legacy::PassManager passes;
+    // Small arrays move from the stack to registers.
+    if (!isCold)
+      passes.add(createSROAPass());
     if (machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
       problem = "LLVM cannot write object files for this machine";
     else
@@ -87,9 +92,9 @@ void Job::generate() {
   context.reset();
 }
 
-/// Groups the functions into jobs that each take some tens of milliseconds.
+/// Groups the functions into jobs that each take at least a few milliseconds.
 static std::deque<Job> planJobs(mlir::ModuleOp module) {
-  constexpr std::array<size_t, 2> kJobSizes = {1000, 20000};
+  constexpr std::array<size_t, 2> kJobSizes = {150, 20000};
   std::deque<Job> jobs;
   std::array<Job *, 2> open = {};
   for (auto function : module.getOps<mlir::LLVM::LLVMFuncOp>()) {
@@ -97,7 +102,8 @@ static std::deque<Job> planJobs(mlir::ModuleOp module) {
       continue;
     bool isCold = function.getName().starts_with(tgraph::kColdPrefix);
     Job *&job = open[isCold];
-    if (!job || job->size > kJobSizes[isCold])
+    // Many small objects would cost more to set up and link than they gain.
+    if (!job || job->size > std::min(kJobSizes[isCold] * jobs.size(), kJobSizes[isCold] + 1000))
       job = &jobs.emplace_back();
     job->isCold = isCold;
     job->functions.push_back(function);
@@ -142,8 +148,10 @@ Expected<tgraph::ObjectFiles> tgraph::emitObjects(mlir::ModuleOp module) {
     DefaultThreadPool threads;
     for (Job &job : jobs) {
       job.translate(*extract(job.functions, symbols));
-      threads.async([&job] { job.generate(); });
+      if (&job != &jobs.back())
+        threads.async([&job] { job.generate(); });
     }
+    jobs.back().generate();
     threads.wait();
   }
 

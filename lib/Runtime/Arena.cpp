@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdlib>
 #include <new>
+#include <sys/mman.h>
+#include <unistd.h>
 
 using namespace tgraph::runtime;
 
@@ -33,6 +35,14 @@ static constexpr size_t capacityOf(unsigned sizeClass) {
 static constexpr size_t kLargestBlock = size_t{1} << 60;
 static constexpr unsigned kLargestKeptClass = classOf(size_t{64} << 20);
 
+static constexpr size_t kHugeBlock = size_t{4} << 20;
+
+/// Filling a large block through small pages spends most of its time in page faults.
+static void askForHugePages(char *data, size_t bytes) {
+  size_t skipped = -reinterpret_cast<uintptr_t>(data) % static_cast<size_t>(getpagesize());
+  madvise(data + skipped, bytes - skipped, MADV_HUGEPAGE);
+}
+
 Arena::~Arena() {
   for (Block *block : blocks)
     std::free(block->allocation);
@@ -53,6 +63,8 @@ void *Arena::allocate(size_t bytes) {
       static_cast<char *>(std::malloc(capacityOf(sizeClass) + sizeof(Block) + kAlignment));
   if (!allocation)
     return nullptr;
+  if (bytes >= kHugeBlock)
+    askForHugePages(allocation, bytes);
   size_t padding = -(reinterpret_cast<uintptr_t>(allocation) + sizeof(Block)) % kAlignment;
   blocks.push_back(new (allocation + padding)
                        Block{allocation, nullptr, blocks.size(), sizeClass, true});

@@ -34,7 +34,7 @@ target_link_libraries(TGraphRuntime PRIVATE ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRA
 function(add_vector_kernels isa)
   add_library(TGraph${isa}Kernels OBJECT Vector/Kernels.cpp)
   target_compile_definitions(TGraph${isa}Kernels PRIVATE TGRAPH_GETTER=get${isa}Kernels)
-  target_compile_options(TGraph${isa}Kernels PRIVATE ${ARGN})
+  target_compile_options(TGraph${isa}Kernels PRIVATE -Wno-psabi ${ARGN})
   target_sources(TGraphRuntime PRIVATE $<TARGET_OBJECTS:TGraph${isa}Kernels>)
 endfunction()
 

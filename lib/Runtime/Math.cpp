@@ -29,18 +29,17 @@ static const char *getSleefAccuracy(std::string_view function) {
 
 static void *getSpecialFunction(std::string_view symbol) {
   static const SymbolMap functions = {
-      TGRAPH_SYMBOL(tgraph_round_half),  
-      TGRAPH_SYMBOL(tgraph_erfinv),      TGRAPH_SYMBOL(tgraph_erfcinv),
-      TGRAPH_SYMBOL(tgraph_ndtri_exp),   TGRAPH_SYMBOL(tgraph_owens_t),
-      TGRAPH_SYMBOL(tgraph_gamma),       
-           TGRAPH_SYMBOL(tgraph_polygamma),
-      TGRAPH_SYMBOL(tgraph_gammainc),    TGRAPH_SYMBOL(tgraph_gammaincc),
-      TGRAPH_SYMBOL(tgraph_gammaincinv), TGRAPH_SYMBOL(tgraph_gammainccinv),
-      TGRAPH_SYMBOL(tgraph_betainc),     TGRAPH_SYMBOL(tgraph_betaincinv),
-      TGRAPH_SYMBOL(tgraph_j0),          TGRAPH_SYMBOL(tgraph_j1),
-      TGRAPH_SYMBOL(tgraph_jv),          TGRAPH_SYMBOL(tgraph_i0),
-      TGRAPH_SYMBOL(tgraph_i1),          TGRAPH_SYMBOL(tgraph_ive),
-      TGRAPH_SYMBOL(tgraph_kve),         TGRAPH_SYMBOL(tgraph_hyp2f1),
+      TGRAPH_SYMBOL(tgraph_round_half),   TGRAPH_SYMBOL(tgraph_erfinv),
+      TGRAPH_SYMBOL(tgraph_erfcinv),      TGRAPH_SYMBOL(tgraph_ndtri_exp),
+      TGRAPH_SYMBOL(tgraph_owens_t),      TGRAPH_SYMBOL(tgraph_gamma),
+      TGRAPH_SYMBOL(tgraph_polygamma),    TGRAPH_SYMBOL(tgraph_gammainc),
+      TGRAPH_SYMBOL(tgraph_gammaincc),    TGRAPH_SYMBOL(tgraph_gammaincinv),
+      TGRAPH_SYMBOL(tgraph_gammainccinv), TGRAPH_SYMBOL(tgraph_betainc),
+      TGRAPH_SYMBOL(tgraph_betaincinv),   TGRAPH_SYMBOL(tgraph_j0),
+      TGRAPH_SYMBOL(tgraph_j1),           TGRAPH_SYMBOL(tgraph_jv),
+      TGRAPH_SYMBOL(tgraph_i0),           TGRAPH_SYMBOL(tgraph_i1),
+      TGRAPH_SYMBOL(tgraph_ive),          TGRAPH_SYMBOL(tgraph_kve),
+      TGRAPH_SYMBOL(tgraph_hyp2f1),
   };
   auto found = functions.find(symbol);
   return found == functions.end() ? nullptr : found->second;
@@ -70,7 +69,8 @@ const VectorKernels &getHostKernels() { return getKernels(getHostIsa()); }
 
 static std::string getOwnSymbol(std::string_view function, unsigned lanes, VectorIsa isa) {
   static constexpr std::array kSuffixes = {"_none", "_sse2", "_avx2", "_avx512"};
-  return "tgraph_" + std::string(function) + "_d" + std::to_string(lanes) + kSuffixes[static_cast<size_t>(isa)];
+  return "tgraph_" + std::string(function) + "_d" + std::to_string(lanes) +
+         kSuffixes[static_cast<size_t>(isa)];
 }
 
 /// The functions in Vector/, for each instruction set that this processor has.
@@ -93,7 +93,7 @@ MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned
   const char *accuracy = getSleefAccuracy(function);
   // SLEEF keeps the f32 functions that it has, which need half the lanes.
   if ((bits == 64 || !accuracy) && getOwnFunction(getOwnSymbol(function, 1, VectorIsa::None))) {
-    static constexpr std::array<unsigned, 4> kMaxLanes = {2, 2, 4, 8};
+    static constexpr std::array<unsigned, 4> kMaxLanes = {2, 4, 8, 8};
     unsigned width = std::min(std::bit_ceil(lanes), kMaxLanes[static_cast<size_t>(isa)]);
     return {getOwnSymbol(function, width, isa), 64, width};
   }

@@ -15,5 +15,6 @@ const Slot *Once::get(Context &context, EntryPoint body, int64_t slotCount) {
   }
   fresh->owner.arena.trim();
   Results *earlier = nullptr;
-  return (kept.compare_exchange_strong(earlier, fresh.get()) ? fresh.release() : earlier)->slots.data();
+  return (kept.compare_exchange_strong(earlier, fresh.get()) ? fresh.release() : earlier)
+      ->slots.data();
 }

@@ -70,7 +70,8 @@ int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot 
 
 int32_t tgraph_poll(Context *context) { return context->host && !context->host->poll(*context); }
 
-int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t count, int64_t extent) {
+int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t count,
+                             int64_t extent) {
   // A sign bit is set for any index out of range. Without branches, the loop is vectorised.
   auto findFaults = [bound = static_cast<uint64_t>(extent)](uint64_t index) {
     return (index + bound) | (bound - 1 - index);
@@ -80,8 +81,11 @@ int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t c
     faults |= findFaults(index);
   if (faults >> 63 == 0)
     return 0;
-  int64_t index = *std::find_if(indices, indices + count, [&](int64_t i) { return findFaults(i) >> 63; });
-  context->fail("IndexError", "index " + std::to_string(index) + " is out of bounds for an axis of size " + std::to_string(extent));
+  int64_t index =
+      *std::find_if(indices, indices + count, [&](int64_t i) { return findFaults(i) >> 63; });
+  context->fail("IndexError", "index " + std::to_string(index) +
+                                  " is out of bounds for an axis of size " +
+                                  std::to_string(extent));
   return 1;
 }
 
@@ -131,7 +135,8 @@ void *lookupSymbol(std::string_view name) {
       TGRAPH_SYMBOL(tgraph_list_create),  TGRAPH_SYMBOL(tgraph_list_append),
       TGRAPH_SYMBOL(tgraph_list_length),  TGRAPH_SYMBOL(tgraph_list_get),
       TGRAPH_SYMBOL(tgraph_list_splice),  TGRAPH_SYMBOL(tgraph_list_take),
-      TGRAPH_SYMBOL(tgraph_list_find), TGRAPH_SYMBOL(tgraph_check_indices), TGRAPH_SYMBOL(tgraph_once), TGRAPH_SYMBOL(tgraph_tiles),
+      TGRAPH_SYMBOL(tgraph_list_find),    TGRAPH_SYMBOL(tgraph_check_indices),
+      TGRAPH_SYMBOL(tgraph_once),         TGRAPH_SYMBOL(tgraph_tiles),
   };
   auto found = symbols.find(name);
   return found != symbols.end() ? found->second : lookupMathSymbol(name);

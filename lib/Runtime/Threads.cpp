@@ -57,7 +57,8 @@ private:
 [[maybe_unused]] static const int forkHandler = pthread_atfork(nullptr, nullptr, preferOneThread);
 
 Pool &Pool::get() {
-  [[maybe_unused]] static const int forgetsAtFork = pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
+  [[maybe_unused]] static const int forgetsAtFork =
+      pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
   if (Pool *pool = current)
     return *pool;
   auto fresh = std::make_unique<Pool>();

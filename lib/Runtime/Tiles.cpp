@@ -31,9 +31,11 @@ static void combine(TileJoin join, void *total, const void *part, int64_t bytes)
   case TileJoin::AddI64:
     return combineAs<uint64_t>(total, part, bytes, std::plus());
   case TileJoin::MaxF64:
-    return combineAs<double>(total, part, bytes, [](double a, double b) { return a > b || std::isnan(a) ? a : b; });
+    return combineAs<double>(total, part, bytes,
+                             [](double a, double b) { return a > b || std::isnan(a) ? a : b; });
   case TileJoin::MinF64:
-    return combineAs<double>(total, part, bytes, [](double a, double b) { return a < b || std::isnan(a) ? a : b; });
+    return combineAs<double>(total, part, bytes,
+                             [](double a, double b) { return a < b || std::isnan(a) ? a : b; });
   case TileJoin::All:
     return combineAs<uint8_t>(total, part, bytes, std::logical_and());
   case TileJoin::Any:
@@ -79,7 +81,8 @@ struct Output {
 
 class TileLoop {
 public:
-  TileLoop(Context &context, EntryPoint body, const TileLayout &layout, const Slot *arguments, Slot *results, int64_t rows);
+  TileLoop(Context &context, EntryPoint body, const TileLayout &layout, const Slot *arguments,
+           Slot *results, int64_t rows);
   bool run();
 
 private:
@@ -102,10 +105,12 @@ private:
 };
 } // namespace
 
-TileLoop::TileLoop(Context &context, EntryPoint body, const TileLayout &layout, const Slot *arguments, Slot *results, int64_t rows)
-    : context(context), body(body), split(reinterpret_cast<const TileValue *>(&layout + 1), layout.splitCount),
-      arguments(arguments + 2, layout.argumentSlots), results(results), rows(rows), tileRows(arguments[0].integer),
-      tiles(divideUp(rows, tileRows)),
+TileLoop::TileLoop(Context &context, EntryPoint body, const TileLayout &layout,
+                   const Slot *arguments, Slot *results, int64_t rows)
+    : context(context), body(body),
+      split(reinterpret_cast<const TileValue *>(&layout + 1), layout.splitCount),
+      arguments(arguments + 2, layout.argumentSlots), results(results), rows(rows),
+      tileRows(arguments[0].integer), tiles(divideUp(rows, tileRows)),
       tilesPerTask(std::max(divideUp(arguments[1].integer, tileRows), divideUp(tiles, kMaxTasks))),
       tasks(divideUp(tiles - 1, tilesPerTask)) {
   for (const TileValue &value : std::span(split.data() + split.size(), layout.resultCount)) {
@@ -117,14 +122,16 @@ TileLoop::TileLoop(Context &context, EntryPoint body, const TileLayout &layout, 
 const Slot *TileLoop::runTile(Context &scratch, int64_t tile) {
   scratch.arena.releaseAll();
   scratch.failure.location.clear();
-  auto *slots = static_cast<Slot *>(tgraph_allocate(&scratch, std::ssize(arguments) + resultSlots, sizeof(Slot)));
+  auto *slots = static_cast<Slot *>(
+      tgraph_allocate(&scratch, std::ssize(arguments) + resultSlots, sizeof(Slot)));
   if (!slots)
     return nullptr;
   Slot *own = std::ranges::copy(arguments, slots).out;
   Slot *next = slots;
   for (const TileValue &value : split) {
     if (value.rank > 0)
-      next->pointer = static_cast<char *>(next->pointer) + tile * tileRows * countBytes(value, next, 1);
+      next->pointer =
+          static_cast<char *>(next->pointer) + tile * tileRows * countBytes(value, next, 1);
     next[value.rank > 0].integer = getHeight(tile);
     next += 1 + value.rank;
   }
@@ -138,7 +145,8 @@ bool TileLoop::allocateResults(const Slot *first) {
     output.bytes = countBytes(output.value, slots, output.isStacked());
     if (output.isStacked())
       slots[1].integer = rows;
-    else if (!(output.partials = static_cast<char *>(tgraph_allocate(&context, tasks, output.bytes))))
+    else if (!(output.partials =
+                   static_cast<char *>(tgraph_allocate(&context, tasks, output.bytes))))
       return false;
     if (output.value.rank > 0)
       slots->pointer = tgraph_allocate(&context, output.isStacked() ? rows : 1, output.bytes);
@@ -154,14 +162,16 @@ bool TileLoop::keep(Context &scratch, const Slot *own, int64_t tile, int64_t tas
     const Slot *slots = own + output.slot;
     for (int64_t axis = 0; axis < output.value.rank; ++axis) {
       bool countsRows = axis == 0 && output.isStacked();
-      if (slots[1 + axis].integer != (countsRows ? getHeight(tile) : results[output.slot + 1 + axis].integer)) {
+      if (slots[1 + axis].integer !=
+          (countsRows ? getHeight(tile) : results[output.slot + 1 + axis].integer)) {
         scratch.fail("ValueError", "the results of the tiles do not fit together");
         return false;
       }
     }
     const void *part = output.value.rank > 0 ? slots->pointer : slots;
     if (output.isStacked()) {
-      std::memcpy(output.data + tile * tileRows * output.bytes, part, getHeight(tile) * output.bytes);
+      std::memcpy(output.data + tile * tileRows * output.bytes, part,
+                  getHeight(tile) * output.bytes);
       continue;
     }
     char *total = task < 0 ? output.data : output.partials + task * output.bytes;
@@ -225,9 +235,12 @@ bool TileLoop::run() {
   return true;
 }
 
-int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout, const Slot *arguments, Slot *results) {
+int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout,
+                     const Slot *arguments, Slot *results) {
   int64_t tileRows = arguments[0].integer;
-  int64_t rows = countRows(std::span(reinterpret_cast<const TileValue *>(layout + 1), layout->splitCount), arguments + 2);
+  int64_t rows =
+      countRows(std::span(reinterpret_cast<const TileValue *>(layout + 1), layout->splitCount),
+                arguments + 2);
   if (tileRows <= 0 || rows / 2 < tileRows)
     return body(context, arguments + 2, results);
   return !TileLoop(*context, body, *layout, arguments, results, rows).run();

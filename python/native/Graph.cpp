@@ -6,6 +6,7 @@
 #include "Casters.h"
 #include "tgraph/Engine/Executable.h"
 
+#include "mlir/IR/AsmState.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -40,8 +41,19 @@ Type Graph::findElement(StringRef dtype) {
 Value Graph::arrayConstant(PyArrayObject *array, Type element) {
   Type type =
       getArrayType({PyArray_DIMS(array), static_cast<size_t>(PyArray_NDIM(array))}, element);
-  return pooledConstant(
-      copyConstantAttr(type, ArrayRef(PyArray_BYTES(array), PyArray_NBYTES(array))));
+  ArrayRef<char> bytes(PyArray_BYTES(array), PyArray_NBYTES(array));
+  // Large floats are borrowed, as in PyTensor's own backends. Indices are checked only once, so
+  // they must not be able to change.
+  constexpr size_t kMinBorrowedBytes = 1 << 20;
+  if (!isa<FloatType>(element) || bytes.size() < kMinBorrowedBytes || !PyArray_ISALIGNED(array))
+    return pooledConstant(copyConstantAttr(type, bytes));
+  auto giveBack = [owner = Py_NewRef(array)](void *, size_t, size_t) {
+    nb::gil_scoped_acquire lock;
+    Py_DECREF(owner);
+  };
+  return pooledConstant(DenseResourceElementsAttr::get(
+      llvm::cast<ShapedType>(type), "data",
+      UnmanagedAsmResourceBlob::allocateWithAlign(bytes, getByteWidth(element), giveBack)));
 }
 
 namespace {

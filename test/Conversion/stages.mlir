@@ -12,7 +12,7 @@
 // CHECK-NOT:   tgraph_allocate
 // CHECK:       llvm.intr.masked.load
 // AVX512:      llvm.call @tgraph_exp_d8_avx512({{.*}}) : (vector<8xf64>)
-// AVX2:        llvm.call @tgraph_exp_d4_avx2({{.*}}) : (vector<4xf64>)
+// AVX2:        llvm.call @tgraph_exp_d8_avx2({{.*}}) : (vector<8xf64>)
 func.func @sum_of_exps(%v: tensor<?xf64>) -> f64 {
   %exp = tgraph.exp %v : tensor<?xf64>
   %sum = tgraph.reduce %exp <add over [0]> : tensor<?xf64> -> f64

@@ -17,7 +17,12 @@ def run(*arguments):
 def test_every_op_of_pytensor_is_in_the_table():
     def read_table(text):
         rows = (line.split("|")[2:4] for line in text.splitlines() if line.startswith("| `"))
-        return {(name, column) for row in rows for column, cell in enumerate(row) for name in re.findall(r"\w+", cell)}
+        return {
+            (name, column)
+            for row in rows
+            for column, cell in enumerate(row)
+            for name in re.findall(r"\w+", cell)
+        }
 
     present = read_table(run("docs/write_coverage.py"))
     assert ("Elemwise", 0) in present
@@ -37,6 +42,8 @@ def test_pymc_example():
 
 @pytest.mark.parametrize("page", ["README.md", "docs/pytensor.md", "docs/pymc.md"])
 def test_python_in_a_page(page):
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL
+    )
     assert blocks
     run("-c", "\n".join(blocks))

@@ -23,16 +23,37 @@ def guarded_sum(terms, is_valid):
 # Each takes a matrix, a vector and indices that have a row each, and two short vectors.
 FORMULAS = {
     "regression": lambda m, y, i, w, t: with_gradients(
-        guarded_sum(y * pt.log(p := pt.sigmoid(m @ w + t[i])), p <= 1) + (w**2).sum() + (t**2).sum(), w, t
+        guarded_sum(y * pt.log(p := pt.sigmoid(m @ w + t[i])), p <= 1)
+        + (w**2).sum()
+        + (t**2).sum(),
+        w,
+        t,
     ),
-    "failed guard": lambda m, y, i, w, t: with_gradients(guarded_sum(pt.exp(m @ w + t[i]), y > 0), w, t),
+    "failed guard": lambda m, y, i, w, t: with_gradients(
+        guarded_sum(pt.exp(m @ w + t[i]), y > 0), w, t
+    ),
     "row vector": lambda m, y, i, w, t: [pt.tanh(y) @ m, 3 * (m @ w) - y],
-    "mixture": lambda m, y, i, w, t: with_gradients(pt.logsumexp(-((y[:, None] - w) ** 2), 1).sum(), w, y),
-    "stacked and reduced": lambda m, y, i, w, t: [e := pt.exp(m), e.sum(0), e.max(), e.min(1), (e > 9).any(), (e > 2).sum()],
+    "mixture": lambda m, y, i, w, t: with_gradients(
+        pt.logsumexp(-((y[:, None] - w) ** 2), 1).sum(), w, y
+    ),
+    "stacked and reduced": lambda m, y, i, w, t: [
+        e := pt.exp(m),
+        e.sum(0),
+        e.max(),
+        e.min(1),
+        (e > 9).any(),
+        (e > 2).sum(),
+    ],
     "two passes": lambda m, y, i, w, t: pt.special.softmax(y) + pt.special.softmax(m, 0)[:, 0],
-    "strided": lambda m, y, i, w, t: [pt.exp(y[::-1] + m[:, 1]), pt.exp(m.T * y).sum(1), pt.exp(m.T)],
+    "strided": lambda m, y, i, w, t: [
+        pt.exp(y[::-1] + m[:, 1]),
+        pt.exp(m.T * y).sum(1),
+        pt.exp(m.T),
+    ],
     "increments": lambda m, y, i, w, t: [t[i].inc(pt.sin(y)), y[i].inc(pt.cos(t[i]) * m[:, 0])],
-    "single precision": lambda m, y, i, w, t: pt.exp(m.astype("float32")).sum(0, acc_dtype="float32") > 0,
+    "single precision": lambda m, y, i, w, t: (
+        pt.exp(m.astype("float32")).sum(0, acc_dtype="float32") > 0
+    ),
     "in a branch": lambda m, y, i, w, t: pytensor.ifelse(w[0] < 9, pt.exp(y + t[i]).sum(), w[0]),
 }
 
@@ -41,7 +62,13 @@ def make_values(rows, is_sorted=False):
     rng = np.random.default_rng(rows)
     indices = rng.integers(-7, 7, rows)
     matrix, vector = rng.normal(size=(rows, 5)), rng.normal(size=rows)
-    return matrix, vector, np.sort(indices) if is_sorted else indices, rng.normal(size=5), rng.normal(size=7)
+    return (
+        matrix,
+        vector,
+        np.sort(indices) if is_sorted else indices,
+        rng.normal(size=5),
+        rng.normal(size=7),
+    )
 
 
 @pytest.mark.parametrize(("rows", "is_sorted"), [(9, False), (2049, True), (70_003, False)])
@@ -50,9 +77,11 @@ def test_matches_the_python_linker(compare, name, rows, is_sorted):
     compare(FORMULAS[name], *make_values(rows, is_sorted), tolerance=1e-9)
 
 
+@pytest.mark.parametrize("rows", [301, 40_001])
 @pytest.mark.parametrize("name", FORMULAS)
-def test_constant_data(compare, name):
-    *data, w, t = make_values(40_001, is_sorted=True)
+def test_constant_data(compare, name, rows):
+    *data, w, t = make_values(rows, is_sorted=True)
+    data[2] %= 7
     compare(lambda w, t: FORMULAS[name](*map(pt.constant, data), w, t), w, t, tolerance=1e-9)
 
 
@@ -109,7 +138,9 @@ def test_calls_from_several_threads_share_what_is_computed_once():
     points = np.linspace(0, 1, 64)
     with concurrent.futures.ThreadPoolExecutor(8) as pool:
         totals = list(pool.map(fn, points.tolist()))
-    np.testing.assert_allclose(totals, np.tanh(points[:, None] * special.gammaln(counts + 1) / 1e6).sum(1))
+    np.testing.assert_allclose(
+        totals, np.tanh(points[:, None] * special.gammaln(counts + 1) / 1e6).sum(1)
+    )
 
 
 def test_a_precomputed_result_is_copied_and_its_error_repeats():

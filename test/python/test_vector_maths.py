@@ -9,7 +9,25 @@ from scipy import special
 import tgraph
 
 CPUS = ["host", "x86-64"]
-EDGES = [0.0, -0.0, np.inf, -np.inf, np.nan, 5e-324, 1e-310, 1.0, 2.0, -1.0, -2.0, 8.0, 709.7, 709.8, -800, 1.7e308, -1.7e308]
+EDGES = [
+    0.0,
+    -0.0,
+    np.inf,
+    -np.inf,
+    np.nan,
+    5e-324,
+    1e-310,
+    1.0,
+    2.0,
+    -1.0,
+    -2.0,
+    8.0,
+    709.7,
+    709.8,
+    -800,
+    1.7e308,
+    -1.7e308,
+]
 
 
 @pytest.mark.parametrize("cpu", CPUS)
@@ -20,7 +38,9 @@ def test_error_is_at_most_four_ulps(name, dtype, cpu):
 
 
 @pytest.mark.parametrize("cpu", CPUS)
-@pytest.mark.parametrize("name", ["exp", "expm1", "log", "log1p", "tanh", "gammaln", "digamma", "erf", "erfc", "erfcx"])
+@pytest.mark.parametrize(
+    "name", ["exp", "expm1", "log", "log1p", "tanh", "gammaln", "digamma", "erf", "erfc", "erfcx"]
+)
 def test_edges_match_scipy_and_scalars_match_vectors(name, cpu):
     x, v, mode = pt.dscalar(), pt.dvector(), tgraph.mode(cpu=cpu)
     points = np.concatenate([EDGES, np.random.default_rng(0).normal(size=200) * 6])

@@ -54,7 +54,8 @@ int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot 
 int32_t tgraph_poll(Context *context);
 
 /// Fails unless NumPy would take each index for an axis of this extent.
-int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t count, int64_t extent);
+int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t count,
+                             int64_t extent);
 
 const Slot *tgraph_once(Context *context, Once *once, EntryPoint body, int64_t slotCount);
 

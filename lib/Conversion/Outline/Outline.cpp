@@ -47,10 +47,12 @@ struct Outline : impl::OutlineBase<Outline> {
 
   void runOnOperation() override {
     Builder builder(&getContext());
-    FunctionType entryType = builder.getFunctionType(SmallVector<Type>(3, builder.getType<LLVM::LLVMPointerType>()), builder.getI32Type());
+    FunctionType entryType = builder.getFunctionType(
+        SmallVector<Type>(3, builder.getType<LLVM::LLVMPointerType>()), builder.getI32Type());
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (function.isExternal() || function.getFunctionType() != entryType || countOps(function) < minOps)
+      if (function.isExternal() || function.getFunctionType() != entryType ||
+          countOps(function) < minOps)
         continue;
       shareKernels(function, symbols, maxOps);
       size_t outsideLoops =

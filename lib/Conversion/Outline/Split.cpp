@@ -164,7 +164,8 @@ void Splitter::run() {
   });
   reconnect(entry);
   builder.setInsertionPoint(entry.front().getTerminator());
-  callExternal(builder, entry.getLoc(), symbols, "tgraph_release", {}, {entry.getArgument(0), frame});
+  callExternal(builder, entry.getLoc(), symbols, "tgraph_release", {},
+               {entry.getArgument(0), frame});
   slotCount.getDefiningOp<ConstantOp>().setValueAttr(builder.getI64IntegerAttr(slots.size()));
 }
 

@@ -53,7 +53,8 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
       if (function.isExternal())
         continue;
       function.walk([](FunctionAddressOp op) {
-        IRRewriter(op).replaceOpWithNewOp<LLVM::AddressOfOp>(op, op.getType(), op.getFunctionAttr());
+        IRRewriter(op).replaceOpWithNewOp<LLVM::AddressOfOp>(op, op.getType(),
+                                                             op.getFunctionAttr());
       });
       expandGuards(function, symbols);
       function.setTargetCpu(target->cpu);

@@ -8,6 +8,7 @@ using namespace tgraph;
 
 /// A carry on the stack is copied at each step, which pays only while it is small.
 static constexpr int64_t kMaxStackTensorBytes = 2048;
+static constexpr int64_t kMaxRegisterBytes = 128;
 /// Small enough for any thread's stack.
 static constexpr int64_t kMaxStackBytes = 64 << 10;
 
@@ -54,7 +55,9 @@ Index Emitter::getByteCount(Type element, ArrayRef<Index> shape) {
 
 Storage Emitter::takeStackSlot(int64_t bytes) {
   bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(bytes, 8)));
-  if (SmallVector<Value> &unused = freeStackSlots[bytes]; !unused.empty())
+  // A slot of its own can become registers, whatever happens to other arrays.
+  bool isKeptApart = bytes <= kMaxRegisterBytes && stackBytes < kMaxStackBytes / 8;
+  if (SmallVector<Value> &unused = freeStackSlots[bytes]; !unused.empty() && !isKeptApart)
     return {Storage::Kind::Stack, unused.pop_back_val()};
 
   OpBuilder::InsertionGuard guard(builder);

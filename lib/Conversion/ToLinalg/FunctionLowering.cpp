@@ -117,8 +117,8 @@ void FunctionLowering::lowerOp(Operation *op) {
   if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))
     shaped.inferShapes(*this);
   llvm::TypeSwitch<Operation *>(op)
-      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, OnceOp, TilesOp, ListMakeOp,
-            ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>(
+      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, OnceOp, TilesOp,
+            ListMakeOp, ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>(
           [&](auto op) { lower(op); })
       .Case([&](DimOp op) { scalars[op] = materialize(extent(op.getInput(), op.getAxis())); })
       .Case<AssumeOp, SpecifyShapeOp, ShapeHintOp, ShapeCastOp>(
@@ -199,11 +199,14 @@ void FunctionLowering::run(Block &body) {
   func::ReturnOp::create(builder, location, arrays().constant(builder.getI32IntegerAttr(0)));
 }
 
-func::FuncOp tgraph::lowerToFunction(SourceFunction &source, Block &body, const Twine &name, SymbolTable &symbols) {
+func::FuncOp tgraph::lowerToFunction(SourceFunction &source, Block &body, const Twine &name,
+                                     SymbolTable &symbols) {
   Location location = body.getParentOp()->getLoc();
   OpBuilder builder(location.getContext());
   Type pointer = builder.getType<LLVM::LLVMPointerType>();
-  auto function = func::FuncOp::create(location, name.str(), builder.getFunctionType({pointer, pointer, pointer}, builder.getI32Type()));
+  auto function = func::FuncOp::create(
+      location, name.str(),
+      builder.getFunctionType({pointer, pointer, pointer}, builder.getI32Type()));
   symbols.insert(function);
   builder.setInsertionPointToEnd(function.addEntryBlock());
   FunctionLowering(builder, source, &function.front(), symbols).run(body);

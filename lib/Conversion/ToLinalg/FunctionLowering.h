@@ -19,7 +19,8 @@ struct SourceFunction {
 };
 
 /// Gives `body` a new function with the signature of `runtime::EntryPoint`.
-func::FuncOp lowerToFunction(SourceFunction &source, Block &body, const Twine &name, SymbolTable &symbols);
+func::FuncOp lowerToFunction(SourceFunction &source, Block &body, const Twine &name,
+                             SymbolTable &symbols);
 
 /// Rebuilds one function op by op, keeping for each value the buffer that holds it and for each
 /// root the storage that it owns.
@@ -48,6 +49,19 @@ public:
   Allocation takeFor(OpResult result, OpOperand &operand,
                      Placement placement = Placement::Anywhere);
 
+  /// `value` in dense memory that lasts until the current op is done.
+  Buffer getDense(Value value);
+  /// The address of a global that holds these elements.
+  Value getAddress(ElementsAttr elements);
+
+  /// Finds memory for the results of a loop over `operands`, and binds them after `emitLoops`.
+  /// `reductions` has an entry, maybe null, for each result.
+  using LoopEmitter = function_ref<void(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs)>;
+  void lowerKernel(ValueRange operands, ArrayRef<OpResult> written,
+                   ArrayRef<ReductionAttr> reductions, LoopEmitter emitLoops);
+  /// Raises unless all `indices` suit an axis of this extent. Returns whether any may be negative.
+  bool checkIndices(Value indices, Index extent);
+
   /// Lowers all but the terminator.
   void lowerBlock(Block &block);
   /// Ends what `terminator` was the last to read, and any of `inherited` that is still owned.
@@ -60,8 +74,6 @@ private:
   std::optional<Allocation> moveOut(Value value, Placement placement);
   /// The operand that the buffer plan lets `result` overwrite, or null.
   OpOperand *getOverwritten(OpResult result);
-  /// `value` in dense memory that lasts until the current op is done.
-  Buffer getDense(Value value);
 
   /// The calling convention, which `runtime::Slot` describes.
   void readValue(Slots &slots, Value value, std::optional<Storage::Kind> ownership);
@@ -105,16 +117,11 @@ private:
   void lower(ListFindOp op);
 
   Index getLength(Value list);
-  /// The address of a global that holds these elements.
-  Value getAddress(ElementsAttr elements);
+
   /// The address of a new function that runs the op's region.
   Value outline(Operation *op);
   static int64_t countSlots(ValueRange values);
 
-  /// One loop nest. `reductions` has an entry, maybe null, for each result.
-  void lowerKernel(ValueRange operands, ArrayRef<OpResult> written, ArrayRef<ReductionAttr> reductions, NestBody body);
-  /// Raises unless all `indices` suit an axis of this extent. Returns whether any may be negative.
-  bool checkIndices(Value indices, Index extent);
   Buffer slice(Buffer buffer, ArrayRef<Subscript> subscripts);
   /// Calls `visit` with each entry of `table` that `indices` select, and the matching entry of
   /// `rows`. With `inAnyOrder`, neighbouring positions are visited far apart.

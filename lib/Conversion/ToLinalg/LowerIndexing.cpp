@@ -43,13 +43,15 @@ static std::optional<int64_t> getLargestPosition(Value indices) {
     bytes = cast<DenseResourceElementsAttr>(constant.getValue()).getData();
   uint64_t largest = 0;
   for (size_t offset = 0; offset < bytes.size(); offset += sizeof(int64_t))
-    largest = std::max(largest, llvm::support::endian::read<uint64_t>(&bytes[offset], llvm::endianness::native));
+    largest = std::max(
+        largest, llvm::support::endian::read<uint64_t>(&bytes[offset], llvm::endianness::native));
   return largest > INT64_MAX ? std::nullopt : std::optional<int64_t>(largest);
 }
 
 /// Whether `indices` is a constant that needs neither wrapping nor checking.
 static bool isSureToBeInRange(Value indices, Index extent) {
-  return extent.getConstant() && getLargestPosition(indices).value_or(INT64_MAX) < extent.getConstant();
+  return extent.getConstant() &&
+         getLargestPosition(indices).value_or(INT64_MAX) < extent.getConstant();
 }
 
 bool FunctionLowering::checkIndices(Value indices, Index extent) {

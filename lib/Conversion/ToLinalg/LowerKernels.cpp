@@ -2,8 +2,6 @@
 
 #include "FunctionLowering.h"
 
-#include "mlir/IR/IRMapping.h"
-
 using namespace tgraph;
 
 /// Fills `target` with the combiner's identity, and repeats it along the reduced axes of `shape`.
@@ -17,7 +15,7 @@ static NestOutput startReduction(Emitter &emit, Buffer target, Combiner combiner
 }
 
 void FunctionLowering::lowerKernel(ValueRange operands, ArrayRef<OpResult> written,
-                                   ArrayRef<ReductionAttr> reductions, NestBody body) {
+                                   ArrayRef<ReductionAttr> reductions, LoopEmitter emitLoops) {
   SmallVector<Shape> shapes(results);
   Shape shape = shapeOf(*llvm::find_if(operands, Lifetimes::hasStorage));
   auto inputs = llvm::map_to_vector(operands, [&](Value operand) {
@@ -30,15 +28,18 @@ void FunctionLowering::lowerKernel(ValueRange operands, ArrayRef<OpResult> writt
     Type element = getElementType(result);
     OpOperand *overwritten = reduction ? nullptr : getOverwritten(result);
     std::optional<Allocation> reused;
-    if (overwritten && getElementType(overwritten->get()) == element && llvm::is_contained(operands, overwritten->get()))
+    if (overwritten && getElementType(overwritten->get()) == element &&
+        llvm::is_contained(operands, overwritten->get()))
       reused = moveOut(overwritten->get(), Placement::Anywhere);
     Buffer target =
-        allocations.emplace_back(reused ? *reused : allocate(element, shapes[result.getResultNumber()])).buffer;
+        allocations
+            .emplace_back(reused ? *reused : allocate(element, shapes[result.getResultNumber()]))
+            .buffer;
     outputs.push_back(reduction ? startReduction(*this, target, reduction.getCombiner(),
                                                  reduction.getAxes(), shape)
                                 : NestOutput{target});
   }
-  emitNest(inputs, outputs, body);
+  emitLoops(inputs, outputs);
   for (auto [result, allocation] : llvm::zip(written, allocations))
     bind(result, allocation);
 }
@@ -50,7 +51,10 @@ void FunctionLowering::lower(ElementOp op, const Shape &shape) {
         arrays().element(op->getName().getStringRef(), operands, getElementType(result))};
   };
   if (!shape.empty()) {
-    lowerKernel(op->getOperands(), op->getResult(0), ReductionAttr(), apply);
+    lowerKernel(op->getOperands(), op->getResult(0), ReductionAttr(),
+                [&](ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
+                  emitNest(inputs, outputs, apply);
+                });
     return;
   }
   Value scalar =
@@ -60,61 +64,10 @@ void FunctionLowering::lower(ElementOp op, const Shape &shape) {
 
 void FunctionLowering::lower(ReduceOp op, const Shape &) {
   lowerKernel(op.getInput(), op->getResult(0), op.getReduction(),
-              [](ValueRange elements) { return SmallVector<Value>(elements); });
-}
-
-void FunctionLowering::lower(ElemwiseOp op) {
-  auto getOperand = [&](Value argument) { return op.getOperand(cast<BlockArgument>(argument).getArgNumber()); };
-  auto getIndex = [](Operation &access) { return access.getOperands().back(); };
-  DenseSet<Operation *> wrapping;
-  for (Operation &inner : *op.getBody())
-    if (isa<SubtensorOp, IncSubtensorOp>(inner) &&
-        checkIndices(getOperand(getIndex(inner)), extent(getOperand(inner.getOperand(0)), 0)))
-      wrapping.insert(&inner);
-
-  DenseMap<Value, Buffer> tables;
-  SmallVector<std::pair<Value, Allocation>> updated;
-  SmallVector<OpResult> written;
-  SmallVector<ReductionAttr> reductions;
-  for (OpResult result : op.getResults()) {
-    if (OpOperand *table = op.getUpdatedTable(result.getResultNumber())) {
-      updated.emplace_back(result, takeFor(result, *table));
-      tables[op.getBody()->getArgument(table->getOperandNumber())] = updated.back().second.buffer;
-    } else {
-      written.push_back(result);
-      reductions.push_back(op.getReduction(result.getResultNumber()));
-    }
-  }
-  SmallVector<Value> elementArguments;
-  for (auto [input, argument] : llvm::zip(op.getInputs(), op.getBody()->getArguments())) {
-    if (getRank(argument) == 0)
-      elementArguments.push_back(argument);
-    else if (!tables.contains(argument))
-      tables[argument] = getDense(input);
-  }
-
-  lowerKernel(op.getMappedInputs(), written, reductions, [&](ValueRange elements) {
-    IRMapping mapping;
-    mapping.map(elementArguments, elements);
-    for (Operation &inner : op.getBody()->without_terminator()) {
-      if (!isa<SubtensorOp, IncSubtensorOp>(inner)) {
-        builder.clone(inner, mapping);
-        continue;
-      }
-      const Buffer &table = tables[inner.getOperand(0)];
-      Index index = mapping.lookup(getIndex(inner));
-      Value position = materialize(wrapping.contains(&inner) ? add(index, select(less(index, 0), table.shape[0], 0)) : index);
-      if (auto write = dyn_cast<IncSubtensorOp>(inner))
-        AccumulateOp::create(builder, location, table.data, position, mapping.lookup(write.getValue()));
-      else
-        mapping.map(inner.getResult(0), LookupOp::create(builder, location, table.element, table.data, position));
-    }
-    return llvm::map_to_vector(written, [&](OpResult result) {
-      return mapping.lookup(op.getBody()->back().getOperand(result.getResultNumber()));
-    });
-  });
-  for (const auto &[result, allocation] : updated)
-    bind(result, allocation);
+              [&](ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
+                emitNest(inputs, outputs,
+                         [](ValueRange elements) { return SmallVector<Value>(elements); });
+              });
 }
 
 void FunctionLowering::lower(DotOp op, const Shape &shape) {

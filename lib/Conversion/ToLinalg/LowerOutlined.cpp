@@ -7,25 +7,30 @@ using namespace tgraph;
 
 Value FunctionLowering::outline(Operation *op) {
   unsigned number = source.outlinedCount++;
-  func::FuncOp function = lowerToFunction(source, op->getRegion(0).front(), "tgraph_region_" + source.name + "_" + Twine(number), symbols);
+  func::FuncOp function =
+      lowerToFunction(source, op->getRegion(0).front(),
+                      "tgraph_region_" + source.name + "_" + Twine(number), symbols);
   return FunctionAddressOp::create(builder, location, getPointerType(), function.getName());
 }
 
 void FunctionLowering::lower(OnceOp op) {
   Value body = outline(op);
   OpBuilder detached(builder.getContext());
-  auto state = LLVM::GlobalOp::create(detached, location, getPointerType(), /*isConstant=*/false, LLVM::Linkage::External,
+  auto state = LLVM::GlobalOp::create(
+      detached, location, getPointerType(), /*isConstant=*/false, LLVM::Linkage::External,
       (kOncePrefix + source.name + "_" + Twine(source.outlinedCount)).str(), Attribute());
   symbols.insert(state);
   Slots slots(*this, callRuntime("tgraph_once", getPointerType(),
-                                 {LLVM::AddressOfOp::create(builder, location, state), body, materialize(countSlots(op.getResults()))}));
+                                 {LLVM::AddressOfOp::create(builder, location, state), body,
+                                  materialize(countSlots(op.getResults()))}));
   for (Value result : op.getResults())
     readValue(slots, result, std::nullopt);
 }
 
 /// The words of a `runtime::TileLayout`.
 static SmallVector<int64_t> describeLayout(TilesOp op, int64_t argumentSlots) {
-  SmallVector<int64_t> words = {static_cast<int64_t>(op.getSplit().size()), op.getNumResults(), argumentSlots};
+  SmallVector<int64_t> words = {static_cast<int64_t>(op.getSplit().size()), op.getNumResults(),
+                                argumentSlots};
   auto describe = [&](Value value, runtime::TileJoin join) {
     words.append({getRank(value), getByteWidth(getElementType(value)), static_cast<int64_t>(join)});
   };
@@ -37,8 +42,10 @@ static SmallVector<int64_t> describeLayout(TilesOp op, int64_t argumentSlots) {
 }
 
 void FunctionLowering::lower(TilesOp op) {
-  Value layout = getAddress(builder.getI64TensorAttr(describeLayout(op, countSlots(op.getInputs()))));
+  Value layout =
+      getAddress(builder.getI64TensorAttr(describeLayout(op, countSlots(op.getInputs()))));
   receiveInSlots(op.getResults(), [&](Value results) {
-    callRuntime("tgraph_tiles", builder.getI32Type(), {outline(op), layout, passInSlots(op.getOperands()), results});
+    callRuntime("tgraph_tiles", builder.getI32Type(),
+                {outline(op), layout, passInSlots(op.getOperands()), results});
   });
 }

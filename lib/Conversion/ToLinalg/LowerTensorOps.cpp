@@ -43,7 +43,8 @@ Value FunctionLowering::getAddress(ElementsAttr elements) {
   if (!global) {
     OpBuilder detached(builder.getContext());
     global = LLVM::GlobalOp::create(
-        detached, location, LLVM::LLVMArrayType::get(getStoredType(elements.getElementType()), elements.size()),
+        detached, location,
+        LLVM::LLVMArrayType::get(getStoredType(elements.getElementType()), elements.size()),
         /*isConstant=*/true, LLVM::Linkage::Private,
         ("tgraph_constant_" + source.name + "_" + Twine(source.globals.size())).str(),
         flatten(elements));

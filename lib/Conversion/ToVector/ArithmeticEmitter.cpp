@@ -33,7 +33,8 @@ Lanes ArithmeticEmitter::constant(Type type, Number number) {
   return wrap(create<arith::ConstantOp>(value), type);
 }
 
-Value ArithmeticEmitter::remember(StringRef function, Value first, Value second, function_ref<Value()> emit) {
+Value ArithmeticEmitter::remember(StringRef function, Value first, Value second,
+                                  function_ref<Value()> emit) {
   std::tuple key(builder.getInsertionBlock(), function, first, second);
   if (Value known = remembered.lookup(key))
     return known;
@@ -239,7 +240,8 @@ Lanes ArithmeticEmitter::call(StringRef function, ArrayRef<Lanes> operands) {
     argumentType = routine.bits == 64 ? builder.getF64Type() : type;
   }
   auto emitCall = [&] {
-    auto values = llvm::map_to_vector(operands, [&](Lanes x) { return convert(x, argumentType).value; });
+    auto values =
+        llvm::map_to_vector(operands, [&](Lanes x) { return convert(x, argumentType).value; });
     Value result = routine.lanes == 1 ? callPerLane(routine.symbol, values)
                                       : callPerRegister(routine.symbol, routine.lanes, values);
     return convert(wrap(result, argumentType), type).value;
@@ -252,14 +254,17 @@ Lanes ArithmeticEmitter::call(StringRef function, ArrayRef<Lanes> operands) {
 Lanes ArithmeticEmitter::reduce(Combiner combiner, Lanes vector) {
   Type element = vector.type;
   OperationName name(getCombinerOpName(combiner), builder.getContext());
-  auto combine = [&](Value a, Value b) { return applyElementOp(name, {wrap(a, element), wrap(b, element)}, element); };
+  auto combine = [&](Value a, Value b) {
+    return applyElementOp(name, {wrap(a, element), wrap(b, element)}, element);
+  };
   llvm::SaveAndRestore restoreWidth(width);
   while (width > 2) {
     // An odd lane is paired with the identity.
     Value identity = constant(element, getIdentity(combiner, element)).value;
     int64_t half = static_cast<int64_t>(llvm::PowerOf2Ceil(width)) / 2;
     auto getHalf = [&](int64_t first) {
-      return create<vector::ShuffleOp>(vector.value, identity, llvm::to_vector(llvm::seq(first, first + half)));
+      return create<vector::ShuffleOp>(vector.value, identity,
+                                       llvm::to_vector(llvm::seq(first, first + half)));
     };
     Value low = getHalf(0);
     Value high = getHalf(half);
@@ -267,5 +272,6 @@ Lanes ArithmeticEmitter::reduce(Combiner combiner, Lanes vector) {
     vector = combine(low, high);
   }
   width = 1;
-  return combine(create<vector::ExtractOp>(vector.value, 0), create<vector::ExtractOp>(vector.value, 1));
+  return combine(create<vector::ExtractOp>(vector.value, 0),
+                 create<vector::ExtractOp>(vector.value, 1));
 }

@@ -13,9 +13,11 @@ namespace tgraph {
 
 static Value emitElementOp(Operation *op, ArithmeticEmitter &emit) {
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return changeSignedness(emit.builder, op->getLoc(), operand, getSignlessType(operand.getType()));
+    return changeSignedness(emit.builder, op->getLoc(), operand,
+                            getSignlessType(operand.getType()));
   });
-  return changeSignedness(emit.builder, op->getLoc(), emit.emit(op, operands), op->getResultTypes()[0]);
+  return changeSignedness(emit.builder, op->getLoc(), emit.emit(op, operands),
+                          op->getResultTypes()[0]);
 }
 
 static void lowerScalarOp(Operation *op, ArithmeticEmitter &emit) {
@@ -70,7 +72,8 @@ struct ConvertToVector : impl::ConvertToVectorBase<ConvertToVector> {
       }
       if (isa<ViewOp>(op))
         views.push_back(op);
-      if (!isa<ElementOp, ConstantOp, LookupOp, AccumulateOp>(op) || !llvm::all_of(op->getResultTypes(), isElementType))
+      if (!isa<ElementOp, ConstantOp, LookupOp, AccumulateOp>(op) ||
+          !llvm::all_of(op->getResultTypes(), isElementType))
         return WalkResult::advance();
       lowerScalarOp(op, emit);
       return WalkResult::skip();

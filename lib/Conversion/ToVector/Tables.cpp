@@ -8,16 +8,22 @@ using namespace tgraph;
 
 Value tgraph::emitLookup(ArithmeticEmitter &emit, LookupOp op, Value index) {
   auto load = [&](Value scalar) {
-    return emit.create<LLVM::LoadOp>(op.getType(), offsetPointer(emit.builder, emit.location, op.getTable(), op.getType(), scalar));
+    return emit.create<LLVM::LoadOp>(
+        op.getType(),
+        offsetPointer(emit.builder, emit.location, op.getTable(), op.getType(), scalar));
   };
   if (emit.width == 1)
     return load(index);
   // On most processors, a gather instruction is slower than its loads.
-  return emit.create<vector::FromElementsOp>(emit.getValueType(op.getType()),
-      llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) { return load(emit.create<vector::ExtractOp>(index, lane)); }));
+  return emit.create<vector::FromElementsOp>(
+      emit.getValueType(op.getType()),
+      llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) {
+        return load(emit.create<vector::ExtractOp>(index, lane));
+      }));
 }
 
-void tgraph::emitScalarAccumulate(ArithmeticEmitter &emit, AccumulateOp op, Value index, Value term) {
+void tgraph::emitScalarAccumulate(ArithmeticEmitter &emit, AccumulateOp op, Value index,
+                                  Value term) {
   Value entry = offsetPointer(emit.builder, emit.location, op.getTable(), term.getType(), index);
   Value sum = emit.create<arith::AddFOp>(emit.create<LLVM::LoadOp>(term.getType(), entry), term);
   LLVM::StoreOp::create(emit.builder, emit.location, sum, entry);
@@ -33,27 +39,49 @@ PendingSum PendingSum::start(ArithmeticEmitter &emit, AccumulateOp op) {
 }
 
 void PendingSum::flush(ArithmeticEmitter &emit, AccumulateOp op) const {
-  emitScalarAccumulate(emit, op, index, emit.reduce(Combiner::Add, emit.wrap(lanes, op.getValue().getType())).value);
+  emitScalarAccumulate(emit, op, index,
+                       emit.reduce(Combiner::Add, emit.wrap(lanes, op.getValue().getType())).value);
 }
 
-PendingSum PendingSum::add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms, Value mask) const {
+PendingSum PendingSum::add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms,
+                           Value mask) const {
   OpBuilder &builder = emit.builder;
   Value nothing = getNothing(emit, op);
   if (mask)
     terms = emit.create<arith::SelectOp>(mask, terms, nothing);
-  Value matches = emit.create<arith::CmpIOp>(arith::CmpIPredicate::eq, indices, emit.create<vector::BroadcastOp>(indices.getType(), index));
+  auto findLanes = [&](Value wanted) {
+    return emit.create<arith::CmpIOp>(arith::CmpIPredicate::eq, indices,
+                                      emit.create<vector::BroadcastOp>(indices.getType(), wanted));
+  };
+  auto holdsInAll = [&](Value truths) {
+    return emit.create<vector::ReductionOp>(vector::CombiningKind::AND, truths);
+  };
+  Value isCurrent = findLanes(index);
   auto keep = [&](OpBuilder &, Location location) {
-    scf::YieldOp::create(builder, location, ValueRange{index, emit.create<arith::AddFOp>(lanes, terms)});
+    scf::YieldOp::create(builder, location,
+                         ValueRange{index, emit.create<arith::AddFOp>(lanes, terms)});
   };
-  auto spill = [&](OpBuilder &, Location location) {
-    flush(emit, op);
-    Value last;
-    for (int64_t lane : llvm::seq(emit.width)) {
-      last = emit.create<vector::ExtractOp>(indices, lane);
-      emitScalarAccumulate(emit, op, last, emit.create<vector::ExtractOp>(terms, lane));
-    }
-    scf::YieldOp::create(builder, location, ValueRange{last, nothing});
+  // One run ends here, and the last lane's starts. Lanes in neither go to memory one by one.
+  auto moveOn = [&](OpBuilder &, Location location) {
+    PendingSum{index, emit.create<arith::AddFOp>(
+                          lanes, emit.create<arith::SelectOp>(isCurrent, terms, nothing))}
+        .flush(emit, op);
+    Value rest = emit.create<arith::SelectOp>(isCurrent, nothing, terms);
+    Value last = emit.create<vector::ExtractOp>(indices, emit.width - 1);
+    Value isLast = findLanes(last);
+    auto leave = [&](OpBuilder &, Location) { scf::YieldOp::create(builder, location); };
+    auto spill = [&](OpBuilder &, Location) {
+      Value others = emit.create<arith::SelectOp>(isLast, nothing, rest);
+      for (int64_t lane : llvm::seq(emit.width - 1))
+        emitScalarAccumulate(emit, op, emit.create<vector::ExtractOp>(indices, lane),
+                             emit.create<vector::ExtractOp>(others, lane));
+      scf::YieldOp::create(builder, location);
+    };
+    scf::IfOp::create(builder, location, holdsInAll(emit.create<arith::OrIOp>(isCurrent, isLast)),
+                      leave, spill);
+    scf::YieldOp::create(builder, location,
+                         ValueRange{last, emit.create<arith::SelectOp>(isLast, rest, nothing)});
   };
-  auto choice = scf::IfOp::create(builder, emit.location, emit.create<vector::ReductionOp>(vector::CombiningKind::AND, matches), keep, spill);
+  auto choice = scf::IfOp::create(builder, emit.location, holdsInAll(isCurrent), keep, moveOn);
   return {choice.getResult(0), choice.getResult(1)};
 }

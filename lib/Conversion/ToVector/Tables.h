@@ -17,7 +17,8 @@ void emitScalarAccumulate(ArithmeticEmitter &emit, AccumulateOp op, Value index,
 struct PendingSum {
   static PendingSum start(ArithmeticEmitter &emit, AccumulateOp op);
   /// `mask` may be null.
-  PendingSum add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms, Value mask) const;
+  PendingSum add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms,
+                 Value mask) const;
   void flush(ArithmeticEmitter &emit, AccumulateOp op) const;
 
   Value index;

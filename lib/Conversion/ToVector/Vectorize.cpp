@@ -2,6 +2,7 @@
 
 #include "Tables.h"
 #include "tgraph/Dialect/Constants.h"
+#include "tgraph/Transforms/Cost.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -10,6 +11,12 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace tgraph;
+
+static constexpr int64_t kLongLoop = 256;
+/// Larger bodies have enough to interleave, and would take twice as long to compile.
+static constexpr size_t kMaxDoubledOps = 80;
+/// Unrolled, a nest has only constant offsets, so its small arrays can live in registers.
+static constexpr size_t kMaxUnrolledOps = 48;
 
 static std::optional<int64_t> getConstant(Value value) {
   APInt constant;
@@ -51,8 +58,10 @@ private:
   unsigned chooseWidth();
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
   Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
-  /// `remaining` counts the positions from this one on. It is null if all lanes are sure to have one.
-  Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value remaining, ValueRange accumulators);
+  /// `remaining` counts the positions from this one on. It is null if all lanes are sure to have
+  /// one.
+  Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value remaining,
+                        ValueRange accumulators);
   void storeResults(ArrayRef<Stream> streams, Value position, Value remaining, Value mask);
   void emitFor(Value stop, int64_t step, Accumulators &state,
                function_ref<Accumulators(Value, ValueRange)> body);
@@ -92,6 +101,7 @@ private:
   SmallVector<Stream> initial;
   /// The loops from here on leave every reduced output in place, so accumulators stay in registers.
   unsigned firstAccumulating = 0;
+  bool isUnrolled = false;
   DenseMap<Value, Value> vectors;
 };
 } // namespace
@@ -124,7 +134,8 @@ LogicalResult Vectorizer::findStreams() {
         firstAccumulating = std::max<unsigned>(firstAccumulating, loop + 1);
   }
   return success(llvm::all_of(nest.getBody()->without_terminator(), [](Operation &op) {
-    return isa<ElementOp, ConstantOp, LookupOp, AccumulateOp, linalg::IndexOp, arith::IndexCastOp>(op);
+    return isa<ElementOp, ConstantOp, LookupOp, AccumulateOp, linalg::IndexOp, arith::IndexCastOp>(
+        op);
   }));
 }
 
@@ -137,7 +148,16 @@ unsigned Vectorizer::chooseWidth() {
   unsigned lanes = emit.target.getVectorBits() / (hasWide ? 64 : 32);
   // A short loop becomes one vector, which LLVM splits into registers without masks.
   int64_t length = getConstant(extents.back()).value_or(0);
-  return length > 1 && std::cmp_less_equal(length, 2 * lanes) ? length : lanes;
+  if (length > 1 && std::cmp_less_equal(length, 2 * lanes))
+    return length;
+  // A maths function is one long chain of steps, and two registers give it two to interleave.
+  bool isLong = length == 0 ? extents.size() == 1 : length >= kLongLoop;
+  bool calls = llvm::any_of(*nest.getBody(), [](Operation &op) {
+    return isa<ElementOp>(op) && estimateElementCost(&op) > kCostlyElement;
+  });
+  return isLong && calls && lanes < 8 && nest.getBody()->getOperations().size() <= kMaxDoubledOps
+             ? 2 * lanes
+             : lanes;
 }
 
 LogicalResult Vectorizer::run() {
@@ -146,6 +166,11 @@ LogicalResult Vectorizer::run() {
   builder.setInsertionPoint(nest);
   emit.location = nest.getLoc();
   emit.width = chooseWidth();
+  uint64_t unrolledOps = nest.getBody()->getOperations().size();
+  for (Value extent : ArrayRef(extents).drop_back())
+    unrolledOps = llvm::SaturatingMultiply<uint64_t>(unrolledOps, getConstant(extent).value_or(-1));
+  isUnrolled = getConstant(extents.back()) == emit.width && unrolledOps <= kMaxUnrolledOps &&
+               nest->getParentOfType<LoopLikeOpInterface>();
 
   auto spread = [&](Value scalar) {
     return splat(
@@ -166,6 +191,11 @@ LogicalResult Vectorizer::run() {
 
 void Vectorizer::emitFor(Value stop, int64_t step, Accumulators &state,
                          function_ref<Accumulators(Value, ValueRange)> body) {
+  if (isUnrolled) {
+    for (int64_t position = 0; position < getConstant(stop); position += step)
+      state = body(index(position), state);
+    return;
+  }
   auto loop =
       scf::ForOp::create(builder, emit.location, index(0), stop, index(step), state,
                          [&](OpBuilder &, Location location, Value counter, ValueRange carried) {
@@ -222,7 +252,8 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
   } else {
     bool hasTail = !staticLength || *staticLength % emit.width != 0;
     emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
-      return emitStep(streams, position, hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
+      return emitStep(streams, position,
+                      hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
     });
   }
 
@@ -230,7 +261,8 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
     Value lanes = accumulators.pop_back_val();
     PendingSum pending{accumulators.pop_back_val(), lanes};
     // With no positions, the table may be empty too.
-    scf::IfOp::create(builder, emit.location, emit.create<arith::CmpIOp>(arith::CmpIPredicate::sgt, length, index(0)),
+    scf::IfOp::create(builder, emit.location,
+                      emit.create<arith::CmpIOp>(arith::CmpIPredicate::sgt, length, index(0)),
                       [&](OpBuilder &, Location location) {
                         pending.flush(emit, op);
                         scf::YieldOp::create(builder, location);
@@ -239,9 +271,11 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
   return accumulators;
 }
 
-Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position, Value remaining,
-                                              ValueRange accumulators) {
-  Value mask = remaining ? emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, laneNumbers(), splat(remaining)) : Value();
+Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position,
+                                              Value remaining, ValueRange accumulators) {
+  Value mask = remaining ? emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, laneNumbers(),
+                                                      splat(remaining))
+                         : Value();
   auto accumulator = accumulators.begin();
   for (const Stream &stream : streams) {
     if (stream.combiner)
@@ -261,7 +295,8 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
     else if (isa<arith::IndexCastOp>(op))
       result = vectors.at(op.getOperand(0));
     else
-      result = emit.emit(&op, llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); }));
+      result = emit.emit(
+          &op, llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); }));
     vectors[op.getResult(0)] = result;
   }
 
@@ -270,19 +305,23 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
     if (!stream.combiner)
       continue;
     Value value = vectors.at(stream.yielded);
-    updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element)) : value);
+    updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element))
+                           : value);
   }
   storeResults(streams, position, remaining, mask);
   for (AccumulateOp op : nest.getBody()->getOps<AccumulateOp>()) {
-    PendingSum pending = PendingSum{accumulator[0], accumulator[1]}.add(emit, op, vectors.at(op.getIndex()), vectors.at(op.getValue()), mask);
+    PendingSum pending = PendingSum{accumulator[0], accumulator[1]}.add(
+        emit, op, vectors.at(op.getIndex()), vectors.at(op.getValue()), mask);
     updated.append({pending.index, pending.lanes});
     accumulator += 2;
   }
   return updated;
 }
 
-void Vectorizer::storeResults(ArrayRef<Stream> streams, Value position, Value remaining, Value mask) {
-  auto stored = llvm::filter_to_vector(streams, [](const Stream &s) { return s.yielded && !s.combiner; });
+void Vectorizer::storeResults(ArrayRef<Stream> streams, Value position, Value remaining,
+                              Value mask) {
+  auto stored =
+      llvm::filter_to_vector(streams, [](const Stream &s) { return s.yielded && !s.combiner; });
   auto storeAll = [&](Value lanes) {
     for (const Stream &stream : stored)
       store(stream, position, lanes, vectors.at(stream.yielded));
@@ -298,15 +337,20 @@ void Vectorizer::storeResults(ArrayRef<Stream> streams, Value position, Value re
       scf::YieldOp::create(builder, location);
     };
   };
-  scf::IfOp::create(builder, emit.location, emit.create<arith::CmpIOp>(arith::CmpIPredicate::sge, remaining, index(emit.width)), branch({}), branch(mask));
+  scf::IfOp::create(
+      builder, emit.location,
+      emit.create<arith::CmpIOp>(arith::CmpIPredicate::sge, remaining, index(emit.width)),
+      branch({}), branch(mask));
 }
 
 void Vectorizer::finishReduction(const Stream &stream, Value accumulator) {
   Type element = stream.element.getType();
   Lanes total = emit.reduce(*stream.combiner, emit.wrap(accumulator, element));
   llvm::SaveAndRestore scalars(emit.width, 1U);
-  total = applyElementOp(stream.yielded.getDefiningOp()->getName(), {emit.wrap(loadScalar(stream), element), total}, element);
-  LLVM::StoreOp::create(builder, emit.location, toStored(builder, emit.location, total.value), stream.data);
+  total = applyElementOp(stream.yielded.getDefiningOp()->getName(),
+                         {emit.wrap(loadScalar(stream), element), total}, element);
+  LLVM::StoreOp::create(builder, emit.location, toStored(builder, emit.location, total.value),
+                        stream.data);
 }
 
 Value Vectorizer::loadScalar(const Stream &stream) {

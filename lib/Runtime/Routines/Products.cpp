@@ -29,10 +29,12 @@ static void addVectorProduct(Workspace &workspace, T alpha, Matrix<T> a, Vector<
     return;
   }
   static const VectorKernels &kernels = getHostKernels();
-  const auto &products = std::get<const VectorProducts<T> &>(std::tie(kernels.floats, kernels.doubles));
+  const auto &products =
+      std::get<const VectorProducts<T> &>(std::tie(kernels.floats, kernels.doubles));
   Matrix<T> rows = isPlain ? a : a.transposed();
-  (isPlain ? products.plain : products.transposed)(alpha, rows.data, rows.rows, rows.columns, rows.rowStride,
-                                                  (x.rowStride == 1 ? x : workspace.copy(x)).data, y);
+  (isPlain ? products.plain
+           : products.transposed)(alpha, rows.data, rows.rows, rows.columns, rows.rowStride,
+                                  (x.rowStride == 1 ? x : workspace.copy(x)).data, y);
 }
 
 template <typename T>
@@ -45,7 +47,8 @@ void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<
       entry += alpha * sum;
     });
   } else if (c.rows == 1 || c.columns == 1) {
-    addVectorProduct(workspace, alpha, c.columns == 1 ? a : b.transposed(), c.columns == 1 ? b : a.transposed(), c.data);
+    addVectorProduct(workspace, alpha, c.columns == 1 ? a : b.transposed(),
+                     c.columns == 1 ? b : a.transposed(), c.data);
   } else if (a.columns == 1 && a.isFinite() && b.isFinite()) {
     // ger skips a zero factor, which would hide the NaN of 0 * inf.
     Vector<T> x = withPositiveStride(workspace, b.transposed());

@@ -31,7 +31,9 @@ TGRAPH_INLINE Exponential<V> splitExponential(V x) {
 }
 
 template <typename B>
-TGRAPH_INLINE auto powerOfTwo(B k) { return fromBits((k + 1023) << 52); }
+TGRAPH_INLINE auto powerOfTwo(B k) {
+  return fromBits((k + 1023) << 52);
+}
 
 /// `factor * exp(x)`, which overflows or underflows only at the end.
 template <typename V>
@@ -45,7 +47,9 @@ TGRAPH_INLINE V scaledExp(V x, V factor) {
 }
 
 template <typename V>
-TGRAPH_INLINE V exp(V x) { return scaledExp(x, V(1)); }
+TGRAPH_INLINE V exp(V x) {
+  return scaledExp(x, V(1));
+}
 
 template <typename V>
 TGRAPH_INLINE V expm1(V x) {
@@ -58,7 +62,8 @@ template <typename V>
 TGRAPH_INLINE V tanh(V x) {
   auto [k, excess] = splitExponential(2 * atMost(magnitude(x), 20));
   V scale = powerOfTwo(k);
-  return __builtin_elementwise_copysign(mulAdd(excess, scale, scale - 1) / mulAdd(excess, scale, scale + 1), x);
+  return __builtin_elementwise_copysign(
+      mulAdd(excess, scale, scale - 1) / mulAdd(excess, scale, scale + 1), x);
 }
 
 /// `x = 2^k (1 + f)`, where `1 + f` is within a factor of sqrt(2) of 1.
@@ -73,7 +78,8 @@ TGRAPH_INLINE Mantissa<V> splitMantissa(V x) {
   Bits<V> one = toBits(V(1));
   Bits<V> biased = (toBits(x) + (one - toBits(V(0x1.6a09e667f3bcdp-1)))) >> 52;
   Bits<V> exponentBits = (biased << 52) - one;
-  return {fromBits(biased | toBits(V(0x1p52))) - (0x1p52 + 1023), fromBits(toBits(x) - exponentBits) - 1, exponentBits};
+  return {fromBits(biased | toBits(V(0x1p52))) - (0x1p52 + 1023),
+          fromBits(toBits(x) - exponentBits) - 1, exponentBits};
 }
 
 /// `k log(2) + log(1 + f) + offset`, for a whole `offset`.
@@ -82,7 +88,8 @@ TGRAPH_INLINE V logOfParts(V k, V f, V offset = 0) {
   V s = f / (2 + f);
   V square = s * s;
   V halfSquare = 0.5 * f * f;
-  V small = mulAdd(s, mulAdd(square, polynomial(square, kLog), halfSquare), mulAdd(k, kLn2[1], -halfSquare));
+  V small = mulAdd(s, mulAdd(square, polynomial(square, kLog), halfSquare),
+                   mulAdd(k, kLn2[1], -halfSquare));
   return mulAdd(k, kLn2[0], offset) + (f + small);
 }
 
@@ -102,7 +109,9 @@ TGRAPH_INLINE V withEdgesOfLog(V x, V value) {
 }
 
 template <typename V>
-TGRAPH_INLINE V log(V x) { return withEdgesOfLog(x, logOfPositive(x)); }
+TGRAPH_INLINE V log(V x) {
+  return withEdgesOfLog(x, logOfPositive(x));
+}
 
 template <typename V>
 TGRAPH_INLINE V log1p(V x) {

@@ -10,13 +10,14 @@ namespace tgraph::runtime {
 /// A function of doubles. Every width gives the same bits.
 struct VectorFunction {
   const char *name;
-  /// For 1, 2, 4 and 8 lanes. Null beyond the width of a register.
+  /// For 1, 2, 4 and 8 lanes. Null beyond the width of two registers.
   void *byWidth[4];
 };
 
 /// `y += alpha * a @ x` or `y += alpha * a.T @ x`, where only the rows of `a` have gaps.
 template <typename T>
-using VectorProduct = void (*)(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride, const T *x, T *y);
+using VectorProduct = void (*)(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride,
+                               const T *x, T *y);
 
 template <typename T>
 struct VectorProducts {

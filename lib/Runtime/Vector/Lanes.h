@@ -31,10 +31,14 @@ constexpr double kInfinity = __builtin_inf();
 constexpr double kNan = __builtin_nan("");
 
 template <typename V>
-TGRAPH_INLINE Bits<V> toBits(V x) { return __builtin_bit_cast(Bits<V>, x); }
+TGRAPH_INLINE Bits<V> toBits(V x) {
+  return __builtin_bit_cast(Bits<V>, x);
+}
 
 template <typename B>
-TGRAPH_INLINE auto fromBits(B bits) { return __builtin_bit_cast(Lanes<double, kWidth<B>>, bits); }
+TGRAPH_INLINE auto fromBits(B bits) {
+  return __builtin_bit_cast(Lanes<double, kWidth<B>>, bits);
+}
 
 /// `a * b + c`, rounded once if the processor can.
 template <typename V>
@@ -48,27 +52,42 @@ TGRAPH_INLINE V mulAdd(V a, decltype(a) b, decltype(a) c) {
 
 /// These keep a NaN in `x`.
 template <typename V>
-TGRAPH_INLINE V atMost(V x, double bound) { return V(bound) < x ? V(bound) : x; }
+TGRAPH_INLINE V atMost(V x, double bound) {
+  return V(bound) < x ? V(bound) : x;
+}
 template <typename V>
-TGRAPH_INLINE V atLeast(V x, double bound) { return V(bound) > x ? V(bound) : x; }
+TGRAPH_INLINE V atLeast(V x, double bound) {
+  return V(bound) > x ? V(bound) : x;
+}
 
 template <typename V>
-TGRAPH_INLINE V magnitude(V x) { return __builtin_elementwise_abs(x); }
+TGRAPH_INLINE V magnitude(V x) {
+  return __builtin_elementwise_abs(x);
+}
 
 template <typename Mask>
-TGRAPH_INLINE bool any(Mask mask) { return __builtin_reduce_or(mask) < 0; }
+TGRAPH_INLINE bool any(Mask mask) {
+  return __builtin_reduce_or(mask) < 0;
+}
 
-/// Even and odd powers apart, which halves the chain of dependent steps.
+/// Estrin's scheme on `Count` coefficients, whose steps depend on each other less than Horner's.
+template <int Count, typename V>
+TGRAPH_INLINE V sumPowers(V x, const double *coefficients) {
+  if constexpr (Count == 1) {
+    return coefficients[0];
+  } else {
+    constexpr int kLow = 1 << (31 - __builtin_clz(Count - 1));
+    V power = x;
+    for (int degree = 1; degree < kLow; degree *= 2)
+      power *= power;
+    return mulAdd(sumPowers<Count - kLow>(x, coefficients + kLow), power,
+                  sumPowers<kLow>(x, coefficients));
+  }
+}
+
 template <typename V, int Count>
 TGRAPH_INLINE V polynomial(V x, const double (&coefficients)[Count]) {
-  V square = x * x;
-  V sums[] = {coefficients[Count - 1], coefficients[Count - 2]};
-#pragma unroll
-  for (int power = Count - 3; power >= 0; --power) {
-    V &sum = sums[(Count - 1 - power) % 2];
-    sum = mulAdd(sum, square, coefficients[power]);
-  }
-  return mulAdd(sums[Count % 2], x, sums[1 - Count % 2]);
+  return sumPowers<Count>(x, coefficients);
 }
 
 } // namespace tgraph::runtime

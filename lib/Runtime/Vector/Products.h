@@ -27,7 +27,8 @@ TGRAPH_INLINE T sumLanes(Lanes<T, Width> lanes) {
 }
 
 template <typename T, int Rows>
-TGRAPH_INLINE void addRowProducts(T alpha, const T *a, int64_t columns, int64_t stride, const T *x, T *y) {
+TGRAPH_INLINE void addRowProducts(T alpha, const T *a, int64_t columns, int64_t stride, const T *x,
+                                  T *y) {
   constexpr int kLanes = kWidth<Register<T>>;
   Register<T> sums[Rows] = {};
   int64_t column = 0;
@@ -50,7 +51,8 @@ TGRAPH_INLINE void addRowProducts(T alpha, const T *a, int64_t columns, int64_t 
 }
 
 template <typename T, int Rows>
-TGRAPH_INLINE void addWeightedRows(T alpha, const T *a, int64_t columns, int64_t stride, const T *x, T *y) {
+TGRAPH_INLINE void addWeightedRows(T alpha, const T *a, int64_t columns, int64_t stride, const T *x,
+                                   T *y) {
   constexpr int kLanes = kWidth<Register<T>>;
   T weights[Rows];
 #pragma unroll
@@ -78,7 +80,8 @@ TGRAPH_INLINE void addWeightedRows(T alpha, const T *a, int64_t columns, int64_t
 constexpr int kRowsAtOnce = 4;
 
 template <typename T>
-static void multiplyPlain(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride, const T *x, T *y) {
+static void multiplyPlain(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride,
+                          const T *x, T *y) {
   // Short rows go by too quickly for the processor to fetch ahead across pages.
   constexpr int64_t kAheadBytes = 4096;
   int64_t row = 0;
@@ -93,7 +96,8 @@ static void multiplyPlain(T alpha, const T *a, int64_t rows, int64_t columns, in
 }
 
 template <typename T>
-static void multiplyTransposed(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride, const T *x, T *y) {
+static void multiplyTransposed(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride,
+                               const T *x, T *y) {
   int64_t row = 0;
   for (; row + kRowsAtOnce <= rows; row += kRowsAtOnce)
     addWeightedRows<T, kRowsAtOnce>(alpha, a + row * stride, columns, stride, x + row, y);

@@ -9,7 +9,8 @@
 namespace tgraph::runtime {
 
 template <typename V, int Count>
-TGRAPH_INLINE V nearLine(V t, const double (&line)[2], const double (&top)[Count], const double (&bottom)[Count]) {
+TGRAPH_INLINE V nearLine(V t, const double (&line)[2], const double (&top)[Count],
+                         const double (&bottom)[Count]) {
   return mulAdd(t, polynomial(t, top) / polynomial(t, bottom), mulAdd(t, line[1], line[0]));
 }
 
@@ -31,10 +32,17 @@ TGRAPH_INLINE V lgamma(V x) {
   V log = logOfPositive(x, isLarge ? V(-1) : V(0));
 
   V t = isBelowOne ? x : atMost(x, 8) - 1;
-  V quotient = (isLarge ? V(1) : mulAdd(t, t - 1, 0)) / (isLarge ? x : nearLine(t, kLgammaLine, kLgammaTop, kLgammaBottom));
-  V stirling = mulAdd(x - 0.5, log, mulAdd(quotient, polynomial(quotient * quotient, kStirling), 0.4189385332046727418));
+  V quotient = (isLarge ? V(1) : mulAdd(t, t - 1, 0)) /
+               (isLarge ? x : nearLine(t, kLgammaLine, kLgammaTop, kLgammaBottom));
+  V stirling =
+      mulAdd(x - 0.5, log,
+             mulAdd(quotient, polynomial(quotient * quotient, kStirling), 0.4189385332046727418));
   V value = isLarge ? stirling : quotient - (isBelowOne ? log : V(0));
-  return withNegatives(x, x == 0 ? V(kInfinity) : magnitude(x) < kInfinity ? value : x, tgraph_lgamma);
+  return withNegatives(x,
+                       x == 0                     ? V(kInfinity)
+                       : magnitude(x) < kInfinity ? value
+                                                  : x,
+                       tgraph_lgamma);
 }
 
 template <typename V>
@@ -42,12 +50,14 @@ TGRAPH_INLINE V digamma(V x) {
   V inverse = 1 / x;
   V square = inverse * inverse;
   Mantissa<V> parts = splitMantissa(x);
-  V large = logOfParts(parts.k, parts.f) - mulAdd(square, polynomial(square, kDigammaTail), 0.5 * inverse);
+  V large = logOfParts(parts.k, parts.f) -
+            mulAdd(square, polynomial(square, kDigammaTail), 0.5 * inverse);
 
   auto isBelowOne = x < 1;
   V t = isBelowOne ? x : atMost(x, 8) - 1;
   V distance = (t - (kDigammaRoot[0] - 1)) - kDigammaRoot[1];
-  V small = distance / nearLine(t, kDigammaLine, kDigammaTop, kDigammaBottom) - (isBelowOne ? inverse : V(0));
+  V small = distance / nearLine(t, kDigammaLine, kDigammaTop, kDigammaBottom) -
+            (isBelowOne ? inverse : V(0));
   V value = x >= 8 ? (x < kInfinity ? large : x) : small;
   return withNegatives(x, x > -kInfinity ? value : V(kNan), tgraph_digamma);
 }

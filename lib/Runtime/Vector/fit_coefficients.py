@@ -37,7 +37,9 @@ def show(name: str, numbers: Sequence[mp.mpf]) -> None:
     print(f"constexpr double k{name}[] = {{{', '.join(repr(float(x)) for x in numbers)}}};")
 
 
-def polynomial(name: str, meaning: str, function: Function, low: float, high: float, degree: int) -> None:
+def polynomial(
+    name: str, meaning: str, function: Function, low: float, high: float, degree: int
+) -> None:
     print(f"\n/// {meaning}")
     show(name, fit(function, nodes(low, high), degree, 0, lambda _: mp.mpf(1))[0])
 
@@ -47,7 +49,11 @@ def near_line(name: str, meaning: str, function: Function, degree: int) -> None:
     start, end = (function(x + mp.mpf(10) ** -30) for x in (1, 8))
     a, b = mp.mpf(float(start)), mp.mpf(float((end - start) / 7))
     parts = fit(
-        lambda t: (function(1 + t) - start) / t - b, nodes(0, 7), degree, degree, lambda t: function(1 + t) / t
+        lambda t: (function(1 + t) - start) / t - b,
+        nodes(0, 7),
+        degree,
+        degree,
+        lambda t: function(1 + t) / t,
     )
     print(f"\n/// {meaning} is line(t) + t top(t) / bottom(t), with t = x - 1 up to 7.")
     for suffix, numbers in zip(("Line", "Top", "Bottom"), ((a, b), *parts), strict=True):
@@ -71,18 +77,52 @@ def inverse_erfcx(x: mp.mpf) -> mp.mpf:
 print("// Printed by fit_coefficients.py. Each polynomial has its lowest power first.\n")
 print("#ifndef TGRAPH_LIB_RUNTIME_VECTOR_COEFFICIENTS_H")
 print("#define TGRAPH_LIB_RUNTIME_VECTOR_COEFFICIENTS_H\n\nnamespace tgraph::runtime {")
-polynomial("Expm1", "(exp(r) - 1 - r) / r², for |r| up to log(2) / 2.", lambda r: (mp.expm1(r) - r) / r**2, -0.3467, 0.3467, 10)
-polynomial("Log", "(2 atanh(s) / s - 2) / s², in s² up to 0.03.", lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z, 0, 0.02945, 6)
-polynomial("Stirling", "x (lgamma(x) - Stirling's formula), in 1 / x² from x = 8 on.", stirling_rest, 0, 1 / 64, 5)
-polynomial("DigammaTail", "x² (log(x) - 1 / 2x - digamma(x)), in 1 / x² from x = 8 on.", digamma_rest, 0, 1 / 64, 5)
-polynomial("Erf", "erf(x) / x - 1, in x² up to 1.", lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, 1, 12)
+polynomial(
+    "Expm1",
+    "(exp(r) - 1 - r) / r², for |r| up to log(2) / 2.",
+    lambda r: (mp.expm1(r) - r) / r**2,
+    -0.3467,
+    0.3467,
+    10,
+)
+polynomial(
+    "Log",
+    "(2 atanh(s) / s - 2) / s², in s² up to 0.03.",
+    lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z,
+    0,
+    0.02945,
+    6,
+)
+polynomial(
+    "Stirling",
+    "x (lgamma(x) - Stirling's formula), in 1 / x² from x = 8 on.",
+    stirling_rest,
+    0,
+    1 / 64,
+    5,
+)
+polynomial(
+    "DigammaTail",
+    "x² (log(x) - 1 / 2x - digamma(x)), in 1 / x² from x = 8 on.",
+    digamma_rest,
+    0,
+    1 / 64,
+    5,
+)
+polynomial(
+    "Erf", "erf(x) / x - 1, in x² up to 1.", lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, 1, 12
+)
 near_line("Lgamma", "(x - 1) (x - 2) / lgamma(x)", lambda x: (x - 1) * (x - 2) / mp.loggamma(x), 9)
 near_line("Digamma", "(x - root) / digamma(x)", lambda x: (x - DIGAMMA_ROOT) / mp.digamma(x), 9)
 show("DigammaRoot", [DIGAMMA_ROOT, DIGAMMA_ROOT - mp.mpf(float(DIGAMMA_ROOT))])
 
 print("\n/// 1 / erfcx(x) is sqrt(pi) x + top(x) / bottom(x), from x = 0 on.")
 top, bottom = fit(
-    lambda x: inverse_erfcx(x) - mp.sqrt(mp.pi) * x, [4 * u / (1 - u) for u in nodes(0, 1)], 10, 11, inverse_erfcx
+    lambda x: inverse_erfcx(x) - mp.sqrt(mp.pi) * x,
+    [4 * u / (1 - u) for u in nodes(0, 1)],
+    10,
+    11,
+    inverse_erfcx,
 )
 show("ErfcxTop", top)
 show("ErfcxBottom", bottom)

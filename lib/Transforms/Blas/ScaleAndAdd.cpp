@@ -45,13 +45,22 @@ struct LoneProduct {
     return shuffle ? arrays.dimshuffle(result, shuffle.getOrder()) : result;
   }
 
-  /// Whether it is `x.T @ v` or `v @ x`. Its result is short, and a term in it would keep it from
-  /// running in tiles.
+  /// A product with a vector saves little by a term, which would keep it from sharing a pass over
+  /// its rows with the ops around it.
+  bool isBetterAlone(Operation *sum) {
+    bool hasVector =
+        getShape(call.getOperand(4)).back() == 1 || getShape(call.getOperand(3)).end()[-2] == 1;
+    return call.getCallee() == "gemm" && hasVector &&
+           (sumsOverRows() || llvm::any_of(sum->getUsers(), llvm::IsaPred<ElementOp, ReduceOp>));
+  }
+
+  /// Whether it is `x.T @ v` or `v @ x`.
   bool sumsOverRows() {
     Value lhs = call.getOperand(3);
     auto transpose = lhs.getDefiningOp<DimShuffleOp>();
-    return call.getCallee() == "gemm" && getRank(lhs) == 2 &&
-           (getShape(lhs)[0] == 1 || (getShape(call.getOperand(4))[1] == 1 && transpose && transpose.getOrder().equals({1, 0})));
+    return getRank(lhs) == 2 &&
+           (getShape(lhs)[0] == 1 || (getShape(call.getOperand(4))[1] == 1 && transpose &&
+                                      transpose.getOrder().equals({1, 0})));
   }
 
   Value unshuffle(ArrayBuilder &arrays, Value term) {
@@ -94,7 +103,7 @@ static Value mergeAlpha(Operation *op, ArrayBuilder &arrays) {
 static Value mergeBeta(Operation *op, ArrayBuilder &arrays) {
   for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
     std::optional<LoneProduct> product = LoneProduct::of(operand, op);
-    if (product && product->sumsOverRows())
+    if (product && product->isBetterAlone(op))
       continue;
     SmallVector<Value> others =
         product ? SmallVector<Value>(op->getOperands()) : SmallVector<Value>();

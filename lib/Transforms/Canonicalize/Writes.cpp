@@ -38,7 +38,21 @@ static Value overwrittenWrite(IncSubtensorOp op, ArrayBuilder &arrays) {
   return arrays.incSubtensor(Update::Set, earlier.getInput(), op.getSubscripts(), op.getValue());
 }
 
+/// A scatter itself checks that its value has the shape of its indices.
+static Value checkMadeByScatter(ScatterOp op, ArrayBuilder &arrays) {
+  auto check = op.getValue().getDefiningOp<SpecifyShapeOp>();
+  Value indices = op.getIndices()[0];
+  auto isImplied = [&](int64_t axis, Value extent) {
+    return std::cmp_less(axis, getRank(indices)) && isExtentOf(extent, indices, axis);
+  };
+  if (!check || check.getException() != "ValueError" ||
+      !llvm::equal(check.getAxes(), check.getExtents(), isImplied))
+    return {};
+  return arrays.scatter(op.getUpdate(), op.getInput(), op.getIndices(), check.getInput());
+}
+
 void addWriteRules(Rules &rules) {
+  rules.add("check-made-by-scatter", checkMadeByScatter);
   rules.add("write-that-changes-nothing", writeThatChangesNothing);
   rules.add("set-of-own-sum", setOfOwnSum);
   rules.add("overwritten-write", overwrittenWrite);

@@ -1,4 +1,5 @@
 #include "../Support/RulePass.h"
+#include "../Support/Schedule.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_POSTFUSIONPASS
@@ -46,17 +47,20 @@ template <typename Access>
 static std::pair<Value, Subscript> addTable(ElemwiseOp op, Access access, Value table) {
   Value indices = access.getIndices()[0];
   Value index = addOperand(op, indices, getElementType(indices), access.getLoc());
-  return {addOperand(op, table, getDynamicArrayType(1, getElementType(table)), access.getLoc()), Subscript::at(index)};
+  return {addOperand(op, table, getDynamicArrayType(1, getElementType(table)), access.getLoc()),
+          Subscript::at(index)};
 }
 
 static LogicalResult fuseGather(ElemwiseOp op, PatternRewriter &rewriter) {
   for (auto [position, input] : llvm::enumerate(op.getInputs())) {
     auto gather = input.getDefiningOp<GatherOp>();
-    if (!indexesTable(gather) || !input.hasOneUse() || op.isTable(position) || gather->getBlock() != op->getBlock())
+    if (!indexesTable(gather) || !input.hasOneUse() || op.isTable(position) ||
+        gather->getBlock() != op->getBlock())
       continue;
     auto [table, index] = addTable(op, gather, gather.getInput());
     rewriter.setInsertionPointToStart(op.getBody());
-    rewriter.replaceAllUsesWith(op.getBody()->getArgument(position), ArrayBuilder(rewriter, gather.getLoc()).subtensor(table, index));
+    rewriter.replaceAllUsesWith(op.getBody()->getArgument(position),
+                                ArrayBuilder(rewriter, gather.getLoc()).subtensor(table, index));
     op->eraseOperand(position);
     op.getBody()->eraseArgument(position);
     rewriter.eraseOp(gather);
@@ -65,19 +69,26 @@ static LogicalResult fuseGather(ElemwiseOp op, PatternRewriter &rewriter) {
   return rewriter.notifyMatchFailure(op, "no operand is a gather that nothing else reads");
 }
 
-static bool isDefinedBefore(Value value, Operation *op) {
-  Operation *producer = value.getDefiningOp();
-  return !producer || producer->getBlock() != op->getBlock() || producer->isBeforeInBlock(op);
-}
-
-/// `scatter`'s input as a value that `op` can use, or null.
-static Value bringTableBefore(ScatterOp scatter, Operation *op, PatternRewriter &rewriter) {
-  if (isDefinedBefore(scatter.getInput(), op))
-    return scatter.getInput();
-  auto fill = scatter.getInput().getDefiningOp<AllocOp>();
-  if (!fill || !llvm::all_of(fill->getOperands(), [&](Value v) { return isDefinedBefore(v, op); }))
-    return {};
-  return rewriter.clone(*fill)->getResult(0);
+/// Moves what `values` are made from ahead of `op`, unless that needs `op` or is a long way.
+static bool makeReadyFor(Operation *op, ValueRange values) {
+  constexpr size_t kMaxMoved = 64;
+  llvm::SetVector<Operation *> later;
+  auto add = [&](Operation *producer) {
+    if (producer && producer->getBlock() == op->getBlock() && !producer->isBeforeInBlock(op))
+      later.insert(producer);
+  };
+  for (Value value : values)
+    add(value.getDefiningOp());
+  for (size_t next = 0; next < later.size(); ++next) {
+    if (later[next] == op || next == kMaxMoved)
+      return false;
+    forEachProducer(later[next], add);
+  }
+  auto moved = later.takeVector();
+  llvm::sort(moved, std::mem_fn(&Operation::isBeforeInBlock));
+  for (Operation *producer : moved)
+    producer->moveBefore(op);
+  return true;
 }
 
 static LogicalResult fuseScatter(ElemwiseOp op, PatternRewriter &rewriter) {
@@ -87,8 +98,9 @@ static LogicalResult fuseScatter(ElemwiseOp op, PatternRewriter &rewriter) {
       continue;
     for (Operation *user : terms.getUsers()) {
       auto scatter = dyn_cast<ScatterOp>(user);
-      if (!indexesTable(scatter) || scatter.getUpdate() != Update::Add || scatter.getValue() != terms ||
-          scatter->getBlock() != op->getBlock() || !isDefinedBefore(scatter.getIndices()[0], op))
+      if (!indexesTable(scatter) || scatter.getUpdate() != Update::Add ||
+          scatter.getValue() != terms || scatter->getBlock() != op->getBlock() ||
+          !isDefinedBefore(scatter.getIndices()[0], op))
         continue;
       Value start = bringTableBefore(scatter, op, rewriter);
       if (!start)
@@ -96,18 +108,21 @@ static LogicalResult fuseScatter(ElemwiseOp op, PatternRewriter &rewriter) {
       auto [table, index] = addTable(op, scatter, start);
       Operation *yield = op.getBody()->getTerminator();
       rewriter.setInsertionPoint(yield);
-      Value sum = ArrayBuilder(rewriter, scatter.getLoc()).incSubtensor(Update::Add, table, index, yield->getOperand(number));
+      Value sum = ArrayBuilder(rewriter, scatter.getLoc())
+                      .incSubtensor(Update::Add, table, index, yield->getOperand(number));
 
       // The table comes first among the results, and the terms go unless something else reads them.
       bool keepsTerms = !terms.hasOneUse();
-      auto types = llvm::to_vector(llvm::concat<Type>(TypeRange(scatter.getType()), op.getResultTypes()));
+      auto types =
+          llvm::to_vector(llvm::concat<Type>(TypeRange(scatter.getType()), op.getResultTypes()));
       yield->insertOperands(0, sum);
       if (!keepsTerms) {
         types.erase(types.begin() + number + 1);
         yield->eraseOperand(number + 1);
       }
       rewriter.setInsertionPoint(op);
-      auto fused = ElemwiseOp::create(rewriter, op.getLoc(), types, op.getInputs(), op.getReductionsAttr());
+      auto fused =
+          ElemwiseOp::create(rewriter, op.getLoc(), types, op.getInputs(), op.getReductionsAttr());
       fused.getRegion().takeBody(op.getRegion());
       rewriter.replaceOp(scatter, fused.getResult(0));
       SmallVector<Value> replacements = fused.getResults().drop_front();

@@ -23,7 +23,8 @@ struct Guard {
   /// The same guard around another value.
   Value around(ArrayBuilder &arrays, Value value) const {
     Value number = arrays.number(otherwise, value);
-    return arrays.make<SelectOp>(condition, liveArm == 1 ? value : number, liveArm == 1 ? number : value);
+    return arrays.make<SelectOp>(condition, liveArm == 1 ? value : number,
+                                 liveArm == 1 ? number : value);
   }
 
   Value condition;
@@ -44,8 +45,9 @@ static std::optional<Guard> findThroughViews(ArrayBuilder &arrays, Value value, 
   if (!guard)
     return std::nullopt;
   auto broadcast = dyn_cast<BroadcastOp>(view);
-  guard->live = broadcast ? arrays.broadcast(guard->live, broadcast.getAxes(), broadcast.getExtents())
-                          : arrays.dimshuffle(guard->live, cast<DimShuffleOp>(view).getOrder());
+  guard->live = broadcast
+                    ? arrays.broadcast(guard->live, broadcast.getAxes(), broadcast.getExtents())
+                    : arrays.dimshuffle(guard->live, cast<DimShuffleOp>(view).getOrder());
   return guard;
 }
 
@@ -67,13 +69,15 @@ static Value guardOutOfSelect(SelectOp op, ArrayBuilder &arrays) {
 /// sum(select(g, x, k)) -> select(g, sum(x), k), where k is zero or infinite.
 static Value guardOutOfSum(ReduceOp op, ArrayBuilder &arrays) {
   std::optional<Guard> guard = Guard::of(op.getInput());
-  if (!guard || op.getCombiner() != Combiner::Add || (guard->otherwise != 0 && !std::isinf(guard->otherwise)))
+  if (!guard || op.getCombiner() != Combiner::Add ||
+      (guard->otherwise != 0 && !std::isinf(guard->otherwise)))
     return {};
   Value sum = arrays.reduce(Combiner::Add, guard->live, op.getAxes());
   Value guarded = guard->around(arrays, sum);
   if (guard->otherwise != 0)
     for (int64_t axis : op.getAxes())
-      guarded = arrays.make<SelectOp>(arrays.make<EqOp>(arrays.dim(guard->live, axis), arrays.index(0)), sum, guarded);
+      guarded = arrays.make<SelectOp>(
+          arrays.make<EqOp>(arrays.dim(guard->live, axis), arrays.index(0)), sum, guarded);
   return guarded;
 }
 
@@ -82,7 +86,8 @@ static Value guardOutOfProduct(Operation *op, ArrayBuilder &arrays) {
   for (Value &factor : factors) {
     if (std::optional<Guard> guard = findThroughViews(arrays, factor)) {
       factor = guard->live;
-      return guard->around(arrays, isa<DotOp>(op) ? arrays.dot(factors[0], factors[1]) : rebuild(arrays, op, factors));
+      return guard->around(arrays, isa<DotOp>(op) ? arrays.dot(factors[0], factors[1])
+                                                  : rebuild(arrays, op, factors));
     }
   }
   return {};
@@ -90,8 +95,11 @@ static Value guardOutOfProduct(Operation *op, ArrayBuilder &arrays) {
 
 /// zeros[i].inc(select(g, x, 0)) -> select(g, zeros[i].inc(x), 0).
 static Value guardOutOfScatter(ScatterOp op, ArrayBuilder &arrays) {
-  std::optional<Guard> guard = isZeros(op.getInput()) ? findThroughViews(arrays, op.getValue()) : std::nullopt;
-  return guard ? guard->around(arrays, arrays.scatter(op.getUpdate(), op.getInput(), op.getIndices(), guard->live)) : Value();
+  std::optional<Guard> guard =
+      isZeros(op.getInput()) ? findThroughViews(arrays, op.getValue()) : std::nullopt;
+  return guard ? guard->around(arrays, arrays.scatter(op.getUpdate(), op.getInput(),
+                                                      op.getIndices(), guard->live))
+               : Value();
 }
 
 static void addGuardRules(Rules &rules) {
@@ -105,7 +113,9 @@ static void addGuardRules(Rules &rules) {
 namespace {
 struct HoistGuardsPass : RulePass<impl::HoistGuardsPassBase<HoistGuardsPass>, addGuardRules> {
   void runOnOperation() override {
-    auto stopAtGuard = [](SelectOp op) { return WalkResult(failure(getRank(op.getType()) > 0 && Guard::of(op))); };
+    auto stopAtGuard = [](SelectOp op) {
+      return WalkResult(failure(getRank(op.getType()) > 0 && Guard::of(op)));
+    };
     if (getOperation().walk(stopAtGuard).wasInterrupted())
       applyRules();
   }

@@ -1,5 +1,5 @@
-#include "../Support/Cost.h"
 #include "../Support/RulePass.h"
+#include "tgraph/Transforms/Cost.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -13,11 +13,13 @@ static constexpr double kMinSaving = 500;
 
 /// Ops that take no memory, so that keeping their result would cost some.
 static bool isView(Operation *op) {
-  return isa<ConstantOp, AllocOp, DimShuffleOp, BroadcastOp, SubtensorOp, ReshapeOp, SpecifyShapeOp, ShapeCastOp, ShapeHintOp>(op);
+  return isa<ConstantOp, AllocOp, DimShuffleOp, BroadcastOp, SubtensorOp, ReshapeOp, SpecifyShapeOp,
+             ShapeCastOp, ShapeHintOp>(op);
 }
 
 static bool fitsInMemory(Type type) {
-  return isArrayType(type) && getStaticSize(getShape(type)).value_or(INT64_MAX) <= kMaxKeptBytes / getByteWidth(getElementType(type));
+  return isArrayType(type) && getStaticSize(getShape(type)).value_or(INT64_MAX) <=
+                                  kMaxKeptBytes / getByteWidth(getElementType(type));
 }
 
 /// The nanoseconds by which the op takes longer than reading its results would.
@@ -48,7 +50,8 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
     for (Operation &op : getOperation().front().without_terminator()) {
       auto isConstant = [&](Value operand) { return savings.contains(operand.getDefiningOp()); };
       if (!llvm::all_of(op.getOperands(), isConstant) || op.getNumRegions() > 0 ||
-          !isa<ShapedOp, ConstantOp>(op) || !(isView(&op) || llvm::all_of(op.getResultTypes(), fitsInMemory)))
+          !isa<ShapedOp, ConstantOp>(op) ||
+          !(isView(&op) || llvm::all_of(op.getResultTypes(), fitsInMemory)))
         continue;
       double saving = estimateSaving(&op);
       for (Value operand : op.getOperands())
@@ -62,7 +65,9 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
   SmallVector<Value> findKeptValues() {
     SmallVector<Value> kept;
     for (auto &[op, saving] : llvm::reverse(savings)) {
-      auto runsEachCall = [&](Operation *user) { return !savings.contains(user) || staying.contains(user); };
+      auto runsEachCall = [&](Operation *user) {
+        return !savings.contains(user) || staying.contains(user);
+      };
       for (Value result : op->getResults()) {
         if (llvm::none_of(result.getUsers(), runsEachCall))
           continue;
@@ -84,7 +89,8 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
     IRMapping copies;
     for (Operation *op : llvm::make_first_range(savings))
       builder.clone(*op, copies);
-    YieldOp::create(builder, once.getLoc(), llvm::map_to_vector(kept, [&](Value v) { return copies.lookup(v); }));
+    YieldOp::create(builder, once.getLoc(),
+                    llvm::map_to_vector(kept, [&](Value v) { return copies.lookup(v); }));
     for (auto [value, result] : llvm::zip(kept, once.getResults()))
       Value(value).replaceAllUsesWith(result);
   }

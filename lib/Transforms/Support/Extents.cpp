@@ -91,7 +91,8 @@ bool tgraph::isSureToSucceed(Operation *op) {
 bool tgraph::cannotRaise(Operation *op) {
   if (isa<ConstantOp, DimOp>(op))
     return true;
-  if (auto fused = dyn_cast<ElemwiseOp>(op); fused && fused.getMappedInputs().size() < op->getNumOperands())
+  if (auto fused = dyn_cast<ElemwiseOp>(op);
+      fused && fused.getMappedInputs().size() < op->getNumOperands())
     return false;
   return isa<ShapedOp>(op) &&
          !isa<CheckOp, GatherOp, ScatterOp, RandomOp, RoutineOp, ScanOp, IfElseOp>(op) &&

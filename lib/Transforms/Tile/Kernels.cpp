@@ -1,6 +1,6 @@
 #include "Kernels.h"
 
-#include "../Support/Cost.h"
+#include "tgraph/Transforms/Cost.h"
 
 using namespace tgraph;
 
@@ -16,7 +16,9 @@ std::optional<RowUse> RowUse::throughView() const {
   if (!axis || !llvm::is_contained(broadcast.getAxes(), *axis))
     return RowUse{broadcast.getInput(), axis};
   // An axis that may have its full length already is neither split nor shared.
-  return getShape(broadcast.getInput())[*axis] == 1 ? std::optional(RowUse{broadcast.getInput(), {}}) : std::nullopt;
+  return getShape(broadcast.getInput())[*axis] == 1
+             ? std::optional(RowUse{broadcast.getInput(), {}})
+             : std::nullopt;
 }
 
 RowUse RowUse::getSource() const {
@@ -30,7 +32,8 @@ RowUse RowUse::getSource() const {
 static bool canBeSplit(const RowUse &use) {
   RowUse source = use.getSource();
   return !source.axis || source.value.getDefiningOp<AllocOp>() ||
-         (source.axis == 0 && !source.value.getDefiningOp<BroadcastOp>() && getShape(source.value)[0] != 1);
+         (source.axis == 0 && !source.value.getDefiningOp<BroadcastOp>() &&
+          getShape(source.value)[0] != 1);
 }
 
 /// Whether `value` is filled with zeros, which may carry checks.
@@ -75,7 +78,8 @@ static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
     return {};
   auto split = [&](RowAxis c, RowAxis a, RowAxis b, unsigned matrix) {
     Kernel kernel{op};
-    for (auto [operand, axis] : llvm::zip(op.getInputs(), std::array<RowAxis, 5>{{{}, {}, c, a, b}}))
+    for (auto [operand, axis] :
+         llvm::zip(op.getInputs(), std::array<RowAxis, 5>{{{}, {}, c, a, b}}))
       kernel.operands.push_back({operand, axis});
     kernel.combiners = {c ? std::nullopt : std::optional(Combiner::Add)};
     kernel.domain = kernel.operands[matrix];
@@ -96,15 +100,18 @@ std::optional<Kernel> Kernel::of(Operation *op) {
   if (auto call = dyn_cast<RoutineOp>(op))
     ways = splitProduct(call);
   if (auto loop = dyn_cast<ElemwiseOp>(op)) {
-    unsigned rank = getRank(*llvm::max_element(loop.getMappedInputs(), [](Value a, Value b) { return getRank(a) < getRank(b); }));
+    unsigned rank = getRank(*llvm::max_element(
+        loop.getMappedInputs(), [](Value a, Value b) { return getRank(a) < getRank(b); }));
     for (int64_t axis : llvm::seq(rank))
       if (std::optional<Kernel> kernel = splitLoop(loop, axis))
         ways.push_back(*kernel);
   }
-  llvm::erase_if(ways, [](const Kernel &kernel) { return !llvm::all_of(kernel.operands, canBeSplit); });
+  llvm::erase_if(ways,
+                 [](const Kernel &kernel) { return !llvm::all_of(kernel.operands, canBeSplit); });
   // A dynamic extent counts as longer than any other.
   const Kernel *longest = llvm::max_element(ways, [](const Kernel &a, const Kernel &b) {
-    return static_cast<uint64_t>(getShape(a.domain.value)[*a.domain.axis]) < static_cast<uint64_t>(getShape(b.domain.value)[*b.domain.axis]);
+    return static_cast<uint64_t>(getShape(a.domain.value)[*a.domain.axis]) <
+           static_cast<uint64_t>(getShape(b.domain.value)[*b.domain.axis]);
   });
   return ways.empty() ? std::nullopt : std::optional(*longest);
 }

@@ -1,11 +1,11 @@
-// As in fusion, an op's stage counts the passes over rows that must end before it starts. Kernels of
-// one stage that hand each other rows form a group.
+// As in fusion, an op's stage counts the passes over rows that must end before it starts. Kernels
+// of one stage that hand each other rows form a group.
 
 #include "../Canonicalize/Families.h"
-#include "../Support/Cost.h"
 #include "../Support/RulePass.h"
 #include "../Support/Schedule.h"
 #include "Kernels.h"
+#include "tgraph/Transforms/Cost.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -33,7 +33,9 @@ public:
 
 private:
   /// `visit` hears how many stages later `op` is at least, and whether it takes rows from a kernel.
-  void forEachDependence(Operation *op, function_ref<void(Operation *producer, unsigned delay, bool takesRows)> visit);
+  void
+  forEachDependence(Operation *op,
+                    function_ref<void(Operation *producer, unsigned delay, bool takesRows)> visit);
 
   Block &block;
   DenseMap<Operation *, Kernel> kernels;
@@ -41,7 +43,9 @@ private:
 } // namespace
 
 static bool isTooShort(Operation *op) {
-  return llvm::all_of(op->getOperandTypes(), [](Type type) { return getStaticSize(getShape(type)).value_or(INT64_MAX) < kMaxTileRows; });
+  return llvm::all_of(op->getOperandTypes(), [](Type type) {
+    return getStaticSize(getShape(type)).value_or(INT64_MAX) < kMaxTileRows;
+  });
 }
 
 GroupFinder::GroupFinder(Block &block) : block(block) {
@@ -51,14 +55,17 @@ GroupFinder::GroupFinder(Block &block) : block(block) {
         kernels.try_emplace(&op, std::move(*kernel));
 }
 
-void GroupFinder::forEachDependence(Operation *op, function_ref<void(Operation *, unsigned, bool)> visit) {
+void GroupFinder::forEachDependence(Operation *op,
+                                    function_ref<void(Operation *, unsigned, bool)> visit) {
   auto waitFor = [&](Operation *producer) { visit(producer, kernels.contains(producer), false); };
   auto found = kernels.find(op);
   if (found == kernels.end()) {
     forEachProducer(op, waitFor);
     return;
   }
-  auto isLocal = [&](Value value) { return value.getDefiningOp() && value.getParentBlock() == &block; };
+  auto isLocal = [&](Value value) {
+    return value.getDefiningOp() && value.getParentBlock() == &block;
+  };
   for (RowUse use : found->second.operands) {
     for (; std::optional<RowUse> inner = use.throughView(); use = *inner)
       for (Value extent : use.value.getDefiningOp()->getOperands().drop_front())
@@ -67,7 +74,8 @@ void GroupFinder::forEachDependence(Operation *op, function_ref<void(Operation *
     if (!isLocal(use.value))
       continue;
     auto producer = kernels.find(use.value.getDefiningOp());
-    if (producer != kernels.end() && use.axis && !producer->second.combiners[cast<OpResult>(use.value).getResultNumber()])
+    if (producer != kernels.end() && use.axis &&
+        !producer->second.combiners[cast<OpResult>(use.value).getResultNumber()])
       visit(producer->first, 0, true);
     else
       waitFor(use.value.getDefiningOp());
@@ -80,7 +88,9 @@ SmallVector<Group> GroupFinder::findGroups() {
   DenseMap<Operation *, unsigned> stages;
   for (Operation &op : block) {
     unsigned stage = 0;
-    forEachDependence(&op, [&](Operation *producer, unsigned delay, bool) { stage = std::max(stage, stages.lookup(producer) + delay); });
+    forEachDependence(&op, [&](Operation *producer, unsigned delay, bool) {
+      stage = std::max(stage, stages.lookup(producer) + delay);
+    });
     stages[&op] = stage;
   }
 
@@ -179,8 +189,9 @@ static Type withAnyRows(Type type) {
 Value Tiler::addInput(Value value, bool isSplit) {
   Value &argument = arguments[{value, isSplit}];
   if (!argument) {
-    argument = isSplit ? body->insertArgument(split.size(), withAnyRows(value.getType()), value.getLoc())
-                       : body->addArgument(value.getType(), value.getLoc());
+    argument =
+        isSplit ? body->insertArgument(split.size(), withAnyRows(value.getType()), value.getLoc())
+                : body->addArgument(value.getType(), value.getLoc());
     (isSplit ? split : shared).push_back(value);
   }
   return argument;
@@ -190,7 +201,9 @@ Value Tiler::bring(RowUse use) {
   if (Value copy = copies.lookupOrNull(use.value))
     return copy;
   Operation *op = use.value.getDefiningOp();
-  auto bringExtent = [&](Value extent, int64_t axis) { return use.axis == axis ? addInput(extent, /*isSplit=*/true) : bring({extent, {}}); };
+  auto bringExtent = [&](Value extent, int64_t axis) {
+    return use.axis == axis ? addInput(extent, /*isSplit=*/true) : bring({extent, {}});
+  };
   SmallVector<Value> extents;
   if (auto fill = dyn_cast_if_present<AllocOp>(op)) {
     for (auto [axis, extent] : llvm::enumerate(fill.getExtents()))
@@ -199,7 +212,8 @@ Value Tiler::bring(RowUse use) {
   }
   std::optional<RowUse> inner = use.throughView();
   if (!inner)
-    return isa_and_present<ConstantOp>(op) && !use.axis ? innerBuilder.clone(*op)->getResult(0) : addInput(use.value, use.axis.has_value());
+    return isa_and_present<ConstantOp>(op) && !use.axis ? innerBuilder.clone(*op)->getResult(0)
+                                                        : addInput(use.value, use.axis.has_value());
   auto broadcast = dyn_cast<BroadcastOp>(op);
   if (!broadcast)
     return inside.dimshuffle(bring(*inner), cast<DimShuffleOp>(op).getOrder());
@@ -217,7 +231,8 @@ void Tiler::copyKernel(const Kernel &kernel) {
       if (!table || isZeros(table->get()))
         continue;
       starts[result] = table->get();
-      uses[table->getOperandNumber()].value = outside.fillLike(outside.number(0, result), table->get());
+      uses[table->getOperandNumber()].value =
+          outside.fillLike(outside.number(0, result), table->get());
     }
   }
   auto operands = llvm::map_to_vector(uses, [&](RowUse use) { return bring(use); });
@@ -253,16 +268,20 @@ std::pair<Value, Value> Tiler::chooseSizes() {
       if (axis != kernel->domain.axis)
         width = outside.make<MulOp>(width, estimateExtent({kernel->domain.value, axis}));
     widest = outside.make<MaximumOp>(widest, width);
-    rowCost = outside.make<AddOp>(rowCost, outside.make<MulOp>(width, outside.index(std::lround(16 * kernel->cost))));
+    rowCost = outside.make<AddOp>(
+        rowCost, outside.make<MulOp>(width, outside.index(std::lround(16 * kernel->cost))));
     // A tile must have more to do than to clear and add up its tables.
     if (auto loop = dyn_cast<ElemwiseOp>(kernel->op))
       for (unsigned result : llvm::seq(loop.getNumResults()))
         if (OpOperand *table = loop.getUpdatedTable(result))
-          least = outside.make<MaximumOp>(least, outside.make<MulOp>(outside.dim(table->get(), 0), outside.index(4)));
+          least = outside.make<MaximumOp>(
+              least, outside.make<MulOp>(outside.dim(table->get(), 0), outside.index(4)));
   }
-  Value fitting = outside.make<MinimumOp>(outside.make<FloorDivOp>(outside.index(kTileElements), widest), outside.index(kMaxTileRows));
+  Value fitting = outside.make<MinimumOp>(
+      outside.make<FloorDivOp>(outside.index(kTileElements), widest), outside.index(kMaxTileRows));
   // Whole vectors, whatever their width.
-  Value tileRows = outside.make<AndOp>(outside.make<MaximumOp>(fitting, least), outside.index(-kMinTileRows));
+  Value tileRows =
+      outside.make<AndOp>(outside.make<MaximumOp>(fitting, least), outside.index(-kMinTileRows));
   return {tileRows, outside.make<FloorDivOp>(outside.index(std::lround(16 * kTaskCost)), rowCost)};
 }
 
@@ -295,12 +314,16 @@ void Tiler::run(llvm::MapVector<Value, Value> &replacements) {
     }
   }
   results.append(combined);
-  YieldOp::create(innerBuilder, outside.location, llvm::map_to_vector(results, [&](Value v) { return copies.lookup(v); }));
-  auto tiles = TilesOp::create(outerBuilder, outside.location, ValueRange(results).getTypes(), tileRows, taskRows, split, shared,
-                               reductions.empty() ? ReductionsAttr() : outerBuilder.getAttr<ReductionsAttr>(reductions));
+  YieldOp::create(innerBuilder, outside.location,
+                  llvm::map_to_vector(results, [&](Value v) { return copies.lookup(v); }));
+  auto tiles = TilesOp::create(
+      outerBuilder, outside.location, ValueRange(results).getTypes(), tileRows, taskRows, split,
+      shared,
+      reductions.empty() ? ReductionsAttr() : outerBuilder.getAttr<ReductionsAttr>(reductions));
   tiles.getRegion().push_back(body.release());
   for (auto [old, result] : llvm::zip(results, tiles.getResults()))
-    replacements[old] = starts.contains(old) ? outside.make<AddOp>(starts[old], result) : Value(result);
+    replacements[old] =
+        starts.contains(old) ? outside.make<AddOp>(starts[old], result) : Value(result);
 }
 
 namespace {
@@ -317,12 +340,14 @@ struct TilePass : RulePass<impl::TilePassBase<TilePass>, addNoRules> {
     bool changed = false;
     for (Block *block : blocks) {
       GroupFinder finder(*block);
-      bool isInLoop = isa<ScanOp>(block->getParentOp()) || block->getParentOp()->getParentOfType<ScanOp>();
+      bool isInLoop =
+          isa<ScanOp>(block->getParentOp()) || block->getParentOp()->getParentOfType<ScanOp>();
       llvm::MapVector<Value, Value> replacements;
       for (const Group &group : finder.findGroups()) {
         std::optional<double> cost = estimateTotalCost(group);
         // Dynamic arrays in a loop are mostly short.
-        if (!isHeavy(group) || (cost ? *cost < 2 * kTaskCost : isInLoop || ++dynamicGroups > kMaxDynamicGroups))
+        if (!isHeavy(group) ||
+            (cost ? *cost < 2 * kTaskCost : isInLoop || ++dynamicGroups > kMaxDynamicGroups))
           continue;
         Tiler(group).run(replacements);
         changed = count("tiled-loop", group.size());

@@ -33,15 +33,6 @@ _FAMILIES = {
     "pytensor.tensor.random": ["random"],
     "pytensor.tensor.signal": ["products"],
     "pytensor.typed_list": ["lists"],
-    "pytensor": [
-        "arrays",
-        "batches",
-        "control",
-        "elementwise",
-        "indexing",
-        "positions",
-        "searching",
-    ],
 }
 
 

@@ -292,3 +292,23 @@ func.func @not_reduce_of_vector(%s: tensor<4xf64>) -> f64 {
   %reduce = tgraph.reduce %s <add over [0]> : tensor<4xf64> -> f64
   return %reduce : f64
 }
+
+// CHECK-LABEL: @checked_value(
+// CHECK-NEXT:  tgraph.scatter %arg0[%arg1] add %arg2
+// FIRES: check-made-by-scatter
+// ARGS: [1, 2]; [1, 1]; [3, 4]
+// ARGS: [1, 2]; [1, 1]; [3]
+func.func @checked_value(%x: tensor<?xf64>, %i: tensor<?xi64>, %v: tensor<?xf64>) -> tensor<?xf64> {
+  %n = tgraph.dim %i[0] : tensor<?xi64>
+  %checked = tgraph.specify_shape %v axes [0] are [%n] else "ValueError" : tensor<?xf64> -> tensor<?xf64>
+  %y = tgraph.scatter %x[%i] add %checked : (tensor<?xf64>, tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
+  return %y : tensor<?xf64>
+}
+
+// SPARES: check-made-by-scatter
+func.func @value_checked_against_the_target(%x: tensor<?xf64>, %i: tensor<?xi64>, %v: tensor<?xf64>) -> tensor<?xf64> {
+  %n = tgraph.dim %x[0] : tensor<?xf64>
+  %checked = tgraph.specify_shape %v axes [0] are [%n] else "ValueError" : tensor<?xf64> -> tensor<?xf64>
+  %y = tgraph.scatter %x[%i] add %checked : (tensor<?xf64>, tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
+  return %y : tensor<?xf64>
+}

@@ -1,5 +1,5 @@
-#ifndef TGRAPH_LIB_TRANSFORMS_SUPPORT_COST_H
-#define TGRAPH_LIB_TRANSFORMS_SUPPORT_COST_H
+#ifndef TGRAPH_TRANSFORMS_COST_H
+#define TGRAPH_TRANSFORMS_COST_H
 
 #include "tgraph/Dialect/TGraphOps.h"
 
@@ -14,4 +14,4 @@ double estimateElementCost(Operation *op);
 
 } // namespace tgraph
 
-#endif // TGRAPH_LIB_TRANSFORMS_SUPPORT_COST_H
+#endif // TGRAPH_TRANSFORMS_COST_H

@@ -1,0 +1,171 @@
+#include "FunctionLowering.h"
+
+#include "mlir/IR/IRMapping.h"
+
+using namespace tgraph;
+
+/// Shorter runs of one index would leave most lanes of a vector empty.
+static constexpr size_t kMinMeanRun = 6;
+
+static bool isAccess(Operation &op) { return isa<SubtensorOp, IncSubtensorOp>(op); }
+static Value getTable(Operation &access) { return access.getOperand(0); }
+static Value getIndex(Operation &access) { return access.getOperands().back(); }
+
+namespace {
+class ElemwiseLowering {
+public:
+  ElemwiseLowering(FunctionLowering &emit, ElemwiseOp op) : emit(emit), op(op) {}
+  void run();
+
+private:
+  Value getOperand(Value argument) {
+    return op.getOperand(cast<BlockArgument>(argument).getArgNumber());
+  }
+  /// If all accesses share a constant index that has long runs: where each starts, and the end.
+  SmallVector<int64_t> findRuns();
+  /// `emitAccess` gives the result of a read, and hears the term of an increment.
+  SmallVector<Value>
+  emitBody(ValueRange elements,
+           function_ref<Value(Operation &access, Value index, Value term)> emitAccess);
+  void emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs);
+  /// Within a run, a read of a table is a scalar and an increment is a reduction.
+  void emitLoopPerRun(ArrayRef<int64_t> runs, ArrayRef<Buffer> inputs,
+                      ArrayRef<NestOutput> outputs);
+
+  FunctionLowering &emit;
+  ElemwiseOp op;
+  SmallVector<Operation *> accesses;
+  /// The accesses whose index may be negative.
+  DenseSet<Operation *> wrapping;
+  DenseMap<Value, Buffer> tables;
+  SmallVector<Value> elementArguments;
+  /// The results that are not tables.
+  SmallVector<OpResult> written;
+};
+} // namespace
+
+SmallVector<int64_t> ElemwiseLowering::findRuns() {
+  auto indices = llvm::map_to_vector(
+      accesses, [&](Operation *access) { return getOperand(getIndex(*access)); });
+  if (indices.empty() || !llvm::all_equal(indices) || !wrapping.empty() || getRank(indices[0]) != 1)
+    return {};
+  Numbers positions = readNumbers(indices[0]).value_or(Numbers());
+  SmallVector<int64_t> runs;
+  for (int64_t row : llvm::seq(std::ssize(positions) + 1))
+    if (row == 0 || row == std::ssize(positions) || positions[row] != positions[row - 1])
+      runs.push_back(row);
+  return runs.size() * kMinMeanRun <= positions.size() ? runs : SmallVector<int64_t>();
+}
+
+SmallVector<Value>
+ElemwiseLowering::emitBody(ValueRange elements,
+                           function_ref<Value(Operation &, Value, Value)> emitAccess) {
+  IRMapping mapping;
+  mapping.map(elementArguments, elements);
+  for (Operation &inner : op.getBody()->without_terminator()) {
+    auto write = dyn_cast<IncSubtensorOp>(inner);
+    if (isAccess(inner))
+      mapping.map(inner.getResult(0),
+                  emitAccess(inner, mapping.lookup(getIndex(inner)),
+                             write ? mapping.lookup(write.getValue()) : Value()));
+    else
+      emit.builder.clone(inner, mapping);
+  }
+  return llvm::map_to_vector(written, [&](OpResult result) {
+    return mapping.lookup(op.getBody()->back().getOperand(result.getResultNumber()));
+  });
+}
+
+void ElemwiseLowering::emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
+  emit.emitNest(inputs, outputs, [&](ValueRange elements) {
+    return emitBody(elements, [&](Operation &access, Value index, Value term) -> Value {
+      const Buffer &table = tables[getTable(access)];
+      if (wrapping.contains(&access))
+        index =
+            emit.materialize(emit.add(index, emit.select(emit.less(index, 0), table.shape[0], 0)));
+      if (!term)
+        return LookupOp::create(emit.builder, emit.location, table.element, table.data, index);
+      AccumulateOp::create(emit.builder, emit.location, table.data, index, term);
+      return {};
+    });
+  });
+}
+
+void ElemwiseLowering::emitLoopPerRun(ArrayRef<int64_t> runs, ArrayRef<Buffer> inputs,
+                                      ArrayRef<NestOutput> outputs) {
+  Buffer starts = emit.denseBuffer(emit.getAddress(emit.builder.getI64TensorAttr(runs)),
+                                   emit.builder.getI64Type(), Index(std::ssize(runs)));
+  emit.emitFor(0, std::ssize(runs) - 1, 1, {}, [&](Value run, ValueRange) {
+    Value start = emit.load(emit.getRow(starts, run));
+    Index length = emit.sub(emit.load(emit.getRow(starts, emit.add(run, 1))), start);
+    auto cut = [&](const Buffer &whole) {
+      Buffer part = emit.advance(whole, emit.mul(start, whole.strides[0]));
+      part.shape[0] = length;
+      return part;
+    };
+    auto ownOutputs = llvm::map_to_vector(outputs, [&](const NestOutput &output) {
+      return NestOutput{cut(output.buffer), output.combiner};
+    });
+
+    Value index = emit.load(emit.getRow(emit.get(getOperand(getIndex(*accesses[0]))), start));
+    DenseMap<Operation *, Value> entries;
+    for (Operation *access : accesses) {
+      Buffer entry = emit.getRow(tables[getTable(*access)], index);
+      if (isa<SubtensorOp>(access)) {
+        entries[access] = emit.load(entry);
+        continue;
+      }
+      entry.insertAxis(0, length);
+      ownOutputs.push_back({entry, Combiner::Add});
+    }
+    emit.emitNest(llvm::map_to_vector(inputs, cut), ownOutputs, [&](ValueRange elements) {
+      SmallVector<Value> terms;
+      SmallVector<Value> values = emitBody(elements, [&](Operation &access, Value, Value term) {
+        return term ? terms.emplace_back(term) : entries.lookup(&access);
+      });
+      values.append(terms);
+      return values;
+    });
+    return SmallVector<Value>();
+  });
+}
+
+void ElemwiseLowering::run() {
+  for (Operation &access : llvm::make_filter_range(*op.getBody(), isAccess)) {
+    accesses.push_back(&access);
+    if (emit.checkIndices(getOperand(getIndex(access)),
+                          emit.extent(getOperand(getTable(access)), 0)))
+      wrapping.insert(&access);
+  }
+
+  SmallVector<std::pair<Value, Allocation>> updated;
+  SmallVector<ReductionAttr> reductions;
+  for (OpResult result : op.getResults()) {
+    if (OpOperand *table = op.getUpdatedTable(result.getResultNumber())) {
+      updated.emplace_back(result, emit.takeFor(result, *table));
+      tables[op.getBody()->getArgument(table->getOperandNumber())] = updated.back().second.buffer;
+    } else {
+      written.push_back(result);
+      reductions.push_back(op.getReduction(result.getResultNumber()));
+    }
+  }
+  for (auto [input, argument] : llvm::zip(op.getInputs(), op.getBody()->getArguments())) {
+    if (getRank(argument) == 0)
+      elementArguments.push_back(argument);
+    else if (!tables.contains(argument))
+      tables[argument] = emit.getDense(input);
+  }
+
+  emit.lowerKernel(op.getMappedInputs(), written, reductions,
+                   [&](ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
+                     SmallVector<int64_t> runs = findRuns();
+                     if (runs.empty())
+                       emitOneLoop(inputs, outputs);
+                     else
+                       emitLoopPerRun(runs, inputs, outputs);
+                   });
+  for (const auto &[result, allocation] : updated)
+    emit.bind(result, allocation);
+}
+
+void FunctionLowering::lower(ElemwiseOp op) { ElemwiseLowering(*this, op).run(); }
