@@ -19,6 +19,7 @@ add_tgraph_library(TGraphConversion
   ToLinalg/LowerRuntimeCalls.cpp
   ToLinalg/LowerScan.cpp
   ToLinalg/LowerTensorOps.cpp
+  ToLinalg/SmallSolvers.cpp
   ToLinalg/Trace.cpp
   ToLLVM/ConvertToLLVM.cpp
   ToLLVM/ErrorExits.cpp

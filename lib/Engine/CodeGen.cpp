@@ -6,6 +6,9 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -43,6 +46,28 @@ static Expected<TargetMachine &> getTargetMachine(bool isCold) {
       target->createTargetMachine(triple, "", "", options, Reloc::PIC_, CodeModel::Small,
                                   isCold ? CodeGenOptLevel::None : CodeGenOptLevel::Less));
   return *machine;
+}
+
+/// As `addPassesToEmitFile`, but without the instruction schedulers. Their time is quadratic in the
+/// loads and stores of a block, and the processor reorders instructions anyway.
+static bool addCodeGenPasses(TargetMachine &machine, legacy::PassManager &passes,
+                             raw_pwrite_stream &stream) {
+  auto *information = new MachineModuleInfoWrapperPass(&machine);
+  TargetPassConfig *config = machine.createPassConfig(passes);
+  config->setDisableVerify(true);
+  config->disablePass(&MachineSchedulerID);
+  config->disablePass(&PostMachineSchedulerID);
+  passes.add(config);
+  passes.add(information);
+  if (config->addISelPasses())
+    return false;
+  config->addMachinePasses();
+  config->setInitialized();
+  if (machine.addAsmPrinter(passes, stream, nullptr, CodeGenFileType::ObjectFile,
+                            information->getMMI().getContext()))
+    return false;
+  passes.add(createFreeMachineFunctionPass());
+  return true;
 }
 
 namespace {
@@ -83,7 +108,7 @@ void Job::generate() {
     // Small arrays move from the stack to registers.
     if (!isCold)
       passes.add(createSROAPass());
-    if (machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
+    if (!addCodeGenPasses(*machine, passes, stream))
       problem = "LLVM cannot write object files for this machine";
     else
       passes.run(*module);

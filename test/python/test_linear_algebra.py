@@ -158,3 +158,31 @@ def test_a_convolution_with_no_implementation_says_what_would_lower_it(native):
         ValueError, match=r"'tgraph.convolve' has no implementation.*tag 'convolution'"
     ):
         native(convolve1d, [1.0], [1.0], exclude=["convolution"])
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_small_solvers_are_inline_and_agree_with_the_runtime(order, dtype):
+    rng = np.random.default_rng(4)
+    a, b = (
+        rng.normal(size=(4, order, order)).astype(dtype),
+        rng.normal(size=(4, order, 3)).astype(dtype),
+    )
+    a = a @ a.mT + np.eye(order, dtype=dtype)
+    a[1, -1, -1], a[2, 0, 0] = -1, 0
+    results = []
+    for n in order, None:
+        x, y = (
+            pt.tensor(dtype=dtype, shape=(None, n, n)),
+            pt.tensor(dtype=dtype, shape=(None, n, 3)),
+        )
+        outputs = [
+            linalg.cholesky(x),
+            *(linalg.solve_triangular(x, y, lower=side) for side in (True, False)),
+        ]
+        assert ("tgraph_routine" in tgraph.to_mlir([x, y], outputs, after="lowering")) == (
+            n is None
+        )
+        results.append(tgraph.function([x, y], outputs)(a, b))
+    np.testing.assert_equal(*results)
+    assert np.isnan(results[0][0]).all((1, 2)).tolist() == [False, True, True, False]

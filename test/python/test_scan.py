@@ -109,3 +109,17 @@ def test_rows_of_differing_length_raise(native):
     assert fn([2, 2]).tolist() == [[0, 1], [0, 1]]
     with pytest.raises(ValueError):
         fn([2, 3])
+
+
+@pytest.mark.parametrize("stops", [False, True])
+def test_more_state_than_registers(compare, stops):
+    def graph(v):
+        def step(*states):
+            nexts = [pt.sin(states[k - 1].sum()) + states[k] / (k + 2) for k in range(len(states))]
+            return (nexts, until(nexts[0] > 1.2)) if stops else nexts
+
+        starts = [v[k] if k % 5 < 4 else v[k : k + 2] for k in range(70)]
+        traces = pytensor.scan(step, None, starts, n_steps=6, return_updates=False)
+        return [traces[0], *(trace[-1] for trace in traces)]
+
+    compare(graph, np.linspace(0, 1, 80))

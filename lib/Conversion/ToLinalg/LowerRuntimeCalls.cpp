@@ -1,6 +1,7 @@
 // Ops that the runtime or the host carries out.
 
 #include "FunctionLowering.h"
+#include "SmallSolvers.h"
 #include "tgraph/Runtime/Random.h"
 
 using namespace tgraph;
@@ -100,6 +101,10 @@ void FunctionLowering::lower(RoutineOp op) {
   Value views = temporaries.emplace_back(allocateSlots(kSlotsPerView * std::ssize(arrays))).base;
   auto descend = [&](auto &self, unsigned axis, ArrayRef<Buffer> outer) -> void {
     if (axis == op.getBatchRank()) {
+      // Outside a loop, the call would save more time in compiling than it costs.
+      if ((axis > 0 || op->getParentOfType<ScanOp>()) &&
+          emitSmallSolver(*this, op.getCallee(), outer))
+        return;
       Slots slots(*this, views);
       for (const Buffer &core : outer)
         writeView(*this, slots, core);

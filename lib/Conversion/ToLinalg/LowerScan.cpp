@@ -28,6 +28,34 @@ static ValueRange emitWhile(Emitter &emit, Index steps, ValueRange state, Emitte
       .drop_front();
 }
 
+/// LLVM's time grows with the square of the values that a loop keeps alive.
+static constexpr size_t kMaxStateInRegisters = 64;
+
+/// The same loop as `emitLoop(state, body)`, with its state in memory between steps.
+static SmallVector<Value>
+loopThroughMemory(Emitter &emit, ValueRange state, Emitter::LoopBody body,
+                  function_ref<ValueRange(ValueRange, Emitter::LoopBody)> emitLoop) {
+  Storage memory = emit.allocateSlots(static_cast<int64_t>(state.size()));
+  auto read = [&] {
+    Emitter::Slots slots(emit, memory.base);
+    return llvm::map_to_vector(state.getTypes(), [&](Type type) { return slots.read(type); });
+  };
+  auto write = [&](ValueRange values) {
+    Emitter::Slots slots(emit, memory.base);
+    for (Value value : values)
+      slots.write(value);
+  };
+  write(state);
+  emitLoop({}, [&](Value step, ValueRange) {
+    SmallVector<Value> next = body(step, read());
+    write(ValueRange(next).take_front(state.size()));
+    return SmallVector<Value>(llvm::drop_begin(next, state.size()));
+  });
+  SmallVector<Value> last = read();
+  emit.release(memory);
+  return last;
+}
+
 /// Lets the host end the call, so seldom that it costs nothing beside the steps between.
 static void emitPoll(Emitter &emit, ScanOp op, Index steps, Value step) {
   bool isLight = llvm::all_of(op.getBody()->getOperations(), [](Operation &inner) {
@@ -98,8 +126,13 @@ void FunctionLowering::lower(ScanOp op) {
       leaving.push_back(getScalar(until));
     return leaving;
   };
-  ValueRange final =
-      until ? emitWhile(*this, steps, state, body) : emitFor(0, steps, 1, state, body);
+  auto emitLoop = [&](ValueRange start, LoopBody step) {
+    return until ? emitWhile(*this, steps, start, step) : emitFor(0, steps, 1, start, step);
+  };
+  SmallVector<Value> last = state.size() > kMaxStateInRegisters
+                                ? loopThroughMemory(*this, state, body, emitLoop)
+                                : SmallVector<Value>(emitLoop(state, body));
+  ValueRange final = last;
 
   location = op.getLoc();
   for (Trace &trace : traces)

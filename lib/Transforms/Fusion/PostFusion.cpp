@@ -100,12 +100,9 @@ static LogicalResult fuseScatter(ElemwiseOp op, PatternRewriter &rewriter) {
       auto scatter = dyn_cast<ScatterOp>(user);
       if (!indexesTable(scatter) || scatter.getUpdate() != Update::Add ||
           scatter.getValue() != terms || scatter->getBlock() != op->getBlock() ||
-          !isDefinedBefore(scatter.getIndices()[0], op))
+          !makeReadyFor(op, {scatter.getInput(), scatter.getIndices()[0]}))
         continue;
-      Value start = bringTableBefore(scatter, op, rewriter);
-      if (!start)
-        continue;
-      auto [table, index] = addTable(op, scatter, start);
+      auto [table, index] = addTable(op, scatter, scatter.getInput());
       Operation *yield = op.getBody()->getTerminator();
       rewriter.setInsertionPoint(yield);
       Value sum = ArrayBuilder(rewriter, scatter.getLoc())

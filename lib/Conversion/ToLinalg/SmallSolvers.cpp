@@ -1,0 +1,95 @@
+#include "SmallSolvers.h"
+
+using namespace tgraph;
+
+/// Of order² × columns. Beyond it, a call costs little beside the work.
+static constexpr int64_t kMaxWork = 64;
+
+namespace {
+/// A static matrix in registers.
+class Entries {
+public:
+  Entries(Emitter &emit, const Buffer &buffer)
+      : emit(emit), buffer(buffer), rows(*buffer.shape[0].getConstant()),
+        columns(*buffer.shape[1].getConstant()), values(rows * columns) {}
+
+  Value &operator()(int64_t row, int64_t column) {
+    Value &value = values[row * columns + column];
+    return value = value ? value : emit.load(locate(row, column));
+  }
+
+  /// Writes NaN throughout unless `isValid`.
+  void store(Value isValid) {
+    ArrayBuilder arrays = emit.arrays();
+    for (auto [offset, value] : llvm::enumerate(values))
+      emit.store(arrays.make<SelectOp>(isValid, value, arrays.number(NAN, value)),
+                 locate(offset / columns, offset % columns));
+  }
+
+  Emitter &emit;
+  const Buffer &buffer;
+  int64_t rows, columns;
+
+private:
+  Buffer locate(int64_t row, int64_t column) {
+    return emit.getRow(emit.getRow(buffer, row), column);
+  }
+
+  SmallVector<Value, 16> values;
+};
+} // namespace
+
+static void emitCholesky(ArrayBuilder arrays, Entries a) {
+  Value zero = arrays.number(0, a(0, 0));
+  Value isValid = arrays.truth(true);
+  for (int64_t row : llvm::seq(a.rows)) {
+    for (int64_t column : llvm::seq(row + 1)) {
+      Value rest = a(row, column);
+      for (int64_t k : llvm::seq(column))
+        rest = arrays.make<SubOp>(rest, arrays.make<MulOp>(a(row, k), a(column, k)));
+      if (column == row)
+        isValid = arrays.make<AndOp>(isValid, arrays.make<LtOp>(zero, rest));
+      a(row, column) =
+          column == row ? arrays.make<SqrtOp>(rest) : arrays.make<DivOp>(rest, a(column, column));
+    }
+    for (int64_t column : llvm::seq(row + 1, a.columns))
+      a(row, column) = zero;
+  }
+  a.store(isValid);
+}
+
+static void emitTriangularSolve(ArrayBuilder arrays, Entries a, Entries b, bool isLower) {
+  Value isValid = arrays.truth(true);
+  for (int64_t step : llvm::seq(a.rows)) {
+    int64_t row = isLower ? step : a.rows - 1 - step;
+    int64_t firstKnown = isLower ? 0 : row + 1;
+    isValid =
+        arrays.make<AndOp>(isValid, arrays.make<NeOp>(a(row, row), arrays.number(0, a(row, row))));
+    for (int64_t column : llvm::seq(b.columns)) {
+      Value rest = b(row, column);
+      for (int64_t k : llvm::seq(firstKnown, firstKnown + step))
+        rest = arrays.make<SubOp>(rest, arrays.make<MulOp>(a(row, k), b(k, column)));
+      b(row, column) = arrays.make<DivOp>(rest, a(row, row));
+    }
+  }
+  b.store(isValid);
+}
+
+bool tgraph::emitSmallSolver(Emitter &emit, StringRef routine, ArrayRef<Buffer> matrices) {
+  if (routine != "cholesky" && routine != "solve_lower" && routine != "solve_upper")
+    return false;
+  auto getExtent = [](Index extent) {
+    return std::clamp<int64_t>(extent.getConstant().value_or(0), 0, kMaxWork + 1);
+  };
+  int64_t order = getExtent(matrices.back().shape[0]);
+  int64_t work = order * order * getExtent(matrices.back().shape[1]);
+  if (work == 0 || work > kMaxWork ||
+      !llvm::all_of(matrices[0].shape, [&](Index extent) { return extent.is(order); }))
+    return false;
+  if (routine == "cholesky")
+    emitCholesky(emit.arrays(), {emit, matrices[0]});
+  else
+    emitTriangularSolve(emit.arrays(), {emit, matrices[0]}, {emit, matrices[1]},
+                        routine == "solve_lower");
+  return true;
+}
