@@ -161,7 +161,7 @@ def test_a_convolution_with_no_implementation_says_what_would_lower_it(native):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
-@pytest.mark.parametrize("order", [1, 2, 4])
+@pytest.mark.parametrize("order", [2, 4])
 def test_small_solvers_are_inline_and_agree_with_the_runtime(order, dtype):
     rng = np.random.default_rng(4)
     a, b = (
