@@ -54,6 +54,7 @@ FORMULAS = {
         a.mT @ a[..., ::-1],
         a + pt.outer(a.ravel(), a.ravel()).sum(),
     ],
+    "shared matrix": lambda a, b: [a[None] @ pt.stack([b, -b])[..., :1], pt.stack([a, a.mT]) @ b],
     "gradients": lambda a, b: pt.grad(
         linalg.solve(positive(a), b, b_ndim=2).sum()
         + pt.log(linalg.cholesky(positive(a)).diagonal(0, -2, -1)).sum(),

@@ -33,6 +33,10 @@ void FunctionLowering::lower(IncSubtensorOp op, const Shape &) {
 
 /// The largest of `indices`, if it is a constant with none negative.
 static std::optional<int64_t> getLargestPosition(Value indices) {
+  // A tile sees only some of its operand, but the runtime runs them all.
+  if (auto argument = dyn_cast<BlockArgument>(indices))
+    if (auto tiles = dyn_cast<TilesOp>(argument.getOwner()->getParentOp()))
+      indices = tiles.getInputs()[argument.getArgNumber()];
   auto constant = indices.getDefiningOp<ConstantOp>();
   if (!constant || getStaticSize(getShape(indices)) == 0)
     return std::nullopt;

@@ -1,3 +1,5 @@
+#include "../Support/Algebra.h"
+#include "../Support/Extents.h"
 #include "../Support/RulePass.h"
 #include "ScaleAndAdd.h"
 
@@ -24,6 +26,32 @@ static bool isWorthACall(DotOp op) {
   return inner != 1 || isOnlyAdded(op);
 }
 
+/// The one matrix that `value` repeats over all its batch axes, or null.
+static Value getSharedMatrix(ArrayBuilder &arrays, Value value) {
+  Value input = getOperandOf<BroadcastOp>(value);
+  int64_t batchRank = getRank(value) - 2;
+  if (!input || getStaticSize(getShape(input).take_front(batchRank)) != 1 ||
+      llvm::any_of(value.getDefiningOp<BroadcastOp>().getAxes(), [&](int64_t axis) { return axis >= batchRank; }))
+    return {};
+  return arrays.dimshuffle(input, {batchRank, batchRank + 1});
+}
+
+/// A batch of products with one matrix is one product with more rows.
+static Value batchAsRows(DotOp op, ArrayBuilder &arrays) {
+  if (getRank(op.getType()) == 2)
+    return {};
+  auto multiply = [&](Value batch, Value matrix) {
+    SmallVector<Value> extents = arrays.dims(batch);
+    Value rows = arrays.reshape(batch, {arrays.make<MulOp>(ValueRange(extents).drop_back()), extents.back()});
+    extents.back() = arrays.dim(matrix, 1);
+    return arrays.reshape(arrays.dot(rows, matrix), extents);
+  };
+  if (Value matrix = getSharedMatrix(arrays, op.getRhs()))
+    return keepChecks(arrays, op, multiply(op.getLhs(), matrix));
+  Value matrix = getShape(op.getRhs()).back() == 1 ? getSharedMatrix(arrays, op.getLhs()) : Value();
+  return matrix ? keepChecks(arrays, op, arrays.transpose(multiply(arrays.transpose(op.getRhs()), arrays.transpose(matrix)))) : Value();
+}
+
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
   return isFloat(op) && isWorthACall(op) ? callProduct(arrays, "gemm", op, op.getLhs(), op.getRhs())
                                          : Value();
@@ -31,6 +59,7 @@ static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
 
 static void addBlasRules(Rules &rules) {
   addUselessRules(rules);
+  rules.add("batch-as-rows", batchAsRows);
   rules.add("dot-as-gemm", dotAsGemm);
   addScaleAndAddRules(rules);
 }

@@ -156,12 +156,36 @@ static Value readOfShuffle(SubtensorOp op, ArrayBuilder &arrays) {
   return arrays.dimshuffle(arrays.subtensor(shuffle.getInput(), inner), order);
 }
 
+/// A slice of a broadcast keeps showing that its elements repeat.
+static Value readOfBroadcast(SubtensorOp op, ArrayBuilder &arrays) {
+  auto broadcast = op.getInput().getDefiningOp<BroadcastOp>();
+  Subscripts subscripts = op.getSubscripts();
+  if (!broadcast || llvm::any_of(subscripts, std::mem_fn(&Subscript::index)))
+    return {};
+  SmallVector<Value> extents;
+  for (int64_t axis : broadcast.getAxes()) {
+    auto positions = resolveConstantSubscript(std::exchange(subscripts[axis], {}), getShape(broadcast.getType())[axis]);
+    if (!positions || getShape(broadcast.getInput())[axis] != 1)
+      return {};
+    extents.push_back(arrays.index(positions->count));
+  }
+  return isSureToSucceed(broadcast) ? arrays.broadcast(arrays.subtensor(broadcast.getInput(), subscripts), broadcast.getAxes(), extents) : Value();
+}
+
 /// (a @ b)[i, j] -> a[i] @ b[:, j].
 static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
   auto dot = op.getInput().getDefiningOp<DotOp>();
-  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock() || getRank(dot.getType()) != 2)
+  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock())
     return {};
   Subscripts subscripts = op.getSubscripts();
+  if (subscripts.size() > 2) {
+    // Slices of batches that differ in length could hide the mismatch.
+    if (!isSureToSucceed(dot) || llvm::any_of(subscripts, std::mem_fn(&Subscript::index)))
+      return {};
+    Subscripts left = subscripts;
+    left.back() = subscripts.end()[-2] = Subscript();
+    return arrays.dot(arrays.subtensor(dot.getLhs(), left), arrays.subtensor(dot.getRhs(), subscripts));
+  }
   Value rows = arrays.subtensor(dot.getLhs(), subscripts[0]);
   Value columns = arrays.subtensor(dot.getRhs(), {Subscript(), subscripts[1]});
   Value product = arrays.dot(subscripts[0].index ? arrays.expandDims(rows, 0) : rows,
@@ -226,6 +250,7 @@ void addReadRules(Rules &rules) {
   rules.add("read-of-read", readOfRead);
   rules.add("read-of-element-op", readOfElementOp);
   rules.add("read-of-shuffle", readOfShuffle);
+  rules.add("read-of-broadcast", readOfBroadcast);
   rules.add("read-of-dot", readOfDot);
   rules.add("read-of-join", readOfJoin);
   rules.add("read-of-write", readOfWrite);

@@ -32,6 +32,41 @@ size_t tgraph::hoistInvariants(ScanOp scan) {
   return invariants.size();
 }
 
+size_t tgraph::forwardUniformSequences(ScanOp scan) {
+  OpBuilder builder(scan);
+  ArrayBuilder arrays(builder, scan.getLoc());
+  size_t forwarded = 0;
+  for (auto [sequence, row] : llvm::zip(scan.getSequences(), scan.getSequenceArgs())) {
+    // The sequence will be dropped, and with it the check of its length.
+    if (row.use_empty() || !isExtentOf(scan.getSteps(), sequence, 0))
+      continue;
+    auto fill = sequence.getDefiningOp<AllocOp>();
+    auto broadcast = sequence.getDefiningOp<BroadcastOp>();
+    if (fill)
+      row.replaceAllUsesWith(arrays.alloc(fill.getFill(), fill.getExtents().drop_front()));
+    else if (broadcast && broadcast.getAxes().equals({0}) && getShape(broadcast.getInput())[0] == 1)
+      row.replaceAllUsesWith(arrays.row(broadcast.getInput(), 0));
+    forwarded += row.use_empty();
+  }
+  return forwarded;
+}
+
+size_t tgraph::broadcastInvariantOutputs(ScanOp scan) {
+  Loop loop(scan);
+  if (loop.until || matchInteger(loop.steps).value_or(0) <= 0)
+    return 0;
+  OpBuilder builder(scan);
+  ArrayBuilder arrays(builder, scan.getLoc());
+  size_t replaced = 0;
+  for (Loop::Output &output : loop.outputs) {
+    if (output.prefix || output.window > 0 || output.result.use_empty() || !isDefinedOutside(output.row, scan))
+      continue;
+    output.result.replaceAllUsesWith(arrays.broadcast(arrays.expandDims(output.row, 0), 0, loop.steps));
+    ++replaced;
+  }
+  return replaced;
+}
+
 /// What `loop` gives if it runs no step.
 static SmallVector<Value> getIdleResults(ArrayBuilder &arrays, const Loop &loop) {
   auto results = llvm::map_to_vector(loop.carries, std::mem_fn(&Loop::Carry::init));

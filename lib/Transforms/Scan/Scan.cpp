@@ -34,6 +34,8 @@ struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules, Scan
     for (int round = 0; round < kMaxRounds; ++round) {
       bool changed = onFunction("merge-congruent-values", mergeCongruentValues);
       changed |= onEachLoop("forward-constant-carry", forwardConstantCarries);
+      changed |= onEachLoop("forward-uniform-sequence", forwardUniformSequences);
+      changed |= onEachLoop("broadcast-invariant-output", broadcastInvariantOutputs);
       changed |= onFunction("drop-dead-state", dropDeadState);
       changed |= onEachLoop("shorten-steps", shortenSteps);
       changed |= onEachLoop("shorten-trace", shortenTraces);

@@ -17,6 +17,10 @@ size_t mergeSiblingLoops(Operation *root);
 
 /// Replaces a carry that never changes by its start.
 size_t forwardConstantCarries(ScanOp scan);
+/// Replaces the row of a sequence whose rows are all alike by that value.
+size_t forwardUniformSequences(ScanOp scan);
+/// Replaces an output whose rows are all alike by a broadcast.
+size_t broadcastInvariantOutputs(ScanOp scan);
 /// Keeps only the rows of each output that are read.
 size_t shortenTraces(ScanOp scan);
 /// Stops after the last step whose row is read.

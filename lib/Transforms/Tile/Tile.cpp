@@ -138,9 +138,10 @@ static std::optional<double> estimateTotalCost(const Group &group) {
 
 /// A lone loop that only streams through memory gains nothing, and its result would be copied.
 static bool isHeavy(const Group &group) {
+  bool stacks = llvm::is_contained(group[0]->combiners, std::nullopt);
   return group.size() > 1 || isa<RoutineOp>(group[0]->op) ||
-         llvm::any_of(group[0]->op->getRegion(0).front(), [](Operation &op) {
-           return estimateElementCost(&op) > kCostlyElement || isa<SubtensorOp, IncSubtensorOp>(op);
+         llvm::any_of(group[0]->op->getRegion(0).front(), [&](Operation &op) {
+           return estimateElementCost(&op) > kCostlyElement || (isa<SubtensorOp, IncSubtensorOp>(op) && !stacks);
          });
 }
 

@@ -33,3 +33,25 @@ func.func @small(%a: tensor<4x4xf64>) -> tensor<4x4xf64> {
   %product = tgraph.dot %a, %a : (tensor<4x4xf64>, tensor<4x4xf64>) -> tensor<4x4xf64>
   return %product : tensor<4x4xf64>
 }
+
+// CHECK-LABEL: @shared_matrix(
+// CHECK:       "gemm"{{.*}} -> tensor<?x?xf64>
+// CHECK:       "gemm"{{.*}} -> tensor<?x?xf64>
+// FIRES: batch-as-rows
+// ARGS: [[1, 2], [3, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]; [[[1, 2]], [[3, 4]], [[5, 6]]]
+// ARGS: [[1, 2], [3, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]; [[[1, 2]], [[3, 4]]]
+func.func @shared_matrix(%m: !matrix, %columns: tensor<?x?x1xf64>, %rows: tensor<?x?x?xf64>)
+    -> (tensor<?x?x1xf64>, tensor<?x?x?xf64>) {
+  %n = tgraph.dim %columns[0] : tensor<?x?x1xf64>
+  %one = tgraph.dimshuffle %m [x, 0, 1] : !matrix -> tensor<1x?x?xf64>
+  %many = tgraph.broadcast %one axes [0] to [%n] : tensor<1x?x?xf64> -> tensor<?x?x?xf64>
+  %left = tgraph.dot %many, %columns : (tensor<?x?x?xf64>, tensor<?x?x1xf64>) -> tensor<?x?x1xf64>
+  %right = tgraph.dot %rows, %many : (tensor<?x?x?xf64>, tensor<?x?x?xf64>) -> tensor<?x?x?xf64>
+  return %left, %right : tensor<?x?x1xf64>, tensor<?x?x?xf64>
+}
+
+// SPARES: batch-as-rows
+func.func @own_matrices(%a: tensor<?x?x?xf64>) -> tensor<?x?x?xf64> {
+  %product = tgraph.dot %a, %a : (tensor<?x?x?xf64>, tensor<?x?x?xf64>) -> tensor<?x?x?xf64>
+  return %product : tensor<?x?x?xf64>
+}

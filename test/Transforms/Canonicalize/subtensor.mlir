@@ -312,3 +312,25 @@ func.func @value_checked_against_the_target(%x: tensor<?xf64>, %i: tensor<?xi64>
   %y = tgraph.scatter %x[%i] add %checked : (tensor<?xf64>, tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
   return %y : tensor<?xf64>
 }
+
+// CHECK-LABEL: @slice_of_a_batched_product(
+// CHECK:       tgraph.broadcast {{.*}} -> tensor<2x1x2xf64>
+// CHECK:       tgraph.dot {{.*}} -> tensor<2x1x1xf64>
+// FIRES: read-of-broadcast
+// ARGS: [[[1, 2], [3, 4]]]; [[[1], [2]], [[3], [4]], [[5], [6]]]
+func.func @slice_of_a_batched_product(%m: tensor<1x2x2xf64>, %v: tensor<3x2x1xf64>) -> tensor<2x1x1xf64> {
+  %c1 = tgraph.constant 1 : i64
+  %c3 = tgraph.constant 3 : i64
+  %many = tgraph.broadcast %m axes [0] to [%c3] : tensor<1x2x2xf64> -> tensor<3x2x2xf64>
+  %product = tgraph.dot %many, %v : (tensor<3x2x2xf64>, tensor<3x2x1xf64>) -> tensor<3x2x1xf64>
+  %part = tgraph.subtensor %product[%c1:, %c1:] : tensor<3x2x1xf64> -> tensor<2x1x1xf64>
+  return %part : tensor<2x1x1xf64>
+}
+
+// SPARES: read-of-broadcast
+func.func @slice_of_a_dynamic_broadcast(%v: tensor<1xf64>, %n: i64) -> tensor<?xf64> {
+  %c1 = tgraph.constant 1 : i64
+  %many = tgraph.broadcast %v axes [0] to [%n] : tensor<1xf64> -> tensor<?xf64>
+  %part = tgraph.subtensor %many[%c1:] : tensor<?xf64> -> tensor<?xf64>
+  return %part : tensor<?xf64>
+}

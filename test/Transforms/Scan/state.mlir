@@ -97,3 +97,33 @@ func.func @one_feeds_the_other(%n: i64, %x: f64) -> f64 {
   }
   return %second : f64
 }
+
+// CHECK-LABEL: @nothing_varies(
+// CHECK-NOT:   tgraph.scan
+// CHECK:       return
+// FIRES: forward-uniform-sequence
+// FIRES: broadcast-invariant-output
+// ARGS: 2; [[1, 2]]
+func.func @nothing_varies(%x: f64, %row: tensor<1x?xf64>) -> tensor<?x?xf64> {
+  %c3 = tgraph.constant 3 : i64
+  %fill = tgraph.alloc %x to [%c3] : f64 -> tensor<3xf64>
+  %rows = tgraph.broadcast %row axes [0] to [%c3] : tensor<1x?xf64> -> tensor<3x?xf64>
+  %all = tgraph.scan %i < %c3 sequences(%a = %fill : tensor<3xf64>, %b = %rows : tensor<3x?xf64>)
+      outputs(tensor<?x?xf64>) {
+    %product = tgraph.mul %a, %b : (f64, tensor<?xf64>) -> tensor<?xf64>
+    tgraph.next rows(%product : tensor<?xf64>)
+  }
+  return %all : tensor<?x?xf64>
+}
+
+// SPARES: forward-uniform-sequence
+// SPARES: broadcast-invariant-output
+// ARGS: 2; 4
+func.func @may_be_too_short(%x: f64, %n: i64) -> (tensor<?xf64>, tensor<?xf64>) {
+  %c3 = tgraph.constant 3 : i64
+  %fill = tgraph.alloc %x to [%c3] : f64 -> tensor<3xf64>
+  %all:2 = tgraph.scan %i < %n sequences(%a = %fill : tensor<3xf64>) outputs(tensor<?xf64>, tensor<?xf64>) {
+    tgraph.next rows(%a, %x : f64, f64)
+  }
+  return %all#0, %all#1 : tensor<?xf64>, tensor<?xf64>
+}
