@@ -25,7 +25,9 @@ def make_sample(rng: np.random.Generator, number: int) -> dict[str, Any]:
         else:
             shifted = {side: counts * rng.uniform(0.9, 1.1, BINS) for side in ("hi", "lo")}
             kind, data = "histosys", {side: {"contents": c.tolist()} for side, c in shifted.items()}
-        modifiers.append({"name": f"alpha{k}", "type": kind, "parameter": f"alpha{k}", "data": data})
+        modifiers.append(
+            {"name": f"alpha{k}", "type": kind, "parameter": f"alpha{k}", "data": data}
+        )
     data = {"contents": counts.tolist(), "errors": np.sqrt(counts).tolist()}
     return {"name": f"sample{number}", "data": data, "modifiers": modifiers}
 
@@ -37,15 +39,29 @@ def make_workspace(channels: int) -> dict[str, Any]:
     return {
         "metadata": {"hs3_version": "0.2"},
         "distributions": [
-            {"name": name, "type": "histfactory_dist", "axes": axes[name], "samples": [make_sample(rng, k) for k in range(SAMPLES)]}
+            {
+                "name": name,
+                "type": "histfactory_dist",
+                "axes": axes[name],
+                "samples": [make_sample(rng, k) for k in range(SAMPLES)],
+            }
             for name in names
         ],
         "data": [
-            {"name": f"{name}_data", "type": "binned", "axes": axes[name], "contents": rng.poisson(60 * SAMPLES, BINS).tolist()}
+            {
+                "name": f"{name}_data",
+                "type": "binned",
+                "axes": axes[name],
+                "contents": rng.poisson(60 * SAMPLES, BINS).tolist(),
+            }
             for name in names
         ],
-        "likelihoods": [{"name": "all", "distributions": names, "data": [f"{name}_data" for name in names]}],
-        "parameter_points": [{"name": "start", "parameters": [{"name": n, "value": v} for n, v in values.items()]}],
+        "likelihoods": [
+            {"name": "all", "distributions": names, "data": [f"{name}_data" for name in names]}
+        ],
+        "parameter_points": [
+            {"name": "start", "parameters": [{"name": n, "value": v} for n, v in values.items()]}
+        ],
     }
 
 
@@ -69,14 +85,23 @@ def main() -> None:
     model = workspace.model(workspace.likelihoods["all"], progress=False)
     logp = model.log_prob
     inputs, values = list(explicit_graph_inputs(logp)), model.data | model.free_params
-    print(f"{len(list(applys_between(inputs, [logp]))):,} nodes, built in {time.perf_counter() - start:.2f} s")
+    print(
+        f"{len(list(applys_between(inputs, [logp]))):,} nodes, built in {time.perf_counter() - start:.2f} s"
+    )
     arguments = [np.asarray(values[variable.name], variable.dtype) for variable in inputs]
     for backend in options.backends:
         start = time.perf_counter()
-        function = tgraph.function(inputs, logp) if backend == "DIRECT" else pytensor.function(inputs, logp, mode=backend)
+        function = (
+            tgraph.function(inputs, logp)
+            if backend == "DIRECT"
+            else pytensor.function(inputs, logp, mode=backend)
+        )
         value, compiling = function(*arguments), time.perf_counter() - start
         call = min(timeit.repeat(functools.partial(function, *arguments), number=100)) / 100
-        print(f"{backend}: compiled in {compiling:.2f} s, a call takes {1e6 * call:.1f} µs and gives {value}", flush=True)
+        print(
+            f"{backend}: compiled in {compiling:.2f} s, a call takes {1e6 * call:.1f} µs and gives {value}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

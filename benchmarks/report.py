@@ -8,13 +8,29 @@ from compare import PEERS
 from targets import AGAINST_PEERS, HUGE, Results, figure, read_results
 
 NODES = {"large_likelihood": 323_385, "irregular_dag": 2000}
-NAMES = {"NUMBA": "Numba", "CVM": "C", "JAX": "JAX", "TGRAPH": 'mode="TGRAPH"', "DIRECT": "tgraph.function"}
-COLOURS = {"NUMBA": "tab:gray", "CVM": "tab:olive", "JAX": "tab:purple", "TGRAPH": "tab:blue", "DIRECT": "tab:red"}
+NAMES = {
+    "NUMBA": "Numba",
+    "CVM": "C",
+    "JAX": "JAX",
+    "TGRAPH": 'mode="TGRAPH"',
+    "DIRECT": "tgraph.function",
+}
+COLOURS = {
+    "NUMBA": "tab:gray",
+    "CVM": "tab:olive",
+    "JAX": "tab:purple",
+    "TGRAPH": "tab:blue",
+    "DIRECT": "tab:red",
+}
 TITLES = {"compile_s": "Cold compile", "call_s": "Call"}
 
 
 def show(seconds: float) -> str:
-    unit, factor = next(pair for pair in (("s", 1), ("ms", 1e3), ("µs", 1e6)) if seconds * pair[1] >= 1 or pair[0] == "µs")
+    unit, factor = next(
+        pair
+        for pair in (("s", 1), ("ms", 1e3), ("µs", 1e6))
+        if seconds * pair[1] >= 1 or pair[0] == "µs"
+    )
     return f"{seconds * factor:.3g} {unit}"
 
 
@@ -26,23 +42,37 @@ def print_against_peers(results: Results) -> None:
     for column, (key, title) in enumerate(TITLES.items()):
         print(f"\n| Workload | {title} | Fastest peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
         for case, limits in AGAINST_PEERS.items():
-            own, (best, peer) = figure(results, case, "TGRAPH", key), find_best_peer(results, case, key)
+            own, (best, peer) = (
+                figure(results, case, "TGRAPH", key),
+                find_best_peer(results, case, key),
+            )
             target = f"{limits[column]}{'' if own / best <= limits[column] else ', missed'}"
-            print(f"| `{case}` | {show(own)} | {show(best)}, {NAMES[peer]} | {own / best:.2g} | {target} |")
+            print(
+                f"| `{case}` | {show(own)} | {show(best)}, {NAMES[peer]} | {own / best:.2g} | {target} |"
+            )
     print("\n| Workload | Peak MB | Leanest peer |\n|---|--:|--:|")
     for case in AGAINST_PEERS:
         best, peer = find_best_peer(results, case, "peak_rss_mb")
-        print(f"| `{case}` | {figure(results, case, 'TGRAPH', 'peak_rss_mb'):.0f} | {best:.0f}, {NAMES[peer]} |")
+        print(
+            f"| `{case}` | {figure(results, case, 'TGRAPH', 'peak_rss_mb'):.0f} | {best:.0f}, {NAMES[peer]} |"
+        )
 
 
 def print_huge(results: Results) -> None:
-    print("\n| Graph | Building it | `tgraph.function` | The mode | Peak MB | Call |\n|---|--:|--:|--:|--:|--:|")
+    print(
+        "\n| Graph | Building it | `tgraph.function` | The mode | Peak MB | Call |\n|---|--:|--:|--:|--:|--:|"
+    )
     for case in (case for pair in HUGE.items() for case in reversed(pair)):
         cells = [show(figure(results, case, "DIRECT", "build_s"))]
         for backend in "DIRECT", "TGRAPH":
-            compiling, building = (figure(results, case, backend, key) for key in ("compile_s", "build_s"))
+            compiling, building = (
+                figure(results, case, backend, key) for key in ("compile_s", "build_s")
+            )
             cells.append(f"{show(compiling)} ({compiling / building:.2f})")
-        cells += [f"{figure(results, case, 'DIRECT', 'peak_rss_mb'):.0f}", show(figure(results, case, "DIRECT", "call_s"))]
+        cells += [
+            f"{figure(results, case, 'DIRECT', 'peak_rss_mb'):.0f}",
+            show(figure(results, case, "DIRECT", "call_s")),
+        ]
         print(f"| `{case}` |", " | ".join(cells), "|")
 
 
@@ -50,9 +80,20 @@ def plot_ratios(results: Results, path: Path) -> None:
     picture, panels = plt.subplots(1, 2, figsize=(9, 4), sharey=True, layout="constrained")
     cases = list(AGAINST_PEERS)[::-1]
     for panel, (key, title) in zip(panels, TITLES.items(), strict=True):
-        gains = [find_best_peer(results, c, key)[0] / figure(results, c, "TGRAPH", key) for c in cases]
-        panel.bar_label(panel.barh(cases, [gain - 1 for gain in gains], left=1), [f"{g:.3g}" for g in gains], padding=2)
-        panel.set(xscale="log", xlim=(min(1, *gains) * 0.9, max(gains) * 2), title=title, xlabel="times faster than the fastest peer")
+        gains = [
+            find_best_peer(results, c, key)[0] / figure(results, c, "TGRAPH", key) for c in cases
+        ]
+        panel.bar_label(
+            panel.barh(cases, [gain - 1 for gain in gains], left=1),
+            [f"{g:.3g}" for g in gains],
+            padding=2,
+        )
+        panel.set(
+            xscale="log",
+            xlim=(min(1, *gains) * 0.9, max(gains) * 2),
+            title=title,
+            xlabel="times faster than the fastest peer",
+        )
     picture.savefig(path, metadata={"Date": None})
 
 
@@ -63,7 +104,8 @@ def plot_sizes(results: Results, path: Path) -> None:
             points = sorted(
                 (nodes * result["scale"], seconds)
                 for (case, own), result in results.items()
-                if (result["workload"], own) == (workload, backend) and (seconds := figure(results, case, own, "compile_s"))
+                if (result["workload"], own) == (workload, backend)
+                and (seconds := figure(results, case, own, "compile_s"))
             )
             if points:
                 panel.loglog(*zip(*points, strict=True), "o-", label=name, color=COLOURS[backend])

@@ -1,4 +1,4 @@
-// Exponentials and logarithms, without tables and without branches.
+// Exponentials and logarithms. A branch here only skips a few steps that no lane needs.
 
 #ifndef TGRAPH_LIB_RUNTIME_VECTOR_ELEMENTARY_H
 #define TGRAPH_LIB_RUNTIME_VECTOR_ELEMENTARY_H
@@ -38,6 +38,11 @@ TGRAPH_INLINE auto powerOfTwo(B k) {
 /// `factor * exp(x)`, which overflows or underflows only at the end.
 template <typename V>
 TGRAPH_INLINE V scaledExp(V x, V factor) {
+  if (all(magnitude(x) < 600)) [[likely]] {
+    auto [k, excess] = splitExponential(x);
+    V scale = factor * powerOfTwo(k);
+    return mulAdd(excess, scale, scale);
+  }
   // On some processors, a product that underflows takes a hundred cycles.
   auto vanishes = x < -746;
   auto [k, excess] = splitExponential(vanishes ? V(0) : atMost(x, 710));
@@ -110,6 +115,10 @@ TGRAPH_INLINE V withEdgesOfLog(V x, V value) {
 
 template <typename V>
 TGRAPH_INLINE V log(V x) {
+  if (all((x >= 0x1p-1022) & (x < kInfinity))) [[likely]] {
+    Mantissa<V> parts = splitMantissa(x);
+    return logOfParts(parts.k, parts.f);
+  }
   return withEdgesOfLog(x, logOfPositive(x));
 }
 
@@ -119,6 +128,8 @@ TGRAPH_INLINE V log1p(V x) {
   Mantissa<V> parts = splitMantissa(sum);
   // What the sum rounded away goes back into the mantissa.
   V lost = (x - (sum - 1)) * fromBits(toBits(V(1)) - parts.exponentBits);
+  if (all((x > -1) & (x < 0x1p53))) [[likely]]
+    return __builtin_elementwise_copysign(logOfParts(parts.k, parts.f + lost), x);
   V value = logOfParts(parts.k, parts.f + (x < 0x1p53 ? lost : V(0)));
   return x == 0 ? x : withEdgesOfLog(sum, value);
 }

@@ -70,6 +70,11 @@ TGRAPH_INLINE bool any(Mask mask) {
   return __builtin_reduce_or(mask) < 0;
 }
 
+template <typename Mask>
+TGRAPH_INLINE bool all(Mask mask) {
+  return __builtin_reduce_and(mask) < 0;
+}
+
 /// Estrin's scheme on `Count` coefficients, whose steps depend on each other less than Horner's.
 template <int Count, typename V>
 TGRAPH_INLINE V sumPowers(V x, const double *coefficients) {

@@ -31,7 +31,8 @@ static Value getSharedMatrix(ArrayBuilder &arrays, Value value) {
   Value input = getOperandOf<BroadcastOp>(value);
   int64_t batchRank = getRank(value) - 2;
   if (!input || getStaticSize(getShape(input).take_front(batchRank)) != 1 ||
-      llvm::any_of(value.getDefiningOp<BroadcastOp>().getAxes(), [&](int64_t axis) { return axis >= batchRank; }))
+      llvm::any_of(value.getDefiningOp<BroadcastOp>().getAxes(),
+                   [&](int64_t axis) { return axis >= batchRank; }))
     return {};
   return arrays.dimshuffle(input, {batchRank, batchRank + 1});
 }
@@ -42,14 +43,18 @@ static Value batchAsRows(DotOp op, ArrayBuilder &arrays) {
     return {};
   auto multiply = [&](Value batch, Value matrix) {
     SmallVector<Value> extents = arrays.dims(batch);
-    Value rows = arrays.reshape(batch, {arrays.make<MulOp>(ValueRange(extents).drop_back()), extents.back()});
+    Value rows = arrays.reshape(
+        batch, {arrays.make<MulOp>(ValueRange(extents).drop_back()), extents.back()});
     extents.back() = arrays.dim(matrix, 1);
     return arrays.reshape(arrays.dot(rows, matrix), extents);
   };
   if (Value matrix = getSharedMatrix(arrays, op.getRhs()))
     return keepChecks(arrays, op, multiply(op.getLhs(), matrix));
   Value matrix = getShape(op.getRhs()).back() == 1 ? getSharedMatrix(arrays, op.getLhs()) : Value();
-  return matrix ? keepChecks(arrays, op, arrays.transpose(multiply(arrays.transpose(op.getRhs()), arrays.transpose(matrix)))) : Value();
+  return matrix ? keepChecks(arrays, op,
+                             arrays.transpose(
+                                 multiply(arrays.transpose(op.getRhs()), arrays.transpose(matrix))))
+                : Value();
 }
 
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {

@@ -164,12 +164,16 @@ static Value readOfBroadcast(SubtensorOp op, ArrayBuilder &arrays) {
     return {};
   SmallVector<Value> extents;
   for (int64_t axis : broadcast.getAxes()) {
-    auto positions = resolveConstantSubscript(std::exchange(subscripts[axis], {}), getShape(broadcast.getType())[axis]);
+    auto positions = resolveConstantSubscript(std::exchange(subscripts[axis], {}),
+                                              getShape(broadcast.getType())[axis]);
     if (!positions || getShape(broadcast.getInput())[axis] != 1)
       return {};
     extents.push_back(arrays.index(positions->count));
   }
-  return isSureToSucceed(broadcast) ? arrays.broadcast(arrays.subtensor(broadcast.getInput(), subscripts), broadcast.getAxes(), extents) : Value();
+  return isSureToSucceed(broadcast)
+             ? arrays.broadcast(arrays.subtensor(broadcast.getInput(), subscripts),
+                                broadcast.getAxes(), extents)
+             : Value();
 }
 
 /// (a @ b)[i, j] -> a[i] @ b[:, j].
@@ -184,7 +188,8 @@ static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
       return {};
     Subscripts left = subscripts;
     left.back() = subscripts.end()[-2] = Subscript();
-    return arrays.dot(arrays.subtensor(dot.getLhs(), left), arrays.subtensor(dot.getRhs(), subscripts));
+    return arrays.dot(arrays.subtensor(dot.getLhs(), left),
+                      arrays.subtensor(dot.getRhs(), subscripts));
   }
   Value rows = arrays.subtensor(dot.getLhs(), subscripts[0]);
   Value columns = arrays.subtensor(dot.getRhs(), {Subscript(), subscripts[1]});

@@ -59,9 +59,11 @@ size_t tgraph::broadcastInvariantOutputs(ScanOp scan) {
   ArrayBuilder arrays(builder, scan.getLoc());
   size_t replaced = 0;
   for (Loop::Output &output : loop.outputs) {
-    if (output.prefix || output.window > 0 || output.result.use_empty() || !isDefinedOutside(output.row, scan))
+    if (output.prefix || output.window > 0 || output.result.use_empty() ||
+        !isDefinedOutside(output.row, scan))
       continue;
-    output.result.replaceAllUsesWith(arrays.broadcast(arrays.expandDims(output.row, 0), 0, loop.steps));
+    output.result.replaceAllUsesWith(
+        arrays.broadcast(arrays.expandDims(output.row, 0), 0, loop.steps));
     ++replaced;
   }
   return replaced;

@@ -141,7 +141,8 @@ static bool isHeavy(const Group &group) {
   bool stacks = llvm::is_contained(group[0]->combiners, std::nullopt);
   return group.size() > 1 || isa<RoutineOp>(group[0]->op) ||
          llvm::any_of(group[0]->op->getRegion(0).front(), [&](Operation &op) {
-           return estimateElementCost(&op) > kCostlyElement || (isa<SubtensorOp, IncSubtensorOp>(op) && !stacks);
+           return estimateElementCost(&op) > kCostlyElement ||
+                  (isa<SubtensorOp, IncSubtensorOp>(op) && !stacks);
          });
 }
 
