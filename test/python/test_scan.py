@@ -123,3 +123,17 @@ def test_more_state_than_registers(compare, stops):
         return [traces[0], *(trace[-1] for trace in traces)]
 
     compare(graph, np.linspace(0, 1, 80))
+
+
+def test_a_body_too_long_for_one_function(compare):
+    """Its parts hand each other extents that are known only at run time."""
+
+    def step(row, length):
+        for shift in range(60):
+            row = pt.concatenate([row[:length][::-1], pt.cos(row + shift)])[1 : 1 + length]
+        return row
+
+    def graph(rows, lengths):
+        return scan(step, [rows, lengths])
+
+    compare(graph, np.random.default_rng(0).normal(size=(3, 9)), np.array([4, 4, 4]))

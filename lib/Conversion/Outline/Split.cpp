@@ -127,6 +127,11 @@ Value Splitter::bringTo(func::FuncOp function, Value value) {
 }
 
 void Splitter::reconnect(func::FuncOp function) {
+  // A view whose users have moved would load its operands before the part that computes them.
+  function.walk([](ViewOp view) {
+    if (view.use_empty())
+      view.erase();
+  });
   DenseMap<std::pair<Block *, Value>, Value> brought;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     // The body of a nest holds nothing but element ops.
@@ -155,13 +160,9 @@ void Splitter::run() {
       LLVM::ICmpOp::create(builder, entry.getLoc(), LLVM::ICmpPredicate::ne, frame,
                            LLVM::ZeroOp::create(builder, entry.getLoc(), frame.getType()));
   frameGuard = GuardOp::create(builder, entry.getLoc(), isThere, ValueRange(), "", "");
+  // A part comes before the function that calls it.
   for (func::FuncOp part : parts)
     reconnect(part);
-  // Unused views would otherwise bring their operands here.
-  entry.walk([](ViewOp view) {
-    if (view.use_empty())
-      view.erase();
-  });
   reconnect(entry);
   builder.setInsertionPoint(entry.front().getTerminator());
   callExternal(builder, entry.getLoc(), symbols, "tgraph_release", {},
