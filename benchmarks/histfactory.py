@@ -85,9 +85,8 @@ def main() -> None:
     model = workspace.model(workspace.likelihoods["all"], progress=False)
     logp = model.log_prob
     inputs, values = list(explicit_graph_inputs(logp)), model.data | model.free_params
-    print(
-        f"{len(list(applys_between(inputs, [logp]))):,} nodes, built in {time.perf_counter() - start:.2f} s"
-    )
+    building, nodes = time.perf_counter() - start, list(applys_between(inputs, [logp]))
+    print(f"{len(nodes):,} nodes, built in {building:.2f} s")
     arguments = [np.asarray(values[variable.name], variable.dtype) for variable in inputs]
     for backend in options.backends:
         start = time.perf_counter()
@@ -99,7 +98,7 @@ def main() -> None:
         value, compiling = function(*arguments), time.perf_counter() - start
         call = min(timeit.repeat(functools.partial(function, *arguments), number=100)) / 100
         print(
-            f"{backend}: compiled in {compiling:.2f} s, a call takes {1e6 * call:.1f} µs and gives {value}",
+            f"{backend}: {compiling:.2f} s to compile, {1e6 * call:.1f} µs a call, gives {value}",
             flush=True,
         )
 

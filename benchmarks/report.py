@@ -34,6 +34,10 @@ def show(seconds: float) -> str:
     return f"{seconds * factor:.3g} {unit}"
 
 
+def print_row(case: str, *cells: str) -> None:
+    print(f"| `{case}` |", " | ".join(cells), "|")
+
+
 def find_best_peer(results: Results, case: str, key: str) -> tuple[float, str]:
     return min((value, peer) for peer in PEERS if (value := figure(results, case, peer, key)))
 
@@ -47,21 +51,17 @@ def print_against_peers(results: Results) -> None:
                 find_best_peer(results, case, key),
             )
             target = f"{limits[column]}{'' if own / best <= limits[column] else ', missed'}"
-            print(
-                f"| `{case}` | {show(own)} | {show(best)}, {NAMES[peer]} | {own / best:.2g} | {target} |"
-            )
+            print_row(case, show(own), f"{show(best)}, {NAMES[peer]}", f"{own / best:.2g}", target)
     print("\n| Workload | Peak MB | Leanest peer |\n|---|--:|--:|")
     for case in AGAINST_PEERS:
         best, peer = find_best_peer(results, case, "peak_rss_mb")
-        print(
-            f"| `{case}` | {figure(results, case, 'TGRAPH', 'peak_rss_mb'):.0f} | {best:.0f}, {NAMES[peer]} |"
-        )
+        own = figure(results, case, "TGRAPH", "peak_rss_mb")
+        print_row(case, f"{own:.0f}", f"{best:.0f}, {NAMES[peer]}")
 
 
 def print_huge(results: Results) -> None:
-    print(
-        "\n| Graph | Building it | `tgraph.function` | The mode | Peak MB | Call |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("\n| Graph | Building it | `tgraph.function` | The mode | Peak MB | Call |")
+    print("|---|--:|--:|--:|--:|--:|")
     for case in (case for pair in HUGE.items() for case in reversed(pair)):
         cells = [show(figure(results, case, "DIRECT", "build_s"))]
         for backend in "DIRECT", "TGRAPH":
@@ -73,7 +73,7 @@ def print_huge(results: Results) -> None:
             f"{figure(results, case, 'DIRECT', 'peak_rss_mb'):.0f}",
             show(figure(results, case, "DIRECT", "call_s")),
         ]
-        print(f"| `{case}` |", " | ".join(cells), "|")
+        print_row(case, *cells)
 
 
 def plot_ratios(results: Results, path: Path) -> None:

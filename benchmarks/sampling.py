@@ -1,4 +1,4 @@
-"""Samples five PyMC models through nutpie, compiled by tgraph and by Numba, each in a cold process."""
+"""Samples five PyMC models through nutpie, with tgraph and with Numba, each in a new process."""
 
 import argparse
 import json

@@ -93,7 +93,8 @@ def main() -> None:
             f"{p} {large[p] / after:.0%} ({large[p] / small[p]:.1f}x)" for p in longest
         )
         print(
-            f"| `{name}` | {sizes[0]:,} to {sizes[1]:,} | {before:.3f} to {after:.3f} | {after / before:.1f}x | {phases} |",
+            f"| `{name}` | {sizes[0]:,} to {sizes[1]:,} | {before:.3f} to {after:.3f} |",
+            f"{after / before:.1f}x | {phases} |",
             flush=True,
         )
 

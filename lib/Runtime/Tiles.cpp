@@ -18,8 +18,9 @@ static int64_t divideUp(int64_t a, int64_t b) { return a / b + (a % b > 0); }
 
 template <typename T, typename Combine>
 static void combineAs(void *total, const void *part, int64_t bytes, Combine combine) {
-  auto *totals = static_cast<T *>(total);
-  std::transform(totals, totals + bytes / sizeof(T), static_cast<const T *>(part), totals, combine);
+  std::span totals(static_cast<T *>(total), bytes / sizeof(T));
+  std::transform(totals.begin(), totals.end(), static_cast<const T *>(part), totals.begin(),
+                 combine);
 }
 
 static void combine(TileJoin join, void *total, const void *part, int64_t bytes) {
@@ -145,13 +146,12 @@ bool TileLoop::allocateResults(const Slot *first) {
     output.bytes = countBytes(output.value, slots, output.isStacked());
     if (output.isStacked())
       slots[1].integer = rows;
-    else if (!(output.partials =
-                   static_cast<char *>(tgraph_allocate(&context, tasks, output.bytes))))
-      return false;
+    else
+      output.partials = static_cast<char *>(tgraph_allocate(&context, tasks, output.bytes));
     if (output.value.rank > 0)
       slots->pointer = tgraph_allocate(&context, output.isStacked() ? rows : 1, output.bytes);
     output.data = static_cast<char *>(output.value.rank > 0 ? slots->pointer : slots);
-    if (!output.data)
+    if (!output.data || (!output.isStacked() && !output.partials))
       return false;
   }
   return true;

@@ -110,7 +110,8 @@ SUM_OF_EXPS = """
     import numpy as np, pytensor.tensor as pt
     x = pt.dvector()
     fn = tgraph.function([x], pt.exp(x).sum())
-    data, count = np.random.default_rng(0).normal(size=10**6), lambda: len(os.listdir("/proc/self/task"))
+    data = np.random.default_rng(0).normal(size=10**6)
+    count = lambda: len(os.listdir("/proc/self/task"))
     before = count()
     total = fn(data)
     print(float(total).hex(), count() - before, flush=True)

@@ -17,7 +17,7 @@ def nodes(low: float, high: float, count: int = 120) -> list[mp.mpf]:
 def fit(
     function: Function, points: Sequence[mp.mpf], top: int, bottom: int, scale: Function
 ) -> tuple[list[mp.mpf], list[mp.mpf]]:
-    """P and Q of these degrees, lowest power first, for which (P / Q - function) / scale is small."""
+    """P and Q of these degrees, lowest power first, that make (P / Q - function) / scale small."""
     values, scales = list(map(function, points)), list(map(scale, points))
     denominator = [mp.mpf(1)] if not bottom else [mp.binomial(bottom, k) for k in range(bottom + 1)]
     for _ in range(6 if bottom else 1):
