@@ -36,6 +36,7 @@ add_tgraph_library(TGraphTransforms
   Scan/Siblings.cpp
   Scan/Traces.cpp
   Specialize/Accumulations.cpp
+  Specialize/Divisions.cpp
   Specialize/Powers.cpp
   Specialize/Specialize.cpp
   Stabilize/Factors.cpp

@@ -114,8 +114,9 @@ def ConvDirectPass : TGraph_Phase<"conv-direct"> {
 def SpecializePass : TGraph_Phase<"specialize"> {
   let summary = "Chooses cheaper forms";
   let description = [{
-    Small powers become products and roots, constants leave sums, products of vectors become
-    reductions that can fuse, and increments of zeros chain into one buffer.
+    Small powers become products and roots, gradients reuse quotients, constants leave sums,
+    products of vectors become reductions that can fuse, and increments of zeros chain into one
+    buffer.
   }];
 }
 

@@ -62,9 +62,11 @@ Storage Emitter::takeStackSlot(int64_t bytes) {
 
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(entry);
+  // Where alignment allows, LLVM widens the load of a short vector, and junk lanes can be slow.
+  unsigned alignment =
+      bytes <= kMaxRegisterBytes ? sizeof(runtime::Slot) : runtime::Arena::kAlignment;
   Value slot = LLVM::AllocaOp::create(builder, location, getPointerType(), builder.getI8Type(),
-                                      materialize(bytes),
-                                      std::min<unsigned>(bytes, runtime::Arena::kAlignment));
+                                      materialize(bytes), alignment);
   stackBytes += bytes;
   stackSlotBytes[slot] = bytes;
   return {Storage::Kind::Stack, slot};

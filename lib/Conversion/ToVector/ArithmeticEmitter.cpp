@@ -33,6 +33,12 @@ Lanes ArithmeticEmitter::constant(Type type, Number number) {
   return wrap(create<arith::ConstantOp>(value), type);
 }
 
+Value ArithmeticEmitter::neutral(Combiner combiner, Type type) {
+  // Adding -0 changes no number, so LLVM can leave the addition out.
+  bool addsFloats = combiner == Combiner::Add && isa<FloatType>(type);
+  return constant(type, addsFloats ? Number::ofReal(-0.0) : getIdentity(combiner, type)).value;
+}
+
 Value ArithmeticEmitter::remember(StringRef function, Value first, Value second,
                                   function_ref<Value()> emit) {
   std::tuple key(builder.getInsertionBlock(), function, first, second);
@@ -260,7 +266,7 @@ Lanes ArithmeticEmitter::reduce(Combiner combiner, Lanes vector) {
   llvm::SaveAndRestore restoreWidth(width);
   while (width > 2) {
     // An odd lane is paired with the identity.
-    Value identity = constant(element, getIdentity(combiner, element)).value;
+    Value identity = neutral(combiner, element);
     int64_t half = static_cast<int64_t>(llvm::PowerOf2Ceil(width)) / 2;
     auto getHalf = [&](int64_t first) {
       return create<vector::ShuffleOp>(vector.value, identity,

@@ -19,6 +19,7 @@ public:
   Lanes call(StringRef function, ArrayRef<Lanes> operands) override;
 
   /// Combines the lanes of a vector into a scalar.
+  Value neutral(Combiner combiner, Type type);
   Lanes reduce(Combiner combiner, Lanes vector);
 
   Lanes wrap(Value value, Type element) { return {this, element, {}, value}; }

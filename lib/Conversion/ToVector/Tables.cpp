@@ -29,13 +29,9 @@ void tgraph::emitScalarAccumulate(ArithmeticEmitter &emit, AccumulateOp op, Valu
   LLVM::StoreOp::create(emit.builder, emit.location, sum, entry);
 }
 
-/// Adding -0 changes no number.
-static Value getNothing(ArithmeticEmitter &emit, AccumulateOp op) {
-  return emit.constant(op.getValue().getType(), Number::ofReal(-0.0)).value;
-}
-
 PendingSum PendingSum::start(ArithmeticEmitter &emit, AccumulateOp op) {
-  return {emit.create<arith::ConstantOp>(emit.builder.getI64IntegerAttr(0)), getNothing(emit, op)};
+  return {emit.create<arith::ConstantOp>(emit.builder.getI64IntegerAttr(0)),
+          emit.neutral(Combiner::Add, op.getValue().getType())};
 }
 
 void PendingSum::flush(ArithmeticEmitter &emit, AccumulateOp op) const {
@@ -46,7 +42,7 @@ void PendingSum::flush(ArithmeticEmitter &emit, AccumulateOp op) const {
 PendingSum PendingSum::add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms,
                            Value mask) const {
   OpBuilder &builder = emit.builder;
-  Value nothing = getNothing(emit, op);
+  Value nothing = emit.neutral(Combiner::Add, op.getValue().getType());
   if (mask)
     terms = emit.create<arith::SelectOp>(mask, terms, nothing);
   auto findLanes = [&](Value wanted) {

@@ -12,7 +12,7 @@
 
 using namespace tgraph;
 
-static constexpr int64_t kLongLoop = 256;
+static constexpr int64_t kLongLoop = 128;
 /// Larger bodies have enough to interleave, and would take twice as long to compile.
 static constexpr size_t kMaxDoubledOps = 80;
 /// Unrolled, a nest has only constant offsets, so its small arrays can live in registers.
@@ -85,11 +85,6 @@ private:
         builder.getI64VectorAttr(llvm::to_vector(llvm::seq<int64_t>(emit.width))));
   }
   Value allLanes() { return emit.constant(builder.getI1Type(), {1}).value; }
-  Value getIdentityVector(const Stream &stream) {
-    Type element = stream.element.getType();
-    return emit.constant(element, getIdentity(stream.combiner.value_or(Combiner::Add), element))
-        .value;
-  }
   Type storedType(const Stream &stream) {
     return emit.getValueType(getStoredType(stream.element.getType()));
   }
@@ -146,15 +141,16 @@ unsigned Vectorizer::chooseWidth() {
                    return llvm::any_of(op.getResultTypes(), isWide);
                  });
   unsigned lanes = emit.target.getVectorBits() / (hasWide ? 64 : 32);
-  // A short loop becomes one vector, which LLVM splits into registers without masks.
-  int64_t length = getConstant(extents.back()).value_or(0);
-  if (length > 1 && std::cmp_less_equal(length, 2 * lanes))
-    return length;
-  // A maths function is one long chain of steps, and two registers give it two to interleave.
-  bool isLong = length == 0 ? extents.size() == 1 : length >= kLongLoop;
   bool calls = llvm::any_of(*nest.getBody(), [](Operation &op) {
     return isa<ElementOp>(op) && estimateElementCost(&op) > kCostlyElement;
   });
+  // A short loop becomes one vector, which LLVM splits into registers without masks.
+  int64_t length = getConstant(extents.back()).value_or(0);
+  unsigned registers = !calls && nest->getParentOfType<LoopLikeOpInterface>() ? 4 : 2;
+  if (length > 1 && std::cmp_less_equal(length, registers * lanes))
+    return length;
+  // A maths function is one long chain of steps, and two registers give it two to interleave.
+  bool isLong = length == 0 ? extents.size() == 1 : length >= kLongLoop;
   return isLong && calls && lanes < 8 && nest.getBody()->getOperations().size() <= kMaxDoubledOps
              ? 2 * lanes
              : lanes;
@@ -210,7 +206,8 @@ Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream>
       llvm::make_filter_range(streams, [](const Stream &s) { return s.combiner.has_value(); });
   if (loop == firstAccumulating)
     for (const Stream &stream : reduced)
-      accumulators.push_back(getIdentityVector(stream));
+      accumulators.push_back(
+          emit.neutral(stream.combiner.value_or(Combiner::Add), stream.element.getType()));
 
   if (loop + 1 == extents.size()) {
     accumulators = emitLastLoop(streams, accumulators);

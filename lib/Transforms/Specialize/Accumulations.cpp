@@ -22,6 +22,18 @@ static Value constantOutOfSum(ReduceOp op, ArrayBuilder &arrays) {
   return sum.build(arrays, op);
 }
 
+/// m @ v -> (v.T @ m.T).T for a constant m with few rows. Its transpose is free, and adding whole
+/// registers is quicker than adding up the lanes of each.
+static Value constantOnTheRight(DotOp op, ArrayBuilder &arrays) {
+  constexpr int64_t kMaxRows = 16;
+  Value matrix = op.getLhs();
+  int64_t rows = getShape(matrix)[0];
+  if (getRank(matrix) != 2 || getShape(op.getRhs())[1] != 1 || rows < 2 || rows > kMaxRows ||
+      !readNumbers(matrix))
+    return {};
+  return arrays.transpose(arrays.dot(arrays.transpose(op.getRhs()), arrays.transpose(matrix)));
+}
+
 /// A product with a vector is a sum of products, which can fuse with its neighbours. An outer
 /// product needs no sum at all.
 static Value dotAsElementOps(DotOp op, ArrayBuilder &arrays) {
@@ -87,6 +99,7 @@ static Value chainIncrements(AddOp op, ArrayBuilder &arrays) {
 
 void addAccumulationRules(Rules &rules) {
   rules.add("constant-out-of-sum", constantOutOfSum);
+  rules.add("constant-on-the-right", constantOnTheRight);
   rules.add("dot-as-element-ops", dotAsElementOps);
   rules.add("chain-increments", chainIncrements);
 }

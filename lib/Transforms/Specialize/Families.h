@@ -6,6 +6,7 @@
 namespace tgraph {
 
 void addPowerRules(Rules &rules);
+void addDivisionRules(Rules &rules);
 void addAccumulationRules(Rules &rules);
 
 } // namespace tgraph

@@ -21,6 +21,7 @@ static LogicalResult shareUniformParameters(RandomOp op, PatternRewriter &rewrit
 static void addSpecializeRules(Rules &rules) {
   addCanonicalRules(rules);
   addPowerRules(rules);
+  addDivisionRules(rules);
   addAccumulationRules(rules);
   rules.add("share-uniform-parameters", shareUniformParameters);
 }

@@ -203,3 +203,74 @@ func.func @not_share_uniform_parameters(%rng: !tgraph.rng, %x: f64, %k: i64, %n:
   %next, %draws = tgraph.random "normal"(%alloc, %two) size [%n] from %rng : (tensor<?xf64>, f64) -> tensor<?xf64>
   return %draws : tensor<?xf64>
 }
+
+// CHECK-LABEL: @reuse_quotients(
+// CHECK:       [[VALUE:%[^ ]+]] = tgraph.div %arg1, %arg2
+// CHECK-NEXT:  [[BY_TOP:%[^ ]+]] = tgraph.div %arg0, %arg2
+// CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul [[BY_TOP]], [[VALUE]]
+// CHECK-NEXT:  [[NEG:%[^ ]+]] = tgraph.neg [[MUL]]
+// CHECK-NEXT:  return [[VALUE]], [[BY_TOP]], [[NEG]]
+// FIRES: reuse-quotients
+// ARGS: 3; -7; 0.3
+// ARGS: 3; -7; 0
+// ARGS: 3; 0; 0
+// ARGS: 3; -7; inf
+func.func @reuse_quotients(%g: f64, %a: f64, %b: f64) -> (f64, f64, f64) {
+  %value = tgraph.div %a, %b : f64
+  %by_top = tgraph.div %g, %b : f64
+  %product = tgraph.mul %g, %a : f64
+  %negated = tgraph.neg %product : f64
+  %square = tgraph.mul %b, %b : f64
+  %by_bottom = tgraph.div %negated, %square : f64
+  return %value, %by_top, %by_bottom : f64, f64, f64
+}
+
+// SPARES: reuse-quotients
+func.func @not_reuse_quotients(%g: f64, %a: f64, %b: f64) -> (f64, f64) {
+  %value = tgraph.div %a, %b : f64
+  %product = tgraph.mul %g, %a : f64
+  %square = tgraph.mul %b, %b : f64
+  %by_bottom = tgraph.div %product, %square : f64
+  return %value, %by_bottom : f64, f64
+}
+
+// CHECK-LABEL: @remainder_as_mask(
+// CHECK:       [[MASKS:%[^ ]+]] = tgraph.constant dense<[0, 1, 7, 63]>
+// CHECK-NEXT:  [[AND:%[^ ]+]] = tgraph.and %arg0, [[MASKS]]
+// CHECK-NEXT:  return [[AND]]
+// FIRES: remainder-as-mask
+// ARGS: [5, -3, -13, -128]
+// ARGS: [-5, 127, 13, -1]
+func.func @remainder_as_mask(%v: tensor<4xi8>) -> tensor<4xi8> {
+  %divisors = tgraph.constant dense<[1, 2, 8, 64]> : tensor<4xi8>
+  %mod = tgraph.mod %v, %divisors : tensor<4xi8>
+  return %mod : tensor<4xi8>
+}
+
+// SPARES: remainder-as-mask
+func.func @not_remainder_as_mask(%v: tensor<2xi8>, %x: f64) -> (tensor<2xi8>, tensor<2xi8>, f64) {
+  %odd = tgraph.constant dense<[2, 6]> : tensor<2xi8>
+  %negative = tgraph.constant dense<[2, -128]> : tensor<2xi8>
+  %two = tgraph.constant 2.0 : f64
+  %by_odd = tgraph.mod %v, %odd : tensor<2xi8>
+  %by_negative = tgraph.mod %v, %negative : tensor<2xi8>
+  %real = tgraph.mod %x, %two : f64
+  return %by_odd, %by_negative, %real : tensor<2xi8>, tensor<2xi8>, f64
+}
+
+// CHECK-LABEL: @constant_on_the_right(
+// CHECK:       tgraph.constant dense<{{.*}}> : tensor<3x2xf64>
+// CHECK:       tgraph.reduce {{.*}} <add over [0]>
+// FIRES: constant-on-the-right
+// ARGS: [[2], [9], [-4]]
+func.func @constant_on_the_right(%column: tensor<3x1xf64>) -> tensor<2x1xf64> {
+  %m = tgraph.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]]> : tensor<2x3xf64>
+  %dot = tgraph.dot %m, %column : (tensor<2x3xf64>, tensor<3x1xf64>) -> tensor<2x1xf64>
+  return %dot : tensor<2x1xf64>
+}
+
+// SPARES: constant-on-the-right
+func.func @not_constant_on_the_right(%m: tensor<2x3xf64>, %column: tensor<3x1xf64>) -> tensor<2x1xf64> {
+  %dot = tgraph.dot %m, %column : (tensor<2x3xf64>, tensor<3x1xf64>) -> tensor<2x1xf64>
+  return %dot : tensor<2x1xf64>
+}
