@@ -30,7 +30,8 @@ column too. The Ops of `pytensor.xtensor` are first rewritten to tensor Ops by P
 
 A native Op still falls back on operands that it has no code for:
 
-- complex operands of linear algebra, of `max`, `min` and `prod`, and of special functions;
+- complex operands of `max`, `min`, `prod` and special functions, and of linear algebra other than
+  solves, Cholesky factors, inverses and `expm`;
 - `Schur` and `QZ` with complex output;
 - sparse matrices that are complex or in BSR format.
 

@@ -187,3 +187,91 @@ def test_small_solvers_are_inline_and_agree_with_the_runtime(order, dtype):
         results.append(tgraph.function([x, y], outputs)(a, b))
     np.testing.assert_equal(*results)
     assert np.isnan(results[0][0]).all((1, 2)).tolist() == [False, True, True, False]
+
+
+@pytest.mark.parametrize("lower", [True, False])
+@pytest.mark.parametrize("dtype", ["complex128", "complex64"])
+def test_complex_matrices(compare, dtype, lower):
+    def graph(a, b):
+        hermitian = a @ a.conj().mT
+        solves = [
+            linalg.solve(a, b, assume_a=kind, lower=lower, b_ndim=2)
+            for kind in ("gen", "sym", "tridiagonal")
+        ]
+        solves += [
+            linalg.solve(hermitian, b, assume_a=kind, lower=lower, b_ndim=2)
+            for kind in ("her", "pos")
+        ]
+        solves += [
+            linalg.solve_triangular(a, b[..., 0], lower=lower, unit_diagonal=unit, b_ndim=1)
+            for unit in (True, False)
+        ]
+        factor = linalg.cholesky(hermitian, lower=lower)
+        return [
+            *solves,
+            factor,
+            linalg.cho_solve((factor, lower), b, b_ndim=2),
+            linalg.inv(a),
+            linalg.expm(a / 4),
+        ]
+
+    rng = np.random.default_rng(5)
+    a, b = (rng.normal(size=(2, 4, n)) + 1j * rng.normal(size=(2, 4, n)) for n in (4, 3))
+    compare(
+        graph,
+        (a + 5 * np.eye(4)).astype(dtype),
+        b.astype(dtype),
+        tolerance=1e-10 if dtype == "complex128" else 1e-4,
+    )
+
+
+ZEROS = {
+    "dense": lambda m: m,
+    "lower": np.tril,
+    "upper": np.triu,
+    "strict": lambda m: np.tril(m, -50),
+}
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("shape", [(3, 12), (13, 16), (61, 37), (131, 131)])
+def test_solves_with_many_columns(compare, dtype, shape):
+    def graph(a, *sides):
+        options = [
+            {"lower": lower, "unit_diagonal": unit}
+            for lower in (True, False)
+            for unit in (True, False)
+        ]
+        return [
+            linalg.solve_triangular(m, b, b_ndim=2, **own)
+            for m in (a, a.T)
+            for b in sides
+            for own in options
+        ]
+
+    rng, order = np.random.default_rng(6), shape[0]
+    a = rng.normal(size=(order, order)) / order + 2 * np.eye(order)
+    sides = [keep(rng.normal(size=shape)).astype(dtype) for keep in ZEROS.values()]
+    compare(graph, a.astype(dtype), *sides, tolerance=1e-10 if dtype == "float64" else 1e-5)
+
+
+@pytest.mark.parametrize("left", ZEROS)
+@pytest.mark.parametrize("right", ZEROS)
+def test_products_with_triangular_matrices(compare, left, right):
+    a, b, c = np.random.default_rng(7).normal(size=(3, 161, 161))
+    compare(
+        lambda a, b, c: [a @ b, c - 2 * a.T @ b.T, b @ a[:, :130]],
+        ZEROS[left](a),
+        ZEROS[right](b),
+        c,
+    )
+
+
+def test_zeros_that_meet_a_nan_are_not_skipped(native):
+    a, b = np.tril(np.ones((130, 130))), np.eye(130)
+    a[5, 0] = np.nan
+    product, solution = native(
+        lambda a, b: [a @ b, linalg.solve_triangular(a, b, lower=True)], a, b
+    )(a, b)
+    assert np.isnan(product[5]).all()
+    assert np.isnan(solution[5:]).all()

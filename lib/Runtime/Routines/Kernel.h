@@ -30,6 +30,15 @@ struct Matrix {
     return data[row * rowStride + column * columnStride];
   }
   Matrix transposed() const { return {data, columns, rows, columnStride, rowStride}; }
+  Matrix getRows(int64_t first, int64_t end) const {
+    return {data + first * rowStride, end - first, columns, rowStride, columnStride};
+  }
+  Matrix getColumns(int64_t first, int64_t end) const {
+    return transposed().getRows(first, end).transposed();
+  }
+  Matrix upsideDown() const {
+    return {&(*this)(rows - 1), rows, columns, -rowStride, columnStride};
+  }
   bool isEmpty() const { return rows == 0 || columns == 0; }
 
   template <typename Visitor>
@@ -47,9 +56,18 @@ struct Matrix {
     forEach([&](T &entry, int64_t row, int64_t column) { entry = source(row, column); });
   }
   bool isFinite() const {
+    if (std::abs(rowStride) < std::abs(columnStride) && rows > 1)
+      return transposed().isFinite();
     bool allFinite = true;
     forEach([&](T entry, int64_t, int64_t) { allFinite &= std::isfinite(entry); });
     return allFinite;
+  }
+  int64_t countLeadingZeroRows() const {
+    for (int64_t row = 0; row < rows; ++row)
+      for (int64_t column = 0; column < columns; ++column)
+        if ((*this)(row, column) != 0)
+          return row;
+    return rows;
   }
 
   T *data;

@@ -3,10 +3,12 @@
 #ifndef TGRAPH_LIB_RUNTIME_ROUTINES_LAPACK_H
 #define TGRAPH_LIB_RUNTIME_ROUTINES_LAPACK_H
 
+#include "../Vector/Kernels.h"
 #include "Kernel.h"
 
 #include <atomic>
 #include <climits>
+#include <tuple>
 
 namespace tgraph::runtime {
 
@@ -97,6 +99,13 @@ struct BlasMatrix {
   int64_t rows, columns, leading;
   bool isTransposed = false;
 };
+
+/// What stands in for BLAS where it is slow.
+template <typename T>
+const MatrixKernels<T> &getOwnKernels() {
+  static const VectorKernels &kernels = getHostKernels();
+  return std::get<const MatrixKernels<T> &>(std::tie(kernels.floats, kernels.doubles));
+}
 
 /// `c += alpha * a @ b`, for a dense `c` in C order.
 template <typename T>

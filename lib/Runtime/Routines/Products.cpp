@@ -1,9 +1,6 @@
 // Dense and sparse products, and convolution.
 
-#include "../Vector/Kernels.h"
 #include "Lapack.h"
-
-#include <tuple>
 
 namespace tgraph::runtime {
 
@@ -11,6 +8,8 @@ namespace tgraph::runtime {
 static constexpr double kMinBlasWork = 200;
 /// Larger products with a vector go to BLAS, which has threads. A tile is smaller.
 static constexpr int64_t kMaxOwnVectorProduct = 1 << 17;
+/// BLAS is slow on sums of fewer terms.
+static constexpr int64_t kMinStrip = 40;
 
 template <typename T>
 static Vector<T> withPositiveStride(Workspace &workspace, Vector<T> vector) {
@@ -28,13 +27,53 @@ static void addVectorProduct(Workspace &workspace, T alpha, Matrix<T> a, Vector<
                     matrix.leading, x.data, x.rowStride, T{1}, y, 1);
     return;
   }
-  static const VectorKernels &kernels = getHostKernels();
-  const auto &products =
-      std::get<const VectorProducts<T> &>(std::tie(kernels.floats, kernels.doubles));
+  const MatrixKernels<T> &products = getOwnKernels<T>();
   Matrix<T> rows = isPlain ? a : a.transposed();
   (isPlain ? products.plain
            : products.transposed)(alpha, rows.data, rows.rows, rows.columns, rows.rowStride,
                                   (x.rowStride == 1 ? x : workspace.copy(x)).data, y);
+}
+
+template <typename T>
+static void addBlasProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<T> c) {
+  // BLAS sees the transpose of a matrix in C order.
+  BlasMatrix<T> left(workspace, b.transposed());
+  BlasMatrix<T> right(workspace, a.transposed());
+  blas<"gemm", T>(left.getOperation(), right.getOperation(), c.columns, c.rows, a.columns, alpha,
+                  left.data, left.leading, right.data, right.leading, T{1}, c.data, c.rowStride);
+}
+
+/// The first row that is not all zeros, and the one after the last.
+template <typename T>
+static std::pair<int64_t, int64_t> findNonzeroRows(Matrix<T> matrix) {
+  int64_t first = matrix.countLeadingZeroRows();
+  return {first,
+          first == matrix.rows ? first : matrix.rows - matrix.upsideDown().countLeadingZeroRows()};
+}
+
+template <typename T>
+static bool looksTriangular(Matrix<T> matrix) {
+  auto hasEmptyCorner = [](Matrix<T> m) {
+    return m.getColumns(m.columns / 2, m.columns).countLeadingZeroRows() >= m.rows / 2;
+  };
+  return matrix.rows == matrix.columns &&
+         (hasEmptyCorner(matrix) || hasEmptyCorner(matrix.transposed()));
+}
+
+/// Sums a few strips of terms, each over only the rows and columns where it is not zero.
+template <typename T>
+static void addProductInStrips(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b,
+                               Matrix<T> c) {
+  int64_t width = std::max(kMinStrip, a.columns / 8);
+  for (int64_t first = 0; first < a.columns; first += width) {
+    int64_t end = std::min(first + width, a.columns);
+    auto [top, bottom] = findNonzeroRows(a.getColumns(first, end));
+    auto [left, right] = findNonzeroRows(b.getRows(first, end).transposed());
+    if (top < bottom && left < right)
+      addBlasProduct(workspace, alpha, a.getColumns(first, end).getRows(top, bottom),
+                     b.getRows(first, end).getColumns(left, right),
+                     c.getRows(top, bottom).getColumns(left, right));
+  }
 }
 
 template <typename T>
@@ -55,12 +94,11 @@ void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<
     Vector<T> y = withPositiveStride(workspace, a);
     blas<"ger", T>(c.columns, c.rows, alpha, x.data, x.rowStride, y.data, y.rowStride, c.data,
                    c.columns);
+  } else if (std::min({c.rows, c.columns, a.columns}) >= 3 * kMinStrip &&
+             (looksTriangular(a) || looksTriangular(b)) && a.isFinite() && b.isFinite()) {
+    addProductInStrips(workspace, alpha, a, b, c);
   } else {
-    // BLAS sees the transpose of a matrix in C order.
-    BlasMatrix<T> left(workspace, b.transposed());
-    BlasMatrix<T> right(workspace, a.transposed());
-    blas<"gemm", T>(left.getOperation(), right.getOperation(), c.columns, c.rows, a.columns, alpha,
-                    left.data, left.leading, right.data, right.leading, T{1}, c.data, c.columns);
+    addBlasProduct(workspace, alpha, a, b, c);
   }
 }
 template void addProduct(Workspace &, float, Matrix<float>, Matrix<float>, Matrix<float>);

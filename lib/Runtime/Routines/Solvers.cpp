@@ -7,6 +7,8 @@ namespace tgraph::runtime {
 
 /// Up to this order, plain loops beat a call to LAPACK.
 static constexpr int64_t kMaxSmallOrder = 12;
+/// With more multiplications than this, the threads of BLAS make up for its slower solves.
+static constexpr double kMaxPanelWork = 1e7;
 
 template <typename T>
 static bool factorSmall(Matrix<T> a) {
@@ -45,11 +47,43 @@ static bool hasZeroOnDiagonal(Matrix<T> a) {
   return false;
 }
 
+/// Zeros at the top of a column stay zeros, so a triangular `b` takes a third of the work.
+template <typename T>
+static void solveLowerInPanels(Workspace &workspace, Matrix<T> a, Matrix<T> b,
+                               bool hasUnitDiagonal) {
+  const MatrixKernels<T> &kernels = getOwnKernels<T>();
+  Matrix<T> panel = workspace.take<T>(kernels.panelColumns, b.rows).transposed();
+  bool maySkipZeros = (b(0, 0) == 0 || b(0, b.columns - 1) == 0) && a.isFinite();
+  for (int64_t first = 0; first < b.columns; first += panel.columns) {
+    Matrix<T> part = b.getColumns(first, std::min(first + panel.columns, b.columns));
+    int64_t top = maySkipZeros ? part.countLeadingZeroRows() : 0;
+    if (top == b.rows)
+      continue;
+    part = part.getRows(top, b.rows);
+    Triangle<T> rest{&a(top, top), part.rows, a.rowStride, a.columnStride, hasUnitDiagonal};
+    if (part.columns == panel.columns) {
+      kernels.solvePanel(rest, part.data, part.rowStride, panel.data);
+      continue;
+    }
+    panel.fill(0);
+    panel.getRows(0, part.rows).getColumns(0, part.columns).assign(part);
+    kernels.solvePanel(rest, panel.data, panel.rowStride, panel.data);
+    part.assign(panel);
+  }
+}
+
 template <typename T, bool IsLower, bool HasUnitDiagonal>
 static void solveTriangular(Workspace &workspace, Matrix<T> a, Matrix<T> b) {
   int64_t order = a.rows;
   if (b.isEmpty() || (!HasUnitDiagonal && hasZeroOnDiagonal(a))) {
     b.fill(NAN);
+    return;
+  }
+  if (order > 2 && b.columns >= kMaxSmallOrder &&
+      static_cast<double>(order) * order * b.columns <= kMaxPanelWork) {
+    solveLowerInPanels(workspace,
+                       IsLower ? a : a.upsideDown().transposed().upsideDown().transposed(),
+                       IsLower ? b : b.upsideDown(), HasUnitDiagonal);
     return;
   }
   if (order * b.columns > kMaxSmallOrder * 4 && order > 2) {

@@ -2,6 +2,7 @@
 
 #include "Kernels.h"
 
+#include "Panels.h"
 #include "Products.h"
 #include "Special.h"
 
@@ -43,8 +44,9 @@ const VectorKernels &TGRAPH_GETTER() {
       {TGRAPH_FUNCTION(exp), TGRAPH_FUNCTION(expm1), TGRAPH_FUNCTION(log), TGRAPH_FUNCTION(log1p),
        TGRAPH_FUNCTION(tanh), TGRAPH_FUNCTION(lgamma), TGRAPH_FUNCTION(digamma),
        TGRAPH_FUNCTION(erf), TGRAPH_FUNCTION(erfc), TGRAPH_FUNCTION(erfcx)},
-      {multiplyPlain<float>, multiplyTransposed<float>},
-      {multiplyPlain<double>, multiplyTransposed<double>}};
+      {multiplyPlain<float>, multiplyTransposed<float>, solvePanel<float>, kPanelColumns<float>},
+      {multiplyPlain<double>, multiplyTransposed<double>, solvePanel<double>,
+       kPanelColumns<double>}};
   return kernels;
 }
 

@@ -19,15 +19,26 @@ template <typename T>
 using VectorProduct = void (*)(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride,
                                const T *x, T *y);
 
+/// A lower triangular matrix. Negative strides make one of an upper triangular matrix.
 template <typename T>
-struct VectorProducts {
+struct Triangle {
+  const T *data;
+  int64_t order, rowStride, columnStride;
+  bool hasUnitDiagonal;
+};
+
+template <typename T>
+struct MatrixKernels {
   VectorProduct<T> plain, transposed;
+  /// `b = inverse(a) @ b`, for `panelColumns` columns. `panel` is aligned room for a dense copy.
+  void (*solvePanel)(Triangle<T> a, T *b, int64_t stride, T *panel);
+  int64_t panelColumns;
 };
 
 struct VectorKernels {
   VectorFunction functions[10];
-  VectorProducts<float> floats;
-  VectorProducts<double> doubles;
+  MatrixKernels<float> floats;
+  MatrixKernels<double> doubles;
 };
 
 const VectorKernels &getBaselineKernels();

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pytensor.tensor as pt
@@ -17,36 +17,15 @@ from pytensor.tensor.math import Dot, Sum
 from pytensor.tensor.reshape import JoinDims, SplitDims
 from pytensor.tensor.shape import Reshape, Shape, Shape_i
 
+from tgraph._lower.complex_matrices import expand_matrix_op
+from tgraph._lower.complex_parts import Parts, call_complex, multiply, split
 from tgraph._lower.elementwise import element_name
-from tgraph._lower.primitives import call
 from tgraph._lower.registry import Node, Tensor, import_expansion
 from tgraph._native import Subscript, Value
 from tgraph._types import held_dtype, is_complex
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
-
-
-class Parts(NamedTuple):
-    real: Tensor
-    imaginary: Tensor
-
-
-def _split(x: Tensor, dtype: str) -> Parts:
-    x = pt.as_tensor(x)
-    parts = (pt.real(x), pt.imag(x)) if is_complex(x) else (x, x.zeros_like())
-    return Parts(*(part.astype(held_dtype(dtype)) for part in parts))
-
-
-def _multiply(a: Parts, b: Parts, times: Callable[..., Tensor] = pt.mul) -> Parts:
-    return Parts(
-        times(a.real, b.real) - times(a.imaginary, b.imaginary),
-        times(a.real, b.imaginary) + times(a.imaginary, b.real),
-    )
-
-
-def _call(name: str, *operands: Parts) -> Parts:
-    return Parts(*call(f"complex_{name}", *(part for operand in operands for part in operand)))
 
 
 def _scale(z: Parts, factor: float) -> Parts:
@@ -63,7 +42,7 @@ def _are_equal(a: Parts, b: Parts) -> Tensor:
 
 
 def _sign(z: Parts) -> Parts:
-    size = _call("abs", z).real
+    size = call_complex("abs", z).real
     return Parts(*(pt.switch(pt.eq(size, 0), 0, part / size) for part in z))
 
 
@@ -72,20 +51,20 @@ _ROUTINES = [
     "tanh", "asinh", "acosh", "atanh",
 ]  # fmt: skip
 _FORMULAS: dict[str, Callable[..., Any]] = {
-    **{name: functools.partial(_call, name) for name in _ROUTINES},
+    **{name: functools.partial(call_complex, name) for name in _ROUTINES},
     "add": lambda *terms: Parts(*map(pt.add, *terms)),
     "sub": lambda a, b: Parts(*map(pt.sub, a, b)),
     "neg": lambda z: Parts(-z.real, -z.imaginary),
-    "mul": lambda *factors: functools.reduce(_multiply, factors),
-    "sqr": lambda z: _multiply(z, z),
-    "reciprocal": lambda z: _call("div", Parts(z.real.ones_like(), z.real.zeros_like()), z),
-    "abs": lambda z: _call("abs", z).real,
+    "mul": lambda *factors: functools.reduce(multiply, factors),
+    "sqr": lambda z: multiply(z, z),
+    "reciprocal": lambda z: call_complex("div", Parts(z.real.ones_like(), z.real.zeros_like()), z),
+    "abs": lambda z: call_complex("abs", z).real,
     "sign": _sign,
-    "exp2": lambda z: _call("exp", _scale(z, math.log(2))),
+    "exp2": lambda z: call_complex("exp", _scale(z, math.log(2))),
     "expm1": _expm1,
-    "log2": lambda z: _scale(_call("log", z), 1 / math.log(2)),
-    "log10": lambda z: _scale(_call("log", z), 1 / math.log(10)),
-    "log1p": lambda z: _call("log", Parts(z.real + 1, z.imaginary)),
+    "log2": lambda z: _scale(call_complex("log", z), 1 / math.log(2)),
+    "log10": lambda z: _scale(call_complex("log", z), 1 / math.log(10)),
+    "log1p": lambda z: call_complex("log", Parts(z.real + 1, z.imaginary)),
     "eq": _are_equal,
     "ne": lambda a, b: ~_are_equal(a, b),
     "isnan": lambda z: pt.isnan(z.real) | pt.isnan(z.imaginary),
@@ -110,7 +89,7 @@ _LINEAR: dict[type, int | None] = {
 
 def _map_parts(function: Callable[..., Any], data: list[Tensor], dtype: str) -> list[Parts]:
     """`function` takes one part of each of `data`, and gives a list."""
-    return list(map(Parts, *map(function, *(_split(x, dtype) for x in data))))
+    return list(map(Parts, *map(function, *(split(x, dtype) for x in data))))
 
 
 def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
@@ -127,7 +106,7 @@ def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
         case basic.AllocEmpty():
             return [Parts(*[pt.zeros(inputs, held_dtype(dtype))] * 2)]
         case basic.Eye():
-            return [_split(basic.Eye(held_dtype(dtype))(*inputs), dtype)]
+            return [split(basic.Eye(held_dtype(dtype))(*inputs), dtype)]
         case basic.MakeVector():
             return _map_parts(lambda *parts: [pt.stack(parts)], inputs, dtype) if inputs else None
         case Sum():
@@ -135,14 +114,15 @@ def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
         case CumOp(mode="add"):
             return _map_parts(lambda part: [op(part)], inputs, dtype)
         case Dot():
-            return [_multiply(_split(inputs[0], dtype), _split(inputs[1], dtype), pt.dot)]
+            return [multiply(split(inputs[0], dtype), split(inputs[1], dtype), pt.dot)]
         case Elemwise() | scalar.ScalarOp():
-            parts = [_split(x, dtype) for x in inputs]
+            parts = [split(x, dtype) for x in inputs]
             if isinstance(getattr(op, "scalar_op", op), scalar.Conj):
                 return [Parts(parts[0].real, -parts[0].imaginary)]
             formula = _FORMULAS.get(element_name(op) or "")
             return formula and [formula(*parts)]
-    return None
+    result = expand_matrix_op(op, *(split(x, dtype) for x in inputs))
+    return None if result is None else [result]
 
 
 def _join(importer: Importer, node: Node, inputs: list[Value]) -> Value:

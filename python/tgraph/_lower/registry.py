@@ -77,9 +77,9 @@ def expands(
     """With `arrays_only`, the expansion sees only nodes whose inputs are real arrays."""
 
     def register(expansion: Expansion) -> Expansion:
-        def lowering(importer: "Importer", node: Node, _: list[Value]) -> list[Value] | None:
+        def lowering(importer: "Importer", node: Node, values: list[Value]) -> list[Value] | None:
             if arrays_only and not all(map(is_array, node.inputs)):
-                return None
+                return _lower_complex(importer, node, values) if _is_dense(node) else None
             return import_expansion(
                 importer, node, expansion(node.op, *importer.detach(node.inputs))
             )
@@ -120,7 +120,13 @@ def find_lowering(node: Apply) -> Lowering | None:
     variables = (*node.inputs, *node.outputs)
     if entry is None or not entry.arrays_only or all(map(is_array, variables)):
         return entry and entry.lowering
-    if all(map(is_dense, variables)):
-        lowering: Lowering = importlib.import_module(f"{__package__}.complex").lower_complex
-        return lowering
-    return None
+    return _lower_complex if _is_dense(node) else None
+
+
+def _is_dense(node: Node) -> bool:
+    return all(map(is_dense, (*node.inputs, *node.outputs)))
+
+
+def _lower_complex(importer: "Importer", node: Node, values: list[Value]) -> list[Value] | None:
+    lowering: Lowering = importlib.import_module(f"{__package__}.complex").lower_complex
+    return lowering(importer, node, values)
