@@ -67,7 +67,8 @@ template <typename V>
 TGRAPH_INLINE V erfcxOfPositive(V x) {
   V bounded = atMost(x, 1e9);
   // Halved, so that the sum does not overflow.
-  V rest = polynomial(bounded, kErfcxTop) / (2 * polynomial(bounded, kErfcxBottom));
+  V rest = mulAdd(-0.5 * bounded,
+                  polynomial(bounded, kErfcxTop) / polynomial(bounded, kErfcxBottom), 0.5);
   return 0.5 / mulAdd(x, 0.88622692545275801365, rest);
 }
 

@@ -116,7 +116,7 @@ near_line("Lgamma", "(x - 1) (x - 2) / lgamma(x)", lambda x: (x - 1) * (x - 2) /
 near_line("Digamma", "(x - root) / digamma(x)", lambda x: (x - DIGAMMA_ROOT) / mp.digamma(x), 9)
 show("DigammaRoot", [DIGAMMA_ROOT, DIGAMMA_ROOT - mp.mpf(float(DIGAMMA_ROOT))])
 
-print("\n/// 1 / erfcx(x) is sqrt(pi) x + top(x) / bottom(x), from x = 0 on.")
+print("\n/// 1 / erfcx(x) is sqrt(pi) x + 1 - x top(x) / bottom(x), from x = 0 on.")
 top, bottom = fit(
     lambda x: inverse_erfcx(x) - mp.sqrt(mp.pi) * x,
     [4 * u / (1 - u) for u in nodes(0, 1)],
@@ -124,6 +124,7 @@ top, bottom = fit(
     11,
     inverse_erfcx,
 )
-show("ErfcxTop", top)
+# Taking out the 1 leaves a quotient whose rounding errors count for a fifth at most.
+show("ErfcxTop", [b - t for b, t in zip(bottom[1:], [*top[1:], 0], strict=True)])
 show("ErfcxBottom", bottom)
 print("\n} // namespace tgraph::runtime\n\n#endif // TGRAPH_LIB_RUNTIME_VECTOR_COEFFICIENTS_H")
