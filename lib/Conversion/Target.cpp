@@ -38,7 +38,7 @@ FailureOr<Target> Target::lookup(StringRef name, Location location) {
     llvm::X86::updateImpliedFeatures(feature, true, features);
   }
   Target target{name.str(), spell(features), VectorIsa::Sse2};
-  if (features.contains("avx512f"))
+  if (features.contains("avx512vl") && features.contains("avx512dq"))
     target.isa = VectorIsa::Avx512;
   else if (features.contains("avx2") && features.contains("fma"))
     target.isa = VectorIsa::Avx2;

@@ -47,7 +47,7 @@ static void *getSpecialFunction(std::string_view symbol) {
 
 VectorIsa getHostIsa() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f"))
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
     return VectorIsa::Avx512;
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     return VectorIsa::Avx2;
@@ -93,7 +93,7 @@ MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned
   const char *accuracy = getSleefAccuracy(function);
   // SLEEF keeps the f32 functions that it has, which need half the lanes.
   if ((bits == 64 || !accuracy) && getOwnFunction(getOwnSymbol(function, 1, VectorIsa::None))) {
-    static constexpr std::array<unsigned, 4> kMaxLanes = {2, 4, 8, 8};
+    static constexpr std::array<unsigned, 4> kMaxLanes = {2, 4, 8, 16};
     unsigned width = std::min(std::bit_ceil(lanes), kMaxLanes[static_cast<size_t>(isa)]);
     return {getOwnSymbol(function, width, isa), 64, width};
   }

@@ -11,7 +11,7 @@
 // CHECK-LABEL: llvm.func @tgraph_region_sum_of_exps_0(
 // CHECK-NOT:   tgraph_allocate
 // CHECK:       llvm.intr.masked.load
-// AVX512:      llvm.call @tgraph_exp_d8_avx512({{.*}}) : (vector<8xf64>)
+// AVX512:      llvm.call @tgraph_exp_d16_avx512({{.*}}) : (vector<16xf64>)
 // AVX2:        llvm.call @tgraph_exp_d8_avx2({{.*}}) : (vector<8xf64>)
 func.func @sum_of_exps(%v: tensor<?xf64>) -> f64 {
   %exp = tgraph.exp %v : tensor<?xf64>

@@ -151,7 +151,7 @@ unsigned Vectorizer::chooseWidth() {
     return length;
   // A maths function is one long chain of steps, and two registers give it two to interleave.
   bool isLong = length == 0 ? extents.size() == 1 : length >= kLongLoop;
-  return isLong && calls && lanes < 8 && nest.getBody()->getOperations().size() <= kMaxDoubledOps
+  return isLong && calls && hasWide && nest.getBody()->getOperations().size() <= kMaxDoubledOps
              ? 2 * lanes
              : lanes;
 }

@@ -33,7 +33,7 @@ template <typename Function>
 static VectorFunction describe(const char *name, Function) {
   return {name,
           {getEntry<Function, 1>(), getEntry<Function, 2>(), getEntry<Function, 4>(),
-           getEntry<Function, 8>()}};
+           getEntry<Function, 8>(), getEntry<Function, 16>()}};
 }
 
 #define TGRAPH_FUNCTION(name)                                                                      \

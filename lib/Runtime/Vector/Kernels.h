@@ -10,8 +10,8 @@ namespace tgraph::runtime {
 /// A function of doubles. Every width gives the same bits.
 struct VectorFunction {
   const char *name;
-  /// For 1, 2, 4 and 8 lanes. Null beyond the width of two registers.
-  void *byWidth[4];
+  /// For 1, 2, 4, 8 and 16 lanes. Null beyond the width of two registers.
+  void *byWidth[5];
 };
 
 /// `y += alpha * a @ x` or `y += alpha * a.T @ x`, where only the rows of `a` have gaps.
