@@ -3,11 +3,11 @@
 import argparse
 import functools
 import time
-import timeit
 
 import numpy as np
 import pytensor.tensor as pt
 import workloads
+from compare import time_calls
 from pytensor.graph.traversal import applys_between
 
 import tgraph
@@ -32,7 +32,7 @@ def main() -> None:
     function = tgraph.function(inputs, outputs, on_unused_input="ignore")
     _, *gradient = function(*arguments)
     compiling = time.perf_counter() - start
-    call = min(timeit.repeat(functools.partial(function, *arguments), number=100)) / 100
+    call = time_calls(functools.partial(function, *arguments))["call_s"]
     print(f"{compiling:.2f} s to compile, {1e6 * call:.0f} µs a call")
 
     direction = np.random.default_rng(0).normal(size=len(parameters))

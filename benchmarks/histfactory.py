@@ -5,11 +5,11 @@ import functools
 import os
 import tempfile
 import time
-import timeit
 import warnings
 from typing import Any
 
 import numpy as np
+from compare import time_calls
 
 BINS, SAMPLES, SYSTEMATICS = 10, 5, 12
 
@@ -96,7 +96,7 @@ def main() -> None:
             else pytensor.function(inputs, logp, mode=backend)
         )
         value, compiling = function(*arguments), time.perf_counter() - start
-        call = min(timeit.repeat(functools.partial(function, *arguments), number=100)) / 100
+        call = time_calls(functools.partial(function, *arguments))["call_s"]
         print(
             f"{backend}: {compiling:.2f} s to compile, {1e6 * call:.1f} µs a call, gives {value}",
             flush=True,
