@@ -3,6 +3,7 @@ add_tgraph_library(TGraphConversion
   Outline/Kernels.cpp
   Outline/Outline.cpp
   Outline/Split.cpp
+  PackCalls.cpp
   Target.cpp
   ToLinalg/Buffer.cpp
   ToLinalg/Channel.cpp

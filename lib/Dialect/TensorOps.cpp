@@ -290,3 +290,9 @@ LogicalResult ViewOp::verify() {
     return success();
   return emitOpError() << "has " << getExtents().size() << " extents for " << getType();
 }
+
+LogicalResult PackedOp::verify() {
+  if (getNumOperands() >= 2 && getNumOperands() == getNumResults())
+    return success();
+  return emitOpError("needs two or more operands, and a result for each");
+}

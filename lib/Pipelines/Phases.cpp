@@ -12,6 +12,7 @@ static void addLowering(OpPassManager &manager, const PipelineOptions &options) 
   manager.addPass(createConvertToLinalg());
   // Each op guards its own shapes, and most of those guards repeat.
   manager.addNestedPass<func::FuncOp>(createMergePass());
+  manager.addNestedPass<func::FuncOp>(createPackCalls());
   manager.addPass(createOutline());
   manager.addPass(createConvertToVector({options.cpu}));
   // LLVM runs no optimisation passes, so this is the last chance to share arithmetic.

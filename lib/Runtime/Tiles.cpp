@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 namespace tgraph::runtime {
 
@@ -94,6 +95,9 @@ private:
   bool keep(Context &scratch, const Slot *own, int64_t tile, int64_t task, bool isFirst);
   bool runTask(Context &scratch, int64_t task);
   int64_t getHeight(int64_t tile) const { return std::min(tileRows, rows - tile * tileRows); }
+  char *getPlace(const Output &stacked, int64_t tile) const {
+    return stacked.data + tile * tileRows * stacked.bytes;
+  }
 
   Context &context;
   EntryPoint body;
@@ -136,6 +140,11 @@ const Slot *TileLoop::runTile(Context &scratch, int64_t tile) {
     next[value.rank > 0].integer = getHeight(tile);
     next += 1 + value.rank;
   }
+  for (const Output &output : outputs) {
+    own[output.slot].pointer = output.isStacked() && tile > 0 ? getPlace(output, tile) : nullptr;
+    if (output.isStacked())
+      own[output.slot + 1].integer = getHeight(tile) * output.bytes;
+  }
   return body(&scratch, slots, own) == 0 ? own : nullptr;
 }
 
@@ -170,8 +179,8 @@ bool TileLoop::keep(Context &scratch, const Slot *own, int64_t tile, int64_t tas
     }
     const void *part = output.value.rank > 0 ? slots->pointer : slots;
     if (output.isStacked()) {
-      std::memcpy(output.data + tile * tileRows * output.bytes, part,
-                  getHeight(tile) * output.bytes);
+      if (part != getPlace(output, tile))
+        std::memcpy(getPlace(output, tile), part, getHeight(tile) * output.bytes);
       continue;
     }
     char *total = task < 0 ? output.data : output.partials + task * output.bytes;
@@ -235,15 +244,23 @@ bool TileLoop::run() {
   return true;
 }
 
+void *tgraph_allocate_stacked(Context *context, const Slot *offer, int64_t bytes) {
+  return offer[0].pointer && offer[1].integer == bytes ? offer[0].pointer
+                                                       : tgraph_allocate(context, 1, bytes);
+}
+
 int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout,
                      const Slot *arguments, Slot *results) {
+  std::span values(reinterpret_cast<const TileValue *>(layout + 1),
+                   layout->splitCount + layout->resultCount);
   int64_t tileRows = arguments[0].integer;
-  int64_t rows =
-      countRows(std::span(reinterpret_cast<const TileValue *>(layout + 1), layout->splitCount),
-                arguments + 2);
-  if (tileRows <= 0 || rows / 2 < tileRows)
-    return body(context, arguments + 2, results);
-  return !TileLoop(*context, body, *layout, arguments, results, rows).run();
+  int64_t rows = countRows(values.first(layout->splitCount), arguments + 2);
+  if (tileRows > 0 && rows / 2 >= tileRows)
+    return !TileLoop(*context, body, *layout, arguments, results, rows).run();
+  Slot *offer = results;
+  for (const TileValue &value : values.last(layout->resultCount))
+    std::exchange(offer, offer + 1 + value.rank)->pointer = nullptr;
+  return body(context, arguments + 2, results);
 }
 
 } // namespace tgraph::runtime

@@ -19,6 +19,17 @@ def ConvertToLinalg : Pass<"convert-tgraph-to-linalg", "::mlir::ModuleOp"> {
                            "::mlir::scf::SCFDialect", "::tgraph::TGraphDialect"];
 }
 
+def PackCalls : Pass<"tgraph-pack-calls", "::mlir::func::FuncOp"> {
+  let summary = "Makes one vector call of up to four scalar calls to a maths function";
+  let description = [{
+    Reorders each run of scalar ops so that independent calls meet. Every width of a maths function
+    gives the same bits, so no result changes.
+  }];
+  let options = [Option<"maxOps", "max-ops", "unsigned", "10000",
+                        "Longer runs are left alone, as they are compiled with little effort">];
+  let dependentDialects = ["::tgraph::TGraphDialect"];
+}
+
 def Outline : Pass<"tgraph-outline", "::mlir::ModuleOp"> {
   let summary = "Splits a large lowered function into small ones";
   let description = [{

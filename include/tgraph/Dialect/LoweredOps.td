@@ -43,6 +43,14 @@ def TGraph_AccumulateOp : TGraph_Op<"accumulate", [MemoryEffects<[MemRead, MemWr
   let assemblyFormat = "$table `[` $index `]` `add` $value attr-dict `:` type($table) `,` type($value)";
 }
 
+def TGraph_PackedOp : TGraph_Op<"packed", [Pure]> {
+  let summary = "One maths function of several scalars, in a single call (made by lowering)";
+  let arguments = (ins StrAttr:$function, Variadic<F64>:$inputs);
+  let results = (outs Variadic<F64>:$results);
+  let assemblyFormat = "$function `(` $inputs `)` attr-dict `:` type($results)";
+  let hasVerifier = 1;
+}
+
 def TGraph_FunctionAddressOp : TGraph_Op<"function_address", [Pure]> {
   let summary = "A pointer to a `func.func`, for the runtime to call (made by lowering)";
   let arguments = (ins FlatSymbolRefAttr:$function);

@@ -63,6 +63,10 @@ const Slot *tgraph_once(Context *context, Once *once, EntryPoint body, int64_t s
 int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout,
                      const Slot *arguments, Slot *results);
 
+/// Memory for a stacked result of a tile. Until the body writes them, that result's first two slots
+/// offer its place in the whole and the size of that place, or a null pointer.
+void *tgraph_allocate_stacked(Context *context, const Slot *offer, int64_t bytes);
+
 /// `site` is an exception name, a message and a location, each ending in NUL. `{0}` and `{1}` in
 /// the message stand for the two numbers, and `{{` for a brace. Without an exception name, this
 /// adds the location to a failure that the runtime has already recorded.

@@ -38,3 +38,10 @@ void Buffer::eraseAxis(unsigned axis) {
   shape.erase(shape.begin() + axis);
   strides.erase(strides.begin() + axis);
 }
+
+bool tgraph::hasShortRows(ArrayRef<Index> shape) {
+  constexpr int64_t kLongestRow = 8;
+  constexpr int64_t kShortestColumn = 64;
+  return shape.size() == 2 && shape[1].getConstant().value_or(INT64_MAX) <= kLongestRow &&
+         shape[0].getConstant().value_or(INT64_MAX) >= kShortestColumn;
+}

@@ -14,7 +14,7 @@ struct Storage {
     Stack,
     /// The stack slot of a carry, seen from the body: it may be overwritten but not released.
     Carry,
-    /// A mutable argument: the same, and it may be returned as it is.
+    /// A mutable argument, or a tile's part of a result: the same, and it may be returned as it is.
     Caller,
   };
 
@@ -49,6 +49,9 @@ struct Buffer {
   Value base;
   Value splatValue = {};
 };
+
+/// Whether vectors along rows of this shape would be mostly empty, and those along columns full.
+bool hasShortRows(ArrayRef<Index> shape);
 
 } // namespace tgraph
 

@@ -63,7 +63,9 @@ std::optional<Allocation> FunctionLowering::moveOut(Value value, Placement place
   if (found == candidates.end())
     return std::nullopt;
   Storage storage = *found;
-  bool isReturned = storage.kind == Storage::Kind::Caller && isa<func::ReturnOp>(current);
+  bool isReturned = storage.kind == Storage::Kind::Caller &&
+                    isa<func::ReturnOp, YieldOp>(current) &&
+                    isa<func::FuncOp, TilesOp>(current->getParentOp());
   if (placement == Placement::Arena && storage.kind > Storage::Kind::Handle && !isReturned)
     return std::nullopt;
   candidates.erase(found);

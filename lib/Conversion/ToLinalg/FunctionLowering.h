@@ -75,6 +75,9 @@ private:
   /// The operand that the buffer plan lets `result` overwrite, or null.
   OpOperand *getOverwritten(OpResult result);
 
+  /// Memory for one result of a loop, which may be that of one of `operands`.
+  Allocation allocateFor(OpResult result, const Shape &shape, ValueRange operands, bool byColumns);
+
   /// The calling convention, which `runtime::Slot` describes.
   void readValue(Slots &slots, Value value, std::optional<Storage::Kind> ownership);
   void writeValue(Slots &slots, const Buffer &buffer);

@@ -28,23 +28,6 @@ static void mergeAdjacentAxes(ShapeContext &shapes, MutableArrayRef<Buffer> oper
   }
 }
 
-/// Moves the axis that needs the fewest gathers and scatters to the end.
-static void chooseVectorAxis(MutableArrayRef<Buffer> operands) {
-  auto countStrided = [&](unsigned axis) {
-    return llvm::count_if(operands, [&](const Buffer &buffer) {
-      return !buffer.strides[axis].is(0) && !buffer.strides[axis].is(1);
-    });
-  };
-  unsigned rank = operands[0].getRank();
-  unsigned best = rank - 1;
-  for (unsigned axis : llvm::reverse(llvm::seq(rank)))
-    if (countStrided(axis) < countStrided(best))
-      best = axis;
-  for (Buffer &buffer : operands)
-    for (Shape *values : {&buffer.shape, &buffer.strides})
-      std::rotate(values->begin() + best, values->begin() + best + 1, values->end());
-}
-
 /// The loops' extents, static wherever any operand's is.
 static Shape getLoopExtents(ArrayRef<Buffer> operands) {
   Shape extents = operands.back().shape;
@@ -53,6 +36,23 @@ static Shape getLoopExtents(ArrayRef<Buffer> operands) {
       if (own.getConstant())
         extent = own;
   return extents;
+}
+
+/// Moves the axis that needs the fewest gathers and scatters to the end.
+static void chooseVectorAxis(MutableArrayRef<Buffer> operands) {
+  auto countStrided = [&](unsigned axis) {
+    return llvm::count_if(operands, [&](const Buffer &buffer) {
+      return !buffer.strides[axis].is(0) && !buffer.strides[axis].is(1);
+    });
+  };
+  unsigned rank = operands[0].getRank();
+  unsigned best = hasShortRows(getLoopExtents(operands)) ? 0 : rank - 1;
+  for (unsigned axis : llvm::reverse(llvm::seq(rank)))
+    if (countStrided(axis) < countStrided(best))
+      best = axis;
+  for (Buffer &buffer : operands)
+    for (Shape *values : {&buffer.shape, &buffer.strides})
+      std::rotate(values->begin() + best, values->begin() + best + 1, values->end());
 }
 
 static Value createView(Emitter &emit, const Buffer &buffer, ArrayRef<Index> loopExtents,

@@ -14,6 +14,55 @@ static NestOutput startReduction(Emitter &emit, Buffer target, Combiner combiner
   return {target, combiner};
 }
 
+/// Whether a loop over these inputs can take its vectors from columns without gathering them.
+static bool runsDownColumns(ArrayRef<Index> shape, ArrayRef<Buffer> inputs) {
+  return hasShortRows(shape) && llvm::all_of(inputs, [](const Buffer &input) {
+           return input.strides[0].is(0) || input.strides[0].is(1);
+         });
+}
+
+/// Loops take any strides. Other ops may need a copy in C order.
+static bool isReadOnlyByLoops(Value value) {
+  return llvm::all_of(value.getUsers(), llvm::IsaPred<ElementOp, ElemwiseOp, ReduceOp>);
+}
+
+/// The first slot of the tile's result that `value` is, if the tiles' results are stacked.
+static std::optional<int64_t> findStackedSlot(Value value) {
+  auto tiles = dyn_cast<TilesOp>(value.getParentBlock()->getParentOp());
+  if (!tiles || getRank(value) == 0)
+    return std::nullopt;
+  int64_t slot = 0;
+  for (auto [position, yielded] : llvm::enumerate(value.getParentBlock()->back().getOperands())) {
+    if (yielded == value && tiles.getJoin(position) == runtime::TileJoin::Stack)
+      return slot;
+    slot += 1 + getRank(yielded);
+  }
+  return std::nullopt;
+}
+
+Allocation FunctionLowering::allocateFor(OpResult result, const Shape &shape, ValueRange operands,
+                                         bool byColumns) {
+  Type element = getElementType(result);
+  if (std::optional<int64_t> slot = findStackedSlot(result)) {
+    Value offer = offsetPointer(builder, location, entry->getArgument(2), builder.getI64Type(),
+                                materialize(*slot));
+    Value data = callRuntime("tgraph_allocate_stacked", getPointerType(),
+                             {offer, materialize(getByteCount(element, shape))});
+    return {denseBuffer(data, element, shape), {Storage::Kind::Caller, data}};
+  }
+  if (byColumns && shape.size() == 2 && isReadOnlyByLoops(result)) {
+    Allocation columns = allocate(element, shape);
+    columns.buffer.strides = {1, shape[0]};
+    return columns;
+  }
+  if (OpOperand *overwritten = getOverwritten(result);
+      overwritten && getElementType(overwritten->get()) == element &&
+      llvm::is_contained(operands, overwritten->get()))
+    if (std::optional<Allocation> reused = moveOut(overwritten->get(), Placement::Anywhere))
+      return *reused;
+  return allocate(element, shape);
+}
+
 void FunctionLowering::lowerKernel(ValueRange operands, ArrayRef<OpResult> written,
                                    ArrayRef<ReductionAttr> reductions, LoopEmitter emitLoops) {
   SmallVector<Shape> shapes(results);
@@ -22,19 +71,14 @@ void FunctionLowering::lowerKernel(ValueRange operands, ArrayRef<OpResult> writt
     return getRank(operand) > 0 ? get(operand) : Buffer::splat(getScalar(operand), shape);
   });
 
+  bool byColumns = runsDownColumns(shape, inputs);
   SmallVector<Allocation> allocations;
   SmallVector<NestOutput> outputs;
   for (auto [result, reduction] : llvm::zip(written, reductions)) {
-    Type element = getElementType(result);
-    OpOperand *overwritten = reduction ? nullptr : getOverwritten(result);
-    std::optional<Allocation> reused;
-    if (overwritten && getElementType(overwritten->get()) == element &&
-        llvm::is_contained(operands, overwritten->get()))
-      reused = moveOut(overwritten->get(), Placement::Anywhere);
-    Buffer target =
-        allocations
-            .emplace_back(reused ? *reused : allocate(element, shapes[result.getResultNumber()]))
-            .buffer;
+    const Shape &own = shapes[result.getResultNumber()];
+    allocations.push_back(reduction ? allocateFor(result, own, {}, /*byColumns=*/false)
+                                    : allocateFor(result, own, operands, byColumns));
+    Buffer target = allocations.back().buffer;
     outputs.push_back(reduction ? startReduction(*this, target, reduction.getCombiner(),
                                                  reduction.getAxes(), shape)
                                 : NestOutput{target});

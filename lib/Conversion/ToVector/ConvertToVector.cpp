@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CONVERTTOVECTOR
@@ -20,12 +21,27 @@ static Value emitElementOp(Operation *op, ArithmeticEmitter &emit) {
                           op->getResultTypes()[0]);
 }
 
+static SmallVector<Value> emitPacked(PackedOp op, ArithmeticEmitter &emit) {
+  emit.location = op.getLoc();
+  llvm::SaveAndRestore width(emit.width, op.getNumOperands());
+  Type element = emit.builder.getF64Type();
+  Value lanes = emit.create<vector::BroadcastOp>(emit.getValueType(element), op.getOperand(0));
+  for (int64_t lane : llvm::seq(1U, emit.width))
+    lanes = emit.create<vector::InsertOp>(op.getOperand(lane), lanes, lane);
+  lanes = emit.call(op.getFunction(), emit.wrap(lanes, element)).value;
+  return llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) {
+    return emit.create<vector::ExtractOp>(lanes, lane);
+  });
+}
+
 static void lowerScalarOp(Operation *op, ArithmeticEmitter &emit) {
   emit.builder.setInsertionPoint(op);
   if (auto sum = dyn_cast<AccumulateOp>(op))
     emitScalarAccumulate(emit, sum, sum.getIndex(), sum.getValue());
   else if (auto lookup = dyn_cast<LookupOp>(op))
     lookup.replaceAllUsesWith(emitLookup(emit, lookup, lookup.getIndex()));
+  else if (auto packed = dyn_cast<PackedOp>(op))
+    packed.replaceAllUsesWith(emitPacked(packed, emit));
   else
     op->getResult(0).replaceAllUsesWith(emitElementOp(op, emit));
   op->erase();
@@ -72,7 +88,7 @@ struct ConvertToVector : impl::ConvertToVectorBase<ConvertToVector> {
       }
       if (isa<ViewOp>(op))
         views.push_back(op);
-      if (!isa<ElementOp, ConstantOp, LookupOp, AccumulateOp>(op) ||
+      if (!isa<ElementOp, ConstantOp, LookupOp, AccumulateOp, PackedOp>(op) ||
           !llvm::all_of(op->getResultTypes(), isElementType))
         return WalkResult::advance();
       lowerScalarOp(op, emit);

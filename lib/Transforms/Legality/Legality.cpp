@@ -28,23 +28,22 @@ static LogicalResult checkFunction(func::FuncOp function) {
     if (!isValueType(type))
       return function.emitError() << "cannot be lowered: tgraph has no values of type " << type;
 
-  return failure(function.getBody()
-                     .walk([](Operation *op) -> WalkResult {
-                       if (isa<func::CallOp>(op))
-                         return op->emitError("cannot be lowered: calls need the phase 'inline'");
-                       if (isa<ConvolveOp>(op))
-                         return op->emitError()
-                                << "'" << op->getName() << "' has no implementation: include "
-                                << "the tag 'convolution', or the phase 'conv-direct'";
-                       if (!isa<func::ReturnOp>(op) &&
-                           (!isa_and_present<TGraphDialect>(op->getDialect()) ||
-                            isa<ViewOp, GuardOp, LookupOp, AccumulateOp, FunctionAddressOp>(op)))
-                         return op->emitError()
-                                << "'" << op->getName() << "' cannot be lowered by tgraph";
-                       auto constant = dyn_cast<ConstantOp>(op);
-                       return constant ? checkResource(constant) : success();
-                     })
-                     .wasInterrupted());
+  return failure(
+      function.getBody()
+          .walk([](Operation *op) -> WalkResult {
+            if (isa<func::CallOp>(op))
+              return op->emitError("cannot be lowered: calls need the phase 'inline'");
+            if (isa<ConvolveOp>(op))
+              return op->emitError() << "'" << op->getName() << "' has no implementation: include "
+                                     << "the tag 'convolution', or the phase 'conv-direct'";
+            if (!isa<func::ReturnOp>(op) &&
+                (!isa_and_present<TGraphDialect>(op->getDialect()) ||
+                 isa<ViewOp, GuardOp, LookupOp, AccumulateOp, PackedOp, FunctionAddressOp>(op)))
+              return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
+            auto constant = dyn_cast<ConstantOp>(op);
+            return constant ? checkResource(constant) : success();
+          })
+          .wasInterrupted());
 }
 
 LogicalResult checkLegality(ModuleOp module) {
