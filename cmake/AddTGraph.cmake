@@ -6,10 +6,26 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()
 
+if(TGRAPH_SANITIZE)
+  # The check of function types reads a tag that compiled code lacks.
+  set(TGRAPH_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize=function,vptr -shared-libsan)
+  add_compile_options(${TGRAPH_SANITIZER_FLAGS} -fsanitize=fuzzer-no-link -fno-sanitize-recover=all
+                      -fno-sanitize-coverage=stack-depth,trace-cmp -gline-tables-only)
+  add_link_options(${TGRAPH_SANITIZER_FLAGS} -frtlib-add-rpath)
+endif()
+
 # Gives a target the generated headers and the precompiled header.
 function(tgraph_use_mlir target)
   add_dependencies(${target} TGraphGenerated)
   target_precompile_headers(${target} REUSE_FROM TGraphPrecompiled)
+endfunction()
+
+# Installs TGraph<name>, which `find_package` then gives as TGraph::<name>.
+function(tgraph_export target)
+  string(REGEX REPLACE "^TGraph" "" name ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ${target} EXPORT TGraphTargets INCLUDES DESTINATION include
+          ARCHIVE DESTINATION ${TGRAPH_RUNTIME_DIR} LIBRARY DESTINATION lib)
 endfunction()
 
 # add_tgraph_library(<name> <source>... LINK <library>...)
@@ -17,13 +33,17 @@ function(add_tgraph_library name)
   cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
   add_library(${name} STATIC ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${arg_LINK})
+  target_link_libraries(${name} INTERFACE $<INSTALL_INTERFACE:TGraph::MLIR>)
   tgraph_use_mlir(${name})
+  tgraph_export(${name})
 endfunction()
 
 # Shared libraries take 40 ms to load, which every `import tgraph` would pay. The archives also keep
 # this LLVM's symbols apart from those of Numba and JAX. A linker reads only the members it needs.
+# The system's libstdc++, if it were loaded first, would be too old for conda's packages.
 function(tgraph_link_mlir_statically target)
   file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
-  target_link_libraries(${target} PRIVATE "$<LINK_GROUP:RESCAN,${archives}>" z zstd)
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL,--gc-sections)
+  target_link_libraries(${target} PRIVATE "$<LINK_GROUP:RESCAN,${archives}>" :libz.a :libzstd.a)
+  target_link_options(${target} PRIVATE $<$<NOT:$<BOOL:${TGRAPH_SANITIZE}>>:-static-libstdc++>
+                                        LINKER:--exclude-libs,ALL,--gc-sections)
 endfunction()

@@ -10,7 +10,8 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 
-find_library(SLEEF_LIBRARY sleef REQUIRED)
+# By the name that programs load it under, because a copy is installed.
+find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
 
 # Draws come from NumPy's own samplers, so even the tools need NumPy when they are built.

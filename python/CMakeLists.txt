@@ -4,6 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Callable.cpp
+  native/Compiler.cpp
   native/Generators.cpp
   native/Graph.cpp
   native/Module.cpp
@@ -12,6 +13,18 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Values.cpp
   native/Walker.cpp
 )
-target_link_libraries(_native PRIVATE TGraphEngine TGraphImport Python::NumPy)
+target_link_libraries(_native PRIVATE TGraphEngine Python::NumPy)
 tgraph_link_mlir_statically(_native)
-install(TARGETS _native LIBRARY DESTINATION tgraph COMPONENT python)
+
+tgraph_notice(nanobind ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE
+                       ${nanobind_ROOT}/../LICENSE)
+
+# The package holds the tools and their libraries in the layout of an installation.
+set(tools tgraph/_tools)
+set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/_tools/${TGRAPH_RUNTIME_DIR})
+set(in_package COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS _native LIBRARY DESTINATION tgraph ${in_package})
+install(TARGETS tgraph-tools RUNTIME DESTINATION ${tools}/bin ${in_package})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR} DESTINATION ${tools}/lib ${in_package})
+install(DIRECTORY ${TGRAPH_NOTICES_DIR} DESTINATION tgraph ${in_package})
+install(FILES _tgraph_tools.py DESTINATION . ${in_package})

@@ -1,12 +1,14 @@
 find_package(GTest REQUIRED)
 
-add_executable(tgraph-unit-tests unit/Arena.cpp unit/Engine.cpp unit/Partition.cpp
+add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/Engine.cpp unit/Partition.cpp
                                  unit/PhaseRegistry.cpp)
 target_include_directories(tgraph-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(tgraph-unit-tests PRIVATE TGraphEngine MLIR LLVM GTest::gtest_main)
+target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine MLIR LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)
 
 find_program(LIT NAMES lit lit.py llvm-lit REQUIRED
              HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR})
+
+add_subdirectory(fuzz)

@@ -1,6 +1,7 @@
 #include "CodeGen.h"
 
 #include "tgraph/Conversion/Passes.h"
+#include "tgraph/Runtime/Arena.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -9,11 +10,11 @@
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
-#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/ThreadPool.h"
 #include "llvm/Target/TargetMachine.h"
@@ -184,8 +185,22 @@ Expected<tgraph::ObjectFiles> tgraph::emitObjects(mlir::ModuleOp module) {
   for (Job &job : jobs) {
     if (!job.problem.empty())
       return createStringError(job.problem);
-    objects.push_back(std::make_unique<SmallVectorMemoryBuffer>(std::move(job.object),
-                                                                /*RequiresNullTerminator=*/false));
+    objects.emplace_back(job.object.begin(), job.object.end());
   }
   return objects;
+}
+
+Expected<std::string> tgraph::emitData(ArrayRef<DataSymbol> symbols) {
+  Job job;
+  job.module = std::make_unique<Module>("data", *job.context);
+  for (const DataSymbol &symbol : symbols) {
+    Constant *bytes = ConstantDataArray::getString(*job.context, symbol.bytes, /*AddNull=*/false);
+    auto *global = new GlobalVariable(*job.module, bytes->getType(), symbol.isConstant,
+                                      GlobalValue::ExternalLinkage, bytes, symbol.name);
+    global->setAlignment(Align(runtime::Arena::kAlignment));
+  }
+  job.generate();
+  if (!job.problem.empty())
+    return createStringError(job.problem);
+  return std::string(job.object.begin(), job.object.end());
 }

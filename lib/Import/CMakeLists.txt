@@ -6,6 +6,8 @@ add_tgraph_library(TGraphImport
   GraphBuilder.cpp
   Indexing.cpp
   LazyBranches.cpp
+  Source.cpp
   TappedScan.cpp
+  TextScreen.cpp
   LINK TGraphDialect
 )

@@ -1,5 +1,6 @@
 // A graph has no scopes: a branch of an ifelse is whatever its result depends on.
 
+#include "tgraph/Dialect/Limits.h"
 #include "tgraph/Import/GraphBuilder.h"
 
 using namespace tgraph;
@@ -13,6 +14,13 @@ static Block *getBranch(Operation *user, Block &top) {
     if (!isa<IfElseOp>(block->getParentOp()))
       branch = block->getParentOp()->getBlock();
   return branch;
+}
+
+static unsigned getNesting(Block *block) {
+  unsigned depth = 0;
+  for (; !isa<func::FuncOp>(block->getParentOp()); block = block->getParentOp()->getBlock())
+    ++depth;
+  return depth;
 }
 
 static bool encloses(Block *outer, Block *inner) {
@@ -58,6 +66,9 @@ void tgraph::sinkIntoBranches(Block &block) {
     Blocks homes = isa<ConstantOp>(op) ? Blocks() : findHomes(op, block);
     if (homes.empty() || homes.size() - 1 > spareCopies)
       continue;
+    // `checkLimits` will refuse the module, which must stay shallow enough to be destroyed.
+    if (op->getNumRegions() > 0 && getNesting(homes[0]) > kMaxNesting)
+      return;
     spareCopies -= homes.size() - 1;
     for (Block *home : llvm::drop_begin(homes)) {
       Operation *copy = OpBuilder::atBlockBegin(home).clone(*op);

@@ -33,29 +33,39 @@ struct Flags : PassPipelineOptions<Flags> {
 } // namespace
 
 /// `include` is what to run unless the flags say otherwise.
+static llvm::Expected<PipelineOptions> readFlags(Flags &flags, StringRef text,
+                                                 std::vector<std::string> include) {
+  std::string problem;
+  llvm::raw_string_ostream stream(problem);
+  if (failed(flags.parseFromString(text, stream)))
+    return llvm::createStringError(StringRef(problem).rtrim());
+  if (!flags.include.empty())
+    include.assign(flags.include.begin(), flags.include.end());
+  return PipelineOptions{
+      std::move(include), {flags.exclude.begin(), flags.exclude.end()}, flags.stopAfter, flags.cpu};
+}
+
+llvm::Expected<PipelineOptions> tgraph::parsePipelineOptions(StringRef text) {
+  Flags flags;
+  return readFlags(flags, text, PipelineOptions().include);
+}
+
 static void registerPipeline(StringRef name, StringRef description,
                              std::vector<std::string> include) {
   auto build = [include =
                     std::move(include)](OpPassManager &manager, StringRef text,
                                         function_ref<LogicalResult(const Twine &)> reportError) {
     Flags flags;
-    std::string problem;
-    llvm::raw_string_ostream stream(problem);
-    if (failed(flags.parseFromString(text, stream)))
-      return reportError(problem);
-    PipelineOptions options{flags.include.empty() ? include
-                                                  : std::vector<std::string>(flags.include.begin(),
-                                                                             flags.include.end()),
-                            {flags.exclude.begin(), flags.exclude.end()},
-                            flags.stopAfter,
-                            flags.cpu};
-    llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
+    llvm::Expected<PipelineOptions> options = readFlags(flags, text, include);
+    if (!options)
+      return reportError(llvm::toString(options.takeError()));
+    llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(*options);
     if (!phases)
       return reportError(llvm::toString(phases.takeError()));
     for (const Phase &phase : *phases) {
       if (flags.printPhases)
         llvm::errs() << llvm::format("%5g  ", phase.position) << phase.name << '\n';
-      phase.populate(manager, options);
+      phase.populate(manager, *options);
     }
     return success();
   };

@@ -1,5 +1,6 @@
 add_library(TGraphRuntime STATIC
   Arena.cpp
+  Caller.cpp
   Context.cpp
   List.cpp
   Math.cpp
@@ -28,18 +29,34 @@ add_library(TGraphRuntime STATIC
   Tiles.cpp
 )
 target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-target_link_libraries(TGraphRuntime PRIVATE ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY} ${SLEEF_LIBRARY}
-                                            ${CMAKE_DL_LIBS})
+# A library that `tgraph-compile` links then keeps only what it uses.
+target_compile_options(TGraphRuntime PRIVATE -ffunction-sections -fdata-sections)
+foreach(library IN ITEMS ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY} ${SLEEF_LIBRARY})
+  cmake_path(GET library FILENAME name)
+  target_link_libraries(TGraphRuntime PRIVATE
+    $<BUILD_INTERFACE:${library}> $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${TGRAPH_RUNTIME_DIR}/${name}>)
+endforeach()
+target_link_libraries(TGraphRuntime PRIVATE ${CMAKE_DL_LIBS})
+tgraph_export(TGraphRuntime)
 
-function(add_vector_kernels isa)
-  add_library(TGraph${isa}Kernels OBJECT Vector/Kernels.cpp)
-  target_compile_definitions(TGraph${isa}Kernels PRIVATE TGRAPH_GETTER=get${isa}Kernels)
-  target_compile_options(TGraph${isa}Kernels PRIVATE -Wno-psabi ${ARGN})
-  target_sources(TGraphRuntime PRIVATE $<TARGET_OBJECTS:TGraph${isa}Kernels>)
+function(add_vector_kernels name isa)
+  add_library(TGraph${name}Kernels OBJECT Vector/Kernels.cpp)
+  target_compile_definitions(TGraph${name}Kernels PRIVATE TGRAPH_GETTER=get${name}Kernels
+                                                          TGRAPH_ISA=${isa})
+  target_compile_options(TGraph${name}Kernels PRIVATE -Wno-psabi -ffunction-sections ${ARGN})
+  target_sources(TGraphRuntime PRIVATE $<TARGET_OBJECTS:TGraph${name}Kernels>)
 endfunction()
 
-add_vector_kernels(Baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_vector_kernels(Avx2 -mavx2 -mfma)
-  add_vector_kernels(Avx512 -mavx512vl -mavx512dq -mfma -mprefer-vector-width=512)
+  add_vector_kernels(Baseline sse2)
+  add_vector_kernels(Avx2 avx2 -mavx2 -mfma)
+  add_vector_kernels(Avx512 avx512 -mavx512vl -mavx512dq -mfma -mprefer-vector-width=512)
+else()
+  add_vector_kernels(Baseline none)
 endif()
+
+# The tools look for these beside their own folder, in the build tree as in an installation.
+set(runtime_files $<TARGET_FILE:TGraphRuntime> ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY})
+add_custom_command(TARGET TGraphRuntime POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy_if_different
+                   ${runtime_files} ${SLEEF_LIBRARY} ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})

@@ -107,13 +107,18 @@ std::string formatMessage(std::string_view message, int64_t first, int64_t secon
   return text;
 }
 
-void tgraph_fail(Context *context, const char *site, int64_t first, int64_t second) {
+void tgraph_fail(Context *context, const char *site, const char *places, int64_t first,
+                 int64_t second) {
   std::string_view exception = site;
   std::string_view message = site + exception.size() + 1;
   if (!exception.empty())
     context->fail(exception, formatMessage(message, first, second));
-  if (context->failure.location.empty())
-    context->failure.location = site + exception.size() + message.size() + 2;
+  if (!context->failure.location.empty())
+    return;
+  const char *number = site + exception.size() + message.size() + 2;
+  for (uint64_t skipped = std::strtoull(number, nullptr, 10); skipped > 0; --skipped)
+    places += std::strlen(places) + 1;
+  context->failure.location = places;
 }
 
 uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {

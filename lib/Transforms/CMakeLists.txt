@@ -11,6 +11,7 @@ add_tgraph_library(TGraphTransforms
   Canonicalize/Vectors.cpp
   Canonicalize/Writes.cpp
   Convolution/Convolution.cpp
+  Draw/Draw.cpp
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
   Guards/HoistGuards.cpp

@@ -211,6 +211,7 @@ void bindCallable(nb::module_ &module) {
   nb::class_<Callable>(module, "Callable", nb::dynamic_attr())
       .def(nb::init<std::shared_ptr<Executable>, std::vector<Input>, std::vector<Output>,
                     std::vector<Foreign>, nb::object>())
+      .def_ro("executable", &Callable::executable)
       .def_rw("plain_arguments", &Callable::plainArguments)
       .def("__call__", [](Callable &callable) { return callable.call(); });
 

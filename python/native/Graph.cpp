@@ -1,30 +1,17 @@
-// Building a module from Python, and running the pipeline on it.
+// Building a module from Python.
 
 #include "Graph.h"
 
 #include "Bindings.h"
 #include "Casters.h"
-#include "tgraph/Engine/Executable.h"
+#include "tgraph/Runtime/Routines.h"
 
 #include "mlir/IR/AsmState.h"
-#include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace nanobind::literals;
 
 namespace tgraph::python {
-
-void Graph::run(function_ref<LogicalResult()> action) {
-  std::string report;
-  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
-    llvm::raw_string_ostream stream(report);
-    if (auto file = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-      stream << file.getFilename().getValue() << ':' << file.getLine() << ": ";
-    stream << diagnostic << '\n';
-  });
-  if (failed(verify(*module)) || failed(action()))
-    throw nb::value_error(StringRef(report).rtrim().str().c_str());
-}
 
 Type Graph::findElement(StringRef dtype) {
   bool isUnsigned = dtype.consume_front("u");
@@ -36,6 +23,11 @@ Type Graph::findElement(StringRef dtype) {
       .Case("float32", ops.getF32Type())
       .Case("bool", ops.getI1Type())
       .Default({});
+}
+
+void Graph::nameArgument(unsigned position, StringRef name) {
+  auto function = llvm::cast<func::FuncOp>(module->getBody()->front());
+  function.setArgAttr(position, TGraphDialect::kNameAttr, ops.getStringAttr(name));
 }
 
 Value Graph::arrayConstant(PyArrayObject *array, Type element) {
@@ -55,14 +47,6 @@ Value Graph::arrayConstant(PyArrayObject *array, Type element) {
       llvm::cast<ShapedType>(type), "data",
       UnmanagedAsmResourceBlob::allocateWithAlign(bytes, getByteWidth(element), giveBack)));
 }
-
-namespace {
-struct Compiled {
-  std::shared_ptr<Executable> executable;
-  std::vector<PhaseReport> phases;
-  std::vector<int64_t> foreignIds;
-};
-} // namespace
 
 static Type getType(Graph &graph, StringRef dtype,
                     const std::vector<std::optional<int64_t>> &shape) {
@@ -107,33 +91,6 @@ static SmallVector<Value> makeRandom(Graph &graph, StringRef distribution, Value
       ->getResults();
 }
 
-static std::string print(Graph &graph, const std::optional<PipelineOptions> &options) {
-  graph.run([&] { return options ? runPipeline(*graph.module, *options) : success(); });
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  graph.module->print(stream);
-  return text;
-}
-
-/// `onPhase` hears the name of each phase that ends. If it or a signal raises, the compilation
-/// stops.
-static Compiled compile(Graph &graph, const PipelineOptions &options, const nb::callable &onPhase) {
-  Compiled compiled;
-  auto afterPhase = [&](PhaseReport report) {
-    if (report.name == "legality")
-      graph.module->walk(
-          [&](ForeignOp op) { compiled.foreignIds.push_back(op.getIdAttr().getInt()); });
-    if (PyErr_CheckSignals() < 0)
-      throw nb::python_error();
-    onPhase(compiled.phases.emplace_back(std::move(report)).name);
-  };
-  graph.run([&] {
-    compiled.executable = Executable::compile(*graph.module, options, afterPhase);
-    return success(compiled.executable != nullptr);
-  });
-  return compiled;
-}
-
 static void bindOperands(nb::module_ &module) {
   nb::class_<Type>(module, "Type"); // NOLINT(bugprone-unused-raii)
   nb::class_<Value>(module, "Value")
@@ -175,29 +132,8 @@ static void bindOperands(nb::module_ &module) {
            [](TappedScan &loop, Value length, Type row) { loop.stacks.push_back({length, row}); });
 }
 
-static void bindPipeline(nb::module_ &module) {
-  using Tags = std::vector<std::string>;
-  nb::class_<PipelineOptions>(module, "PipelineOptions")
-      .def(nb::init<Tags, Tags, std::string, std::string, bool>(), "include"_a, "exclude"_a,
-           "stop_after"_a, "cpu"_a, "verify_each"_a);
-  nb::class_<PhaseReport>(module, "PhaseReport")
-      .def_ro("name", &PhaseReport::name)
-      .def_ro("seconds", &PhaseReport::seconds)
-      .def_ro("ops", &PhaseReport::ops)
-      .def_ro("rewrites", &PhaseReport::rewrites);
-  nb::class_<Executable>(module, "Executable"); // NOLINT(bugprone-unused-raii)
-  nb::class_<Compiled>(module, "Compiled")
-      .def_ro("executable", &Compiled::executable)
-      .def_ro("phases", &Compiled::phases)
-      .def_ro("foreign_ids", &Compiled::foreignIds);
-
-  module.def("tags", [] { return PhaseRegistry::global().getTags(); });
-  module.def("resolve_phases", [](const PipelineOptions &options) {
-    llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
-    if (!phases)
-      throw nb::value_error(llvm::toString(phases.takeError()).c_str());
-    return llvm::map_to_vector(*phases, std::mem_fn(&Phase::name));
-  });
+void bindGraph(nb::module_ &module) {
+  bindOperands(module);
   module.def("describe_routine", [](std::string_view name) {
     auto describe = [](const std::vector<runtime::Routine::Argument> &arguments) {
       return llvm::map_to_vector(arguments, [](const auto &argument) {
@@ -207,11 +143,6 @@ static void bindPipeline(nb::module_ &module) {
     const runtime::Routine &routine = *runtime::findRoutine(name);
     return std::pair(describe(routine.operands), describe(routine.results));
   });
-}
-
-void bindGraph(nb::module_ &module) {
-  bindOperands(module);
-  bindPipeline(module);
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<>())
       .def("array_type", getType)
@@ -221,14 +152,7 @@ void bindGraph(nb::module_ &module) {
            [](Graph &graph, Type item) -> Type { return ListType::get(&graph.context, item); })
       .def("add_argument", &Graph::addArgument)
       .def("finish", &Graph::finish)
-      .def("count_ops",
-           [](Graph &graph) {
-             size_t ops = 0;
-             graph.module->getBody()->walk([&](Operation *) { ++ops; });
-             return ops;
-           })
-      .def("print", print, "options"_a.none())
-      .def("compile", compile)
+      .def("name_argument", &Graph::nameArgument)
 
       .def("constant", [](Graph &graph, nb::handle array,
                           Type element) { return graph.arrayConstant(asArray(array), element); })

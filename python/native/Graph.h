@@ -23,9 +23,8 @@ struct Graph : OwnedModule, GraphBuilder {
   Type findElement(StringRef dtype);
   /// `array` is C-contiguous, in native byte order, and of this element type.
   Value arrayConstant(PyArrayObject *array, Type element);
-
-  /// Verifies the module and runs `action`, turning diagnostics into an exception.
-  void run(function_ref<LogicalResult()> action);
+  /// For a function that is finished.
+  void nameArgument(unsigned position, StringRef name);
 };
 
 } // namespace tgraph::python

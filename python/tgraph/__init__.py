@@ -8,7 +8,8 @@ from types import ModuleType
 
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._function import function
-from tgraph._inspect import explain, to_mlir
+from tgraph._inspect import explain, to_dot, to_mlir
+from tgraph._library import compile_library
 from tgraph._mode import mode, set_default
 from tgraph._mrg import MRG31k3p
 from tgraph._report import Explanation, PhaseReport
@@ -18,10 +19,12 @@ __all__ = [
     "MRG31k3p",
     "PhaseReport",
     "PythonFallbackWarning",
+    "compile_library",
     "explain",
     "function",
     "mode",
     "set_default",
+    "to_dot",
     "to_mlir",
 ]
 

@@ -11,9 +11,12 @@ from types import SimpleNamespace
 from typing import Any
 
 import pytensor
+from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.basic import Variable
+from pytensor.graph.traversal import graph_inputs
 
 from tgraph import _native
+from tgraph._cache import open_cache, pickled_code
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._importer import Importer
 from tgraph._report import Explanation, PhaseReport
@@ -23,6 +26,7 @@ from tgraph._types import is_array, is_tensor, kind_of
 # A warning points at the first caller outside these.
 LIBRARY_FOLDERS = (f"{Path(__file__).parent}/", f"{Path(pytensor.__file__).parent}/")
 _SECONDS_BEFORE_PROGRESS = 2.0
+_REUSED = {_native.Origin.CACHED: "hit", _native.Origin.SAVED: "pickle"}
 
 
 @contextlib.contextmanager
@@ -52,6 +56,21 @@ def import_graph(
         for position, variable in enumerate(graph.inputs):
             importer.add_input(variable, position in updated)
         importer.graph.finish([importer.value(output) for output in graph.outputs])
+    return importer
+
+
+def import_named(
+    inputs: Sequence[Variable], outputs: Variable | Sequence[Variable], request: Request
+) -> Importer:
+    """For a graph that leaves Python. Shared variables become arguments that follow `inputs`."""
+    results = [outputs] if isinstance(outputs, Variable) else list(outputs)
+    leaves = graph_inputs(results, blockers=inputs)
+    arguments = [*inputs, *(v for v in leaves if isinstance(v, SharedVariable) and v not in inputs)]
+    importer = import_graph(arguments, results, request)
+    for position, variable in enumerate(arguments):
+        if variable.name:
+            name = variable.name.encode(errors="backslashreplace").decode()
+            importer.graph.name_argument(position, name)
     return importer
 
 
@@ -94,12 +113,17 @@ def compile_graph(
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
     if (pools := sys.modules.get("multiprocessing")) and pools.parent_process():
         _native.prefer_one_thread()
-    imported = PhaseReport("import", importer.seconds, importer.graph.count_ops(), {})
+    phases, cache = [], open_cache()
     with _Progress(importer.seconds) as progress:
-        progress("import")
-        compiled = importer.graph.compile(options, progress)
 
-    live = [importer.fallbacks[i] for i in compiled.foreign_ids if i in importer.fallbacks]
+        def record(name: str, seconds: float, ops: int, rewrites: dict[str, int]) -> None:
+            phases.append(PhaseReport(name, seconds, ops, rewrites))
+            progress(name)
+
+        record("import", importer.seconds, _native.count_ops(importer.graph), {})
+        executable = _native.compile(importer.graph, options, record, pickled_code.get(), cache)
+
+    live = [importer.fallbacks[i] for i in executable.foreign_ids if i in importer.fallbacks]
     fallbacks = tuple(dict.fromkeys(str(fallback.op) for fallback in live))
     for name in fallbacks:
         warnings.warn(
@@ -111,7 +135,7 @@ def compile_graph(
 
     updated = set(updates.values())
     call = _native.Callable(
-        compiled.executable,
+        executable,
         [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
         [
             _native.Output(kind_of(variable.type), updates.get(k))
@@ -120,5 +144,5 @@ def compile_graph(
         importer.foreigns,
         importer.exceptions.raise_failure,
     )
-    phases = [PhaseReport(p.name, p.seconds, p.ops, p.rewrites) for p in compiled.phases]
-    return call, Explanation((imported, *phases), fallbacks)
+    outcome = _REUSED.get(executable.origin, "miss" if cache else "off")
+    return call, Explanation(tuple(phases), fallbacks, outcome)

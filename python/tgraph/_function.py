@@ -8,11 +8,11 @@ import pytensor
 from pytensor.compile.executor import Function
 from pytensor.compile.io import In
 from pytensor.compile.maker import UnusedInputError
-from pytensor.compile.mode import Mode, get_mode
+from pytensor.compile.mode import Mode
 from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.basic import Constant, Variable
 
-from tgraph._linker import TGraphLinker
+from tgraph._linker import get_own_mode
 from tgraph._maker import Maker, NeedsRewriteError
 from tgraph._requests import plain_request
 
@@ -86,9 +86,7 @@ def function(
 
     `mode` may be a variant from `tgraph.mode`.
     """
-    mode = get_mode(mode or "TGRAPH")
-    if not isinstance(mode, Mode) or not isinstance(mode.linker, TGraphLinker):
-        raise ValueError(f"tgraph.function needs one of tgraph's modes, not {mode}")
+    mode = get_own_mode(mode)
     updates, givens = _pairs(updates), _pairs(givens)
     options: dict[str, Any] = {
         "name": name,

@@ -3,30 +3,52 @@
 from collections.abc import Sequence
 
 from pytensor.compile.executor import Function
-from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.basic import Variable
-from pytensor.graph.traversal import graph_inputs
 
 from tgraph import _native
-from tgraph._compile import import_graph
+from tgraph._compile import import_named
 from tgraph._report import Explanation
 from tgraph._requests import Request
 
 
+def _run_until(phase: str) -> _native.PipelineOptions:
+    return _native.PipelineOptions(["fast_run"], [], phase, "host", verify_each=False)
+
+
+def _choose_phases(before: str | None, after: str | None) -> _native.PipelineOptions | None:
+    if before is not None and after is not None:
+        raise ValueError("give `before` or `after`, not both")
+    if before is not None:
+        earlier = [name for name in _native.resolve_phases(_run_until(before)) if name != before]
+        after = earlier[-1] if earlier else None
+    return None if after is None else _run_until(after)
+
+
 def to_mlir(
-    inputs: Sequence[Variable], outputs: Variable | Sequence[Variable], *, after: str | None = None
+    inputs: Sequence[Variable],
+    outputs: Variable | Sequence[Variable],
+    *,
+    before: str | None = None,
+    after: str | None = None,
 ) -> str:
-    """The graph as an MLIR module: as imported, or as the phase named by `after` leaves it.
+    """The graph as an MLIR module: as imported, or just before or after the named phase.
 
     Shared variables become arguments that follow `inputs`.
     """
-    results = [outputs] if isinstance(outputs, Variable) else list(outputs)
-    leaves = graph_inputs(results, blockers=inputs)
-    shared = [v for v in leaves if isinstance(v, SharedVariable) and v not in inputs]
-    graph = import_graph([*inputs, *shared], results, Request()).graph
-    if after is None:
-        return graph.print(None)
-    return graph.print(_native.PipelineOptions(["fast_run"], [], after, "host", verify_each=False))
+    options = _choose_phases(before, after)
+    return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture=False)
+
+
+def to_dot(
+    inputs: Sequence[Variable],
+    outputs: Variable | Sequence[Variable],
+    *,
+    before: str | None = None,
+    after: str | None = None,
+) -> str:
+    """As `to_mlir`, but a picture in Graphviz's language."""
+    options = _choose_phases(before, after)
+    return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture=True)
 
 
 def explain(function: Function) -> Explanation:

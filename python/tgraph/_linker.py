@@ -4,6 +4,7 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
+from pytensor.compile.mode import Mode, get_mode
 from pytensor.graph.basic import Variable
 from pytensor.link.basic import Container, Linker
 
@@ -69,3 +70,10 @@ class TGraphLinker(Linker):
             inputs,
             [Container(variable, [None], readonly=True) for variable in fgraph.outputs],
         )
+
+
+def get_own_mode(mode: str | Mode | None) -> Mode:
+    found = get_mode(mode or "TGRAPH")
+    if not isinstance(found, Mode) or not isinstance(found.linker, TGraphLinker):
+        raise ValueError(f"this needs one of tgraph's modes, not {found}")
+    return found

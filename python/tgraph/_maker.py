@@ -1,6 +1,7 @@
 """Makes PyTensor's Function objects without the FunctionGraph that its own maker builds."""
 
 import functools
+import threading
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +20,7 @@ from tgraph import _native
 from tgraph._compile import LIBRARY_FOLDERS, importing
 from tgraph._importer import Importer
 from tgraph._linker import ImportedGraph
+from tgraph._pickling import reduce_function
 from tgraph._requests import has_named_dimensions, plain_request
 
 
@@ -26,10 +28,10 @@ class CompiledFunction(executor.Function):
     """Pickled functions name this class, so it must stay where it is."""
 
     __call__ = _native.call_function
-    _call_in_python = executor.Function.__call__
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._cells_lock = threading.RLock()
         explicit = [spec for spec in self.maker.inputs if not spec.implicit]
         is_plain = all(
             spec.value is None and spec.update is None and not spec.strict and spec is position
@@ -37,8 +39,13 @@ class CompiledFunction(executor.Function):
         )
         self.vm.plain_arguments = len(explicit) if is_plain else -1
 
+    def _call_in_python(self, /, *args: Any, **kwargs: Any) -> Any:
+        # PyTensor passes arguments through cells that every caller shares.
+        with self._cells_lock:
+            return executor.Function.__call__(self, *args, **kwargs)
+
     def __reduce__(self) -> Any:
-        return executor._pickle_Function(self)
+        return reduce_function(self)
 
 
 class NeedsRewriteError(Exception):

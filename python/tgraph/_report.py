@@ -1,5 +1,8 @@
 """What a compilation did."""
 
+import html
+import shutil
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -16,19 +19,46 @@ class PhaseReport:
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """The steps of a compilation in order, and the Ops that run in Python. Prints as a table."""
+    """The steps of a compilation in order, and the Ops that run in Python. Shows as a table.
+
+    `cache` is "miss", "hit", "off", or "pickle" for code that came with a pickled function. For
+    code that was reused, the phases say what they once did, and have no time.
+    """
 
     phases: tuple[PhaseReport, ...]
     fallbacks: tuple[str, ...]
+    cache: str
 
-    def __repr__(self) -> str:
-        lines = [f"{'phase':<15}{'ms':>9}{'ops':>9}  rewrites"]
+    def _rows(self) -> list[tuple[str, str, str, str]]:
+        rows = [("phase", "ms", "ops", "rewrites")]
         for phase in self.phases:
             by_count = sorted(phase.rewrites.items(), key=lambda item: -item[1])
-            fired = ", ".join(f"{name} ({count})" for name, count in by_count)
-            lines.append(
-                f"{phase.name:<15}{1e3 * phase.seconds:>9.2f}{phase.ops or '':>9}  {fired}".rstrip()
-            )
-        lines.append(f"{'total':<15}{1e3 * sum(phase.seconds for phase in self.phases):>9.2f}")
-        lines.append(f"Python fallbacks: {', '.join(self.fallbacks) or 'none'}")
-        return "\n".join(lines)
+            fired = ", ".join(f"{name}\N{NO-BREAK SPACE}({count})" for name, count in by_count)
+            time = f"{1e3 * phase.seconds:.2f}" if phase.seconds else ""
+            rows.append((phase.name, time, str(phase.ops or ""), fired))
+        return [*rows, ("total", f"{1e3 * sum(p.seconds for p in self.phases):.2f}", "", "")]
+
+    def _notes(self) -> list[str]:
+        return [f"Cache: {self.cache}", f"Python fallbacks: {', '.join(self.fallbacks) or 'none'}"]
+
+    def __repr__(self) -> str:
+        lines = []
+        for name, time, ops, fired in self._rows():
+            start = f"{name:<15}{time:>9}{ops:>9}  "
+            width = max(shutil.get_terminal_size().columns - len(start), 40)
+            for part in textwrap.wrap(
+                fired, width, break_on_hyphens=False, break_long_words=False
+            ) or [""]:
+                lines.append((start + part).replace("\N{NO-BREAK SPACE}", " ").rstrip())
+                start = " " * len(start)
+        return "\n".join([*lines, *self._notes()])
+
+    def _repr_html_(self) -> str:
+        def render(row: tuple[str, ...], tag: str) -> str:
+            sides = zip(("left", "right", "right", "left"), map(html.escape, row), strict=True)
+            cells = (f'<{tag} style="text-align: {side}">{text}</{tag}>' for side, text in sides)
+            return f"<tr>{''.join(cells)}</tr>"
+
+        head, *body = self._rows()
+        table = render(head, "th") + "".join(render(row, "td") for row in body)
+        return f"<table>{table}</table><p>{'<br/>'.join(map(html.escape, self._notes()))}</p>"

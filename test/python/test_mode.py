@@ -30,7 +30,13 @@ def test_tags_choose_phases():
     }
     assert "scan" not in phases_of(tgraph.mode(include="fast_compile"))
     assert "scan" in phases_of(tgraph.mode(include="fast_compile").including("scan"))
-    assert phases_of(tgraph.mode(include=[])) == ["import", "legality", "lowering", "codegen"]
+    assert phases_of(tgraph.mode(include=[])) == [
+        "import",
+        "legality",
+        "lowering",
+        "codegen",
+        "link",
+    ]
 
 
 def test_an_unknown_option_lists_the_known_ones():

@@ -1,14 +1,10 @@
-#include "tgraph/Pipelines/Pipeline.h"
-
-#include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Format.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/ToolOutputFile.h"
+#include "../Tools.h"
+#include "tgraph/Import/Source.h"
 
 #include "mlir/Support/FileUtilities.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/Support/Format.h"
 
 using namespace mlir;
 
@@ -18,37 +14,54 @@ static void printCounts(const std::map<std::string, size_t> &counts) {
     llvm::errs() << llvm::format("%8zu  ", times) << name << '\n';
 }
 
-int main(int argc, char **argv) {
-  llvm::InitLLVM session(argc, argv);
+static std::unique_ptr<llvm::MemoryBuffer> screen(std::unique_ptr<llvm::MemoryBuffer> input,
+                                                  const DialectRegistry &registry) {
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  return tgraph::screenSource(std::move(input), context);
+}
+
+int tgraph::runOpt(int argc, char **argv) {
   DialectRegistry registry;
-  tgraph::registerDialects(registry);
-  tgraph::registerPasses();
-  registerTransformsPasses();
+  registerDialects(registry);
+  registerPasses();
+  mlir::registerTransformsPasses();
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, "The tgraph optimiser\n", registry);
 
   std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(inputPath, &problem);
-  std::unique_ptr<llvm::ToolOutputFile> output =
-      input ? openOutputFile(outputPath, &problem) : nullptr;
-  if (!output) {
+  if (!input) {
     llvm::errs() << problem << '\n';
     return 1;
   }
+  input = screen(std::move(input), registry);
+  if (!input)
+    return 1;
 
   const MlirOptMainConfig flags = MlirOptMainConfig::createFromCLOptions();
   MlirOptMainConfig config = flags;
   std::map<std::string, size_t> counts;
   config.setPassPipelineSetupFn([&](PassManager &manager) {
-    tgraph::countRewrites(manager, counts);
+    countRewrites(manager, counts);
     return flags.setupPassPipeline(manager);
   });
-  if (failed(MlirOptMain(output->os(), std::move(input), registry, config)))
+  // A failure must leave the output as it was, since it may also be the input.
+  SmallString<0> result;
+  llvm::raw_svector_ostream stream(result);
+  LogicalResult status = MlirOptMain(stream, std::move(input), registry, config);
+  if (failed(status) && outputPath != "-")
     return 1;
+  if (llvm::Error error = llvm::writeToOutput(outputPath, [&](raw_ostream &output) {
+        output << result;
+        return llvm::Error::success();
+      })) {
+    llvm::errs() << llvm::toString(std::move(error)) << '\n';
+    return 1;
+  }
   if (llvm::cl::Option *statistics =
           llvm::cl::getRegisteredOptions().lookup("mlir-pass-statistics");
       statistics && statistics->getNumOccurrences() > 0)
     printCounts(counts);
-  output->keep();
-  return 0;
+  return failed(status);
 }

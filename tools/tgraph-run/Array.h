@@ -4,6 +4,7 @@
 #include "tgraph/Dialect/Constants.h"
 
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace tgraph {
 
@@ -15,7 +16,8 @@ struct Array {
 
 /// Reads `2.5`, `true` or `[[1, 2], [3, 4]]`.
 llvm::Expected<Array> parseLiteral(StringRef text, Type type);
-/// Reads a file that `numpy.save` wrote, which must hold `type`'s elements.
+/// Reads what `numpy.save` wrote, which must hold `type`'s elements.
+llvm::Expected<Array> parseNpy(llvm::MemoryBufferRef file, Type type);
 llvm::Expected<Array> readNpy(StringRef path, Type type);
 
 /// Prints a literal. Floats get `digits` significant digits, or with 0 as many as identify them.

@@ -1,34 +1,21 @@
+#include "../Tools.h"
 #include "Array.h"
 #include "tgraph/Engine/Executable.h"
 #include "tgraph/Runtime/Random.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Parser/Parser.h"
-#include "mlir/Support/FileUtilities.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace tgraph;
 using runtime::Slot;
 namespace cl = llvm::cl;
 
 namespace {
-struct Flags {
-  cl::OptionCategory own{"tgraph-run options"};
-  cl::opt<std::string> input{cl::Positional, cl::desc("<module>"), cl::init("-"), cl::cat(own)};
+struct Flags : CompilerFlags {
   cl::list<std::string> arguments{
       "arg", cl::desc("The next argument: a literal, a .npy file, or a generator's seed"),
       cl::cat(own)};
   cl::opt<std::string> function{"function", cl::desc("The function to run"), cl::init("main"),
                                 cl::cat(own)};
-  cl::list<std::string> include{"include", cl::CommaSeparated,
-                                cl::desc("Tags of phases to run (default: fast_run)"),
-                                cl::cat(own)};
-  cl::list<std::string> exclude{"exclude", cl::CommaSeparated,
-                                cl::desc("Tags of phases to leave out"), cl::cat(own)};
-  cl::opt<std::string> cpu{"cpu", cl::desc("The processor to generate code for"), cl::init("host"),
-                           cl::cat(own)};
   cl::opt<unsigned> digits{"digits", cl::desc("Significant digits to print (default: all)"),
                            cl::cat(own)};
 };
@@ -90,7 +77,7 @@ static void printResults(TypeRange types, const Slot *slots, unsigned digits) {
   }
 }
 
-static LogicalResult run(ModuleOp module, const Flags &flags) {
+static LogicalResult run(ModuleOp module, const PipelineOptions &options, const Flags &flags) {
   auto function = module.lookupSymbol<func::FuncOp>(flags.function);
   if (!function || !function.isPublic())
     return emitError(module.getLoc()) << "there is no public function @" << flags.function;
@@ -105,11 +92,6 @@ static LogicalResult run(ModuleOp module, const Flags &flags) {
       return emitError(function.getLoc()) << "argument #" << position << " of type " << input
                                           << ": " << llvm::toString(std::move(error));
 
-  PipelineOptions options{.exclude = {flags.exclude.begin(), flags.exclude.end()},
-                          .cpu = flags.cpu,
-                          .verifyEach = true};
-  if (!flags.include.empty())
-    options.include.assign(flags.include.begin(), flags.include.end());
   std::unique_ptr<Executable> executable = Executable::compile(module, options);
   if (!executable)
     return failure();
@@ -127,25 +109,9 @@ static LogicalResult run(ModuleOp module, const Flags &flags) {
   return success();
 }
 
-int main(int argc, char **argv) {
-  llvm::InitLLVM session(argc, argv);
+int tgraph::runRun(int argc, char **argv) {
   Flags flags;
-  cl::HideUnrelatedOptions(flags.own);
-  cl::ParseCommandLineOptions(
-      argc, argv, "Compiles a tgraph module, runs one function, and prints its results\n");
-
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(flags.input, &problem);
-  if (!input) {
-    llvm::errs() << problem << '\n';
-    return 1;
-  }
-  DialectRegistry registry;
-  registerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(input), llvm::SMLoc());
-  SourceMgrDiagnosticHandler handler(sources, &context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  return module && succeeded(run(*module, flags)) ? 0 : 1;
+  flags.parse(argc, argv, "Compiles a tgraph module, runs one function, and prints its results\n");
+  return flags.withModule(
+      [&](ModuleOp module, const PipelineOptions &options) { return run(module, options, flags); });
 }

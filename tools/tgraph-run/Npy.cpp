@@ -44,13 +44,19 @@ static std::vector<char> toCOrder(StringRef data, ArrayRef<int64_t> shape, int64
 }
 
 llvm::Expected<Array> tgraph::readNpy(StringRef path, Type type) {
-  auto fail = [&](const Twine &problem) {
-    return llvm::createStringError("'" + path + "' " + problem);
-  };
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
-    return fail("cannot be read: " + file.getError().message());
-  StringRef data = (*file)->getBuffer();
+    return llvm::createStringError("'" + path + "' cannot be read: " + file.getError().message());
+  return parseNpy(**file, type);
+}
+
+llvm::Expected<Array> tgraph::parseNpy(llvm::MemoryBufferRef file, Type type) {
+  auto fail = [&](const Twine &problem) {
+    return llvm::createStringError("'" + file.getBufferIdentifier() + "' " + problem);
+  };
+  StringRef data = file.getBuffer();
+  if (data.empty())
+    return fail("is empty");
   if (!data.consume_front("\x93NUMPY") || data.size() < 6)
     return fail("is not a .npy file");
   if (data[0] < 1 || data[0] > 3)

@@ -22,7 +22,21 @@ def TGraph_Dialect : Dialect {
     - **Values, not buffers.** No op writes to an operand.
     - **Ops that can raise** are removed when dead, but never moved to where they would not have
       run. Errors carry the name of a Python exception.
+    - **A function's argument** may have a `tgraph.name`, which is any text, and may be
+      `tgraph.mutable`, which lets the function overwrite it.
+    - **The format** has version 1. Bytecode records that. Text may say so with `tgraph.version` on
+      the module, and has version 1 if it does not. A newer version is refused.
   }];
+  let extraClassDeclaration = [{
+    /// Raise it, and add an upgrade, whenever stored IR would no longer read or mean the same.
+    static constexpr uint64_t kVersion = 1;
+    static constexpr ::llvm::StringLiteral kVersionAttr = "tgraph.version";
+    static constexpr ::llvm::StringLiteral kNameAttr = "tgraph.name";
+
+    static ::llvm::LogicalResult
+    checkVersion(uint64_t version, ::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError);
+  }];
+  let hasOperationAttrVerify = 1;
   let hasConstantMaterializer = 1;
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;

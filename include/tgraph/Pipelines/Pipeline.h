@@ -24,6 +24,9 @@ struct PhaseReport {
 LogicalResult runPipeline(ModuleOp module, const PipelineOptions &options,
                           function_ref<void(PhaseReport)> afterPhase = {});
 
+/// Reads the options of `--tgraph-pipeline`, such as "exclude=tile cpu=x86-64-v3".
+llvm::Expected<PipelineOptions> parsePipelineOptions(StringRef text);
+
 /// Adds to `counts` the rewrites that `manager`'s passes make. `counts` must outlive its runs.
 void countRewrites(PassManager &manager, std::map<std::string, size_t> &counts);
 

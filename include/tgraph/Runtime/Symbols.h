@@ -67,10 +67,11 @@ int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout
 /// offer its place in the whole and the size of that place, or a null pointer.
 void *tgraph_allocate_stacked(Context *context, const Slot *offer, int64_t bytes);
 
-/// `site` is an exception name, a message and a location, each ending in NUL. `{0}` and `{1}` in
-/// the message stand for the two numbers, and `{{` for a brace. Without an exception name, this
-/// adds the location to a failure that the runtime has already recorded.
-void tgraph_fail(Context *context, const char *site, int64_t first, int64_t second);
+/// `site` is an exception name, a message and the number of one of `places`, each ending in NUL.
+/// `{0}` and `{1}` in the message stand for the two numbers, and `{{` for a brace. Without an
+/// exception name, this adds the place to a failure that the runtime has already recorded.
+void tgraph_fail(Context *context, const char *site, const char *places, int64_t first,
+                 int64_t second);
 
 /// Wraps on overflow, so it serves every integer type.
 uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent);

@@ -16,6 +16,9 @@ namespace tgraph {
 /// Reports the first thing in `module` that lowering cannot handle.
 LogicalResult checkLegality(ModuleOp module);
 
+/// What the pass `tgraph-draw` writes.
+void draw(ModuleOp module, raw_ostream &stream);
+
 } // namespace tgraph
 
 #endif // TGRAPH_TRANSFORMS_PASSES_H

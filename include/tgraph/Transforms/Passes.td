@@ -179,6 +179,16 @@ def LegalityPass : Pass<"tgraph-legality", "::mlir::ModuleOp"> {
   let description = [{ Also drops shape hints, which no later phase reads. }];
 }
 
+def DrawPass : Pass<"tgraph-draw", "::mlir::ModuleOp"> {
+  let summary = "Writes a picture of the module in Graphviz's language";
+  let description = [{
+    Each op is a box, each region a frame, and each use of a value an arrow. A scalar constant is
+    written in the boxes of its users. The module does not change.
+  }];
+  let options = [Option<"file", "file", "std::string", "\"-\"",
+                        "Where to write it (default: the standard output)">];
+}
+
 def InPlacePass : TGraph_Phase<"in-place"> {
   let summary = "The buffer plan: decides which results overwrite an operand";
   let description = [{

@@ -1,18 +1,53 @@
 #include "ErrorExits.h"
 
+#include "tgraph/Conversion/Passes.h"
+
 using namespace tgraph;
 
+std::string tgraph::describePlace(Location location) {
+  auto file = location->findInstanceOf<FileLineColLoc>();
+  std::string place =
+      file ? (file.getFilename().getValue() + ":" + Twine(file.getLine())).str() : "";
+  llvm::replace(place, '\0', ' ');
+  return place;
+}
+
+namespace {
+/// Records that end in NUL, each kept once.
+struct Table {
+  struct Position {
+    size_t ordinal, offset;
+  };
+
+  Position add(StringRef record) {
+    auto [entry, isNew] = positions.try_emplace(record, Position{positions.size(), text.size()});
+    if (isNew)
+      text.append(record).push_back('\0');
+    return entry->getValue();
+  }
+
+  Value emit(OpBuilder &builder, Location location, const Twine &name, SymbolTable &symbols) const {
+    OpBuilder detached(builder.getContext());
+    auto global = LLVM::GlobalOp::create(
+        detached, location, LLVM::LLVMArrayType::get(builder.getI8Type(), text.size()),
+        /*isConstant=*/true, LLVM::Linkage::Private, name.str(), builder.getStringAttr(text));
+    symbols.insert(global);
+    return LLVM::AddressOfOp::create(builder, location, global);
+  }
+
+  std::string text;
+  llvm::StringMap<Position> positions;
+};
+} // namespace
+
 /// The record that `tgraph_fail` reads.
-static std::string describeSite(GuardOp guard) {
-  std::string place;
-  if (auto file = guard.getLoc()->findInstanceOf<FileLineColLoc>())
-    place = (file.getFilename().getValue() + ":" + Twine(file.getLine())).str();
+static std::string describeSite(GuardOp guard, size_t place) {
   std::string site;
-  for (StringRef field : {guard.getException(), guard.getMessage(), StringRef(place)}) {
+  for (StringRef field : {guard.getException(), guard.getMessage()}) {
     llvm::replace_copy(field, std::back_inserter(site), '\0', ' ');
     site.push_back('\0');
   }
-  return site;
+  return site + std::to_string(place);
 }
 
 void tgraph::expandGuards(LLVM::LLVMFuncOp function, SymbolTable &symbols) {
@@ -21,32 +56,26 @@ void tgraph::expandGuards(LLVM::LLVMFuncOp function, SymbolTable &symbols) {
   if (guards.empty())
     return;
 
-  std::string sites;
-  llvm::StringMap<int64_t> offsets;
+  Table sites;
+  Table places;
   auto siteOffsets = llvm::map_to_vector(guards, [&](GuardOp guard) {
-    auto [entry, isNew] = offsets.try_emplace(describeSite(guard), sites.size());
-    if (isNew)
-      sites += entry->getKey();
-    return entry->getValue();
+    return sites.add(describeSite(guard, places.add(describePlace(guard.getLoc())).ordinal)).offset;
   });
   OpBuilder builder(function.getContext());
   Location location = function.getLoc();
-  auto table = LLVM::GlobalOp::create(
-      builder, location, LLVM::LLVMArrayType::get(builder.getI8Type(), sites.size()),
-      /*isConstant=*/true, LLVM::Linkage::Private, ("sites_of_" + function.getName()).str(),
-      builder.getStringAttr(sites));
-  symbols.insert(table);
-
   Type i64 = builder.getI64Type();
   auto integer = [&](Type type, int64_t value) -> Value {
     return LLVM::ConstantOp::create(builder, location, type, value);
   };
   Block *exit = builder.createBlock(&function.getBody(), function.end(), {i64, i64, i64},
                                     {location, location, location});
-  Value site = offsetPointer(builder, location, LLVM::AddressOfOp::create(builder, location, table),
-                             builder.getI8Type(), exit->getArgument(0));
+  Value site = offsetPointer(
+      builder, location, sites.emit(builder, location, "sites_of_" + function.getName(), symbols),
+      builder.getI8Type(), exit->getArgument(0));
   callExternal(builder, location, symbols, "tgraph_fail", {},
-               {function.getArgument(0), site, exit->getArgument(1), exit->getArgument(2)});
+               {function.getArgument(0), site,
+                places.emit(builder, location, kPlacesPrefix + function.getName(), symbols),
+                exit->getArgument(1), exit->getArgument(2)});
   LLVM::ReturnOp::create(builder, location, integer(builder.getI32Type(), 1));
 
   // From the back, so that each split moves only the ops up to the next guard.

@@ -125,6 +125,8 @@ private:
   Value outline(Operation *op);
   static int64_t countSlots(ValueRange values);
 
+  /// The largest of `indices`, if it is a constant with none negative.
+  std::optional<int64_t> getLargestPosition(Value indices);
   Buffer slice(Buffer buffer, ArrayRef<Subscript> subscripts);
   /// Calls `visit` with each entry of `table` that `indices` select, and the matching entry of
   /// `rows`. With `inAnyOrder`, neighbouring positions are visited far apart.

@@ -1,4 +1,5 @@
 #include "FunctionLowering.h"
+#include "tgraph/Conversion/Passes.h"
 
 #include "llvm/Support/Endian.h"
 
@@ -31,8 +32,15 @@ void FunctionLowering::lower(IncSubtensorOp op, const Shape &) {
   bind(op, result);
 }
 
-/// The largest of `indices`, if it is a constant with none negative.
-static std::optional<int64_t> getLargestPosition(Value indices) {
+int64_t tgraph::findLargestIndex(ArrayRef<char> bytes) {
+  uint64_t largest = 0;
+  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(int64_t))
+    largest = std::max(
+        largest, llvm::support::endian::read<uint64_t>(&bytes[offset], llvm::endianness::native));
+  return largest > INT64_MAX ? -1 : static_cast<int64_t>(largest);
+}
+
+std::optional<int64_t> FunctionLowering::getLargestPosition(Value indices) {
   // A tile sees only some of its operand, but the runtime runs them all.
   if (auto argument = dyn_cast<BlockArgument>(indices))
     if (auto tiles = dyn_cast<TilesOp>(argument.getOwner()->getParentOp()))
@@ -40,22 +48,15 @@ static std::optional<int64_t> getLargestPosition(Value indices) {
   auto constant = indices.getDefiningOp<ConstantOp>();
   if (!constant || getStaticSize(getShape(indices)) == 0)
     return std::nullopt;
-  ArrayRef<char> bytes;
-  if (auto dense = dyn_cast<DenseElementsAttr>(constant.getValue()))
-    bytes = dense.getRawData();
-  else
-    bytes = cast<DenseResourceElementsAttr>(constant.getValue()).getData();
-  uint64_t largest = 0;
-  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(int64_t))
-    largest = std::max(
-        largest, llvm::support::endian::read<uint64_t>(&bytes[offset], llvm::endianness::native));
-  return largest > INT64_MAX ? std::nullopt : std::optional<int64_t>(largest);
-}
-
-/// Whether `indices` is a constant that needs neither wrapping nor checking.
-static bool isSureToBeInRange(Value indices, Index extent) {
-  return extent.getConstant() &&
-         getLargestPosition(indices).value_or(INT64_MAX) < extent.getConstant();
+  auto dense = dyn_cast<DenseElementsAttr>(constant.getValue());
+  int64_t largest = findLargestIndex(
+      dense ? dense.getRawData() : cast<DenseResourceElementsAttr>(constant.getValue()).getData());
+  if (largest < 0)
+    return std::nullopt;
+  if (!dense)
+    source.globals.lookup(constant.getValue())
+        ->setDiscardableAttr(kLargestIndexAttr, builder.getI64IntegerAttr(largest));
+  return largest;
 }
 
 bool FunctionLowering::checkIndices(Value indices, Index extent) {
@@ -71,9 +72,11 @@ bool FunctionLowering::checkIndices(Value indices, Index extent) {
 void FunctionLowering::forEachIndexed(const Buffer &table, ValueRange indices, const Buffer &rows,
                                       bool inAnyOrder,
                                       function_ref<void(const Buffer &, const Buffer &)> visit) {
+  // Such indices need neither wrapping nor checking.
   SmallVector<bool> areInRange;
   for (auto [index, extent] : llvm::zip(indices, table.shape))
-    areInRange.push_back(isSureToBeInRange(index, extent));
+    areInRange.push_back(extent.getConstant() &&
+                         getLargestPosition(index).value_or(INT64_MAX) < extent.getConstant());
 
   // Each loop peels the first axis off `rows` and off every index array.
   auto descend = [&](auto &self, ArrayRef<Buffer> arrays) -> void {

@@ -1,4 +1,4 @@
-// The build compiles this once for each instruction set, and names the getter each time.
+// The build compiles this once for each instruction set. It names the getter and the set each time.
 
 #include "Kernels.h"
 
@@ -8,42 +8,51 @@
 
 namespace tgraph::runtime {
 
-/// An address that compiled code can call, or null for more than two registers.
-template <typename Function, int Width>
-static void *getEntry() {
-  using V = Lanes<double, Width>;
-  if constexpr (Width == 1)
-    return reinterpret_cast<void *>(+[](double x) { return Function()(Lanes<double, 2>(x))[0]; });
-  else if constexpr (sizeof(V) <= kRegisterBytes)
-    return reinterpret_cast<void *>(+[](V x) { return Function()(x); });
-  else if constexpr (sizeof(V) == 2 * kRegisterBytes)
-    // LLVM passes and returns such a vector in two registers. Clang would take it from memory.
-    return reinterpret_cast<void *>(
-        +[](Lanes<double, Width / 2> low, Lanes<double, Width / 2> high) {
-          V x;
-          x.lo = low;
-          x.hi = high;
-          return Function()(x);
-        });
-  else
-    return nullptr;
+// Each width of each function has a symbol such as `tgraph_exp_d4_avx2`, for a linker to find.
+#define TGRAPH_JOIN(name, width, isa) tgraph_##name##_d##width##_##isa
+#define TGRAPH_NAME_IN(name, width, isa) TGRAPH_JOIN(name, width, isa)
+#define TGRAPH_NAME(name, width) TGRAPH_NAME_IN(name, width, TGRAPH_ISA)
+
+#define TGRAPH_SCALAR(name, width)                                                                 \
+  double TGRAPH_NAME(name, width)(double x) { return name(Lanes<double, 2>(x))[0]; }
+#define TGRAPH_ONE_REGISTER(name, width)                                                           \
+  Lanes<double, width> TGRAPH_NAME(name, width)(Lanes<double, width> x) { return name(x); }
+// LLVM passes and returns such a vector in two registers. Clang would take it from memory.
+#define TGRAPH_TWO_REGISTERS(name, width)                                                          \
+  Lanes<double, width> TGRAPH_NAME(name, width)(Lanes<double, (width) / 2> low,                    \
+                                                Lanes<double, (width) / 2> high) {                 \
+    Lanes<double, width> x;                                                                        \
+    x.lo = low;                                                                                    \
+    x.hi = high;                                                                                   \
+    return name(x);                                                                                \
+  }
+
+#if defined(__AVX512F__)
+#define TGRAPH_WIDTHS(name, scalar, one, two)                                                      \
+  scalar(name, 1) one(name, 2) one(name, 4) one(name, 8) two(name, 16)
+#elif defined(__AVX2__)
+#define TGRAPH_WIDTHS(name, scalar, one, two) scalar(name, 1) one(name, 2) one(name, 4) two(name, 8)
+#else
+#define TGRAPH_WIDTHS(name, scalar, one, two) scalar(name, 1) one(name, 2) two(name, 4)
+#endif
+
+#define TGRAPH_FUNCTIONS(each)                                                                     \
+  each(exp) each(expm1) each(log) each(log1p) each(tanh) each(lgamma) each(digamma) each(erf)      \
+      each(erfc) each(erfcx)
+
+#define TGRAPH_DEFINE(name)                                                                        \
+  TGRAPH_WIDTHS(name, TGRAPH_SCALAR, TGRAPH_ONE_REGISTER, TGRAPH_TWO_REGISTERS)
+extern "C" {
+TGRAPH_FUNCTIONS(TGRAPH_DEFINE)
 }
 
-template <typename Function>
-static VectorFunction describe(const char *name, Function) {
-  return {name,
-          {getEntry<Function, 1>(), getEntry<Function, 2>(), getEntry<Function, 4>(),
-           getEntry<Function, 8>(), getEntry<Function, 16>()}};
-}
-
-#define TGRAPH_FUNCTION(name)                                                                      \
-  describe(#name, [](auto x) __attribute__((always_inline)) { return name(x); })
+#define TGRAPH_ADDRESS(name, width) reinterpret_cast<void *>(&TGRAPH_NAME(name, width)),
+#define TGRAPH_DESCRIBE(name)                                                                      \
+  {#name, {TGRAPH_WIDTHS(name, TGRAPH_ADDRESS, TGRAPH_ADDRESS, TGRAPH_ADDRESS)}},
 
 const VectorKernels &TGRAPH_GETTER() {
   static const VectorKernels kernels = {
-      {TGRAPH_FUNCTION(exp), TGRAPH_FUNCTION(expm1), TGRAPH_FUNCTION(log), TGRAPH_FUNCTION(log1p),
-       TGRAPH_FUNCTION(tanh), TGRAPH_FUNCTION(lgamma), TGRAPH_FUNCTION(digamma),
-       TGRAPH_FUNCTION(erf), TGRAPH_FUNCTION(erfc), TGRAPH_FUNCTION(erfcx)},
+      {TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)},
       {multiplyPlain<float>, multiplyTransposed<float>, solvePanel<float>, kPanelColumns<float>},
       {multiplyPlain<double>, multiplyTransposed<double>, solvePanel<double>,
        kPanelColumns<double>}};

@@ -1,0 +1,6 @@
+add_library(TGraphC SHARED Engine.cpp)
+tgraph_use_mlir(TGraphC)
+target_link_libraries(TGraphC PRIVATE TGraphEngine MLIR LLVM)
+target_link_options(TGraphC PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+set_target_properties(TGraphC PROPERTIES SOVERSION 1 INSTALL_RPATH $ORIGIN/tgraph)
+tgraph_export(TGraphC)

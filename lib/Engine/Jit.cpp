@@ -1,0 +1,96 @@
+#include "Jit.h"
+
+#include "tgraph/Conversion/Passes.h"
+#include "tgraph/Runtime/Symbols.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+
+#include <atomic>
+
+using namespace tgraph;
+namespace orc = llvm::orc;
+
+static orc::ExecutorSymbolDef exportAddress(const void *address) {
+  return {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+}
+
+namespace {
+class RuntimeSymbols : public orc::DefinitionGenerator {
+  llvm::Error tryToGenerate(orc::LookupState &, orc::LookupKind, orc::JITDylib &dylib,
+                            orc::JITDylibLookupFlags, const orc::SymbolLookupSet &names) override {
+    orc::SymbolMap found;
+    for (const auto &[name, flags] : names)
+      if (void *address = runtime::lookupSymbol(*name))
+        found[name] = exportAddress(address);
+    return found.empty() ? llvm::Error::success() : dylib.define(orc::absoluteSymbols(found));
+  }
+};
+
+/// The process's one linker. It starts no threads, so it survives a fork, and it is never
+/// destroyed, so executables may outlive `main`.
+struct Linker {
+  static Linker &get() {
+    static auto *linker = new Linker();
+    return *linker;
+  }
+
+  orc::ExecutionSession session{llvm::cantFail(orc::SelfExecutorProcessControl::Create(
+      nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
+  orc::ObjectLinkingLayer layer{session};
+  std::atomic<uint64_t> libraries = 0;
+};
+} // namespace
+
+LoadedImage::LoadedImage()
+    : dylib(Linker::get().session.createBareJITDylib(std::to_string(Linker::get().libraries++))) {
+  dylib.addGenerator(std::make_unique<RuntimeSymbols>());
+}
+
+LoadedImage::~LoadedImage() {
+  orc::ExecutionSession &session = Linker::get().session;
+  llvm::consumeError(session.removeJITDylib(dylib));
+  session.getSymbolStringPool()->clearDeadEntries();
+}
+
+llvm::Error LoadedImage::defineGlobals(const Image &image, const Fingerprint &source) {
+  auto keep = [&](AsmResourceBlob blob) {
+    return constants.emplace_back(std::move(blob)).getData().data();
+  };
+  orc::SymbolMap symbols;
+  std::vector<const char *> taken(source.resources.size());
+  std::string scratch;
+  for (const Image::Global &global : image.globals) {
+    const void *data = nullptr;
+    if (global.kind == Image::Global::Kind::Once) {
+      data = &precomputed.emplace_back();
+    } else if (global.kind == Image::Global::Kind::Resource) {
+      const char *&own = taken[global.positions[0]];
+      data = own = own ? own : keep(std::move(*source.resources[global.positions[0]]));
+    } else {
+      StringRef bytes = global.getBytes(source, scratch);
+      data = keep(HeapAsmResourceBlob::allocateAndCopyWithAlign({bytes.data(), bytes.size()},
+                                                                runtime::Arena::kAlignment));
+    }
+    symbols[Linker::get().session.intern(global.name)] = exportAddress(data);
+  }
+  return symbols.empty() ? llvm::Error::success() : dylib.define(orc::absoluteSymbols(symbols));
+}
+
+llvm::Error LoadedImage::load(const Image &image, const Fingerprint &source) {
+  Linker &linker = Linker::get();
+  if (llvm::Error error = defineGlobals(image, source))
+    return error;
+  for (const std::string &object : image.objects)
+    if (llvm::Error error = linker.layer.add(
+            dylib, llvm::MemoryBuffer::getMemBuffer(object, "", /*RequiresNullTerminator=*/false)))
+      return error;
+  for (const std::string &name : image.functions) {
+    auto symbol = linker.session.lookup({&dylib}, (kEntryPrefix + name).str());
+    if (!symbol)
+      return symbol.takeError();
+    entryPoints[name] = symbol->getAddress().toPtr<runtime::EntryPoint>();
+  }
+  return llvm::Error::success();
+}

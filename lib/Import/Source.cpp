@@ -1,0 +1,59 @@
+#include "tgraph/Import/Source.h"
+
+#include "TextScreen.h"
+#include "tgraph/Dialect/Limits.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/thread.h"
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+
+/// The module is not verified.
+static OwningOpRef<ModuleOp> parseWithinLimits(const llvm::SourceMgr &sources,
+                                               MLIRContext &context) {
+  auto module =
+      parseSourceFile<ModuleOp>(sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  return module && succeeded(tgraph::checkLimits(*module)) ? std::move(module) : nullptr;
+}
+
+/// Nesting does not show in bytecode until it is read. So it is read once on a stack that is deep
+/// enough for any file of its size, up to millions of levels.
+static LogicalResult screenBytecode(llvm::MemoryBufferRef source, MLIRContext &context) {
+  constexpr size_t kStackPerByte = 128;
+  auto stack = std::clamp<size_t>(kStackPerByte * source.getBufferSize(), 8 << 20, 512 << 20);
+  LogicalResult status = failure();
+  llvm::thread(std::optional<unsigned>(stack), [&] {
+    llvm::SourceMgr sources;
+    sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(source, false), llvm::SMLoc());
+    status = success(static_cast<bool>(parseWithinLimits(sources, context)));
+  }).join();
+  return status;
+}
+
+std::unique_ptr<MemoryBuffer> tgraph::screenSource(std::unique_ptr<MemoryBuffer> source,
+                                                   MLIRContext &context) {
+  if (isBytecode(*source))
+    return succeeded(screenBytecode(*source, context)) ? std::move(source) : nullptr;
+  StringRef text = source->getBuffer();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    emitError(FileLineColLoc::get(&context, source->getBufferIdentifier(), 0, 0))
+        << "the file is in UTF-16 or UTF-32; save it as UTF-8";
+    return nullptr;
+  }
+  if (text.consume_front("\xEF\xBB\xBF"))
+    source = MemoryBuffer::getMemBufferCopy(text, source->getBufferIdentifier());
+  return succeeded(screenText(*source, context)) ? std::move(source) : nullptr;
+}
+
+OwningOpRef<ModuleOp> tgraph::parseModule(std::unique_ptr<MemoryBuffer> source,
+                                          llvm::SourceMgr &sources, MLIRContext &context) {
+  source = screenSource(std::move(source), context);
+  if (!source)
+    return nullptr;
+  sources.AddNewSourceBuffer(std::move(source), llvm::SMLoc());
+  OwningOpRef<ModuleOp> module = parseWithinLimits(sources, context);
+  return module && succeeded(verify(*module)) ? std::move(module) : nullptr;
+}
