@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import os
 import time
 
 import numpy as np
@@ -19,6 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=0.1)
     options = parser.parse_args()
+    os.environ["TGRAPH_CACHE_MB"] = "0"
 
     start = time.perf_counter()
     workload = workloads.build("large_likelihood", options.scale)

@@ -3,6 +3,7 @@
 import argparse
 import functools
 import operator
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -82,6 +83,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     pytensor.config.traceback__limit = 0
+    os.environ["TGRAPH_CACHE_MB"] = "0"
     print("| Graph | Sizes | Seconds | Growth | Longest phases, with their growth |")
     print("|---|--:|--:|--:|---|")
     for name in options.families:

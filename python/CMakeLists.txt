@@ -14,6 +14,7 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Walker.cpp
 )
 target_link_libraries(_native PRIVATE TGraphEngine Python::NumPy)
+target_precompile_headers(_native PRIVATE native/Casters.h ../lib/Precompiled.h)
 tgraph_link_mlir_statically(_native)
 
 tgraph_notice(nanobind ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE

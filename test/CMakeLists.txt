@@ -12,3 +12,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(fuzz)
+
+# The example is built against an installation. This gives clang-tidy its flags.
+add_library(TGraphExample OBJECT EXCLUDE_FROM_ALL ../examples/embedding/FromC.c
+                                                  ../examples/embedding/OwnPhase.cpp)

@@ -3,6 +3,8 @@
 #include "tgraph/Engine/Executable.h"
 #include "tgraph/Import/GraphBuilder.h"
 
+#include "mlir/Pass/Pass.h"
+
 using namespace tgraph;
 
 namespace {

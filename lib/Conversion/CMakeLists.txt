@@ -28,5 +28,6 @@ add_tgraph_library(TGraphConversion
   ToVector/ConvertToVector.cpp
   ToVector/Tables.cpp
   ToVector/Vectorize.cpp
+  PRECOMPILE Precompiled.h
   LINK TGraphTransforms
 )

@@ -12,13 +12,12 @@ struct Executable::Parts {
   /// Sets the image and its origin, if there is one to reuse.
   bool find(const Fingerprint &source, const Reuse &reuse) {
     std::optional<Image> found = Image::decode(reuse.saved, source);
-    if (found)
-      origin = Origin::Saved;
-    else if (reuse.cache &&
-             (found = Image::decode(reuse.cache->read(source.key).value_or(""), source)))
-      origin = Origin::Cached;
-    else
+    bool isSaved = found.has_value();
+    if (!isSaved && reuse.cache)
+      found = Image::decode(reuse.cache->read(source.key).value_or(""), source);
+    if (!found)
       return false;
+    origin = isSaved ? Origin::Saved : Origin::Cached;
     image = std::move(*found);
     return true;
   }

@@ -127,14 +127,15 @@ Error Link::run(const std::string &folder) const {
 static Error linkInto(const Link &link, StringRef library, StringRef header) {
   SmallString<128> pattern(library);
   SmallString<128> folder;
-  std::error_code problem = fs::make_absolute(pattern);
-  if (problem || (problem = fs::createUniqueDirectory(pattern, folder)))
+  // A relative pattern would be taken to be in the system's temporary folder.
+  std::ignore = fs::make_absolute(pattern);
+  if (std::error_code problem = fs::createUniqueDirectory(pattern, folder))
     return llvm::createFileError(library, problem);
   llvm::scope_exit cleanUp([&] { std::ignore = fs::remove_directories(folder); });
   if (Error error = link.run(folder.str().str()))
     return error;
   for (auto [draft, path] : {std::pair("/library", library), std::pair("/header", header)})
-    if ((problem = fs::rename(folder + draft, path)))
+    if (std::error_code problem = fs::rename(folder + draft, path))
       return llvm::createFileError(path, problem);
   return Error::success();
 }

@@ -33,10 +33,25 @@ static LogicalResult screenBytecode(llvm::MemoryBufferRef source, MLIRContext &c
   return status;
 }
 
+/// Bytecode must be as aligned as its resources, and a small file is read to any address.
+static std::unique_ptr<MemoryBuffer> align(std::unique_ptr<MemoryBuffer> source) {
+  const llvm::Align page(4096);
+  if (llvm::isAddrAligned(page, source->getBufferStart()))
+    return source;
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      source->getBufferSize(), source->getBufferIdentifier(), page);
+  if (!copy)
+    return source;
+  llvm::copy(source->getBuffer(), copy->getBufferStart());
+  return copy;
+}
+
 std::unique_ptr<MemoryBuffer> tgraph::screenSource(std::unique_ptr<MemoryBuffer> source,
                                                    MLIRContext &context) {
-  if (isBytecode(*source))
+  if (isBytecode(*source)) {
+    source = align(std::move(source));
     return succeeded(screenBytecode(*source, context)) ? std::move(source) : nullptr;
+  }
   StringRef text = source->getBuffer();
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     emitError(FileLineColLoc::get(&context, source->getBufferIdentifier(), 0, 0))

@@ -86,10 +86,9 @@ LogicalResult TextScreen::readWord(StringRef word) {
   if (word == "affine_map" || word == "affine_set")
     affineLevel = std::min(affineLevel, open.size());
   // A newer file might not parse, so the verifier would be too late to say why.
-  StringRef value = rest.ltrim();
   uint64_t version = 0;
-  if (word == TGraphDialect::kVersionAttr && value.consume_front("=") &&
-      !(value = value.ltrim()).consumeInteger(10, version))
+  if (StringRef value = rest.ltrim("= \t\r\n");
+      word == TGraphDialect::kVersionAttr && !value.consumeInteger(10, version))
     return TGraphDialect::checkVersion(version, [&] { return complain(); });
   return success();
 }

@@ -68,7 +68,8 @@ static bool passArgument(Context &context, const TGraphArray &array, const Param
   } else if (array.rank == 0) {
     std::memcpy(slots, array.data, width);
   } else if (parameter.isMutable || bytes == 0) {
-    if (!(slots->pointer = tgraph_allocate(&context, 1, bytes)))
+    slots->pointer = tgraph_allocate(&context, 1, bytes);
+    if (!slots->pointer)
       return false;
     std::copy_n(static_cast<const char *>(array.data), bytes, static_cast<char *>(slots->pointer));
   } else {

@@ -25,12 +25,10 @@ def compile_library(
     Its function is ``model_main``. Shared variables become arguments that follow `inputs`. `mode`
     may be a variant from `tgraph.mode`, which can name any processor.
     """
-    mode = get_own_mode(mode)
-    query = mode.provided_optimizer
+    chosen = get_own_mode(mode)
+    query, linker = chosen.provided_optimizer, chosen.linker
     request = Request(tuple(query.include), tuple(query.exclude))
     importer = import_named(inputs, outputs, request)
-    options = _native.PipelineOptions(
-        *request.phase_tags(), "", mode.linker.cpu, mode.linker.verify
-    )
+    options = _native.PipelineOptions(*request.phase_tags(), "", linker.cpu, linker.verify)
     runtime = Path(_native.__file__).parent / "_tools/lib/tgraph"
     _native.write_shared_library(importer.graph, options, os.fsencode(path), os.fsencode(runtime))

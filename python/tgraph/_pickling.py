@@ -14,7 +14,7 @@ from pytensor.graph.traversal import toposort
 from tgraph import _native
 from tgraph._cache import pickled_code
 
-# Raise it, and add a migration to `load_function`, whenever older pickles would not load as they are.
+# Raise it, and add a migration to `load_function`, if older pickles would not load as they are.
 FORMAT = 1
 
 

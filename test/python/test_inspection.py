@@ -78,7 +78,7 @@ def test_a_library_with_large_data_and_lapack(tmp_path):
 
 
 def test_a_library_cannot_run_python(tmp_path):
-    with pytest.raises(ValueError, match="FromFunctionOp.* runs in Python"):
+    with pytest.raises(ValueError, match=r"FromFunctionOp.* runs in Python"):
         output = wrap_py([pt.dvector], [pt.dvector])(np_sort)(x)
         tgraph.compile_library([x], output, tmp_path / "libmodel.so")
     assert not list(tmp_path.iterdir())

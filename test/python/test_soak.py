@@ -4,7 +4,6 @@ import gc
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-
 from pathlib import Path
 
 import numpy as np
