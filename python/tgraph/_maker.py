@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from pytensor import config
 from pytensor.compile import executor
 from pytensor.compile.io import In, SymbolicOutput
@@ -24,6 +25,12 @@ from tgraph._pickling import reduce_function
 from tgraph._requests import has_named_dimensions, plain_request
 
 
+def _align(argument: Any) -> Any:
+    """PyTensor refuses an array that is not aligned, as those that dask has sent may be."""
+    is_misaligned = isinstance(argument, np.ndarray) and not argument.flags.aligned
+    return argument.copy() if is_misaligned else argument
+
+
 class CompiledFunction(executor.Function):
     """Pickled functions name this class, so it must stay where it is."""
 
@@ -40,9 +47,10 @@ class CompiledFunction(executor.Function):
         self.vm.plain_arguments = len(explicit) if is_plain else -1
 
     def _call_in_python(self, /, *args: Any, **kwargs: Any) -> Any:
+        named = {name: _align(value) for name, value in kwargs.items()}
         # PyTensor passes arguments through cells that every caller shares.
         with self._cells_lock:
-            return executor.Function.__call__(self, *args, **kwargs)
+            return executor.Function.__call__(self, *map(_align, args), **named)
 
     def __reduce__(self) -> Any:
         return reduce_function(self)

@@ -57,6 +57,18 @@ def test_state_and_large_data_travel():
     assert loaded(0.0)[1] == 3 * data[-1]
 
 
+def test_arrays_may_arrive_read_only_and_misaligned():
+    def send(value):
+        buffers = []
+        stream = pickle.dumps(value, protocol=5, buffer_callback=buffers.append)
+        return pickle.loads(stream, buffers=[memoryview(b"." + bytes(b))[1:] for b in buffers])
+
+    v, data = pt.dvector(), np.arange(200_000.0)
+    total = pytensor.shared(data)
+    fn = send(tgraph.function([v], total[-1], updates={total: total + data * v[0]}))
+    assert [fn(send(np.ones(2))) for _ in range(3)] == [data[-1], 2 * data[-1], 3 * data[-1]]
+
+
 def test_a_newer_format_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("tgraph._pickling.FORMAT", 2)

@@ -153,3 +153,31 @@ def test_a_precomputed_result_is_copied_and_its_error_repeats():
     for _ in range(2):
         with pytest.raises(IndexError):
             failing()
+
+
+def place_tiles(y):
+    e = pt.exp(y)
+    return [e, e[::-1], e, e[:, None], pt.tanh(e) * 2, y]
+
+
+def short_rows(y, w, m):
+    cells = pt.exp(-((y[:, None] - w) ** 2))
+    shares = cells / cells.sum(1, keepdims=True)
+    return [shares.sum(0), (shares * m).max(1), pt.log(shares / shares.max(0)), shares.T @ y]
+
+
+@pytest.mark.parametrize("rows", [0, 5, 40_001])
+def test_results_that_share_a_value(compare, rows):
+    compare(place_tiles, make_values(rows)[1])
+
+
+@pytest.mark.parametrize("rows", [1, 67, 40_001])
+@pytest.mark.parametrize("columns", [2, 3, 5])
+def test_short_rows(compare, rows, columns):
+    m, y, _, w, _ = make_values(rows)
+    compare(
+        lambda y, w, m: short_rows(y, pt.specify_shape(w, columns), m),
+        y,
+        w[:columns],
+        m[:, :columns],
+    )
