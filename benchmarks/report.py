@@ -5,7 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 from compare import PEERS
-from targets import AGAINST_PEERS, HUGE, Results, figure, read_results
+from targets import AGAINST_PEERS, HUGE, WARM, Results, figure, read_results
 
 NODES = {"large_likelihood": 323_385, "irregular_dag": 2000}
 NAMES = {
@@ -38,19 +38,22 @@ def print_row(case: str, *cells: str) -> None:
     print(f"| `{case}` |", " | ".join(cells), "|")
 
 
-def find_best_peer(results: Results, case: str, key: str) -> tuple[float, str]:
-    return min((value, peer) for peer in PEERS if (value := figure(results, case, peer, key)))
+def find_best_peer(results: Results, case: str, key: str, run: str = "cold") -> tuple[float, str]:
+    return min((value, peer) for peer in PEERS if (value := figure(results, case, peer, key, run)))
 
 
 def print_against_peers(results: Results) -> None:
-    for column, (key, title) in enumerate(TITLES.items()):
+    for title, key, run in [
+        ("Cold compile", "compile_s", "cold"),
+        ("Warm compile", "compile_s", "warm"),
+        ("Call", "call_s", "cold"),
+    ]:
         print(f"\n| Workload | {title} | Fastest peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
-        for case, limits in AGAINST_PEERS.items():
-            own, (best, peer) = (
-                figure(results, case, "TGRAPH", key),
-                find_best_peer(results, case, key),
-            )
-            target = f"{limits[column]}{'' if own / best <= limits[column] else ', missed'}"
+        for case, (cold, call) in AGAINST_PEERS.items():
+            own = figure(results, case, "TGRAPH", key, run)
+            best, peer = find_best_peer(results, case, key, run)
+            limit = WARM if run == "warm" else call if key == "call_s" else cold
+            target = f"{limit}{'' if own / best <= limit else ', missed'}"
             print_row(case, show(own), f"{show(best)}, {NAMES[peer]}", f"{own / best:.2g}", target)
     print("\n| Workload | Peak MB | Leanest peer |\n|---|--:|--:|")
     for case in AGAINST_PEERS:

@@ -11,7 +11,11 @@ if(TGRAPH_SANITIZE)
   set(TGRAPH_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize=function,vptr -shared-libsan)
   add_compile_options(${TGRAPH_SANITIZER_FLAGS} -fsanitize=fuzzer-no-link -fno-sanitize-recover=all
                       -fno-sanitize-coverage=stack-depth,trace-cmp -gline-tables-only)
-  add_link_options(${TGRAPH_SANITIZER_FLAGS} -frtlib-add-rpath)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-x86_64.so
+                  OUTPUT_VARIABLE asan_library)
+  cmake_path(GET asan_library PARENT_PATH asan_folder)
+  list(APPEND TGRAPH_SANITIZER_FLAGS -Wl,-rpath,${asan_folder})
+  add_link_options(${TGRAPH_SANITIZER_FLAGS})
 endif()
 
 # Gives a target the generated headers and the precompiled header.

@@ -1,8 +1,6 @@
 #include "Tools.h"
 #include "tgraph/Import/Source.h"
 
-#include "mlir/Support/FileUtilities.h"
-
 using namespace tgraph;
 
 void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
@@ -12,12 +10,9 @@ void CompilerFlags::parse(int argc, char **argv, StringRef overview) {
 
 int CompilerFlags::withModule(
     function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action) const {
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(input, &problem);
-  if (!file) {
-    llvm::errs() << problem << '\n';
+  std::unique_ptr<llvm::MemoryBuffer> file = openSource(input);
+  if (!file)
     return 1;
-  }
   PipelineOptions options{
       .exclude = {exclude.begin(), exclude.end()}, .cpu = cpu, .verifyEach = true};
   if (!include.empty())

@@ -6,6 +6,7 @@
 #include "tgraph/Pipelines/Pipeline.h"
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace tgraph {
 
@@ -13,6 +14,9 @@ int runCompile(int argc, char **argv);
 int runLspServer(int argc, char **argv);
 int runOpt(int argc, char **argv);
 int runRun(int argc, char **argv);
+
+/// Reads a file, or for "-" the standard input. Prints a problem and returns null.
+std::unique_ptr<llvm::MemoryBuffer> openSource(StringRef path);
 
 /// The flags of the tools that compile a module.
 struct CompilerFlags {

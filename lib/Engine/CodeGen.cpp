@@ -169,7 +169,7 @@ Expected<tgraph::ObjectFiles> tgraph::emitObjects(mlir::ModuleOp module) {
   if (jobs.size() == 1) {
     jobs[0].translate(module);
     jobs[0].generate();
-  } else {
+  } else if (!jobs.empty()) {
     mlir::SymbolTable symbols(module);
     DefaultThreadPool threads;
     for (Job &job : jobs) {

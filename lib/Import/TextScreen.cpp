@@ -68,6 +68,11 @@ LogicalResult TextScreen::reach(size_t level) {
 }
 
 LogicalResult TextScreen::readAlias(StringRef name) {
+  // For `%x#9`, the parser makes room for ten results before it looks for them.
+  uint64_t result = 0;
+  if (StringRef digits = name.drop_front();
+      !digits.consumeInteger(10, result) && result > source.getBufferSize())
+    return complain() << "no op has a result #" << result;
   if (open.empty() && rest.ltrim().starts_with("=")) {
     defined = &aliases[name];
     return success();

@@ -90,7 +90,7 @@ def np_sort(values):
 
 def test_branches_past_the_limit_are_refused():
     condition, y = pt.scalar(dtype="bool"), x
-    for _ in range(1100):
+    for _ in range(600):
         y = ifelse(condition, y, x)
-    with pytest.raises(ValueError, match="nested more than 1000 deep"):
+    with pytest.raises(ValueError, match="nested more than 500 deep"):
         tgraph.function([condition, x], y)

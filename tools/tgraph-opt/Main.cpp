@@ -1,7 +1,6 @@
 #include "../Tools.h"
 #include "tgraph/Import/Source.h"
 
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Support/Format.h"
@@ -18,7 +17,7 @@ static std::unique_ptr<llvm::MemoryBuffer> screen(std::unique_ptr<llvm::MemoryBu
                                                   const DialectRegistry &registry) {
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.allowUnregisteredDialects();
-  return tgraph::screenSource(std::move(input), context);
+  return input ? tgraph::screenSource(std::move(input), context) : nullptr;
 }
 
 int tgraph::runOpt(int argc, char **argv) {
@@ -29,13 +28,7 @@ int tgraph::runOpt(int argc, char **argv) {
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, "The tgraph optimiser\n", registry);
 
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(inputPath, &problem);
-  if (!input) {
-    llvm::errs() << problem << '\n';
-    return 1;
-  }
-  input = screen(std::move(input), registry);
+  std::unique_ptr<llvm::MemoryBuffer> input = screen(openSource(inputPath), registry);
   if (!input)
     return 1;
 

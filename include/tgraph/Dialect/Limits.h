@@ -9,7 +9,7 @@
 namespace tgraph {
 
 /// Regions inside one another, not counting a function's body.
-constexpr unsigned kMaxNesting = 1000;
+constexpr unsigned kMaxNesting = 500;
 /// As in NumPy.
 constexpr unsigned kMaxRank = 64;
 /// In a module whose calls are inlined.
