@@ -72,7 +72,12 @@ static bool transferAll(Transfer transfer, int descriptor, Byte *data, size_t si
   return true;
 }
 
-/// Removes the oldest files, and with them in time what a killed writer left.
+/// Nothing else is ever removed, wherever the folder's path may lead.
+static bool isEntry(StringRef name) {
+  return name.take_while(llvm::isHexDigit).size() == Cache::kKeyDigits;
+}
+
+/// Removes the oldest entries, and with them in time what a killed writer left.
 static void makeRoom(int shard, uint64_t keptBytes) {
   std::unique_ptr<DIR, int (*)(DIR *)> listing(fdopendir(fcntl(shard, F_DUPFD_CLOEXEC, 0)),
                                                closedir);
@@ -80,8 +85,8 @@ static void makeRoom(int shard, uint64_t keptBytes) {
     return;
   std::vector<std::tuple<time_t, long, uint64_t, std::string>> files;
   while (dirent *entry = readdir(listing.get()))
-    if (struct stat status{}; fstatat(shard, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                              !S_ISDIR(status.st_mode))
+    if (struct stat status{};
+        isEntry(entry->d_name) && fstatat(shard, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
       files.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size,
                          entry->d_name);
   llvm::sort(files, std::greater());

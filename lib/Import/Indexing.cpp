@@ -40,7 +40,8 @@ SmallVector<Value> GraphBuilder::broadcastIndices(ValueRange arrays) {
     return indices;
   SmallVector<Value> extents = getCommonExtents(indices, SmallVector<unsigned>(indices.size(), 0));
   for (Value &array : indices) {
-    for (auto [own, common] : llvm::zip(llvm::reverse(dims(array)), llvm::reverse(extents)))
+    SmallVector<Value> lengths = dims(array);
+    for (auto [own, common] : llvm::zip(llvm::reverse(lengths), llvm::reverse(extents)))
       array =
           check(array, make<OrOp>(make<EqOp>(own, common), make<EqOp>(own, index(1))), "IndexError",
                 "shape mismatch: index arrays of lengths {0} and {1} cannot be broadcast together",

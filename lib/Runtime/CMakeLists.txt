@@ -3,6 +3,7 @@ add_library(TGraphRuntime STATIC
   Caller.cpp
   Context.cpp
   List.cpp
+  Lookup.cpp
   Math.cpp
   Once.cpp
   Random/Distributions.cpp
@@ -27,6 +28,7 @@ add_library(TGraphRuntime STATIC
   Symbols.cpp
   Threads.cpp
   Tiles.cpp
+  Vector/Dispatch.cpp
 )
 target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 # A library that `tgraph-compile` links then keeps only what it uses.

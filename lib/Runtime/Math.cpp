@@ -45,28 +45,6 @@ static void *getSpecialFunction(std::string_view symbol) {
   return found == functions.end() ? nullptr : found->second;
 }
 
-VectorIsa getHostIsa() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
-    return VectorIsa::Avx512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return VectorIsa::Avx2;
-  return VectorIsa::Sse2;
-#else
-  return VectorIsa::None;
-#endif
-}
-
-static const VectorKernels &getKernels(VectorIsa isa) {
-#ifdef __x86_64__
-  if (isa >= VectorIsa::Avx2)
-    return isa == VectorIsa::Avx2 ? getAvx2Kernels() : getAvx512Kernels();
-#endif
-  return getBaselineKernels();
-}
-
-const VectorKernels &getHostKernels() { return getKernels(getHostIsa()); }
-
 static std::string getOwnSymbol(std::string_view function, unsigned lanes, VectorIsa isa) {
   static constexpr std::array kSuffixes = {"_none", "_sse2", "_avx2", "_avx512"};
   return "tgraph_" + std::string(function) + "_d" + std::to_string(lanes) +

@@ -1,8 +1,5 @@
 #include "tgraph/Runtime/Symbols.h"
 
-#include "SymbolMap.h"
-#include "tgraph/Runtime/Math.h"
-
 #include <algorithm>
 #include <cstring>
 
@@ -127,36 +124,6 @@ uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent) {
     if (exponent & 1)
       power *= base;
   return power;
-}
-
-void *lookupSymbol(std::string_view name) {
-  static const SymbolMap symbols = {
-      TGRAPH_SYMBOL(tgraph_product),
-      TGRAPH_SYMBOL(tgraph_allocate),
-      TGRAPH_SYMBOL(tgraph_release),
-      TGRAPH_SYMBOL(tgraph_move_rows),
-      TGRAPH_SYMBOL(tgraph_clone_handle),
-      TGRAPH_SYMBOL(tgraph_release_handle),
-      TGRAPH_SYMBOL(tgraph_draw),
-      TGRAPH_SYMBOL(tgraph_routine),
-      TGRAPH_SYMBOL(tgraph_foreign),
-      TGRAPH_SYMBOL(tgraph_poll),
-      TGRAPH_SYMBOL(tgraph_fail),
-      TGRAPH_SYMBOL(tgraph_integer_power),
-      TGRAPH_SYMBOL(tgraph_list_create),
-      TGRAPH_SYMBOL(tgraph_list_append),
-      TGRAPH_SYMBOL(tgraph_list_length),
-      TGRAPH_SYMBOL(tgraph_list_get),
-      TGRAPH_SYMBOL(tgraph_list_splice),
-      TGRAPH_SYMBOL(tgraph_list_take),
-      TGRAPH_SYMBOL(tgraph_list_find),
-      TGRAPH_SYMBOL(tgraph_check_indices),
-      TGRAPH_SYMBOL(tgraph_once),
-      TGRAPH_SYMBOL(tgraph_tiles),
-      TGRAPH_SYMBOL(tgraph_allocate_stacked),
-  };
-  auto found = symbols.find(name);
-  return found != symbols.end() ? found->second : lookupMathSymbol(name);
 }
 
 } // namespace tgraph::runtime

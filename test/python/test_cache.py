@@ -155,9 +155,13 @@ def test_a_folder_that_cannot_be_made_only_costs_time(folder):
 
 def test_its_size_is_bounded(folder, monkeypatch):
     monkeypatch.setenv("TGRAPH_CACHE_MB", "1")
+    outcome()
+    stranger = entries(folder)[0].with_name("notes.txt")
+    stranger.touch()
     for seed in range(60):
         fn = tgraph.function([x], x + np.random.default_rng(seed).normal(size=3000))
     assert tgraph.explain(fn).cache == "miss"
+    assert stranger.exists()
     assert 2**18 < sum(path.stat().st_size for path in entries(folder)) <= 2**20
 
 

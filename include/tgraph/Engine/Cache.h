@@ -15,7 +15,9 @@ public:
   /// The entries that were used longest ago are removed to stay within `maxBytes`.
   Cache(std::string folder, uint64_t maxBytes) : folder(std::move(folder)), maxBytes(maxBytes) {}
 
-  /// `key` is in hexadecimal digits.
+  /// A key is this many hexadecimal digits.
+  static constexpr size_t kKeyDigits = 64;
+
   std::optional<std::string> read(llvm::StringRef key) const;
   void write(llvm::StringRef key, llvm::StringRef bytes) const;
 

@@ -44,6 +44,9 @@ struct VectorKernels {
 const VectorKernels &getBaselineKernels();
 const VectorKernels &getAvx2Kernels();
 const VectorKernels &getAvx512Kernels();
+
+enum class VectorIsa : uint8_t;
+const VectorKernels &getKernels(VectorIsa isa);
 const VectorKernels &getHostKernels();
 
 } // namespace tgraph::runtime
