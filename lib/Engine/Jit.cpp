@@ -7,8 +7,6 @@
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 
-#include <atomic>
-
 using namespace tgraph;
 namespace orc = llvm::orc;
 
@@ -27,32 +25,22 @@ class RuntimeSymbols : public orc::DefinitionGenerator {
     return found.empty() ? llvm::Error::success() : dylib.define(orc::absoluteSymbols(found));
   }
 };
+} // namespace
 
-/// The process's one linker. It starts no threads, so it survives a fork, and it is never
-/// destroyed, so executables may outlive `main`.
-struct Linker {
-  static Linker &get() {
-    static auto *linker = new Linker();
-    return *linker;
-  }
-
+/// It starts no threads, so it survives a fork. Each image has its own, because an ORC session
+/// keeps a little of every library that it has ever linked.
+struct LoadedImage::Linker {
   orc::ExecutionSession session{llvm::cantFail(orc::SelfExecutorProcessControl::Create(
       nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
   orc::ObjectLinkingLayer layer{session};
-  std::atomic<uint64_t> libraries = 0;
+  orc::JITDylib &dylib = session.createBareJITDylib("image");
 };
-} // namespace
 
-LoadedImage::LoadedImage()
-    : dylib(Linker::get().session.createBareJITDylib(std::to_string(Linker::get().libraries++))) {
-  dylib.addGenerator(std::make_unique<RuntimeSymbols>());
+LoadedImage::LoadedImage() : linker(std::make_unique<Linker>()) {
+  linker->dylib.addGenerator(std::make_unique<RuntimeSymbols>());
 }
 
-LoadedImage::~LoadedImage() {
-  orc::ExecutionSession &session = Linker::get().session;
-  llvm::consumeError(session.removeJITDylib(dylib));
-  session.getSymbolStringPool()->clearDeadEntries();
-}
+LoadedImage::~LoadedImage() { llvm::consumeError(linker->session.endSession()); }
 
 llvm::Error LoadedImage::defineGlobals(const Image &image, const Fingerprint &source) {
   auto keep = [&](AsmResourceBlob blob) {
@@ -73,21 +61,22 @@ llvm::Error LoadedImage::defineGlobals(const Image &image, const Fingerprint &so
       data = keep(HeapAsmResourceBlob::allocateAndCopyWithAlign({bytes.data(), bytes.size()},
                                                                 runtime::Arena::kAlignment));
     }
-    symbols[Linker::get().session.intern(global.name)] = exportAddress(data);
+    symbols[linker->session.intern(global.name)] = exportAddress(data);
   }
-  return symbols.empty() ? llvm::Error::success() : dylib.define(orc::absoluteSymbols(symbols));
+  return symbols.empty() ? llvm::Error::success()
+                         : linker->dylib.define(orc::absoluteSymbols(symbols));
 }
 
 llvm::Error LoadedImage::load(const Image &image, const Fingerprint &source) {
-  Linker &linker = Linker::get();
   if (llvm::Error error = defineGlobals(image, source))
     return error;
   for (const std::string &object : image.objects)
-    if (llvm::Error error = linker.layer.add(
-            dylib, llvm::MemoryBuffer::getMemBuffer(object, "", /*RequiresNullTerminator=*/false)))
+    if (llvm::Error error = linker->layer.add(
+            linker->dylib,
+            llvm::MemoryBuffer::getMemBuffer(object, "", /*RequiresNullTerminator=*/false)))
       return error;
   for (const std::string &name : image.functions) {
-    auto symbol = linker.session.lookup({&dylib}, (kEntryPrefix + name).str());
+    auto symbol = linker->session.lookup({&linker->dylib}, (kEntryPrefix + name).str());
     if (!symbol)
       return symbol.takeError();
     entryPoints[name] = symbol->getAddress().toPtr<runtime::EntryPoint>();

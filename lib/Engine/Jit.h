@@ -6,10 +6,6 @@
 
 #include <deque>
 
-namespace llvm::orc {
-class JITDylib;
-} // namespace llvm::orc
-
 namespace tgraph {
 
 /// An image that is linked into this process, with its data.
@@ -26,9 +22,11 @@ public:
   llvm::StringMap<runtime::EntryPoint> entryPoints;
 
 private:
+  struct Linker;
+
   llvm::Error defineGlobals(const Image &image, const Fingerprint &source);
 
-  llvm::orc::JITDylib &dylib;
+  std::unique_ptr<Linker> linker;
   std::vector<AsmResourceBlob> constants;
   std::deque<runtime::Once> precomputed;
 };

@@ -6,6 +6,7 @@ add_library(TGraphRuntime STATIC
   Lookup.cpp
   Math.cpp
   Once.cpp
+  Processor.cpp
   Random/Distributions.cpp
   Random/Mrg31k3p.cpp
   Random/Pcg64.cpp
@@ -28,7 +29,6 @@ add_library(TGraphRuntime STATIC
   Symbols.cpp
   Threads.cpp
   Tiles.cpp
-  Vector/Dispatch.cpp
 )
 target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 # A library that `tgraph-compile` links then keeps only what it uses.

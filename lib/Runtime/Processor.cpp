@@ -1,4 +1,4 @@
-#include "Kernels.h"
+#include "Vector/Kernels.h"
 #include "tgraph/Runtime/Math.h"
 
 namespace tgraph::runtime {
