@@ -24,6 +24,10 @@
 // RUN: not tgraph-opt %t/own.mlir --tgraph-pipeline=cpu=abacus -o %t/own.mlir
 // RUN: cmp %s %t/own.mlir
 
+// An output that is a link stays one.
+// RUN: ln -sf own.mlir %t/link.mlir && tgraph-opt %s -o %t/link.mlir && test -L %t/link.mlir
+// RUN: tgraph-opt %s | cmp - %t/own.mlir
+
 func.func @main(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
   %negated = tgraph.neg %m : tensor<?x?xf64>
   return %negated : tensor<?x?xf64>

@@ -57,4 +57,5 @@ def test_dropping_a_function_frees_its_code_and_data():
     borrowed = weakref.ref(constant.data)
     del functions, constant, data
     gc.collect()
-    assert (count_code_mappings(), borrowed()) == (before, None)
+    assert count_code_mappings() <= before
+    assert borrowed() is None

@@ -3,6 +3,7 @@
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 
 using namespace mlir;
@@ -18,6 +19,22 @@ static std::unique_ptr<llvm::MemoryBuffer> screen(std::unique_ptr<llvm::MemoryBu
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.allowUnregisteredDialects();
   return input ? tgraph::screenSource(std::move(input), context) : nullptr;
+}
+
+/// A plain file is replaced in one step. That would destroy a link, a pipe or a device.
+static llvm::Error writeResult(StringRef path, StringRef result) {
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status, /*follow=*/false) || is_regular_file(status))
+    return llvm::writeToOutput(path, [&](raw_ostream &stream) {
+      stream << result;
+      return llvm::Error::success();
+    });
+  std::error_code problem;
+  llvm::raw_fd_ostream stream(path, problem);
+  if (problem)
+    return llvm::createFileError(path, problem);
+  stream << result;
+  return llvm::Error::success();
 }
 
 int tgraph::runOpt(int argc, char **argv) {
@@ -45,10 +62,7 @@ int tgraph::runOpt(int argc, char **argv) {
   LogicalResult status = MlirOptMain(stream, std::move(input), registry, config);
   if (failed(status) && outputPath != "-")
     return 1;
-  if (llvm::Error error = llvm::writeToOutput(outputPath, [&](raw_ostream &output) {
-        output << result;
-        return llvm::Error::success();
-      })) {
+  if (llvm::Error error = writeResult(outputPath, result)) {
     llvm::errs() << llvm::toString(std::move(error)) << '\n';
     return 1;
   }

@@ -4,7 +4,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/Error.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_DRAWPASS
@@ -152,13 +151,14 @@ struct DrawPass : impl::DrawPassBase<DrawPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (llvm::Error error = llvm::writeToOutput(file, [&](raw_ostream &stream) {
-          draw(getOperation(), stream);
-          return llvm::Error::success();
-        })) {
-      emitError(getOperation().getLoc(), llvm::toString(std::move(error)));
+    std::error_code problem;
+    llvm::raw_fd_ostream stream(file, problem);
+    if (problem) {
+      emitError(getOperation().getLoc()) << "cannot write '" << file << "': " << problem.message();
       signalPassFailure();
+      return;
     }
+    draw(getOperation(), stream);
     markAllAnalysesPreserved();
   }
 };
