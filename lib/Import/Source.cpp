@@ -19,18 +19,18 @@ static OwningOpRef<ModuleOp> parseWithinLimits(const llvm::SourceMgr &sources,
   return module && succeeded(tgraph::checkLimits(*module)) ? std::move(module) : nullptr;
 }
 
-/// Nesting does not show in bytecode until it is read. So it is read once on a stack that is deep
-/// enough for any file of its size, up to millions of levels.
-static LogicalResult screenBytecode(llvm::MemoryBufferRef source, MLIRContext &context) {
+/// Nesting does not show in bytecode until it is read. So it is read on a stack that is deep enough
+/// for any file of its size, up to millions of levels.
+static OwningOpRef<ModuleOp> readBytecode(llvm::MemoryBufferRef source, MLIRContext &context) {
   constexpr size_t kStackPerByte = 128;
   auto stack = std::clamp<size_t>(kStackPerByte * source.getBufferSize(), 8 << 20, 512 << 20);
-  LogicalResult status = failure();
+  OwningOpRef<ModuleOp> module;
   llvm::thread(std::optional<unsigned>(stack), [&] {
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(source, false), llvm::SMLoc());
-    status = success(static_cast<bool>(parseWithinLimits(sources, context)));
+    module = parseWithinLimits(sources, context);
   }).join();
-  return status;
+  return module;
 }
 
 /// Bytecode must be as aligned as its resources, and a small file is read to any address.
@@ -50,7 +50,7 @@ std::unique_ptr<MemoryBuffer> tgraph::screenSource(std::unique_ptr<MemoryBuffer>
                                                    MLIRContext &context) {
   if (isBytecode(*source)) {
     source = align(std::move(source));
-    return succeeded(screenBytecode(*source, context)) ? std::move(source) : nullptr;
+    return readBytecode(*source, context) ? std::move(source) : nullptr;
   }
   StringRef text = source->getBuffer();
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
@@ -65,10 +65,12 @@ std::unique_ptr<MemoryBuffer> tgraph::screenSource(std::unique_ptr<MemoryBuffer>
 
 OwningOpRef<ModuleOp> tgraph::parseModule(std::unique_ptr<MemoryBuffer> source,
                                           llvm::SourceMgr &sources, MLIRContext &context) {
-  source = screenSource(std::move(source), context);
-  if (!source)
-    return nullptr;
-  sources.AddNewSourceBuffer(std::move(source), llvm::SMLoc());
-  OwningOpRef<ModuleOp> module = parseWithinLimits(sources, context);
+  OwningOpRef<ModuleOp> module;
+  if (isBytecode(*source)) {
+    module = readBytecode(*align(std::move(source)), context);
+  } else if (std::unique_ptr<MemoryBuffer> text = screenSource(std::move(source), context)) {
+    sources.AddNewSourceBuffer(std::move(text), llvm::SMLoc());
+    module = parseWithinLimits(sources, context);
+  }
   return module && succeeded(verify(*module)) ? std::move(module) : nullptr;
 }

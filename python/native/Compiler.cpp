@@ -3,6 +3,7 @@
 #include "Bindings.h"
 #include "Casters.h"
 #include "Graph.h"
+#include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/Limits.h"
 #include "tgraph/Engine/Executable.h"
 #include "tgraph/Engine/SharedLibrary.h"
@@ -22,8 +23,8 @@ static void run(Graph &graph, function_ref<LogicalResult()> action) {
   graph.context.printOpOnDiagnostic(false);
   ScopedDiagnosticHandler handler(&graph.context, [&](Diagnostic &diagnostic) {
     llvm::raw_string_ostream stream(report);
-    if (auto file = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-      stream << file.getFilename().getValue() << ':' << file.getLine() << ": ";
+    if (std::string place = describePlace(diagnostic.getLocation()); !place.empty())
+      stream << place << ": ";
     stream << diagnostic << '\n';
   });
   if (failed(checkLimits(*graph.module)) || failed(verify(*graph.module)) || failed(action()))

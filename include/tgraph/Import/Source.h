@@ -16,7 +16,7 @@ namespace tgraph {
 std::unique_ptr<llvm::MemoryBuffer> screenSource(std::unique_ptr<llvm::MemoryBuffer> source,
                                                  mlir::MLIRContext &context);
 
-/// Screens, parses and verifies a module. `sources` takes the file, for diagnostics to quote.
+/// Screens, parses and verifies a module. `sources` takes a text file, for diagnostics to quote.
 mlir::OwningOpRef<mlir::ModuleOp> parseModule(std::unique_ptr<llvm::MemoryBuffer> source,
                                               llvm::SourceMgr &sources, mlir::MLIRContext &context);
 
