@@ -16,7 +16,12 @@ static OwningOpRef<ModuleOp> parseWithinLimits(const llvm::SourceMgr &sources,
                                                MLIRContext &context) {
   auto module =
       parseSourceFile<ModuleOp>(sources, ParserConfig(&context, /*verifyAfterParse=*/false));
-  return module && succeeded(tgraph::checkLimits(*module)) ? std::move(module) : nullptr;
+  if (!module || succeeded(tgraph::checkLimits(*module)))
+    return module;
+  // From the inside out, since a region's destructor visits everything that is still in it.
+  module->getOperation()->dropAllReferences();
+  module.release().walk([](Operation *op) { op->erase(); });
+  return nullptr;
 }
 
 /// Nesting does not show in bytecode until it is read. So it is read on a stack that is deep enough
