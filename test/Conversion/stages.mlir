@@ -10,9 +10,13 @@
 
 // CHECK-LABEL: llvm.func @tgraph_region_sum_of_exps_0(
 // CHECK-NOT:   tgraph_allocate
-// CHECK:       llvm.intr.masked.load
-// AVX512:      llvm.call @tgraph_exp_d16_avx512({{.*}}) : (vector<16xf64>)
+// AVX2-NOT:    masked
 // AVX2:        llvm.call @tgraph_exp_d8_avx2({{.*}}) : (vector<8xf64>)
+// AVX512-NOT:  tgraph_exp
+// CHECK:       llvm.intr.masked.load
+// AVX2:        llvm.call @tgraph_exp_d8_avx2({{.*}}) : (vector<8xf64>)
+// AVX512:      llvm.call @tgraph_exp_d16_avx512({{.*}}) : (vector<16xf64>)
+// CHECK-NOT:   llvm.call @tgraph_exp
 func.func @sum_of_exps(%v: tensor<?xf64>) -> f64 {
   %exp = tgraph.exp %v : tensor<?xf64>
   %sum = tgraph.reduce %exp <add over [0]> : tensor<?xf64> -> f64

@@ -49,8 +49,9 @@ def Outline : Pass<"tgraph-outline", "::mlir::ModuleOp"> {
 def ConvertToVector : Pass<"convert-tgraph-to-vector", "::mlir::ModuleOp"> {
   let summary = "Turns loop nests into vector loops, and element ops into arithmetic";
   let description = [{
-    The last loop of each `linalg.generic` runs a register at a time, with a mask for its tail. A
-    short static loop becomes a single vector. Maths functions become calls.
+    The last loop of each `linalg.generic` runs a register at a time, with a mask for its tail.
+    Without AVX-512, the tail is a step of its own, so that the others need no mask. A short static
+    loop becomes a single vector. Maths functions become calls.
   }];
   let options = [CpuOption];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",

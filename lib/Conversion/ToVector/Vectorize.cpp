@@ -58,11 +58,11 @@ private:
   unsigned chooseWidth();
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
   Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
+  Accumulators emitSteps(ArrayRef<Stream> streams, Value length, Accumulators accumulators);
   /// `remaining` counts the positions from this one on. It is null if all lanes are sure to have
   /// one.
   Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value remaining,
                         ValueRange accumulators);
-  void storeResults(ArrayRef<Stream> streams, Value position, Value remaining, Value mask);
   void emitFor(Value stop, int64_t step, Accumulators &state,
                function_ref<Accumulators(Value, ValueRange)> body);
   void finishReduction(const Stream &stream, Value accumulator);
@@ -187,7 +187,7 @@ LogicalResult Vectorizer::run() {
 
 void Vectorizer::emitFor(Value stop, int64_t step, Accumulators &state,
                          function_ref<Accumulators(Value, ValueRange)> body) {
-  if (isUnrolled) {
+  if (isUnrolled || getConstant(stop) == 0) {
     for (int64_t position = 0; position < getConstant(stop); position += step)
       state = body(index(position), state);
     return;
@@ -243,16 +243,7 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
   }
 
   Value length = extents.back();
-  std::optional<int64_t> staticLength = getConstant(length);
-  if (staticLength == emit.width) {
-    accumulators = emitStep(streams, index(0), {}, accumulators);
-  } else {
-    bool hasTail = !staticLength || *staticLength % emit.width != 0;
-    emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
-      return emitStep(streams, position,
-                      hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
-    });
-  }
+  accumulators = emitSteps(streams, length, accumulators);
 
   for (AccumulateOp op : llvm::reverse(sums)) {
     Value lanes = accumulators.pop_back_val();
@@ -266,6 +257,37 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
                       });
   }
   return accumulators;
+}
+
+Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value length,
+                                               Accumulators accumulators) {
+  std::optional<int64_t> staticLength = getConstant(length);
+  if (staticLength == emit.width)
+    return emitStep(streams, index(0), {}, accumulators);
+
+  bool hasTail = !staticLength || *staticLength % emit.width != 0;
+  // Before AVX-512, masks cost enough to be worth a second copy of the body.
+  bool peelsTail = hasTail && emit.target.isa != runtime::VectorIsa::Avx512;
+  Value tail = peelsTail ? emit.create<arith::RemUIOp>(length, index(emit.width)) : index(0);
+  Value stop = emit.create<arith::SubIOp>(length, tail);
+  emitFor(stop, emit.width, accumulators, [&](Value position, ValueRange carried) {
+    Value remaining =
+        hasTail && !peelsTail ? emit.create<arith::SubIOp>(length, position) : Value();
+    return emitStep(streams, position, remaining, carried);
+  });
+  if (!peelsTail)
+    return accumulators;
+  if (staticLength)
+    return emitStep(streams, stop, tail, accumulators);
+  auto choice = scf::IfOp::create(
+      builder, emit.location, emit.create<arith::CmpIOp>(arith::CmpIPredicate::ne, tail, index(0)),
+      [&](OpBuilder &, Location location) {
+        scf::YieldOp::create(builder, location, emitStep(streams, stop, tail, accumulators));
+      },
+      [&](OpBuilder &, Location location) {
+        scf::YieldOp::create(builder, location, accumulators);
+      });
+  return choice.getResults();
 }
 
 Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position,
@@ -305,7 +327,9 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
     updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element))
                            : value);
   }
-  storeResults(streams, position, remaining, mask);
+  for (const Stream &stream : streams)
+    if (stream.yielded && !stream.combiner)
+      store(stream, position, mask, vectors.at(stream.yielded));
   for (AccumulateOp op : nest.getBody()->getOps<AccumulateOp>()) {
     PendingSum pending = PendingSum{accumulator[0], accumulator[1]}.add(
         emit, op, vectors.at(op.getIndex()), vectors.at(op.getValue()), mask);
@@ -313,31 +337,6 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
     accumulator += 2;
   }
   return updated;
-}
-
-void Vectorizer::storeResults(ArrayRef<Stream> streams, Value position, Value remaining,
-                              Value mask) {
-  auto stored =
-      llvm::filter_to_vector(streams, [](const Stream &s) { return s.yielded && !s.combiner; });
-  auto storeAll = [&](Value lanes) {
-    for (const Stream &stream : stored)
-      store(stream, position, lanes, vectors.at(stream.yielded));
-  };
-  // Before AVX-512, a masked store takes many cycles, and a load cannot take its value early.
-  if (!mask || stored.empty() || emit.target.isa == runtime::VectorIsa::Avx512) {
-    storeAll(mask);
-    return;
-  }
-  auto branch = [&](Value lanes) {
-    return [&, lanes](OpBuilder &, Location location) {
-      storeAll(lanes);
-      scf::YieldOp::create(builder, location);
-    };
-  };
-  scf::IfOp::create(
-      builder, emit.location,
-      emit.create<arith::CmpIOp>(arith::CmpIPredicate::sge, remaining, index(emit.width)),
-      branch({}), branch(mask));
 }
 
 void Vectorizer::finishReduction(const Stream &stream, Value accumulator) {
