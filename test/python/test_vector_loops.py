@@ -7,6 +7,7 @@ import pytest
 import tgraph
 
 BINS = 5
+CPUS = ["host", "x86-64", "x86-64-v3"]
 
 
 def compile_loops(length, dtype, cpu):
@@ -39,7 +40,7 @@ def check(function, length, dtype):
         np.testing.assert_allclose(got, want, rtol=50 * np.finfo(dtype).eps)
 
 
-@pytest.mark.parametrize("cpu", ["host", "x86-64"])
+@pytest.mark.parametrize("cpu", CPUS)
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 def test_lengths_known_at_run_time(dtype, cpu):
     function = compile_loops(None, dtype, cpu)
@@ -47,7 +48,7 @@ def test_lengths_known_at_run_time(dtype, cpu):
         check(function, length, dtype)
 
 
-@pytest.mark.parametrize("cpu", ["host", "x86-64"])
+@pytest.mark.parametrize("cpu", CPUS)
 @pytest.mark.parametrize("length", [1, 3, 9, 32, 35, 131])
 def test_static_lengths(length, cpu):
     check(compile_loops(length, "float64", cpu), length, "float64")

@@ -266,17 +266,20 @@ Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value l
     return emitStep(streams, index(0), {}, accumulators);
 
   bool hasTail = !staticLength || *staticLength % emit.width != 0;
+  if (!hasTail || emit.target.isa == runtime::VectorIsa::Avx512) {
+    emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
+      return emitStep(streams, position,
+                      hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
+    });
+    return accumulators;
+  }
+
   // Before AVX-512, masks cost enough to be worth a second copy of the body.
-  bool peelsTail = hasTail && emit.target.isa != runtime::VectorIsa::Avx512;
-  Value tail = peelsTail ? emit.create<arith::RemUIOp>(length, index(emit.width)) : index(0);
+  Value tail = emit.create<arith::RemUIOp>(length, index(emit.width));
   Value stop = emit.create<arith::SubIOp>(length, tail);
   emitFor(stop, emit.width, accumulators, [&](Value position, ValueRange carried) {
-    Value remaining =
-        hasTail && !peelsTail ? emit.create<arith::SubIOp>(length, position) : Value();
-    return emitStep(streams, position, remaining, carried);
+    return emitStep(streams, position, {}, carried);
   });
-  if (!peelsTail)
-    return accumulators;
   if (staticLength)
     return emitStep(streams, stop, tail, accumulators);
   auto choice = scf::IfOp::create(
