@@ -1,6 +1,7 @@
 // Calls are scheduled in rounds. Each round takes the function with the most calls that are ready,
 // and every other op waits for the first round that needs it.
 
+#include "../Transforms/Support/Remarks.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/TGraphOps.h"
 
@@ -116,8 +117,13 @@ struct PackCalls : impl::PackCallsBase<PackCalls> {
           run.push_back(&op);
           continue;
         }
-        if (run.size() <= maxOps && llvm::count_if(run, isVectorCall) > 1)
-          packCalls(run);
+        if (llvm::count_if(run, isVectorCall) > 1) {
+          if (run.size() <= maxOps)
+            packCalls(run);
+          else
+            remarkLimit(run.front(), "a run of more than " + Twine(maxOps.getValue()) +
+                                         " scalar ops makes its maths calls one by one");
+        }
         run.clear();
       }
     });

@@ -75,6 +75,11 @@ FailureOr<Image> Image::compile(ModuleOp module, const Fingerprint &source,
   auto record = [&](PhaseReport report) {
     if (report.name == "legality")
       module.walk([&](ForeignOp op) { image.foreignIds.push_back(op.getIdAttr().getInt()); });
+    for (const LimitReport &limit : report.limits) {
+      auto place = llvm::find(source.places, limit.place);
+      image.limitPlaces.push_back(place == source.places.end() ? -1
+                                                               : place - source.places.begin());
+    }
     image.phases.push_back(report);
     if (afterPhase)
       afterPhase(std::move(report));

@@ -51,6 +51,8 @@ struct Image {
   std::vector<int64_t> foreignIds;
   /// Their times are not stored.
   std::vector<PhaseReport> phases;
+  /// For each limit in `phases`, the position of its place in the fingerprint, or -1.
+  std::vector<int64_t> limitPlaces;
 };
 
 } // namespace tgraph

@@ -18,11 +18,13 @@ static void transferFields(Archive &archive, Record &record) {
   using Bare = std::remove_const_t<Record>;
   if constexpr (std::is_same_v<Bare, Image>)
     each(record.objects, record.globals, record.functions, record.imports, record.foreignIds,
-         record.phases);
+         record.phases, record.limitPlaces);
   else if constexpr (std::is_same_v<Bare, Image::Global>)
     each(record.name, record.kind, record.bytes, record.positions, record.largestIndex);
   else if constexpr (std::is_same_v<Bare, PhaseReport>)
-    each(record.name, record.ops, record.rewrites);
+    each(record.name, record.ops, record.rewrites, record.limits);
+  else if constexpr (std::is_same_v<Bare, LimitReport>)
+    each(record.message);
   else
     each(record.first, record.second);
 }
@@ -105,6 +107,16 @@ static bool suits(const Image::Global &global, const Fingerprint &source) {
          findLargestIndex(source.resources[global.positions[0]]->getData()) == global.largestIndex;
 }
 
+/// The program may have moved since the image was made.
+static void placeLimits(Image &image, const Fingerprint &source) {
+  ArrayRef<int64_t> positions = image.limitPlaces;
+  for (PhaseReport &phase : image.phases)
+    for (LimitReport &limit : phase.limits)
+      if (size_t position = positions.empty() ? -1 : positions.consume_front();
+          position < source.places.size())
+        limit.place = source.places[position];
+}
+
 std::optional<Image> Image::decode(StringRef bytes, const Fingerprint &source) {
   Reader reader{bytes};
   auto checksum = reader.read<uint64_t>();
@@ -115,5 +127,6 @@ std::optional<Image> Image::decode(StringRef bytes, const Fingerprint &source) {
   if (!reader.isWhole ||
       !llvm::all_of(image.globals, [&](const Global &g) { return suits(g, source); }))
     return std::nullopt;
+  placeLimits(image, source);
   return image;
 }

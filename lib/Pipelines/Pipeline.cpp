@@ -1,5 +1,7 @@
 #include "tgraph/Pipelines/Pipeline.h"
 
+#include "../Transforms/Support/Remarks.h"
+#include "tgraph/Conversion/Passes.h"
 #include "tgraph/Transforms/Rules.h"
 
 #include "mlir/Pass/PassInstrumentation.h"
@@ -27,11 +29,28 @@ void tgraph::countRewrites(PassManager &manager, std::map<std::string, size_t> &
   manager.addInstrumentation(std::make_unique<RewriteCounter>(counts));
 }
 
+void tgraph::dropRepeatedRemarks(MLIRContext &context) {
+  context.getDiagEngine().registerHandler(
+      [remarks = LimitRemarks()](Diagnostic &diagnostic) mutable {
+        return success(remarks.isRepeat(diagnostic));
+      });
+}
+
 LogicalResult tgraph::runPipeline(ModuleOp module, const PipelineOptions &options,
                                   function_ref<void(PhaseReport)> afterPhase) {
   llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
   if (!phases)
     return emitError(module.getLoc(), llvm::toString(phases.takeError()));
+
+  LimitRemarks remarks;
+  std::vector<LimitReport> limits;
+  ScopedDiagnosticHandler handler(module.getContext(), [&](Diagnostic &diagnostic) {
+    if (!LimitRemarks::includes(diagnostic))
+      return failure();
+    if (!remarks.isRepeat(diagnostic))
+      limits.push_back({diagnostic.str(), describePlace(diagnostic.getLocation())});
+    return success();
+  });
 
   for (const Phase &phase : *phases) {
     auto start = std::chrono::steady_clock::now();
@@ -47,6 +66,7 @@ LogicalResult tgraph::runPipeline(ModuleOp module, const PipelineOptions &option
     report.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     module.getBody()->walk([&](Operation *) { ++report.ops; });
+    report.limits = std::exchange(limits, {});
     afterPhase(std::move(report));
   }
   return success();

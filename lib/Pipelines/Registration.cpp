@@ -29,6 +29,8 @@ struct Flags : PassPipelineOptions<Flags> {
                           llvm::cl::init("host")};
   Option<bool> printPhases{*this, "print-phases",
                            llvm::cl::desc("Print the chosen phases in order")};
+  Option<bool> verifyEach{*this, "verify-each",
+                          llvm::cl::desc("Verify the IR after each pass, as the tools always do")};
 };
 } // namespace
 
@@ -41,8 +43,11 @@ static llvm::Expected<PipelineOptions> readFlags(Flags &flags, StringRef text,
     return llvm::createStringError(StringRef(problem).rtrim());
   if (!flags.include.empty())
     include.assign(flags.include.begin(), flags.include.end());
-  return PipelineOptions{
-      std::move(include), {flags.exclude.begin(), flags.exclude.end()}, flags.stopAfter, flags.cpu};
+  return PipelineOptions{std::move(include),
+                         {flags.exclude.begin(), flags.exclude.end()},
+                         flags.stopAfter,
+                         flags.cpu,
+                         flags.verifyEach};
 }
 
 llvm::Expected<PipelineOptions> tgraph::parsePipelineOptions(StringRef text) {

@@ -50,6 +50,7 @@ add_tgraph_library(TGraphTransforms
   Support/Algebra.cpp
   Support/Cost.cpp
   Support/Extents.cpp
+  Support/Remarks.cpp
   Support/Rules.cpp
   Support/Schedule.cpp
   Support/Simplify.cpp

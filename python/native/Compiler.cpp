@@ -50,7 +50,10 @@ static std::shared_ptr<Executable> compile(Graph &graph, const PipelineOptions &
   auto afterPhase = [&](PhaseReport report) {
     if (PyErr_CheckSignals() < 0)
       throw nb::python_error();
-    onPhase(report.name, report.seconds, report.ops, report.rewrites);
+    auto limits = llvm::map_to_vector(report.limits, [](const LimitReport &limit) {
+      return limit.place.empty() ? limit.message : limit.place + ": " + limit.message;
+    });
+    onPhase(report.name, report.seconds, report.ops, report.rewrites, limits);
   };
   std::shared_ptr<Executable> executable;
   run(graph, [&] {

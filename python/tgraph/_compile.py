@@ -116,11 +116,13 @@ def compile_graph(
     phases, cache = [], open_cache()
     with _Progress(importer.seconds) as progress:
 
-        def record(name: str, seconds: float, ops: int, rewrites: dict[str, int]) -> None:
-            phases.append(PhaseReport(name, seconds, ops, rewrites))
+        def record(
+            name: str, seconds: float, ops: int, rewrites: dict[str, int], limits: list[str]
+        ) -> None:
+            phases.append(PhaseReport(name, seconds, ops, rewrites, tuple(limits)))
             progress(name)
 
-        record("import", importer.seconds, _native.count_ops(importer.graph), {})
+        record("import", importer.seconds, _native.count_ops(importer.graph), {}, [])
         executable = _native.compile(importer.graph, options, record, pickled_code.get(), cache)
 
     live = [importer.fallbacks[i] for i in executable.foreign_ids if i in importer.fallbacks]

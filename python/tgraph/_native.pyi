@@ -232,7 +232,7 @@ def show(graph: Graph, options: PipelineOptions | None, as_picture: bool) -> str
 def compile(
     graph: Graph,
     options: PipelineOptions,
-    on_phase: _Callable[[str, float, int, dict[str, int]], None],
+    on_phase: _Callable[[str, float, int, dict[str, int], list[str]], None],
     saved: bytes,
     cache: Cache | None,
 ) -> Executable: ...

@@ -9,12 +9,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class PhaseReport:
-    """One step of a compilation: its time, the ops left after it, and the rewrites that fired."""
+    """One step of a compilation: its time, the ops left after it, and the rewrites that fired.
+
+    `limits` says where in the user's program the step gave up some speed, and why.
+    """
 
     name: str
     seconds: float
     ops: int
     rewrites: Mapping[str, int]
+    limits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +43,11 @@ class Explanation:
         return [*rows, ("total", f"{1e3 * sum(p.seconds for p in self.phases):.2f}", "", "")]
 
     def _notes(self) -> list[str]:
-        return [f"Cache: {self.cache}", f"Python fallbacks: {', '.join(self.fallbacks) or 'none'}"]
+        return [
+            *(f"Limit in {phase.name}: {limit}" for phase in self.phases for limit in phase.limits),
+            f"Cache: {self.cache}",
+            f"Python fallbacks: {', '.join(self.fallbacks) or 'none'}",
+        ]
 
     def __repr__(self) -> str:
         lines = []

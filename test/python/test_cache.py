@@ -171,3 +171,18 @@ def test_it_can_be_turned_off(folder, monkeypatch):
     monkeypatch.setenv("TGRAPH_CACHE_MB", "1G")
     with pytest.raises(ValueError, match="TGRAPH_CACHE_MB must be a whole number"):
         outcome()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_hit_explains_limits_at_the_lines_of_its_own_program(folder):
+    def explain(path):
+        names = {"y": x, "pt": pt}
+        exec(compile("for _ in range(300):\n    y = pt.sin(y)", path, "exec"), names)
+        return tgraph.explain(tgraph.function([x], names["y"]))
+
+    for path, cache in ("first.py", "miss"), ("moved.py", "hit"):
+        report = explain(path)
+        limit = f"{path}:2: a loop of more than 256 ops was cut into several"
+        assert report.cache == cache
+        assert [found for phase in report.phases for found in phase.limits] == [limit]
+        assert f"Limit in fusion: {limit}" in repr(report)

@@ -13,8 +13,9 @@ protected:
     tgraphContextDestroy(context);
   }
 
-  bool compile(std::string_view source, const char *options = nullptr) {
-    executable = tgraphCompile(context, source.data(), source.size(), options);
+  bool compile(std::string_view source, const std::string &options = "") {
+    executable =
+        tgraphCompile(context, source.data(), source.size(), ("verify-each " + options).c_str());
     return executable != nullptr;
   }
   /// The error, or nothing.
@@ -99,7 +100,8 @@ TEST(CApiThreads, CompileAndCallAtOnce) {
     threads.emplace_back([&total] {
       TGraphContext *context = tgraphContextCreate();
       for (int round = 0; round < 10; ++round) {
-        TGraphExecutable *executable = tgraphCompile(context, kDouble.data(), kDouble.size(), "");
+        TGraphExecutable *executable =
+            tgraphCompile(context, kDouble.data(), kDouble.size(), "verify-each");
         std::array<double, 2> values = {1, 2};
         int64_t length = 2;
         TGraphArray x = {TGraphFloat64, 1, &length, values.data()};

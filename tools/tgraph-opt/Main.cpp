@@ -54,6 +54,7 @@ int tgraph::runOpt(int argc, char **argv) {
   std::map<std::string, size_t> counts;
   config.setPassPipelineSetupFn([&](PassManager &manager) {
     countRewrites(manager, counts);
+    dropRepeatedRemarks(*manager.getContext());
     return flags.setupPassPipeline(manager);
   });
   // A failure must leave the output as it was, since it may also be the input.

@@ -1,4 +1,5 @@
 #include "Outline.h"
+#include "../../Transforms/Support/Remarks.h"
 
 #include "tgraph/Conversion/Passes.h"
 
@@ -57,6 +58,10 @@ struct Outline : impl::OutlineBase<Outline> {
       shareKernels(function, symbols, maxOps);
       size_t outsideLoops =
           llvm::count_if(function.front(), [](Operation &op) { return !isFreeToCopy(&op); });
+      if (outsideLoops > coldOps)
+        remarkLimit(function.front().getTerminator(),
+                    "more than " + Twine(coldOps.getValue()) +
+                        " ops are outside loops, and are compiled without optimisation");
       splitBlocks(function, symbols, std::max(maxOps.getValue(), 8U), outsideLoops > coldOps);
     }
   }

@@ -3,6 +3,7 @@
 
 #include "../Support/Algebra.h"
 #include "../Support/Extents.h"
+#include "../Support/Remarks.h"
 #include "Families.h"
 
 namespace tgraph {
@@ -203,8 +204,14 @@ static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
 /// join(a, b)[len(a):] -> b, and any other constant range within one input.
 static Value readOfJoin(SubtensorOp op, ArrayBuilder &arrays) {
   auto join = op.getInput().getDefiningOp<JoinOp>();
-  if (!join || join.getNumOperands() > 64)
+  if (!join)
     return {};
+  constexpr unsigned kMaxInputs = 64;
+  if (join.getNumOperands() > kMaxInputs) {
+    remarkLimit(op, "a join of more than " + Twine(kMaxInputs) +
+                        " arrays is made in full before it is indexed");
+    return {};
+  }
   unsigned axis = join.getAxis();
   Subscripts subscripts = op.getSubscripts();
   auto positions = resolveConstantSubscript(subscripts[axis], getShape(join.getType())[axis]);

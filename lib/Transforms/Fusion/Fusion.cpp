@@ -1,6 +1,7 @@
 // An op's stage counts the loops that must finish before it starts. Ops with the same shape and
 // stage can share a loop: a path between them that left the loop would have raised the stage.
 
+#include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "../Support/Schedule.h"
 
@@ -136,6 +137,9 @@ struct FusionPass : impl::FusionPassBase<FusionPass>, RewriteCounts {
       // LLVM's time grows faster than the size of a loop body.
       size_t limit = std::max(1U, maxOps.getValue());
       for (ArrayRef<Operation *> group : groups) {
+        if (group.size() > limit)
+          remarkLimit(group[limit],
+                      "a loop of more than " + Twine(limit) + " ops was cut into several");
         for (size_t first = 0; first < group.size(); first += limit) {
           fuse(group.drop_front(first).take_front(limit));
           count("fused-loop");

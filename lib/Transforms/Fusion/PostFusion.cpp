@@ -1,3 +1,4 @@
+#include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "../Support/Schedule.h"
 
@@ -80,8 +81,13 @@ static bool makeReadyFor(Operation *op, ValueRange values) {
   for (Value value : values)
     add(value.getDefiningOp());
   for (size_t next = 0; next < later.size(); ++next) {
-    if (later[next] == op || next == kMaxMoved)
+    if (later[next] == op)
       return false;
+    if (next == kMaxMoved) {
+      remarkLimit(op, "a scatter keeps its own loop, as more than " + Twine(kMaxMoved) +
+                          " ops stand in the way");
+      return false;
+    }
     forEachProducer(later[next], add);
   }
   auto moved = later.takeVector();

@@ -1,3 +1,4 @@
+#include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "tgraph/Transforms/Cost.h"
 
@@ -50,10 +51,15 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
     for (Operation &op : getOperation().front().without_terminator()) {
       auto isConstant = [&](Value operand) { return savings.contains(operand.getDefiningOp()); };
       if (!llvm::all_of(op.getOperands(), isConstant) || op.getNumRegions() > 0 ||
-          !isa<ShapedOp, ConstantOp>(op) ||
-          !(isView(&op) || llvm::all_of(op.getResultTypes(), fitsInMemory)))
+          !isa<ShapedOp, ConstantOp>(op))
         continue;
       double saving = estimateSaving(&op);
+      if (!isView(&op) && !llvm::all_of(op.getResultTypes(), fitsInMemory)) {
+        if (saving >= kMinSaving)
+          remarkLimit(&op, "a constant that may take more than " + Twine(kMaxKeptBytes >> 20) +
+                               " MB is computed at every call");
+        continue;
+      }
       for (Value operand : op.getOperands())
         saving = std::max(saving, savings.lookup(operand.getDefiningOp()));
       savings[&op] = saving;

@@ -1,3 +1,4 @@
+#include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "Steps.h"
 
@@ -44,6 +45,10 @@ struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules, Scan
         return;
       applyRules();
     }
+    getOperation().walk([](ScanOp scan) {
+      remarkLimit(scan, "loops were still shrinking after " + Twine(kMaxRounds) +
+                            " rounds, and may keep needless state");
+    });
   }
 
   bool onFunction(StringRef name, size_t (*step)(Operation *)) {

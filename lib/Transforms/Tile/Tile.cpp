@@ -2,6 +2,7 @@
 // of one stage that hand each other rows form a group.
 
 #include "../Canonicalize/Families.h"
+#include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "../Support/Schedule.h"
 #include "Kernels.h"
@@ -348,9 +349,14 @@ struct TilePass : RulePass<impl::TilePassBase<TilePass>, addNoRules> {
       for (const Group &group : finder.findGroups()) {
         std::optional<double> cost = estimateTotalCost(group);
         // Dynamic arrays in a loop are mostly short.
-        if (!isHeavy(group) ||
-            (cost ? *cost < 2 * kTaskCost : isInLoop || ++dynamicGroups > kMaxDynamicGroups))
+        if (!isHeavy(group) || (cost ? *cost < 2 * kTaskCost : isInLoop))
           continue;
+        if (!cost && ++dynamicGroups > kMaxDynamicGroups) {
+          remarkLimit(group.front()->op,
+                      "only the first " + Twine(kMaxDynamicGroups) +
+                          " passes over arrays of unknown length use tiles and threads");
+          continue;
+        }
         Tiler(group).run(replacements);
         changed = count("tiled-loop", group.size());
       }
