@@ -10,6 +10,7 @@
 // FIRES: merge-alpha
 // FIRES: merge-beta
 // ARGS: [[1, 2], [3, 4]]; [[5], [6]]; [[7], [8]]; 2
+// GIVES: c - s * (a @ b)
 // ARGS: [[1, 2], [3, 4]]; [[5], [6]]; [[7, 1], [8, 1]]; 2
 // GIVES: ValueError
 func.func @scale_and_add(%a: !matrix, %b: !matrix, %c: !matrix, %s: f64) -> !matrix {
@@ -39,7 +40,9 @@ func.func @small(%a: tensor<4x4xf64>) -> tensor<4x4xf64> {
 // CHECK:       "gemm"{{.*}} -> tensor<?x?xf64>
 // FIRES: batch-as-rows
 // ARGS: [[1, 2], [3, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]; [[[1, 2]], [[3, 4]], [[5, 6]]]
+// GIVES: m @ columns; rows @ m
 // ARGS: [[1, 2], [3, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]; [[[1, 2]], [[3, 4]]]
+// GIVES: ValueError
 func.func @shared_matrix(%m: !matrix, %columns: tensor<?x?x1xf64>, %rows: tensor<?x?x?xf64>)
     -> (tensor<?x?x1xf64>, tensor<?x?x?xf64>) {
   %n = tgraph.dim %columns[0] : tensor<?x?x1xf64>

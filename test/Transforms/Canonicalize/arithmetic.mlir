@@ -48,6 +48,7 @@ func.func @not_normalize_product(%v: tensor<?xf64>, %y: f64, %w: tensor<?xf64>) 
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: normalize-product
 // ARGS: 0.75
+// GIVES: 4.5
 func.func @normalize_product_2(%x: f64) -> f64 {
   %number = tgraph.constant 3.0 : f64
   %two = tgraph.constant 2.0 : f64
@@ -87,6 +88,7 @@ func.func @not_normalize_sum(%x: f64, %y: f64, %z: f64) -> f64 {
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: normalize-linear
 // ARGS: 3; 1
+// GIVES: 6
 func.func @normalize_linear(%n: i64, %k: i64) -> i64 {
   %c5 = tgraph.constant 5 : i64
   %c2 = tgraph.constant 2 : i64
@@ -109,6 +111,7 @@ func.func @not_normalize_linear(%n: i64, %k: i64) -> i64 {
 // CHECK:       return [[C]]
 // FIRES: difference-with-itself
 // ARGS: 3
+// GIVES: 0
 func.func @difference_with_itself(%n: i64) -> i64 {
   %xor = tgraph.xor %n, %n : i64
   return %xor : i64
@@ -127,6 +130,7 @@ func.func @not_difference_with_itself(%n: i64, %k: i64) -> i64 {
 // CHECK-NEXT:  return [[MUL]], [[DIV]]
 // FIRES: small-power
 // ARGS: 0.75
+// GIVES: x ** 2; 1 / x
 func.func @small_power(%x: f64) -> (f64, f64) {
   %two = tgraph.constant 2.0 : f64
   %number = tgraph.constant -1.0 : f64
@@ -148,6 +152,7 @@ func.func @not_small_power(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: divide-by-power-of-two
 // ARGS: 0.75
+// GIVES: x / 8
 func.func @divide_by_power_of_two(%x: f64) -> f64 {
   %number = tgraph.constant 8.0 : f64
   %div = tgraph.div %x, %number : f64
@@ -166,6 +171,7 @@ func.func @not_divide_by_power_of_two(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[EXP]]
 // FIRES: simplify-abs
 // ARGS: 0.75
+// GIVES: exp(x)
 func.func @simplify_abs(%x: f64) -> f64 {
   %exp = tgraph.exp %x : f64
   %neg = tgraph.neg %exp : f64

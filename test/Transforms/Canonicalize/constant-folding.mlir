@@ -7,6 +7,7 @@
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: fold-read
 // ARGS:
+// GIVES: [4, 1]
 func.func @fold_read() -> tensor<?xf64> {
   %table = tgraph.constant dense<[1.0, 2.0, 4.0]> : tensor<3xf64>
   %c-2 = tgraph.constant -2 : i64
@@ -27,6 +28,7 @@ func.func @not_fold_read() -> f64 {
 // CHECK:       return [[C]]
 // FIRES: fold-read
 // ARGS:
+// GIVES: [4, 1]
 func.func @fold_read_2() -> tensor<2xf64> {
   %table = tgraph.constant dense<[1.0, 2.0, 4.0]> : tensor<3xf64>
   %table_2 = tgraph.constant dense<[-1, 0]> : tensor<2xi64>
@@ -47,6 +49,7 @@ func.func @not_fold_read_2() -> tensor<2xf64> {
 // CHECK:       return [[C]]
 // FIRES: fold-write
 // ARGS:
+// GIVES: [3, 6]
 func.func @fold_write() -> tensor<2xf64> {
   %table = tgraph.constant dense<[1.0, 2.0]> : tensor<2xf64>
   %two = tgraph.constant 2.0 : f64
@@ -68,6 +71,7 @@ func.func @not_fold_write(%x: f64) -> tensor<2xf64> {
 // CHECK:       return [[C]]
 // FIRES: fold-reduce
 // ARGS:
+// GIVES: [5, 10]
 func.func @fold_reduce() -> tensor<2xf64> {
   %table = tgraph.constant dense<[[1.0, 2.0], [4.0, 8.0]]> : tensor<2x2xf64>
   %reduce = tgraph.reduce %table <add over [0]> : tensor<2x2xf64> -> tensor<2xf64>
@@ -86,6 +90,7 @@ func.func @not_fold_reduce(%s: tensor<4xf64>) -> f64 {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: fold-concatenation
 // ARGS:
+// GIVES: [1, 2, 3, 5]
 func.func @fold_concatenation() -> tensor<?xf64> {
   %number = tgraph.constant 3.0 : f64
   %number_2 = tgraph.constant 5.0 : f64
@@ -108,6 +113,7 @@ func.func @not_fold_concatenation(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: fold-iota
 // ARGS:
+// GIVES: [0, 1, 2]
 func.func @fold_iota() -> tensor<?xi64> {
   %c3 = tgraph.constant 3 : i64
   %iota = tgraph.iota %c3 : tensor<?xi64>
@@ -126,6 +132,7 @@ func.func @not_fold_iota() -> tensor<?xi64> {
 // CHECK:       return [[C]]
 // FIRES: fold-broadcast-operands
 // ARGS:
+// GIVES: [[2, 3], [6, 7]]
 func.func @fold_broadcast_operands() -> tensor<2x2xf64> {
   %table = tgraph.constant dense<[[1.0, 2.0]]> : tensor<1x2xf64>
   %c2 = tgraph.constant 2 : i64

@@ -8,6 +8,7 @@
 // CHECK-NEXT:  return [[ALLOC]]
 // FIRES: uniform-constant
 // ARGS:
+// GIVES: [2, 2, 2]
 func.func @uniform_constant() -> tensor<3xf64> {
   %table = tgraph.constant dense<[2.0, 2.0, 2.0]> : tensor<3xf64>
   return %table : tensor<3xf64>
@@ -32,6 +33,7 @@ func.func @not_uniform_constant() -> tensor<3xf64> {
 // CHECK-NEXT:  return [[CHECK]]
 // FIRES: view-of-fill
 // ARGS: 0.75; 3; 1
+// GIVES: x
 // ARGS: 0.75; 3; 3
 // GIVES: IndexError
 func.func @view_of_fill(%x: f64, %n: i64, %k: i64) -> f64 {
@@ -51,6 +53,7 @@ func.func @not_view_of_fill(%v: tensor<?xf64>, %k: i64) -> f64 {
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: fill-as-scalar
 // ARGS: [1, -2, 3, 5]; 0.75
+// GIVES: v * x
 func.func @fill_as_scalar(%v: tensor<?xf64>, %x: f64) -> tensor<?xf64> {
   %dim = tgraph.dim %v[0] : tensor<?xf64>
   %alloc = tgraph.alloc %x to [%dim] : f64 -> tensor<?xf64>
@@ -70,6 +73,7 @@ func.func @not_fill_as_scalar(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?x
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: fill-as-scalar
 // ARGS: [1, -2, 3, 5]; 0.75; 4
+// GIVES: v * x
 // ARGS: [1, -2, 3, 5]; 0.75; 3
 // GIVES: ValueError
 func.func @fill_as_scalar_2(%v: tensor<?xf64>, %x: f64, %n: i64) -> tensor<?xf64> {
@@ -89,7 +93,9 @@ func.func @fill_as_scalar_2(%v: tensor<?xf64>, %x: f64, %n: i64) -> tensor<?xf64
 // CHECK-NEXT:  return [[SELECT]]
 // FIRES: reduce-of-fill
 // ARGS: 0.75; [1, -2, 3, 5]
+// GIVES: 3
 // ARGS: inf; []
+// GIVES: 0
 func.func @reduce_of_fill(%x: f64, %v: tensor<?xf64>) -> f64 {
   %dim = tgraph.dim %v[0] : tensor<?xf64>
   %alloc = tgraph.alloc %x to [%dim] : f64 -> tensor<?xf64>
@@ -109,6 +115,7 @@ func.func @not_reduce_of_fill(%x: f64, %v: tensor<?xf64>) -> f64 {
 // CHECK:       return %arg0
 // FIRES: shuffle-of-shuffle
 // ARGS: [[1, 2], [3, 5]]
+// GIVES: m
 func.func @shuffle_of_shuffle(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
   %dimshuffle = tgraph.dimshuffle %m [1, x, 0] : tensor<?x?xf64> -> tensor<?x1x?xf64>
   %dimshuffle_2 = tgraph.dimshuffle %dimshuffle [2, 0] : tensor<?x1x?xf64> -> tensor<?x?xf64>
@@ -130,6 +137,7 @@ func.func @not_shuffle_of_shuffle(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
 // CHECK-NEXT:  return [[BROADCAST]]
 // FIRES: shuffle-of-broadcast
 // ARGS: [[2, 9]]
+// GIVES: [[2, 2, 2], [9, 9, 9]]
 func.func @shuffle_of_broadcast(%r: tensor<1x?xf64>) -> tensor<?x3xf64> {
   %c3 = tgraph.constant 3 : i64
   %broadcast = tgraph.broadcast %r axes [0] to [%c3] : tensor<1x?xf64> -> tensor<3x?xf64>
@@ -151,6 +159,7 @@ func.func @not_shuffle_of_broadcast(%r: tensor<1x?xf64>, %n: i64) -> tensor<?xf6
 // CHECK-NEXT:  return [[BROADCAST]]
 // FIRES: broadcast-of-broadcast
 // ARGS: [[6]]
+// GIVES: full((2, 3), 6)
 func.func @broadcast_of_broadcast(%one: tensor<1x1xf64>) -> tensor<2x3xf64> {
   %c2 = tgraph.constant 2 : i64
   %c3 = tgraph.constant 3 : i64
@@ -172,6 +181,7 @@ func.func @not_broadcast_of_broadcast(%r: tensor<1x?xf64>, %n: i64, %k: i64) -> 
 // CHECK-NEXT:  return [[EXP]]
 // FIRES: lift-shuffle
 // ARGS: [[2, 9]]
+// GIVES: exp(r[0])
 func.func @lift_shuffle(%r: tensor<1x?xf64>) -> tensor<?xf64> {
   %exp = tgraph.exp %r : tensor<1x?xf64>
   %dimshuffle = tgraph.dimshuffle %exp [1] : tensor<1x?xf64> -> tensor<?xf64>
@@ -191,6 +201,7 @@ func.func @not_lift_shuffle(%v: tensor<?xf64>) -> tensor<1x?xf64> {
 // CHECK-NEXT:  return [[DIMSHUFFLE]]
 // FIRES: sink-expansion
 // ARGS: [1, -2, 3, 5]; [0.5, 4, 2, 7]
+// GIVES: [v + w]
 func.func @sink_expansion(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<1x?xf64> {
   %dimshuffle = tgraph.dimshuffle %v [x, 0] : tensor<?xf64> -> tensor<1x?xf64>
   %dimshuffle_2 = tgraph.dimshuffle %w [x, 0] : tensor<?xf64> -> tensor<1x?xf64>
@@ -211,6 +222,7 @@ func.func @not_sink_expansion(%v: tensor<?xf64>, %r: tensor<1x?xf64>) -> tensor<
 // CHECK-NEXT:  return [[BROADCAST]]
 // FIRES: sink-broadcast
 // ARGS: [[2, 9]]; 3
+// GIVES: exp(r.repeat(n, 0))
 func.func @sink_broadcast(%r: tensor<1x?xf64>, %n: i64) -> tensor<?x?xf64> {
   %broadcast = tgraph.broadcast %r axes [0] to [%n] : tensor<1x?xf64> -> tensor<?x?xf64>
   %exp = tgraph.exp %broadcast : tensor<?x?xf64>
@@ -229,6 +241,7 @@ func.func @not_sink_broadcast(%r: tensor<1x?xf64>, %n: i64, %m: tensor<?x?xf64>)
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-shuffle
 // ARGS: [[1, 2], [3, 5]]
+// GIVES: [3, 8]
 func.func @reduce_of_shuffle(%m: tensor<?x?xf64>) -> tensor<?xf64> {
   %dimshuffle = tgraph.dimshuffle %m [1, 0] : tensor<?x?xf64> -> tensor<?x?xf64>
   %reduce = tgraph.reduce %dimshuffle <add over [0]> : tensor<?x?xf64> -> tensor<?xf64>
@@ -247,6 +260,7 @@ func.func @not_reduce_of_shuffle(%m: tensor<?x?xf64>) -> f64 {
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-reduce
 // ARGS: [[1, 2], [3, 5]]
+// GIVES: 11
 func.func @reduce_of_reduce(%m: tensor<?x?xf64>) -> f64 {
   %reduce = tgraph.reduce %m <add over [0]> : tensor<?x?xf64> -> tensor<?xf64>
   %reduce_2 = tgraph.reduce %reduce <add over [0]> : tensor<?xf64> -> f64
@@ -265,6 +279,7 @@ func.func @not_reduce_of_reduce(%m: tensor<?x?xf64>) -> f64 {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: reshape-of-reshape
 // ARGS: [1, -2, 3, 5]
+// GIVES: s
 func.func @reshape_of_reshape(%s: tensor<4xf64>) -> tensor<?xf64> {
   %c2 = tgraph.constant 2 : i64
   %c4 = tgraph.constant 4 : i64
@@ -287,6 +302,7 @@ func.func @not_reshape_of_reshape(%v: tensor<?xf64>, %n: i64) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[EXP]]
 // FIRES: lift-specify-shape
 // ARGS: [1, -2, 3, 5]; 4
+// GIVES: exp(v)
 // ARGS: [1, -2, 3, 5]; 3
 // GIVES: AssertionError
 func.func @lift_specify_shape(%v: tensor<?xf64>, %n: i64) -> tensor<?xf64> {
@@ -307,6 +323,7 @@ func.func @not_lift_specify_shape(%v: tensor<?xf64>, %n: i64) -> (tensor<?xf64>,
 // CHECK-NEXT:  return [[JOIN]]
 // FIRES: simplify-join
 // ARGS: [1, -2, 3, 5]; [0.5, 4, 2, 7]
+// GIVES: concatenate([v, w, v])
 func.func @simplify_join(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?xf64> {
   %join = tgraph.join %v, %w along 0 : (tensor<?xf64>, tensor<?xf64>) -> tensor<?xf64>
   %join_2 = tgraph.join %join, %v along 0 : (tensor<?xf64>, tensor<?xf64>) -> tensor<?xf64>

@@ -6,6 +6,7 @@
 // CHECK:       return [[C]]
 // FIRES: compare-with-itself
 // ARGS: 3
+// GIVES: true
 func.func @compare_with_itself(%n: i64) -> i1 {
   %eq = tgraph.eq %n, %n : (i64, i64) -> i1
   return %eq : i1
@@ -24,6 +25,7 @@ func.func @not_compare_with_itself(%x: f64) -> i1 {
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: order-of-sizes
 // ARGS: [1, -2, 3, 5]
+// GIVES: 5
 func.func @order_of_sizes(%v: tensor<?xf64>) -> i64 {
   %c1 = tgraph.constant 1 : i64
   %dim = tgraph.dim %v[0] : tensor<?xf64>
@@ -45,6 +47,7 @@ func.func @not_order_of_sizes(%n: i64) -> i64 {
 // CHECK:       return [[C]]
 // FIRES: absorbing-operand
 // ARGS: true
+// GIVES: false
 func.func @absorbing_operand(%c: i1) -> i1 {
   %false = tgraph.constant false
   %and = tgraph.and %c, %false : i1
@@ -65,6 +68,7 @@ func.func @not_absorbing_operand(%n: i64) -> i64 {
 // CHECK-NEXT:  return [[ALLOC]]
 // FIRES: integers-are-finite
 // ARGS: [2, 0, 2]
+// GIVES: [false, false, false]
 func.func @integers_are_finite(%ix: tensor<?xi64>) -> tensor<?xi1> {
   %isnan = tgraph.isnan %ix : (tensor<?xi64>) -> tensor<?xi1>
   return %isnan : tensor<?xi1>
@@ -81,6 +85,7 @@ func.func @not_integers_are_finite(%v: tensor<?xf64>) -> tensor<?xi1> {
 // CHECK-NEXT:  return [[SELECT]]
 // FIRES: select-of-not
 // ARGS: true; 0.75; -2.5
+// GIVES: y
 func.func @select_of_not(%c: i1, %x: f64, %y: f64) -> f64 {
   %not = tgraph.not %c : i1
   %select = tgraph.select %not, %x, %y : (i1, f64, f64) -> f64
@@ -98,7 +103,9 @@ func.func @not_select_of_not(%c: i1, %x: f64, %y: f64) -> f64 {
 // CHECK-NEXT:  return [[SELECT]]
 // FIRES: select-of-same-condition
 // ARGS: true; 0.75; -2.5; 3
+// GIVES: x
 // ARGS: false; 0.75; -2.5; 3
+// GIVES: z
 func.func @select_of_same_condition(%c: i1, %x: f64, %y: f64, %z: f64) -> f64 {
   %select = tgraph.select %c, %x, %y : (i1, f64, f64) -> f64
   %select_2 = tgraph.select %c, %select, %z : (i1, f64, f64) -> f64
@@ -122,6 +129,7 @@ func.func @not_select_of_same_condition(%c: i1, %d: i1, %x: f64, %y: f64, %z: f6
 // ARGS: false; 0.75; -2.5
 // GIVES: 0
 // ARGS: true; 0.75; 2
+// GIVES: x * log(y)
 func.func @sink_into_mask(%d: i1, %x: f64, %y: f64) -> f64 {
   %zero = tgraph.constant 0.0 : f64
   %select = tgraph.select %d, %x, %zero : (i1, f64, f64) -> f64
@@ -146,7 +154,9 @@ func.func @not_sink_into_mask(%y: f64, %d: i1, %x: f64) -> f64 {
 // CHECK-NEXT:  return [[SELECT]]
 // FIRES: factor-out-mask
 // ARGS: true; 0.75; -2.5
+// GIVES: x + y
 // ARGS: false; 0.75; -2.5
+// GIVES: 0
 func.func @factor_out_mask(%c: i1, %x: f64, %y: f64) -> f64 {
   %zero = tgraph.constant 0.0 : f64
   %select = tgraph.select %c, %x, %zero : (i1, f64, f64) -> f64

@@ -8,7 +8,9 @@
 // CHECK-NEXT:  return [[SUBTENSOR]]
 // FIRES: read-of-read
 // ARGS: [1, -2, 3, 5]
+// GIVES: v[1:][:-1][1:]
 // ARGS: [1]
+// GIVES: v[1:][:-1][1:]
 func.func @read_of_read(%v: tensor<?xf64>) -> tensor<?xf64> {
   %c1 = tgraph.constant 1 : i64
   %c-1 = tgraph.constant -1 : i64
@@ -38,6 +40,7 @@ func.func @not_read_of_read(%v: tensor<?xf64>, %k: i64, %n: i64) -> tensor<?xf64
 // CHECK-NEXT:  return [[CHECK]]
 // FIRES: read-of-read
 // ARGS: [1, -2, 3, 5]
+// GIVES: 3
 // ARGS: [1, 2, 3]
 // GIVES: IndexError
 func.func @read_of_read_2(%v: tensor<?xf64>) -> f64 {
@@ -54,6 +57,7 @@ func.func @read_of_read_2(%v: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  return [[EXP]]
 // FIRES: read-of-element-op
 // ARGS: [1, -2, 3, 5]; 1
+// GIVES: exp(v[k])
 func.func @read_of_element_op(%v: tensor<?xf64>, %k: i64) -> f64 {
   %exp = tgraph.exp %v : tensor<?xf64>
   %subtensor = tgraph.subtensor %exp[%k] : tensor<?xf64> -> f64
@@ -72,6 +76,7 @@ func.func @not_read_of_element_op(%v: tensor<?xf64>, %k: i64) -> (tensor<?xf64>,
 // CHECK-NEXT:  return [[SUBTENSOR]]
 // FIRES: read-of-shuffle
 // ARGS: [[1, 2], [3, 5]]; 1
+// GIVES: m.T[k]
 func.func @read_of_shuffle(%m: tensor<?x?xf64>, %k: i64) -> tensor<?xf64> {
   %dimshuffle = tgraph.dimshuffle %m [1, 0] : tensor<?x?xf64> -> tensor<?x?xf64>
   %subtensor = tgraph.subtensor %dimshuffle[%k] : tensor<?x?xf64> -> tensor<?xf64>
@@ -94,6 +99,7 @@ func.func @not_read_of_shuffle(%v: tensor<?xf64>, %k: i64) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: read-of-dot
 // ARGS: [[1, 2], [3, 5]]; [[7, 1], [0, 4]]; 1
+// GIVES: (m @ p)[k]
 func.func @read_of_dot(%m: tensor<?x?xf64>, %p: tensor<2x2xf64>, %k: i64) -> tensor<?xf64> {
   %dot = tgraph.dot %m, %p : (tensor<?x?xf64>, tensor<2x2xf64>) -> tensor<?x2xf64>
   %subtensor = tgraph.subtensor %dot[%k] : tensor<?x2xf64> -> tensor<?xf64>
@@ -114,6 +120,7 @@ func.func @not_read_of_dot(%m: tensor<?x?xf64>, %p: tensor<2x2xf64>, %k: i64) ->
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: read-of-join
 // ARGS: [1, -2, 3, 5]; [0.5, 4, 2, 7]
+// GIVES: t[1:]
 func.func @read_of_join(%s: tensor<4xf64>, %t: tensor<4xf64>) -> tensor<?xf64> {
   %c5 = tgraph.constant 5 : i64
   %join = tgraph.join %s, %t along 0 : (tensor<4xf64>, tensor<4xf64>) -> tensor<?xf64>
@@ -143,6 +150,7 @@ func.func @not_read_of_join(%s: tensor<4xf64>, %t: tensor<4xf64>) -> tensor<?xf6
 // CHECK-NEXT:  return [[CHECK]]
 // FIRES: read-of-write
 // ARGS: [1, -2, 3, 5]; 1; 0.75
+// GIVES: x
 // ARGS: [1, -2, 3, 5]; 4; 0.75
 // GIVES: IndexError
 func.func @read_of_write(%v: tensor<?xf64>, %k: i64, %x: f64) -> f64 {
@@ -165,6 +173,7 @@ func.func @not_read_of_write(%v: tensor<?xf64>, %k: i64, %x: f64, %n: i64) -> f6
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: read-of-write
 // ARGS: [1, -2, 3, 5]; 0.75
+// GIVES: [3, 5]
 func.func @read_of_write_2(%s: tensor<4xf64>, %x: f64) -> tensor<?xf64> {
   %c2 = tgraph.constant 2 : i64
   %write = tgraph.inc_subtensor %s[:%c2] set %x : (tensor<4xf64>, f64) -> tensor<4xf64>
@@ -185,6 +194,7 @@ func.func @not_read_of_write_2(%s: tensor<4xf64>, %x: f64) -> tensor<?xf64> {
 // CHECK:       return %arg0
 // FIRES: write-that-changes-nothing
 // ARGS: [1, -2, 3, 5]
+// GIVES: s
 func.func @write_that_changes_nothing(%s: tensor<4xf64>) -> tensor<4xf64> {
   %zero = tgraph.constant 0.0 : f64
   %c1 = tgraph.constant 1 : i64
@@ -205,6 +215,7 @@ func.func @not_write_that_changes_nothing(%s: tensor<4xf64>) -> tensor<4xf64> {
 // CHECK-NEXT:  return [[INC_SUBTENSOR]]
 // FIRES: set-of-own-sum
 // ARGS: [1, -2, 3, 5]; 1; 0.75
+// GIVES: [1, -1.25, 3, 5]
 func.func @set_of_own_sum(%v: tensor<?xf64>, %k: i64, %x: f64) -> tensor<?xf64> {
   %subtensor = tgraph.subtensor %v[%k] : tensor<?xf64> -> f64
   %add = tgraph.add %subtensor, %x : f64
@@ -225,6 +236,7 @@ func.func @not_set_of_own_sum(%v: tensor<?xf64>, %k: i64, %n: i64, %x: f64) -> t
 // CHECK-NEXT:  return [[INC_SUBTENSOR]]
 // FIRES: overwritten-write
 // ARGS: [1, -2, 3, 5]; 1; 0.75; -2.5
+// GIVES: [1, -2.5, 3, 5]
 func.func @overwritten_write(%v: tensor<?xf64>, %k: i64, %x: f64, %y: f64) -> tensor<?xf64> {
   %write = tgraph.inc_subtensor %v[%k] set %x : (tensor<?xf64>, f64) -> tensor<?xf64>
   %write_2 = tgraph.inc_subtensor %write[%k] set %y : (tensor<?xf64>, f64) -> tensor<?xf64>
@@ -242,6 +254,7 @@ func.func @not_overwritten_write(%v: tensor<?xf64>, %k: i64, %x: f64, %y: f64) -
 // CHECK:       return %arg2
 // FIRES: read-of-vector
 // ARGS: 0.75; -2.5; 3
+// GIVES: z
 func.func @read_of_vector(%x: f64, %y: f64, %z: f64) -> f64 {
   %c-1 = tgraph.constant -1 : i64
   %vector = tgraph.make_vector(%x, %y, %z) : (f64, f64, f64) -> tensor<3xf64>
@@ -262,6 +275,7 @@ func.func @not_read_of_vector(%x: f64, %y: f64, %z: f64, %k: i64) -> f64 {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: join-of-vectors
 // ARGS: 0.75; -2.5; 3
+// GIVES: [x, y, z]
 func.func @join_of_vectors(%x: f64, %y: f64, %z: f64) -> tensor<?xf64> {
   %vector = tgraph.make_vector(%x, %y) : (f64, f64) -> tensor<2xf64>
   %vector_2 = tgraph.make_vector(%z) : (f64) -> tensor<1xf64>
@@ -281,6 +295,7 @@ func.func @not_join_of_vectors(%x: f64, %y: f64, %v: tensor<?xf64>) -> tensor<?x
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: reduce-of-vector
 // ARGS: 0.75; -2.5; 3
+// GIVES: x + y + z
 func.func @reduce_of_vector(%x: f64, %y: f64, %z: f64) -> f64 {
   %vector = tgraph.make_vector(%x, %y, %z) : (f64, f64, f64) -> tensor<3xf64>
   %reduce = tgraph.reduce %vector <add over [0]> : tensor<3xf64> -> f64
@@ -297,7 +312,9 @@ func.func @not_reduce_of_vector(%s: tensor<4xf64>) -> f64 {
 // CHECK-NEXT:  tgraph.scatter %arg0[%arg1] add %arg2
 // FIRES: check-made-by-scatter
 // ARGS: [1, 2]; [1, 1]; [3, 4]
+// GIVES: [1, 9]
 // ARGS: [1, 2]; [1, 1]; [3]
+// GIVES: ValueError
 func.func @checked_value(%x: tensor<?xf64>, %i: tensor<?xi64>, %v: tensor<?xf64>) -> tensor<?xf64> {
   %n = tgraph.dim %i[0] : tensor<?xi64>
   %checked = tgraph.specify_shape %v axes [0] are [%n] else "ValueError" : tensor<?xf64> -> tensor<?xf64>
@@ -318,6 +335,7 @@ func.func @value_checked_against_the_target(%x: tensor<?xf64>, %i: tensor<?xi64>
 // CHECK:       tgraph.dot {{.*}} -> tensor<2x1x1xf64>
 // FIRES: read-of-broadcast
 // ARGS: [[[1, 2], [3, 4]]]; [[[1], [2]], [[3], [4]], [[5], [6]]]
+// GIVES: (m @ v)[1:, 1:]
 func.func @slice_of_a_batched_product(%m: tensor<1x2x2xf64>, %v: tensor<3x2x1xf64>) -> tensor<2x1x1xf64> {
   %c1 = tgraph.constant 1 : i64
   %c3 = tgraph.constant 3 : i64

@@ -9,6 +9,7 @@
 // CHECK:       [[Y:%.+]] = tgraph.routine "convolve"(%arg3,
 // CHECK-NEXT:  return [[Y]]
 // FIRES: convolution-as-routine
+// ALWAYS: convolution-as-routine
 // ARGS: [[1, 2, 4]]; [[1, 10]]; true; 2
 // GIVES: [[2, 24, 48, 80]]
 // ARGS: [[1, 10]]; [[1, 2, 4]]; false; 1
@@ -19,7 +20,6 @@ func.func @scaled(%signal: !row, %kernel: !row, %full: i1, %scale: f64) -> !row 
   return %scaled : !row
 }
 
-// SPARES: convolution-as-routine
 func.func @product(%a: tensor<?x?xf64>) -> tensor<?x?xf64> {
   %y = tgraph.dot %a, %a : (tensor<?x?xf64>, tensor<?x?xf64>) -> tensor<?x?xf64>
   return %y : tensor<?x?xf64>

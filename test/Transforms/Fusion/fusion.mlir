@@ -9,6 +9,7 @@
 // SMALL-COUNT-2: tgraph.elemwise
 // FIRES: fused-loop
 // ARGS: [1, 2, 3]; 2
+// GIVES: exp(v) * x; sum(exp(v) * x); 3
 func.func @maps_and_sums(%v: tensor<?xf64>, %x: f64) -> (tensor<?xf64>, f64, f64) {
   %exp = tgraph.exp %v : tensor<?xf64>
   %scaled = tgraph.mul %exp, %x : (tensor<?xf64>, f64) -> tensor<?xf64>
@@ -22,6 +23,7 @@ func.func @maps_and_sums(%v: tensor<?xf64>, %x: f64) -> (tensor<?xf64>, f64, f64
 // CHECK:       tgraph.elemwise [[R]]#0, [[R]]#1 :
 // SMALL-LABEL: @sum_ends_a_loop(
 // ARGS: [1, 2, 3]
+// GIVES: scipy.special.softmax(v)
 func.func @sum_ends_a_loop(%v: tensor<?xf64>) -> tensor<?xf64> {
   %exp = tgraph.exp %v : tensor<?xf64>
   %sum = tgraph.reduce %exp <add over [0]> : tensor<?xf64> -> f64
@@ -32,6 +34,7 @@ func.func @sum_ends_a_loop(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-LABEL:   @unrelated_lengths(
 // CHECK-COUNT-2: tgraph.elemwise
 // ARGS: [1, 2, 3]; [4]
+// GIVES: exp(v); exp(w)
 func.func @unrelated_lengths(%v: tensor<?xf64>, %w: tensor<?xf64>) -> (tensor<?xf64>, tensor<?xf64>) {
   %a = tgraph.exp %v : tensor<?xf64>
   %b = tgraph.exp %w : tensor<?xf64>

@@ -8,6 +8,7 @@
 // CHECK-NEXT:  tgraph.mul [[A]], [[HALF]]
 // FIRES: inline-scalar-constants
 // ARGS: [1, 2]
+// GIVES: [0.5, 1]
 func.func @constant(%v: tensor<?xf64>) -> tensor<?xf64> {
   %half = tgraph.constant 0.5 : f64
   %y = tgraph.elemwise %v, %half : (tensor<?xf64>, f64) -> tensor<?xf64> {
@@ -37,8 +38,11 @@ func.func @argument(%v: tensor<?xf64>, %x: f64) -> tensor<?xf64> {
 // FIRES: fuse-gather
 // FIRES: fuse-scatter
 // ARGS: [1, 2, 3]; [0, 0, 0, 0, 0, 0, 0, 0, 0, 2, -1, 1, 1]
+// GIVES: [10, 10, 21]
 // ARGS: [1, 2, 3]; [0, 3]
+// GIVES: IndexError
 // ARGS: []; []
+// GIVES: []
 func.func @tables(%v: tensor<?xf64>, %i: tensor<?xi64>) -> tensor<?xf64> {
   %read = tgraph.gather %v[%i] : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
   %squares = tgraph.elemwise %read : (tensor<?xf64>) -> tensor<?xf64> {

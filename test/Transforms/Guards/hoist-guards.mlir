@@ -11,8 +11,11 @@
 // FIRES: guard-out-of-select
 // FIRES: guard-out-of-sum
 // ARGS: true; [false, false]; [1, 2]
+// GIVES: 3
 // ARGS: false; [false, false]; [1, 2]
+// GIVES: -inf
 // ARGS: false; []; []
+// GIVES: 0
 func.func @density(%valid: i1, %outside: tensor<?xi1>, %x: !vector) -> f64 {
   %never = tgraph.constant 0xFFF0000000000000 : f64
   %guarded = tgraph.select %valid, %x, %never : (i1, !vector, f64) -> !vector
@@ -40,8 +43,11 @@ func.func @other_numbers(%valid: i1, %outside: tensor<?xi1>, %x: !vector) -> (f6
 // FIRES: guard-out-of-product
 // FIRES: guard-out-of-scatter
 // ARGS: true; [1, 2]; [[1, 2], [3, 4]]; [2, 2]
+// GIVES: [[5], [11]]; [0, 0, 3]
 // ARGS: false; [nan, 2]; [[1, 2], [3, 4]]; [2, 2]
+// GIVES: [[0], [0]]; [0, 0, 0]
 // ARGS: false; [1, 2]; [[1, 2], [3, 4]]; [2, 3]
+// GIVES: IndexError
 func.func @gradient(%valid: i1, %x: !vector, %m: !matrix, %i: tensor<?xi64>) -> (tensor<?x1xf64>, tensor<3xf64>) {
   %zero = tgraph.constant 0.0 : f64
   %c3 = tgraph.constant 3 : i64

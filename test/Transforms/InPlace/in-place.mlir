@@ -7,6 +7,7 @@
 // CHECK-NEXT:  tgraph.inc_subtensor {{.*}} {tgraph.overwrites = array<i32: 0>}
 // FIRES: overwritten-operand
 // ARGS: [1, 2]; 1; 5
+// GIVES: [1 + exp(1), 5]
 func.func @chain(%v: tensor<?xf64>, %i: i64, %x: f64) -> tensor<?xf64> {
   %a = tgraph.exp %v : tensor<?xf64>
   %b = tgraph.add %v, %a : tensor<?xf64>
@@ -32,6 +33,7 @@ func.func @read_through_a_view(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK:       } {tgraph.overwrites = array<i32: -1, 2>}
 // FIRES: overwritten-operand
 // ARGS: 2; [1, 2, 3]; 4; true; 2
+// GIVES: cumsum(rng.exponential(x, n)[::-1])[[1, 0, 1]] + [x, x, 3]
 func.func @state_of_a_loop(%n: i64, %v: tensor<?xf64>, %rng: !tgraph.rng, %c: i1, %x: f64) -> (tensor<?xf64>, !tgraph.rng) {
   %r:2 = tgraph.scan %i < %n carries(%s = %v : tensor<?xf64>, %g = %rng : !tgraph.rng) {
     %t = tgraph.ifelse %c -> tensor<?xf64> {
@@ -51,6 +53,7 @@ func.func @state_of_a_loop(%n: i64, %v: tensor<?xf64>, %rng: !tgraph.rng, %c: i1
 // CHECK-NEXT:  tgraph.neg %arg0 {tgraph.overwrites = array<i32: 0>}
 // FIRES: overwritten-operand
 // ARGS: [1, 2]
+// GIVES: -v
 func.func @mutable_argument(%v: tensor<?xf64> {tgraph.mutable}) -> tensor<?xf64> {
   %a = tgraph.neg %v : tensor<?xf64>
   return %a : tensor<?xf64>

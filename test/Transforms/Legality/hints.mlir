@@ -4,6 +4,7 @@
 // CHECK-LABEL: @hint(
 // CHECK-NEXT:  return %arg0
 // FIRES: drop-shape-hint
+// ALWAYS: drop-shape-hint
 // ARGS: [1, 2]; 2
 // GIVES: [1, 2]
 func.func @hint(%v: tensor<?xf64>, %n: i64) -> tensor<?xf64> {
@@ -11,7 +12,6 @@ func.func @hint(%v: tensor<?xf64>, %n: i64) -> tensor<?xf64> {
   return %hinted : tensor<?xf64>
 }
 
-// SPARES: drop-shape-hint
 // ARGS: [1, 2]; 3
 // GIVES: KeyError
 func.func @assertion(%v: tensor<?xf64>, %n: i64) -> tensor<?xf64> {

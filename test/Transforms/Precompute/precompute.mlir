@@ -10,6 +10,7 @@
 // CHECK-NEXT:  tgraph.mul [[LOGS]], %arg0
 // FIRES: precomputed-value
 // ARGS: 2
+// GIVES: x * scipy.special.gammaln(arange(5000) + 1).sum()
 func.func @costly(%x: f64) -> f64 {
   %n = tgraph.constant 5000 : i64
   %counts = tgraph.iota %n : tensor<5000xi64>

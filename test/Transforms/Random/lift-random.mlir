@@ -14,6 +14,7 @@
 // CHECK-NEXT:  return %draws
 // FIRES: lift-size-into-parameters
 // ARGS: 7; 0.75; 3
+// GIVES: rng.normal(x, 2, n)
 func.func @lift_size_into_parameters(%rng: !tgraph.rng, %x: f64, %n: i64) -> tensor<?xf64> {
   %two = tgraph.constant 2.0 : f64
   %next, %draws = tgraph.random "normal"(%x, %two) size [%n] from %rng : (f64, f64) -> tensor<?xf64>
@@ -21,9 +22,10 @@ func.func @lift_size_into_parameters(%rng: !tgraph.rng, %x: f64, %n: i64) -> ten
 }
 
 // SPARES: lift-size-into-parameters
-func.func @not_lift_size_into_parameters(%x: f64) -> f64 {
-  %exp = tgraph.exp %x : f64
-  return %exp : f64
+func.func @not_lift_size_into_parameters(%rng: !tgraph.rng, %s: tensor<4xf64>) -> tensor<4xf64> {
+  %c4 = tgraph.constant 4 : i64
+  %next, %draws = tgraph.random "normal"(%s, %s) size [%c4] from %rng : (tensor<4xf64>, tensor<4xf64>) -> tensor<4xf64>
+  return %draws : tensor<4xf64>
 }
 
 // CHECK-LABEL: @lift_shuffle_through_draw(
@@ -36,7 +38,7 @@ func.func @not_lift_size_into_parameters(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: lift-shuffle-through-draw
 // ARGS: 7; [[7, 1], [0, 4]]
-// GIVES: [[7.0024603067149656, 0.5974910750169398], [0.45172428927556485, 2.2188163224854516]]
+// GIVES: rng.normal(p.T, 2)
 func.func @lift_shuffle_through_draw(%rng: !tgraph.rng, %p: tensor<2x2xf64>) -> tensor<?x?xf64> {
   %two = tgraph.constant 2.0 : f64
   %c2 = tgraph.constant 2 : i64
@@ -64,7 +66,7 @@ func.func @not_lift_shuffle_through_draw(%rng: !tgraph.rng, %p: tensor<2x2xf64>)
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: lift-subtensor-through-draw
 // ARGS: 7; [1, -2, 3, 5]
-// GIVES: [3.002460306714965, 5.59749107501694]
+// GIVES: rng.normal(s[2:], 2)
 func.func @lift_subtensor_through_draw(%rng: !tgraph.rng, %s: tensor<4xf64>) -> tensor<?xf64> {
   %two = tgraph.constant 2.0 : f64
   %c4 = tgraph.constant 4 : i64

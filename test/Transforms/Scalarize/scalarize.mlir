@@ -8,6 +8,7 @@
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: map-over-scalars
 // ARGS: 0.75; -2.5
+// GIVES: exp(x) + exp(y)
 func.func @map_over_scalars(%x: f64, %y: f64) -> f64 {
   %vector = tgraph.make_vector(%x, %y) : (f64, f64) -> tensor<2xf64>
   %exp = tgraph.exp %vector : tensor<2xf64>

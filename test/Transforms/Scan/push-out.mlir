@@ -7,6 +7,7 @@
 // FIRES: hoist-invariant
 // SPARES: hoist-guarded-invariant
 // ARGS: 3; 0.5
+// GIVES: x * exp(x) ** n
 func.func @invariant(%n: i64, %x: f64) -> f64 {
   %last = tgraph.scan %i < %n carries(%a = %x : f64) {
     %factor = tgraph.exp %x : f64
@@ -24,6 +25,7 @@ func.func @invariant(%n: i64, %x: f64) -> f64 {
 // FIRES: hoist-guarded-invariant
 // SPARES: hoist-invariant
 // ARGS: 2; 3; [1, 2]; [3, 4]
+// GIVES: 300
 // ARGS: 0; 3; [1, 2]; [3]
 // GIVES: 3
 // ARGS: 1; 3; [1, 2]; [3]
@@ -46,6 +48,7 @@ func.func @invariant_that_may_raise(%n: i64, %x: f64, %v: tensor<?xf64>, %w: ten
 // CHECK-NEXT:  tgraph.mul [[A]], [[LOG]]
 // FIRES: push-out-sequence-work
 // ARGS: 2; 3; [2, 5, 7]
+// GIVES: x * log(2) * log(5)
 func.func @work_on_a_sequence(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
   %last = tgraph.scan %i < %n sequences(%row = %xs : tensor<?xf64>) carries(%a = %x : f64) {
     %log = tgraph.log %row : f64
@@ -61,6 +64,7 @@ func.func @work_on_a_sequence(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
 // CHECK-NOT:   tgraph.scan
 // FIRES: push-out-sequence-work
 // ARGS: 2; 3; [2, 5, 7]
+// GIVES: 32; [4, 25]
 // ARGS: 4; 3; [2, 5, 7]
 // GIVES: ValueError
 func.func @map_and_sum(%n: i64, %x: f64, %xs: tensor<?xf64>) -> (f64, tensor<?xf64>) {
@@ -90,7 +94,9 @@ func.func @cheap_work_stays(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  tgraph.add %arg1, [[DOT]]
 // FIRES: push-out-accumulated-dot
 // ARGS: 2; [[1, 0], [0, 1]]; [[[1], [2]], [[3], [4]]]; [[[5, 6]], [[7, 8]]]
+// GIVES: [[27, 30], [38, 45]]
 // ARGS: 0; [[1, 0], [0, 1]]; []; []
+// GIVES: start
 func.func @sum_of_outer_products(%n: i64, %start: tensor<?x?xf64>, %as: tensor<?x?x1xf64>,
                                  %bs: tensor<?x1x?xf64>) -> tensor<?x?xf64> {
   %total = tgraph.scan %i < %n sequences(%a = %as : tensor<?x?x1xf64>, %b = %bs : tensor<?x1x?xf64>)

@@ -6,6 +6,7 @@
 // CHECK-NOT:   tgraph.add
 // FIRES: drop-dead-state
 // ARGS: 2; 3; [1, 2]
+// GIVES: 81
 func.func @dead_state(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
   %live, %dead, %trace = tgraph.scan %i < %n sequences(%row = %xs : tensor<?xf64>)
       carries(%a = %x : f64, %b = %x : f64) outputs(tensor<?xf64>) {
@@ -21,6 +22,7 @@ func.func @dead_state(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  tgraph.mul [[A]], %arg2
 // FIRES: forward-constant-carry
 // ARGS: 2; 3; 5
+// GIVES: 75; 5
 func.func @constant_carry(%n: i64, %x: f64, %y: f64) -> (f64, f64) {
   %r:2 = tgraph.scan %i < %n carries(%a = %x : f64, %b = %y : f64) {
     %product = tgraph.mul %a, %b : f64
@@ -45,6 +47,7 @@ func.func @carry_that_settles(%n: i64, %x: f64, %y: f64) -> f64 {
 // CHECK:       return [[R]]#0, [[R]]#0, [[R]]#1, [[R]]#1
 // FIRES: merge-congruent-values
 // ARGS: 3; 0.5
+// GIVES: 2; 2; [1, 1.5, 2]; [1, 1.5, 2]
 func.func @congruent_carries(%n: i64, %x: f64) -> (f64, f64, tensor<?xf64>, tensor<?xf64>) {
   %r:4 = tgraph.scan %i < %n carries(%a = %x : f64, %b = %x : f64) outputs(tensor<?xf64>, tensor<?xf64>) {
     %p = tgraph.add %b, %x : f64
@@ -57,6 +60,7 @@ func.func @congruent_carries(%n: i64, %x: f64) -> (f64, f64, tensor<?xf64>, tens
 // The first two start alike, and differ only from the second step on.
 // SPARES: merge-congruent-values
 // ARGS: 2; 1; 2
+// GIVES: y; sin(x)
 func.func @carries_that_drift_apart(%n: i64, %x: f64, %y: f64) -> (f64, f64) {
   %r:4 = tgraph.scan %i < %n carries(%a = %x : f64, %b = %x : f64, %c = %x : f64, %d = %x : f64) {
     %sin = tgraph.sin %d : f64
@@ -71,6 +75,7 @@ func.func @carries_that_drift_apart(%n: i64, %x: f64, %y: f64) -> (f64, f64) {
 // CHECK:       return
 // FIRES: merge-sibling-loops
 // ARGS: 3; 0.5
+// GIVES: -sin(sin(sin(x))); cos(cos(cos(x)))
 func.func @siblings(%n: i64, %x: f64) -> (f64, f64) {
   %first = tgraph.scan %i < %n carries(%a = %x : f64) {
     %sin = tgraph.sin %a : f64
@@ -104,6 +109,7 @@ func.func @one_feeds_the_other(%n: i64, %x: f64) -> f64 {
 // FIRES: forward-uniform-sequence
 // FIRES: broadcast-invariant-output
 // ARGS: 2; [[1, 2]]
+// GIVES: [[2, 4], [2, 4], [2, 4]]
 func.func @nothing_varies(%x: f64, %row: tensor<1x?xf64>) -> tensor<?x?xf64> {
   %c3 = tgraph.constant 3 : i64
   %fill = tgraph.alloc %x to [%c3] : f64 -> tensor<3xf64>
@@ -119,6 +125,7 @@ func.func @nothing_varies(%x: f64, %row: tensor<1x?xf64>) -> tensor<?x?xf64> {
 // SPARES: forward-uniform-sequence
 // SPARES: broadcast-invariant-output
 // ARGS: 2; 4
+// GIVES: ValueError
 func.func @may_be_too_short(%x: f64, %n: i64) -> (tensor<?xf64>, tensor<?xf64>) {
   %c3 = tgraph.constant 3 : i64
   %fill = tgraph.alloc %x to [%c3] : f64 -> tensor<3xf64>

@@ -6,7 +6,9 @@
 // CHECK:       return [[LAST]]
 // FIRES: shorten-trace
 // ARGS: 3; 1
+// GIVES: 8
 // ARGS: 0; 1
+// GIVES: 1
 func.func @last_row(%n: i64, %x: f64) -> f64 {
   %c-1 = tgraph.constant -1 : i64
   %first = tgraph.make_vector(%x) : (f64) -> tensor<1xf64>
@@ -23,7 +25,9 @@ func.func @last_row(%n: i64, %x: f64) -> f64 {
 // CHECK:       outputs({{.*}} last 3) {
 // FIRES: shorten-trace
 // ARGS: 1; 1
+// GIVES: [1, 2]
 // ARGS: 20; 1
+// GIVES: [2 ** 18, 2 ** 19, 2 ** 20]
 func.func @last_rows(%n: i64, %x: f64) -> tensor<?xf64> {
   %c-3 = tgraph.constant -3 : i64
   %first = tgraph.make_vector(%x) : (f64) -> tensor<1xf64>
@@ -41,7 +45,9 @@ func.func @last_rows(%n: i64, %x: f64) -> tensor<?xf64> {
 // CHECK:       return [[R]]#1
 // FIRES: shorten-trace
 // ARGS: 3; 1
+// GIVES: [2, 4, 8]
 // ARGS: 0; 1
+// GIVES: []
 func.func @all_but_the_prefix(%n: i64, %x: f64) -> tensor<?xf64> {
   %c1 = tgraph.constant 1 : i64
   %first = tgraph.make_vector(%x) : (f64) -> tensor<1xf64>
@@ -59,7 +65,9 @@ func.func @all_but_the_prefix(%n: i64, %x: f64) -> tensor<?xf64> {
 // CHECK:       tgraph.scan {{%.+}} < [[STEPS]]
 // FIRES: shorten-steps
 // ARGS: 9; 1
+// GIVES: [1, 2, 4]
 // ARGS: 1; 1
+// GIVES: [1, 2]
 // ARGS: -1; 1
 // GIVES: IndexError
 func.func @first_rows(%n: i64, %x: f64) -> tensor<?xf64> {

@@ -11,6 +11,7 @@
 // CHECK-NEXT:  return [[MUL_3]], [[DIV]]
 // FIRES: constant-power
 // ARGS: [1, -2, 3, 5]; 0.75
+// GIVES: v ** 5; x ** -0.5
 func.func @constant_power(%v: tensor<?xf64>, %x: f64) -> (tensor<?xf64>, f64) {
   %number = tgraph.constant 5.0 : f64
   %number_2 = tgraph.constant -0.5 : f64
@@ -34,6 +35,7 @@ func.func @not_constant_power(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[SELECT]]
 // FIRES: square-of-root
 // ARGS: [1, -2, 3, 5]
+// GIVES: [1, nan, 3, 5]
 func.func @square_of_root(%v: tensor<?xf64>) -> tensor<?xf64> {
   %sqrt = tgraph.sqrt %v : tensor<?xf64>
   %mul = tgraph.mul %sqrt, %sqrt : tensor<?xf64>
@@ -60,6 +62,7 @@ func.func @not_square_of_root(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?x
 // CHECK-NEXT:  return [[SELECT]], [[SELECT_2]]
 // FIRES: exponential-of-logarithm
 // ARGS: [1, -2, 3, 5]
+// GIVES: [1, nan, 3, 5]; [1, nan, 3, 5]
 func.func @exponential_of_logarithm(%v: tensor<?xf64>) -> (tensor<?xf64>, tensor<?xf64>) {
   %log = tgraph.log %v : tensor<?xf64>
   %exp = tgraph.exp %log : tensor<?xf64>
@@ -103,6 +106,7 @@ func.func @not_merge_exponentials(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: constant-out-of-sum
 // ARGS: [1, -2, 3, 5]
+// GIVES: 14
 func.func @constant_out_of_sum(%v: tensor<?xf64>) -> f64 {
   %two = tgraph.constant 2.0 : f64
   %mul = tgraph.mul %two, %v : (f64, tensor<?xf64>) -> tensor<?xf64>
@@ -127,6 +131,7 @@ func.func @not_constant_out_of_sum(%x: f64, %v: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  return [[DIMSHUFFLE_2]]
 // FIRES: dot-as-element-ops
 // ARGS: [[1, 2], [3, 5]]; [[2], [9]]
+// GIVES: m @ col
 // ARGS: [[1, 2], [3, 5]]; [[1]]
 // GIVES: ValueError
 func.func @dot_as_element_ops(%m: tensor<?x?xf64>, %col: tensor<?x1xf64>) -> tensor<?x1xf64> {
@@ -149,6 +154,7 @@ func.func @not_dot_as_element_ops(%m: tensor<?x?xf64>, %p: tensor<2x2xf64>) -> t
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: dot-as-element-ops
 // ARGS: [[2], [9]]; [[2, 9]]
+// GIVES: col @ r
 func.func @dot_as_element_ops_2(%col: tensor<?x1xf64>, %r: tensor<1x?xf64>) -> tensor<?x?xf64> {
   %dot = tgraph.dot %col, %r : (tensor<?x1xf64>, tensor<1x?xf64>) -> tensor<?x?xf64>
   return %dot : tensor<?x?xf64>
@@ -163,6 +169,7 @@ func.func @dot_as_element_ops_2(%col: tensor<?x1xf64>, %r: tensor<1x?xf64>) -> t
 // CHECK-NEXT:  return [[SCATTER]]
 // FIRES: chain-increments
 // ARGS: 1; 0.75; [2, 0, 2]; -2.5
+// GIVES: [-2.5, 0.75, -5, 0]
 func.func @chain_increments(%k: i64, %x: f64, %ix: tensor<?xi64>, %y: f64) -> tensor<4xf64> {
   %zero = tgraph.constant 0.0 : f64
   %c4 = tgraph.constant 4 : i64
@@ -189,6 +196,7 @@ func.func @not_chain_increments(%s: tensor<4xf64>, %ix: tensor<?xi64>, %y: f64) 
 // CHECK-NEXT:  return %draws
 // FIRES: share-uniform-parameters
 // ARGS: 7; 0.75; 3
+// GIVES: rng.normal(x, 2, n)
 func.func @share_uniform_parameters(%rng: !tgraph.rng, %x: f64, %n: i64) -> tensor<?xf64> {
   %two = tgraph.constant 2.0 : f64
   %alloc = tgraph.alloc %x to [%n] : f64 -> tensor<?xf64>
@@ -212,9 +220,13 @@ func.func @not_share_uniform_parameters(%rng: !tgraph.rng, %x: f64, %k: i64, %n:
 // CHECK-NEXT:  return [[VALUE]], [[BY_TOP]], [[NEG]]
 // FIRES: reuse-quotients
 // ARGS: 3; -7; 0.3
+// GIVES: a / b; g / b; -g * a / (b * b)
 // ARGS: 3; -7; 0
+// GIVES: a / b; g / b; -g * a / (b * b)
 // ARGS: 3; 0; 0
+// GIVES: a / b; g / b; -g * a / (b * b)
 // ARGS: 3; -7; inf
+// GIVES: a / b; g / b; -g * a / (b * b)
 func.func @reuse_quotients(%g: f64, %a: f64, %b: f64) -> (f64, f64, f64) {
   %value = tgraph.div %a, %b : f64
   %by_top = tgraph.div %g, %b : f64
@@ -240,7 +252,9 @@ func.func @not_reuse_quotients(%g: f64, %a: f64, %b: f64) -> (f64, f64) {
 // CHECK-NEXT:  return [[AND]]
 // FIRES: remainder-as-mask
 // ARGS: [5, -3, -13, -128]
+// GIVES: v % [1, 2, 8, 64]
 // ARGS: [-5, 127, 13, -1]
+// GIVES: v % [1, 2, 8, 64]
 func.func @remainder_as_mask(%v: tensor<4xi8>) -> tensor<4xi8> {
   %divisors = tgraph.constant dense<[1, 2, 8, 64]> : tensor<4xi8>
   %mod = tgraph.mod %v, %divisors : tensor<4xi8>
@@ -263,6 +277,7 @@ func.func @not_remainder_as_mask(%v: tensor<2xi8>, %x: f64) -> (tensor<2xi8>, te
 // CHECK:       tgraph.reduce {{.*}} <add over [0]>
 // FIRES: constant-on-the-right
 // ARGS: [[2], [9], [-4]]
+// GIVES: [[8], [25]]
 func.func @constant_on_the_right(%column: tensor<3x1xf64>) -> tensor<2x1xf64> {
   %m = tgraph.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 7.0]]> : tensor<2x3xf64>
   %dot = tgraph.dot %m, %column : (tensor<2x3xf64>, tensor<3x1xf64>) -> tensor<2x1xf64>

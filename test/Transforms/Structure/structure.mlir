@@ -9,6 +9,7 @@
 // CHECK-NEXT:  return [[X]]
 // FIRES: structured-solve
 // ARGS: [[2, 0], [1, 4]]; [[1, 2], [3, 4]]
+// GIVES: linalg.solve(m, b)
 func.func @triangular_solve(%m: !matrix, %b: !matrix) -> !matrix {
   %a = tgraph.assume %m is lower : !matrix -> !matrix
   %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
@@ -24,7 +25,9 @@ func.func @triangular_solve(%m: !matrix, %b: !matrix) -> !matrix {
 // FIRES: structured-inverse
 // FIRES: structured-determinant
 // ARGS: [[2, 1], [7, -4]]
+// GIVES: [[0.5, 0.125], [0, -0.25]]; -1; log(8)
 // ARGS: [[2, 1], [7, 0]]
+// GIVES: LinAlgError
 func.func @masked_inverse_and_determinant(%m: !matrix) -> (!matrix, f64, f64) {
   %mask = tgraph.constant dense<[[1.0, 1.0], [0.0, 1.0]]> : !matrix
   %a = tgraph.mul %m, %mask : !matrix
@@ -57,6 +60,7 @@ func.func @general(%a: !matrix, %b: !matrix) -> (!matrix, !matrix, !matrix, f64)
 // CHECK:       return
 // FIRES: structured-cholesky
 // ARGS: [[2, 0], [1, -4]]
+// GIVES: [[2, 0], [1, 4]]
 func.func @cholesky_of_a_square(%m: !matrix) -> !matrix {
   %l = tgraph.assume %m is lower : !matrix -> !matrix
   %t = tgraph.dimshuffle %l [1, 0] : !matrix -> !matrix
@@ -81,6 +85,7 @@ func.func @cholesky_with_an_upper_root(%m: !matrix) -> !matrix {
 // FIRES: inverse-times
 // FIRES: solve-with-transpose
 // ARGS: [[1, 3], [5, 4]]; [[1, 2], [3, 5]]
+// GIVES: linalg.solve(a.T, b)
 func.func @inverse_of_the_transpose_times(%a: !matrix, %b: !matrix) -> !matrix {
   %t = tgraph.dimshuffle %a [1, 0] : !matrix -> !matrix
   %lu, %p = tgraph.routine "lu_factor"(%t) : (!matrix) -> (!matrix, !pivots)
@@ -93,6 +98,7 @@ func.func @inverse_of_the_transpose_times(%a: !matrix, %b: !matrix) -> !matrix {
 // CHECK:       "solve_lower"{{.*}} -> tensor<2x3xf64>
 // FIRES: solve-columns-together
 // ARGS: [[2, 0], [1, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]
+// GIVES: linalg.solve(l, b)
 func.func @batch_of_vectors(%l: !matrix, %b: tensor<3x2x1xf64>) -> tensor<3x2x1xf64> {
   %x = tgraph.routine "solve_lower"(%l, %b) : (!matrix, tensor<3x2x1xf64>) -> tensor<3x2x1xf64>
   return %x : tensor<3x2x1xf64>
@@ -102,6 +108,7 @@ func.func @batch_of_vectors(%l: !matrix, %b: tensor<3x2x1xf64>) -> tensor<3x2x1x
 // CHECK-NOT:   tgraph.dot
 // FIRES: dot-with-diagonal
 // ARGS: [[2, 0], [0, 3]]; [[1, 2], [3, 4]]
+// GIVES: m @ b; b @ m
 func.func @diagonal_product(%m: !matrix, %b: !matrix) -> (!matrix, !matrix) {
   %l = tgraph.assume %m is lower : !matrix -> !matrix
   %d = tgraph.assume %l is upper : !matrix -> !matrix

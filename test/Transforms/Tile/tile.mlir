@@ -10,8 +10,11 @@
 // CHECK:       return [[SUM]]
 // FIRES: tiled-loop
 // ARGS: 0
+// GIVES: scipy.special.gammaln(n + 1)
 // ARGS: 10
+// GIVES: scipy.special.gammaln(n + 1)
 // ARGS: 100001
+// GIVES: scipy.special.gammaln(n + 1)
 func.func @two_loops(%n: i64) -> f64 {
   %counts = tgraph.iota %n : tensor<?xi64>
   %logs = tgraph.elemwise %counts : (tensor<?xi64>) -> !vector {

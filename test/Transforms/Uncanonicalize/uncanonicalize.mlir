@@ -6,6 +6,7 @@
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: extreme-of-negation
 // ARGS: [1, -2, 3, 5]
+// GIVES: -2
 func.func @extreme_of_negation(%v: tensor<?xf64>) -> f64 {
   %neg = tgraph.neg %v : tensor<?xf64>
   %reduce = tgraph.reduce %neg <maximum over [0]> : tensor<?xf64> -> f64
@@ -25,6 +26,7 @@ func.func @not_extreme_of_negation(%ix: tensor<?xi64>) -> i64 {
 // CHECK-NEXT:  return [[SUB]]
 // FIRES: add-of-negation
 // ARGS: 0.75; -2.5
+// GIVES: y - x
 func.func @add_of_negation(%x: f64, %y: f64) -> f64 {
   %neg = tgraph.neg %x : f64
   %add = tgraph.add %neg, %y : f64
@@ -42,6 +44,7 @@ func.func @not_add_of_negation(%x: f64, %y: f64) -> f64 {
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: sub-of-negation
 // ARGS: 0.75; -2.5
+// GIVES: x + y
 func.func @sub_of_negation(%x: f64, %y: f64) -> f64 {
   %neg = tgraph.neg %y : f64
   %sub = tgraph.sub %x, %neg : f64

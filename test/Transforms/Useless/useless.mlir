@@ -5,6 +5,7 @@
 // CHECK:       return %arg0
 // FIRES: identity-operand
 // ARGS: [1, -2, 3, 5]
+// GIVES: v
 func.func @identity_operand(%v: tensor<?xf64>) -> tensor<?xf64> {
   %zero = tgraph.constant 0.0 : f64
   %unit = tgraph.constant 1.0 : f64
@@ -28,6 +29,7 @@ func.func @not_identity_operand(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[ALLOC]]
 // FIRES: select-of-known-condition
 // ARGS: 0.75; [1, -2, 3, 5]
+// GIVES: full(4, x)
 func.func @select_of_known_condition(%x: f64, %v: tensor<?xf64>) -> tensor<?xf64> {
   %true = tgraph.constant true
   %select = tgraph.select %true, %x, %v : (i1, f64, tensor<?xf64>) -> tensor<?xf64>
@@ -44,6 +46,7 @@ func.func @not_select_of_known_condition(%c: i1, %x: f64, %v: tensor<?xf64>) -> 
 // CHECK:       return %arg0
 // FIRES: cast-of-lossless-cast
 // ARGS: 1.5
+// GIVES: 1.5
 func.func @cast_of_lossless_cast(%f: f32) -> f32 {
   %cast = tgraph.cast %f : (f32) -> f64
   %cast_2 = tgraph.cast %cast : (f64) -> f32
@@ -61,6 +64,7 @@ func.func @not_cast_of_lossless_cast(%x: f64) -> f64 {
 // CHECK:       return %arg0
 // FIRES: check-that-holds
 // ARGS: [1, -2, 3, 5]
+// GIVES: v
 func.func @check_that_holds(%v: tensor<?xf64>) -> tensor<?xf64> {
   %true = tgraph.constant true
   %check = tgraph.check %v if %true else "ValueError" "refused" : tensor<?xf64> -> tensor<?xf64>
@@ -78,6 +82,7 @@ func.func @not_check_that_holds(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK:       return %arg0
 // FIRES: identity-shuffle
 // ARGS: [[1, 2], [3, 5]]
+// GIVES: m
 func.func @identity_shuffle(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
   %dimshuffle = tgraph.dimshuffle %m [0, 1] : tensor<?x?xf64> -> tensor<?x?xf64>
   return %dimshuffle : tensor<?x?xf64>
@@ -94,6 +99,7 @@ func.func @not_identity_shuffle(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
 // CHECK-NEXT:  return [[EXP]]
 // FIRES: settled-axes
 // ARGS: [1, -2, 3, 5]
+// GIVES: exp(v)
 func.func @settled_axes(%v: tensor<?xf64>) -> tensor<?xf64> {
   %exp = tgraph.exp %v : tensor<?xf64>
   %dim = tgraph.dim %v[0] : tensor<?xf64>
@@ -114,6 +120,7 @@ func.func @not_settled_axes(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?xf6
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: reshape-of-unit-axes
 // ARGS: [1, -2, 3, 5]
+// GIVES: [s]
 func.func @reshape_of_unit_axes(%s: tensor<4xf64>) -> tensor<?x?xf64> {
   %c1 = tgraph.constant 1 : i64
   %c4 = tgraph.constant 4 : i64
@@ -134,6 +141,7 @@ func.func @not_reshape_of_unit_axes(%v: tensor<?xf64>) -> tensor<?x?xf64> {
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: default-bounds
 // ARGS: [1, -2, 3, 5]
+// GIVES: s
 func.func @default_bounds(%s: tensor<4xf64>) -> tensor<?xf64> {
   %c0 = tgraph.constant 0 : i64
   %c9 = tgraph.constant 9 : i64
@@ -154,6 +162,7 @@ func.func @not_default_bounds(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: default-bounds
 // ARGS: [1, -2, 3, 5]; [0.5, 4, 2, 7]
+// GIVES: v + w
 // ARGS: [1, -2, 3, 5]; [1]
 // GIVES: ValueError
 func.func @default_bounds_2(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?xf64> {
@@ -175,6 +184,7 @@ func.func @not_default_bounds_2(%v: tensor<?xf64>, %x: f64) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-unit-axes
 // ARGS: [[2, 9]]
+// GIVES: 11
 func.func @reduce_of_unit_axes(%r: tensor<1x?xf64>) -> f64 {
   %reduce = tgraph.reduce %r <add over [0, 1]> : tensor<1x?xf64> -> f64
   return %reduce : f64
@@ -192,7 +202,9 @@ func.func @not_reduce_of_unit_axes(%r: tensor<1x?xf64>) -> tensor<1xf64> {
 // CHECK-NEXT:  [[MAKE_VECTOR:%[^ ]+]] = tgraph.make_vector([[DIM]], [[DIM_2]])
 // CHECK-NEXT:  return [[MAKE_VECTOR]]
 // FIRES: shape-as-vector
-// ARGS: [[1, 2], [3, 5]]
+// ALWAYS: shape-as-vector
+// ARGS: [[1, 2, 4], [3, 5, 7]]
+// GIVES: [3, 2]
 func.func @shape_as_vector(%m: tensor<?x?xf64>) -> tensor<2xi64> {
   %exp = tgraph.exp %m : tensor<?x?xf64>
   %dimshuffle = tgraph.dimshuffle %exp [1, 0] : tensor<?x?xf64> -> tensor<?x?xf64>
@@ -200,7 +212,6 @@ func.func @shape_as_vector(%m: tensor<?x?xf64>) -> tensor<2xi64> {
   return %shape : tensor<2xi64>
 }
 
-// SPARES: shape-as-vector
 func.func @not_shape_as_vector(%m: tensor<?x?xf64>) -> i64 {
   %dim = tgraph.dim %m[1] : tensor<?x?xf64>
   return %dim : i64
@@ -211,6 +222,7 @@ func.func @not_shape_as_vector(%m: tensor<?x?xf64>) -> i64 {
 // CHECK-NEXT:  return [[NEG]]
 // FIRES: known-branch
 // ARGS: 2
+// GIVES: -2
 func.func @known_branch(%x: f64) -> f64 {
   %false = tgraph.constant false
   %y = tgraph.ifelse %false -> f64 {
@@ -228,6 +240,7 @@ func.func @known_branch(%x: f64) -> f64 {
 // FIRES: useless-branch-results
 // SPARES: known-branch
 // ARGS: false; 2; 3
+// GIVES: 2; 3
 func.func @same_in_both_branches(%c: i1, %x: f64, %y: f64) -> (f64, f64) {
   %a, %b = tgraph.ifelse %c -> f64, f64 {
     tgraph.yield %x, %x : f64, f64

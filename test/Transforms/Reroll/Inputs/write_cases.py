@@ -7,11 +7,13 @@ SCALAR_TERMS = """
 // FIRES: rolled-expression
 // FIRES: rolled-chain
 // ARGS: 0.5
+// GIVES: x + exp(sin((arange(300) + 1.5) / 100 * x)).sum()
 func.func @scalar_terms(%x: f64) -> f64 {"""
 
 VECTOR_TERMS = """
 // FIRES: rolled-sum
 // ARGS: [0.5, -1, 2]
+// GIVES: x + exp(sin(outer((arange(300) + 1.5) / 100, x))).sum(0)
 func.func @vector_terms(%x: tensor<3xf64>) -> tensor<3xf64> {"""
 
 RECURRENCE = """
