@@ -5,9 +5,8 @@ add_tgraph_library(TGraphImport
   Elemwise.cpp
   GraphBuilder.cpp
   Indexing.cpp
-  LazyBranches.cpp
   Source.cpp
   TappedScan.cpp
   TextScreen.cpp
-  LINK TGraphDialect
+  LINK TGraphTransforms
 )

@@ -1,5 +1,6 @@
 #include "tgraph/Import/GraphBuilder.h"
 
+#include "../Transforms/Branches/Branches.h"
 #include "tgraph/Runtime/Random.h"
 #include "tgraph/Transforms/Lifetimes.h"
 
@@ -25,8 +26,11 @@ void GraphBuilder::finish(ValueRange results) {
       builder.getFunctionType(function.front().getArgumentTypes(), results.getTypes()));
   for (unsigned argument : mutableArguments)
     function.setArgAttr(argument, kMutableAttr, builder.getUnitAttr());
-  sinkIntoBranches(function.front());
+  if (function.walk([](IfElseOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    function->setDiscardableAttr(kLazyAttr, builder.getUnitAttr());
 }
+
+void tgraph::sinkIntoBranches(Block &block) { placeLazyOps(block); }
 
 Value GraphBuilder::pooledConstant(TypedAttr value) {
   Value &pooled = constants[value];

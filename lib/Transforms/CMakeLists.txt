@@ -1,6 +1,10 @@
 add_tgraph_library(TGraphTransforms
   Blas/Blas.cpp
   Blas/ScaleAndAdd.cpp
+  Branches/Demands.cpp
+  Branches/Rounds.cpp
+  Branches/SharedWork.cpp
+  Branches/Sink.cpp
   Canonicalize/Arithmetic.cpp
   Canonicalize/Canonicalize.cpp
   Canonicalize/ConstantFolding.cpp
@@ -25,12 +29,15 @@ add_tgraph_library(TGraphTransforms
   Reroll/Batches.cpp
   Reroll/Columns.cpp
   Reroll/Reroll.cpp
+  Reroll/Strips.cpp
   Reroll/Units.cpp
   Scalarize/Scalarize.cpp
+  Scan/Blocks.cpp
   Scan/Congruence.cpp
   Scan/DeadState.cpp
   Scan/Invariants.cpp
   Scan/Loop.cpp
+  Scan/OuterProducts.cpp
   Scan/Partition.cpp
   Scan/PushOut.cpp
   Scan/Scan.cpp
@@ -46,6 +53,7 @@ add_tgraph_library(TGraphTransforms
   Stabilize/ShiftExponents.cpp
   Stabilize/Stabilize.cpp
   Structure/Analysis.cpp
+  Structure/Roots.cpp
   Structure/Structure.cpp
   Support/Algebra.cpp
   Support/Cost.cpp

@@ -53,10 +53,17 @@ private:
 
   PyObject *keep(nb::handle object) { return kept.emplace_back(nb::borrow(object)).ptr(); }
   void add(nb::handle variable, Value value, Declared declared) {
+    if (declared.element && getRank(value) >= 2)
+      value = assume(value, readTags(variable));
     scopes.back().try_emplace(
         keep(variable), Entry{{value, declared.stretchMask}, static_cast<bool>(declared.element)});
   }
   Declared readType(nb::handle variable);
+  Structure readTags(nb::handle variable);
+  Value assume(Value matrices, Structure known) {
+    return known == Structure::None ? matrices
+                                    : graph.create<AssumeOp>(matrices.getType(), matrices, known);
+  }
   void locate(nb::handle variable);
   void importLeaf(nb::handle variable, nb::handle importer);
   void importNode(nb::handle node, nb::handle output, const nb::object &inputs,
@@ -66,7 +73,8 @@ private:
   nb::handle tensorType, tensorConstant;
   nb::handle dataName = intern("data"), dtypeName = intern("dtype"), inputsName = intern("inputs"),
              opName = intern("op"), ownerName = intern("owner"), shapeName = intern("shape"),
-             tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type");
+             tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type"),
+             dictName = intern("__dict__");
   std::vector<DenseMap<PyObject *, Entry>> scopes;
   DenseMap<PyObject *, PyObject *> replacements;
   DenseMap<PyObject *, SimpleOp> simpleOps;
@@ -88,6 +96,35 @@ Walker::Declared Walker::readType(nb::handle variable) {
     bit <<= 1;
   }
   return declared;
+}
+
+Structure Walker::readTags(nb::handle variable) {
+  nb::object tags = variable.attr(tagName).attr(dictName);
+  Structure known = Structure::None;
+  for (auto [name, structure] : {std::pair("lower_triangular", Structure::Lower),
+                                 {"upper_triangular", Structure::Upper},
+                                 {"psd", Structure::PositiveDefinite}})
+    if (PyObject *tag = PyDict_GetItemString(tags.ptr(), name); tag && PyObject_IsTrue(tag) == 1)
+      known = known | structure;
+  return known;
+}
+
+/// The phases cannot read a large constant, since its data is no part of the cache's key.
+static Structure findZerosOfLargeMatrix(PyArrayObject *array) {
+  if (PyArray_NDIM(array) != 2 || PyArray_SIZE(array) <= kMaxFoldedElements ||
+      PyArray_DIM(array, 0) != PyArray_DIM(array, 1))
+    return Structure::None;
+  Structure known = Structure::Lower | Structure::Upper;
+  size_t width = PyArray_ITEMSIZE(array);
+  for (npy_intp row = 0; row < PyArray_DIM(array, 0) && known != Structure::None; ++row) {
+    StringRef bytes(static_cast<const char *>(PyArray_GETPTR2(array, row, 0)),
+                    PyArray_STRIDE(array, 0));
+    if (bytes.take_front(row * width).find_first_not_of('\0') != StringRef::npos)
+      known = bitEnumClear(known, Structure::Upper);
+    if (bytes.find_first_not_of('\0', (row + 1) * width) != StringRef::npos)
+      known = bitEnumClear(known, Structure::Lower);
+  }
+  return known;
 }
 
 void Walker::locate(nb::handle variable) {
@@ -114,7 +151,8 @@ void Walker::importLeaf(nb::handle variable, nb::handle importer) {
   bool isReady = PyArray_CheckExact(data.ptr()) && PyArray_ISCARRAY_RO(asArray(data)) &&
                  PyArray_ITEMSIZE(asArray(data)) == getByteWidth(declared.element);
   add(variable,
-      isReady ? graph.arrayConstant(asArray(data), declared.element)
+      isReady ? assume(graph.arrayConstant(asArray(data), declared.element),
+                       findZerosOfLargeMatrix(asArray(data)))
               : nb::cast<Value>(importer.attr("import_leaf")(variable)),
       declared);
 }

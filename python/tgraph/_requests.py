@@ -78,6 +78,8 @@ class Request(NamedTuple):
             fgraph = graph.unfreeze()
         else:
             fresh = [variable.type() for variable in graph.inputs]
+            for stand_in, variable in zip(fresh, graph.inputs, strict=True):
+                stand_in.tag.__update__(variable.tag)
             copies = clone_replace(list(graph.outputs), dict(zip(graph.inputs, fresh, strict=True)))
             fgraph = FunctionGraph(fresh, copies, clone=False)
         for rewriter in rewriters:

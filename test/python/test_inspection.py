@@ -9,7 +9,6 @@ import pytensor
 import pytensor.tensor as pt
 import pytest
 from pytensor.compile.ops import wrap_py
-from pytensor.ifelse import ifelse
 from pytensor.raise_op import Assert
 
 import tgraph
@@ -86,11 +85,3 @@ def test_a_library_cannot_run_python(tmp_path):
 
 def np_sort(values):
     return np.sort(values)
-
-
-def test_branches_past_the_limit_are_refused():
-    condition, y = pt.scalar(dtype="bool"), x
-    for _ in range(600):
-        y = ifelse(condition, y, x)
-    with pytest.raises(ValueError, match="nested more than 500 deep"):
-        tgraph.function([condition, x], y)

@@ -1,5 +1,6 @@
 // Ops that the runtime or the host carries out.
 
+#include "../../Transforms/Branches/Branches.h"
 #include "FunctionLowering.h"
 #include "SmallSolvers.h"
 #include "tgraph/Runtime/Random.h"
@@ -54,7 +55,19 @@ void FunctionLowering::receiveInSlots(ValueRange values, function_ref<void(Value
     readValue(slots, value, Storage::Kind::Arena);
 }
 
+static bool isStandIn(ForeignOp op) {
+  return op.getIdAttr().getInt() == kStandInId && op.getNumOperands() == 1 &&
+         op.getNumResults() == 1 && isa<ListType>(op.getOperandTypes()[0]) &&
+         !isArrayType(op.getResultTypes()[0]);
+}
+
 void FunctionLowering::lower(ForeignOp op) {
+  if (isStandIn(op)) {
+    Allocation handle = clone(get(op.getOperand(0)));
+    handle.buffer.element = op.getResultTypes()[0];
+    bind(op.getResult(0), handle);
+    return;
+  }
   receiveInSlots(op.getResults(), [&](Value results) {
     callRuntime("tgraph_foreign", builder.getI32Type(),
                 {materialize(op.getIdAttr().getInt()), passInSlots(op.getInputs()), results});

@@ -11,7 +11,7 @@ namespace tgraph {
 static std::optional<int64_t> getBound(Value bound, int64_t absent) {
   std::optional<int64_t> constant = bound ? matchInteger(bound) : absent;
   // Small enough that sums of bounds cannot overflow.
-  return constant && *constant > INT32_MIN && *constant < INT32_MAX ? constant : std::nullopt;
+  return constant && llvm::isInt<62>(*constant) ? constant : std::nullopt;
 }
 
 static Subscript toSubscript(ArrayBuilder &arrays, ConstantProgression positions, bool isIndex) {
@@ -113,6 +113,26 @@ static Value readOfRead(SubtensorOp op, ArrayBuilder &arrays) {
   return result;
 }
 
+/// In a chain of ops and slices, every slice would pass every op before it. So a read passes many
+/// ops only if it drops an axis or half of the elements, which can happen to an op only so often.
+static bool mayPassProducers(SubtensorOp op) {
+  constexpr size_t kMaxOps = 32;
+  std::optional<int64_t> whole = getStaticSize(getShape(op.getInput()));
+  std::optional<int64_t> part = getStaticSize(getShape(op.getType()));
+  if (getRank(op.getType()) < getRank(op.getInput()) || (whole && part && *part < (*whole + 1) / 2))
+    return true;
+  SmallVector<Operation *, kMaxOps> passed = {op.getInput().getDefiningOp()};
+  for (size_t next = 0; next < passed.size() && passed.size() <= kMaxOps; ++next)
+    for (Value operand : passed[next]->getOperands())
+      if (getRank(operand) > 0 && operand.hasOneUse() &&
+          isa_and_present<ElementOp, DotOp, DimShuffleOp>(operand.getDefiningOp()))
+        passed.push_back(operand.getDefiningOp());
+  if (passed.size() > kMaxOps)
+    remarkLimit(op, "a formula of more than " + Twine(kMaxOps) +
+                        " ops is computed in full before it is sliced");
+  return passed.size() <= kMaxOps;
+}
+
 /// f(x, y)[i] -> f(x[i], y[i]) when nothing else needs f(x, y).
 static Value readOfElementOp(SubtensorOp op, ArrayBuilder &arrays) {
   auto producer = op.getInput().getDefiningOp<ElementOp>();
@@ -121,7 +141,7 @@ static Value readOfElementOp(SubtensorOp op, ArrayBuilder &arrays) {
     return {};
   // A step would turn one strided access into several.
   Subscripts subscripts = op.getSubscripts();
-  if (llvm::any_of(subscripts, std::mem_fn(&Subscript::step)))
+  if (llvm::any_of(subscripts, std::mem_fn(&Subscript::step)) || !mayPassProducers(op))
     return {};
   // Slices of operands that differ in length could hide the mismatch.
   Value first;
@@ -180,7 +200,7 @@ static Value readOfBroadcast(SubtensorOp op, ArrayBuilder &arrays) {
 /// (a @ b)[i, j] -> a[i] @ b[:, j].
 static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
   auto dot = op.getInput().getDefiningOp<DotOp>();
-  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock())
+  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock() || !mayPassProducers(op))
     return {};
   Subscripts subscripts = op.getSubscripts();
   if (subscripts.size() > 2) {

@@ -1,6 +1,7 @@
 // An op's stage counts the loops that must finish before it starts. Ops with the same shape and
 // stage can share a loop: a path between them that left the loop would have raised the stage.
 
+#include "../Branches/Branches.h"
 #include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "../Support/Schedule.h"
@@ -132,6 +133,7 @@ struct FusionPass : impl::FusionPassBase<FusionPass>, RewriteCounts {
   using Base::Base;
 
   void runOnOperation() override {
+    placeLazyOps(getOperation());
     getOperation().walk([&](Block *block) {
       SmallVector<Group> groups = findGroups(*block);
       // LLVM's time grows faster than the size of a loop body.

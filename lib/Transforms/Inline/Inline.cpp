@@ -1,3 +1,4 @@
+#include "../Branches/Branches.h"
 #include "tgraph/Dialect/Limits.h"
 #include "tgraph/Transforms/Passes.h"
 
@@ -14,6 +15,8 @@ static LogicalResult inlineCall(func::CallOp call, const SymbolTable &symbols) {
   if (!callee || !callee.getBody().hasOneBlock())
     return call.emitError() << "cannot inline @" << call.getCallee()
                             << ": it needs a body of one block";
+  if (Attribute mark = callee->getDiscardableAttr(kLazyAttr))
+    call->getParentOfType<func::FuncOp>()->setDiscardableAttr(kLazyAttr, mark);
   IRMapping mapping;
   mapping.map(callee.getArguments(), call.getOperands());
   OpBuilder builder(call);

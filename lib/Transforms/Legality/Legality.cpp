@@ -1,3 +1,4 @@
+#include "../Branches/Branches.h"
 #include "../Support/RulePass.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -72,9 +73,11 @@ struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
     Rules rules(&getContext());
     rules.add("drop-shape-hint", dropShapeHint);
     FrozenRewritePatternSet patterns = rules.freeze();
-    for (auto function : getOperation().getOps<func::FuncOp>())
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      placeLazyOps(function);
       if (contains<ShapeHintOp>(function))
         simplify(function, patterns, *this);
+    }
   }
 };
 } // namespace

@@ -1,3 +1,4 @@
+#include "../Branches/Branches.h"
 #include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "tgraph/Transforms/Cost.h"
@@ -36,6 +37,7 @@ static double estimateSaving(Operation *op) {
 namespace {
 struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNoRules> {
   void runOnOperation() override {
+    placeLazyOps(getOperation());
     if (getOperation().isExternal())
       return;
     findConstantOps();

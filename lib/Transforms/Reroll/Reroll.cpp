@@ -1,8 +1,11 @@
 // Computes the units of one form together, as ops with one more axis.
 
+#include "../Branches/Branches.h"
+#include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "../Support/Schedule.h"
 #include "Columns.h"
+#include "Strips.h"
 #include "Units.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -14,6 +17,8 @@ namespace tgraph {
 /// In scalar ops, as they weigh on compile time.
 static constexpr size_t kLoopCost = 30;
 static constexpr size_t kTensorOpCost = 4;
+/// In one stack of static shape.
+static constexpr int64_t kMaxElements = 1 << 20;
 
 namespace {
 class Roller {
@@ -26,6 +31,9 @@ public:
   void roll(ArrayRef<const Unit *> batch);
   /// Removes the ops that were rolled. Returns whether there were any.
   bool finish(ArrayRef<Unit> units);
+
+  /// Whether any stack has an axis of unknown length.
+  bool hasLongStacks = false;
 
 private:
   Value rollTrees(ArrayRef<const Unit *> batch);
@@ -56,6 +64,16 @@ Value Roller::rollTrees(ArrayRef<const Unit *> batch) {
     cost += columns.estimateCost(column);
   if (batch.size() * size <= cost)
     return {};
+
+  if (tensorLeaf != leaves.end()) {
+    Value row = (*tensorLeaf)->get();
+    if (getKnownSize(row) > kMaxElements / std::ssize(batch)) {
+      remarkLimit(model.ops.back(), "formulas that would stack more than " + Twine(kMaxElements) +
+                                        " elements are compiled one by one");
+      return {};
+    }
+    hasLongStacks |= llvm::is_contained(getShape(row), kDynamic);
+  }
 
   SmallVector<Value> extents =
       tensorLeaf == leaves.end() ? SmallVector<Value>() : arrays.dims((*tensorLeaf)->get());
@@ -183,7 +201,9 @@ struct RerollPass : RulePass<impl::RerollPassBase<RerollPass>, addNoRules> {
   using RulePass::RulePass;
 
   void runOnOperation() override {
+    placeLazyOps(getOperation());
     bool changed = false;
+    bool hasLongStacks = false;
     getOperation().walk([&](Block *block) {
       if (isa<ElemwiseOp>(block->getParentOp()) || !llvm::hasNItemsOrMore(*block, minOps))
         return;
@@ -193,9 +213,13 @@ struct RerollPass : RulePass<impl::RerollPassBase<RerollPass>, addNoRules> {
       if (roller.finish(units)) {
         restoreOrder(*block);
         changed = true;
+        hasLongStacks |= roller.hasLongStacks;
       }
     });
     if (changed)
+      applyRules();
+    // After the rules, which answer each `dim` of a stack from its sources.
+    if (hasLongStacks && count("stacks-in-strips", cutIntoStrips(getOperation())))
       applyRules();
   }
 };

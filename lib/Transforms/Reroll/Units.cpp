@@ -1,5 +1,8 @@
 #include "Units.h"
 
+#include "../Support/Remarks.h"
+#include "Strips.h"
+
 #include <cmath>
 
 namespace tgraph {
@@ -18,7 +21,12 @@ static bool isRollable(Operation *op) {
   if (!isa<ElementOp, ReduceOp>(op))
     return false;
   Value whole = isa<ReduceOp>(op) ? op->getOperand(0) : op->getResult(0);
-  return getStaticSize(getShape(whole)).value_or(0) <= kMaxTensorSize;
+  // Stacks are cut into strips along one axis of unknown length. A second would have no bound.
+  if (llvm::count(getShape(whole), kDynamic) > 1) {
+    remarkLimit(op, "formulas on arrays with several unknown extents are compiled one by one");
+    return false;
+  }
+  return getKnownSize(whole) <= kMaxTensorSize;
 }
 
 static bool isLink(Operation *op) {

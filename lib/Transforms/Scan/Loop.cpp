@@ -65,3 +65,11 @@ void Loop::commit() {
   std::exchange(op, rebuilt).erase();
   refineTypes(builder, op);
 }
+
+Value tgraph::getAccumulatedTerm(const Loop::Carry &carry) {
+  auto sum = carry.next.getDefiningOp<AddOp>();
+  if (!sum || sum.getNumOperands() != 2 || !sum->hasOneUse() || !carry.argument.hasOneUse() ||
+      !llvm::is_contained(sum.getInputs(), carry.argument))
+    return {};
+  return sum.getOperand(sum.getOperand(0) == carry.argument ? 1 : 0);
+}

@@ -39,6 +39,17 @@ struct Loop {
   std::vector<Output> outputs;
 };
 
+/// The most elements that a rewrite may keep for the steps of a loop: 1 MB of f64.
+constexpr int64_t kMaxStackedElements = 1 << 17;
+
+/// For a carry that only adds up a term, that term.
+Value getAccumulatedTerm(const Loop::Carry &carry);
+
+/// Whether the loop runs all its steps, and its rows have a shape before it starts.
+bool canRunInBlocks(const Loop &loop);
+/// Puts the loop inside another, which has it run `length` steps at a time. Returns the inner one.
+ScanOp runInBlocks(Loop &loop, int64_t length);
+
 /// `value`, raising as a scan does if `steps` is negative.
 inline Value checkSteps(ArrayBuilder &arrays, Value value, Value steps) {
   return arrays.check(value, arrays.make<LeOp>(arrays.index(0), steps), "IndexError",

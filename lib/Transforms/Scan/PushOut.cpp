@@ -3,6 +3,7 @@
 #include "../Canonicalize/Families.h"
 #include "../Support/Algebra.h"
 #include "../Support/Extents.h"
+#include "../Support/Remarks.h"
 #include "Loop.h"
 #include "Steps.h"
 
@@ -22,13 +23,56 @@ static bool isCostly(Operation *op) {
               MaximumOp, MinimumOp>(op);
 }
 
-/// For a carry that only adds up a term, that term.
-static Value getAccumulatedTerm(const Loop::Carry &carry) {
-  auto sum = carry.next.getDefiningOp<AddOp>();
-  if (!sum || sum.getNumOperands() != 2 || !sum->hasOneUse() || !carry.argument.hasOneUse() ||
-      !llvm::is_contained(sum.getInputs(), carry.argument))
-    return {};
-  return sum.getOperand(sum.getOperand(0) == carry.argument ? 1 : 0);
+/// Whether `op` can work on all steps at once. `isStacked` says which values of the body can.
+static bool isStackable(Operation *op, ScanOp scan, function_ref<bool(Value)> isStacked) {
+  auto isReady = [&](Value operand) {
+    return isShortRow(operand) && (isStacked(operand) || isDefinedOutside(operand, scan));
+  };
+  return isa<ElementOp, DimShuffleOp, BroadcastOp, ReduceOp>(op) && isShortRow(op->getResult(0)) &&
+         llvm::all_of(op->getOperands(), isReady) && llvm::any_of(op->getOperands(), isStacked) &&
+         isSureToSucceed(op);
+}
+
+/// The values of the body that are worth stacking, and how many elements of them each step reads.
+static std::pair<llvm::SetVector<Value>, int64_t> findCostlyValues(const Loop &loop) {
+  ScanOp scan = loop.op;
+  DenseSet<Value> stacked(llvm::from_range, scan.getSequenceArgs());
+  llvm::SetVector<Value> costly;
+  for (Operation &op : scan.getBody()->without_terminator()) {
+    if (!isStackable(&op, scan, [&](Value value) { return stacked.contains(value); }))
+      continue;
+    stacked.insert(op.getResult(0));
+    if (isCostly(&op) ||
+        llvm::any_of(op.getOperands(), [&](Value v) { return costly.contains(v); }))
+      costly.insert(op.getResult(0));
+  }
+  // A sum over all steps fuses with its terms, and a row is in memory already.
+  DenseSet<Operation *> free = {scan.getNext()};
+  for (const Loop::Carry &carry : loop.carries)
+    if (getAccumulatedTerm(carry) && !carry.isResizable)
+      free.insert(carry.next.getDefiningOp());
+  DenseSet<Value> kept;
+  for (const Loop::Carry &carry : loop.carries)
+    kept.insert(carry.next);
+  for (const Loop::Output &output : loop.outputs)
+    if (output.window > 0)
+      kept.insert(output.row);
+  int64_t width = 0;
+  for (Value value : costly)
+    if (kept.contains(value) || llvm::any_of(value.getUsers(), [&](Operation *user) {
+          return !free.contains(user) &&
+                 !(user->getNumResults() == 1 && costly.contains(user->getResult(0)));
+        }))
+      width += getStaticSize(getShape(value)).value_or(0);
+  return {std::move(costly), width};
+}
+
+static int64_t countKeptElements(const Loop &loop) {
+  int64_t elements = 0;
+  for (const Loop::Output &output : loop.outputs)
+    if (output.window == 0)
+      elements += std::min(getStaticSize(getShape(output.row)).value_or(1), kMaxStackedElements);
+  return elements;
 }
 
 namespace {
@@ -44,19 +88,12 @@ public:
                                         steps, "ValueError");
   }
 
-  /// Returns whether it could.
-  bool stack(Operation *op) {
-    auto isReady = [&](Value operand) {
-      return isShortRow(operand) && (stacks.contains(operand) || isDefinedOutside(operand, scan));
-    };
-    if (!isa<ElementOp, DimShuffleOp, BroadcastOp, ReduceOp>(op) || !isShortRow(op->getResult(0)) ||
-        !llvm::all_of(op->getOperands(), isReady) || !isSureToSucceed(op) ||
-        llvm::none_of(op->getOperands(), [&](Value operand) { return stacks.contains(operand); }))
-      return false;
+  void stack(Operation *op) {
+    if (!isStackable(op, scan, [&](Value value) { return stacks.contains(value); }))
+      return;
     arrays.location = op->getLoc();
     Value stacked = build(op);
     stacks[op->getResult(0)] = stacked;
-    return true;
   }
 
   OpBuilder builder;
@@ -108,14 +145,22 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
   // A loop that may stop early might do little of this work.
   if (loop.until || loop.sequences.empty())
     return 0;
+  int64_t width = findCostlyValues(loop).second;
+  // A loop that keeps as much for each step already has the memory for that.
+  if (int64_t most = kMaxStackedElements / std::max<int64_t>(width, 1);
+      width > countKeptElements(loop) && matchInteger(loop.steps).value_or(INT64_MAX) > most) {
+    if (!canRunInBlocks(loop)) {
+      remarkLimit(scan, "work on a sequence stays in its loop, which cannot run in blocks as its "
+                        "rows have no known shape");
+      return 0;
+    }
+    loop = Loop(scan = runInBlocks(loop, std::max<int64_t>(most, 1)));
+  }
+  llvm::SetVector<Value> costly = findCostlyValues(loop).first;
   Stacker stacker(loop);
   ArrayBuilder &arrays = stacker.arrays;
-  llvm::SetVector<Value> costly;
   for (Operation &op : scan.getBody()->without_terminator())
-    if (stacker.stack(&op) && (isCostly(&op) || llvm::any_of(op.getOperands(), [&](Value v) {
-                                 return costly.contains(v);
-                               })))
-      costly.insert(op.getResult(0));
+    stacker.stack(&op);
 
   size_t pushed = 0;
   for (Loop::Output &output : loop.outputs) {
@@ -145,42 +190,4 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
   if (!costly.empty())
     loop.commit();
   return pushed + costly.size();
-}
-
-size_t tgraph::pushOutAccumulatedDots(ScanOp scan) {
-  // Each step adds its vectors to memory, which must stay small beside the matrix that it saves on.
-  constexpr int64_t kMinElements = 1024;
-  Loop loop(scan);
-  OpBuilder builder(scan);
-  ArrayBuilder arrays(builder, scan.getLoc());
-  SmallVector<size_t> accumulators;
-  for (auto [position, carry] : llvm::enumerate(loop.carries)) {
-    Value term = getAccumulatedTerm(carry);
-    auto dot = term ? term.getDefiningOp<DotOp>() : DotOp();
-    if (!dot || !dot->hasOneUse() || carry.isResizable || getRank(term) != 2 ||
-        getShape(dot.getLhs())[1] != 1 ||
-        getStaticSize(getShape(term)).value_or(kMinElements) < kMinElements)
-      continue;
-    for (auto [axis, factor] : llvm::enumerate(dot.getOperands())) {
-      builder.setInsertionPoint(scan);
-      Value noRows =
-          arrays.alloc(arrays.number(0, term), {arrays.index(0), arrays.dim(carry.init, axis)});
-      builder.setInsertionPoint(scan.getNext());
-      loop.outputs.push_back({arrays.dimshuffle(factor, static_cast<int64_t>(axis)), noRows});
-    }
-    accumulators.push_back(position);
-  }
-  if (accumulators.empty())
-    return 0;
-
-  loop.commit();
-  builder.setInsertionPointAfter(loop.op);
-  const Loop::Output *factors = &loop.outputs[loop.outputs.size() - 2 * accumulators.size()];
-  for (size_t position : accumulators) {
-    Loop::Carry &carry = loop.carries[position];
-    Value product = arrays.dot(arrays.dimshuffle(factors[0].result, {1, 0}), factors[1].result);
-    carry.result.replaceAllUsesWith(arrays.make<AddOp>(carry.init, product));
-    factors += 2;
-  }
-  return accumulators.size();
 }

@@ -1,3 +1,4 @@
+#include "../Branches/Branches.h"
 #include "../Support/Remarks.h"
 #include "../Support/RulePass.h"
 #include "Steps.h"
@@ -9,6 +10,7 @@ namespace tgraph {
 namespace {
 struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules, ScanOp> {
   void runOnOperation() override {
+    placeLazyOps(getOperation());
     if (!hasSubject())
       return;
     applyRules();

@@ -30,9 +30,9 @@ size_t shortenSteps(ScanOp scan);
 size_t hoistInvariants(ScanOp scan);
 /// Moves the rest too, into a branch that is taken only if the loop runs.
 size_t hoistGuardedInvariants(ScanOp scan);
-/// Does work on rows of sequences for all steps at once, before the loop.
+/// Does work on rows of sequences for many steps at once, before they run.
 size_t pushOutSequenceWork(ScanOp scan);
-/// Turns a carry that only adds up outer products into one matrix product after the loop.
+/// Turns a carry that only adds up outer products into a matrix product for each block of steps.
 size_t pushOutAccumulatedDots(ScanOp scan);
 
 } // namespace tgraph

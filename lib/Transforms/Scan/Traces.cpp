@@ -28,8 +28,9 @@ struct RowRead {
 
 /// Nothing if the output has any other kind of user.
 static std::optional<SmallVector<RowRead>> findReads(Value output) {
+  // Small enough that sums of bounds cannot overflow.
   auto isSmall = [](Value bound) {
-    return !bound || std::abs(matchScalar(bound).value_or(INFINITY)) < INT32_MAX;
+    return !bound || llvm::isInt<62>(matchInteger(bound).value_or(INT64_MAX));
   };
   SmallVector<RowRead> reads;
   for (Operation *user : output.getUsers()) {

@@ -2,6 +2,7 @@
 
 #include "../Canonicalize/Families.h"
 #include "../Support/Algebra.h"
+#include "../Support/Extents.h"
 #include "Structure.h"
 
 namespace tgraph {
@@ -94,38 +95,103 @@ static Structure flip(Structure structure) {
   return isOneSided ? structure ^ (Lower | Upper) : structure;
 }
 
-static Structure analyse(Value value, int &budget) {
+bool keepsMatrices(Operation *op) {
+  if (op->getNumOperands() == 0 || op->getNumResults() != 1 || getRank(op->getOperand(0)) < 2 ||
+      getRank(op->getResult(0)) < 2)
+    return false;
+  int64_t rowAxis = getRank(op->getOperand(0)) - 2;
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case<AssumeOp, CheckOp, SpecifyShapeOp, ShapeCastOp, ShapeHintOp>([](auto) { return true; })
+      .Case([&](BroadcastOp op) {
+        return llvm::all_of(op.getAxes(), [&](int64_t axis) { return axis < rowAxis; });
+      })
+      .Case([&](DimShuffleOp op) {
+        return op.getOrder().take_back(2).equals({rowAxis, rowAxis + 1});
+      })
+      .Case([&](SubtensorOp op) {
+        Subscripts subscripts = op.getSubscripts();
+        return subscripts[rowAxis].isWhole() && subscripts.back().isWhole();
+      })
+      .Case([&](GatherOp op) { return std::ssize(op.getIndices()) <= rowAxis; })
+      .Case([&](ReshapeOp op) {
+        return isExtentOf(op.getExtents().back(), op.getInput(), rowAxis + 1) &&
+               isExtentOf(op.getExtents().drop_back().back(), op.getInput(), rowAxis);
+      })
+      .Default(false);
+}
+
+bool isUniformInMatrices(Value value) {
+  Value source = getOperandOf<BroadcastOp>(value);
+  return getRank(value) == 0 || (source && getShape(source).take_back(2).equals({1, 1}));
+}
+
+/// Whether `op` takes the same rows as columns, in their order, as `m[k:, k:]` does.
+static bool takesDiagonalBlock(SubtensorOp op) {
+  Subscripts subscripts = op.getSubscripts();
+  const Subscript &rows = subscripts.end()[-2];
+  // Bounds from the end would differ on a matrix that is not square.
+  return !rows.index && !subscripts.back().index && rows.start == subscripts.back().start &&
+         !rows.step && !subscripts.back().step && (!rows.start || isKnownNonNegative(rows.start));
+}
+
+static Structure getStructureOfRoutine(RoutineOp op, function_ref<Structure(Value)> zerosOf) {
+  StringRef name = op.getCallee();
+  if (name == "solve_lower" || name == "solve_unit_lower")
+    return zerosOf(op.getOperand(1)) & Lower;
+  if (name == "solve_upper" || name == "solve_unit_upper")
+    return zerosOf(op.getOperand(1)) & Upper;
+  return name == "cholesky" ? Lower : None;
+}
+
+/// One step of the analysis. `known` gives the structure of earlier values.
+static Structure infer(Value value, function_ref<Structure(Value)> known) {
   if (isZeros(value) || (getRank(value) >= 2 && getShape(value).take_back(2).equals({1, 1})))
     return Lower | Upper;
-  Operation *op = value.getDefiningOp();
-  if (!op || getRank(value) < 2 || budget-- <= 0)
+  if (getRank(value) < 2)
     return None;
-  auto zerosOf = [&](Value operand) { return analyse(operand, budget) & (Lower | Upper); };
+  Operation *op = value.getDefiningOp();
+  if (!op) {
+    // A row of a sequence, and not a carry, which changes.
+    Value source = getShapeSource(value);
+    return source && getRank(source) > getRank(value) ? known(source) : None;
+  }
+  auto zerosOf = [&](Value operand) { return known(operand) & (Lower | Upper); };
   auto zerosOfAll = [&](ValueRange operands) {
     Structure shared = Lower | Upper;
     for (Value operand : operands)
       shared = shared == None ? None : shared & zerosOf(operand);
     return shared;
   };
-  if (Value transposed = getTransposed(value))
-    return flip(analyse(transposed, budget));
+  if (auto promise = dyn_cast<AssumeOp>(op))
+    return promise.getStructure() | known(promise.getInput());
+  if (keepsMatrices(op))
+    return known(op->getOperand(0));
   int64_t rowAxis = getRank(value) - 2;
   return llvm::TypeSwitch<Operation *, Structure>(op)
       .Case([&](ConstantOp) { return getStructureOfConstant(value); })
-      .Case([&](AssumeOp op) { return op.getStructure() | analyse(op.getInput(), budget); })
-      .Case<CheckOp, SpecifyShapeOp, ShapeCastOp>(
-          [&](auto op) { return analyse(op.getInput(), budget); })
-      .Case([&](BroadcastOp op) {
-        return llvm::all_of(op.getAxes(), [&](int64_t axis) { return axis < rowAxis; })
-                   ? analyse(op.getInput(), budget)
-                   : None;
-      })
       .Case([&](DimShuffleOp op) {
         int64_t last = static_cast<int64_t>(getRank(op.getInput())) - 1;
-        return last > 0 && op.getOrder().take_back(2).equals({last - 1, last})
-                   ? analyse(op.getInput(), budget)
+        return last > 0 && op.getOrder().take_back(2).equals({last, last - 1})
+                   ? flip(known(op.getInput()))
                    : None;
       })
+      .Case([&](SubtensorOp op) { return takesDiagonalBlock(op) ? zerosOf(op.getInput()) : None; })
+      .Case([&](JoinOp op) {
+        return std::cmp_less(op.getAxis(), rowAxis) ? zerosOfAll(op.getInputs()) : None;
+      })
+      .Case([&](ReduceOp op) {
+        return op.getCombiner() == Combiner::Add &&
+                       llvm::all_of(op.getAxes(),
+                                    [&](int64_t axis) { return axis < getRank(op.getInput()) - 2; })
+                   ? zerosOf(op.getInput())
+                   : None;
+      })
+      .Case([&](IfElseOp op) {
+        unsigned position = cast<OpResult>(value).getResultNumber();
+        return zerosOfAll(
+            {op.getYield(0).getOperand(position), op.getYield(1).getOperand(position)});
+      })
+      .Case([&](PowOp op) { return matchScalar(op.getRhs()) > 0 ? zerosOf(op.getLhs()) : None; })
       .Case<CastOp, NegOp, AbsOp, SqrtOp, DivOp>(
           [&](Operation *op) { return zerosOf(op->getOperand(0)); })
       .Case([&](SubOp op) {
@@ -152,13 +218,45 @@ static Structure analyse(Value value, int &budget) {
                             getCountingStart(op.getIndices()[0]) == 0;
         return isOnDiagonal ? zerosOf(op.getInput()) : None;
       })
-      .Case([&](RoutineOp op) { return op.getCallee() == "cholesky" ? Lower : None; })
+      .Case([&](RoutineOp op) { return getStructureOfRoutine(op, zerosOf); })
       .Default(None);
 }
 
+/// How many values a rule reads. Half is enough for what `recordStructures` has seen, and the rest
+/// is for the ops that rules have added since.
+static constexpr int kMaxValuesRead = 48;
+
+static Structure inferNearby(Value value, int &budget) {
+  return budget-- > 0 ? infer(value, [&](Value earlier) { return inferNearby(earlier, budget); })
+                      : None;
+}
+
 Structure getStructure(Value matrices) {
-  int budget = 24;
-  return analyse(matrices, budget);
+  int budget = kMaxValuesRead;
+  return inferNearby(matrices, budget);
+}
+
+void recordStructures(Operation *root) {
+  DenseMap<Value, Structure> structures;
+  auto lookUp = [&](Value value) {
+    // Arguments have no op to be visited at.
+    return isa<BlockArgument>(value) || getRank(value) < 2 ? getStructure(value)
+                                                           : structures.lookup(value);
+  };
+  root->walk([&](Operation *op) {
+    for (Value result : op->getResults()) {
+      Structure structure = getRank(result) < 2 ? None : infer(result, lookUp);
+      if (structure == None)
+        continue;
+      structures[result] = structure;
+      if (int budget = kMaxValuesRead / 2; inferNearby(result, budget) == structure)
+        continue;
+      OpBuilder builder(op->getNextNode());
+      auto promise = AssumeOp::create(builder, op->getLoc(), result.getType(), result, structure);
+      result.replaceAllUsesExcept(promise, promise);
+      structures[promise] = structure;
+    }
+  });
 }
 
 } // namespace tgraph

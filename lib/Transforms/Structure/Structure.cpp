@@ -4,6 +4,7 @@
 #include "Structure.h"
 
 #include "../Support/Algebra.h"
+#include "../Support/Extents.h"
 #include "../Support/RulePass.h"
 
 namespace tgraph {
@@ -48,11 +49,14 @@ static Value solveStructured(ArrayBuilder &arrays, Value matrix, Value b) {
   if (isTriangular(structure))
     return arrays.routine(has(structure, Structure::Lower) ? "solve_lower" : "solve_upper",
                           {matrix, b})[0];
-  if (!has(structure, Structure::PositiveDefinite))
+  Value root = buildTriangularRoot(arrays, matrix, RootUse::Other);
+  if (!root && has(structure, Structure::PositiveDefinite))
+    root = arrays.routine("cholesky", matrix)[0];
+  if (!root)
     return {};
-  Value factor = arrays.routine("cholesky", matrix)[0];
-  return arrays.routine(
-      "solve_upper", {arrays.transpose(factor), arrays.routine("solve_lower", {factor, b})[0]})[0];
+  bool isLower = has(getStructure(root), Structure::Lower);
+  Value half = arrays.routine(isLower ? "solve_lower" : "solve_upper", {root, b})[0];
+  return arrays.routine(isLower ? "solve_upper" : "solve_lower", {arrays.transpose(root), half})[0];
 }
 
 static Value structuredSolve(RoutineOp op, ArrayBuilder &arrays) {
@@ -67,7 +71,8 @@ static Value structuredSolve(RoutineOp op, ArrayBuilder &arrays) {
 
 static Value structuredInverse(RoutineOp op, ArrayBuilder &arrays) {
   Value matrix = op.getCallee() == "lu_inverse" ? getFactored(op) : Value();
-  if (!matrix || getStructure(matrix) == Structure::None)
+  Value root = matrix ? buildTriangularRoot(arrays, matrix, RootUse::Other) : Value();
+  if (!matrix || (!root && getStructure(matrix) == Structure::None))
     return {};
   SmallVector<Value> batch = arrays.dims(matrix);
   Value order = batch.pop_back_val();
@@ -76,40 +81,38 @@ static Value structuredInverse(RoutineOp op, ArrayBuilder &arrays) {
   Value identity = arrays.broadcast(
       arrays.expandDims(arrays.eye(order, order, arrays.index(0), getElementType(matrix)), axes),
       axes, batch);
-  Value isNonzero = arrays.make<NeOp>(getDiagonal(arrays, matrix), arrays.number(0, matrix));
+  Value isNonzero =
+      arrays.make<NeOp>(getDiagonal(arrays, root ? root : matrix), arrays.number(0, matrix));
   axes.push_back(std::ssize(axes));
   return arrays.check(solveStructured(arrays, matrix, identity),
                       arrays.reduce(Combiner::And, isNonzero, axes), "LinAlgError",
                       "Singular matrix");
 }
 
-/// `factor` if `matrix` is `factor @ factor.T` for a triangular one, and otherwise null.
-static Value getTriangularRoot(Value matrix) {
-  Value assumed = getOperandOf<AssumeOp>(matrix);
-  auto product = (assumed ? assumed : matrix).getDefiningOp<DotOp>();
-  bool isSquare = product && (getTransposed(product.getRhs()) == product.getLhs() ||
-                              getTransposed(product.getLhs()) == product.getRhs());
-  if (!isSquare || !isTriangular(getStructure(product.getLhs())))
-    return {};
-  Value factor = product.getLhs();
-  unsigned last = getRank(factor) - 1;
-  // A wide or tall factor says nothing by its diagonal.
-  bool isSureToBeSquare = traceExtent(factor, last).isSameAs(traceExtent(factor, last - 1)) ||
-                          matchRoutine(factor, "cholesky");
-  return isSureToBeSquare ? factor : Value();
-}
-
 /// The determinant of a triangular matrix, or of one that has a triangular root, is in a diagonal.
 static LogicalResult structuredDeterminant(RoutineOp op, PatternRewriter &rewriter) {
   Value matrix = op.getCallee() == "lu_slogdet" ? getFactored(op) : Value();
-  Value root = matrix ? getTriangularRoot(matrix) : Value();
-  if (!matrix || (!root && getStructure(matrix) == Structure::None))
-    return rewriter.notifyMatchFailure(op, "not the determinant of a structured matrix");
   ArrayBuilder arrays(rewriter, op.getLoc());
-  if (!root && !isTriangular(getStructure(matrix)))
+  Operation *previous = op->getPrevNode();
+  Value root = matrix ? buildTriangularRoot(arrays, matrix, RootUse::Other) : Value();
+  if (!matrix || (!root && getStructure(matrix) == Structure::None)) {
+    while (op->getPrevNode() != previous)
+      rewriter.eraseOp(op->getPrevNode());
+    return rewriter.notifyMatchFailure(op, "not the determinant of a structured matrix");
+  }
+  bool isFactored = !root && !isTriangular(getStructure(matrix));
+  if (isFactored)
     root = arrays.routine("cholesky", matrix)[0];
   Value diagonal = getDiagonal(arrays, root ? root : matrix);
   int64_t last = getRank(diagonal) - 1;
+  if (isFactored) {
+    // PyTensor's tag allows a semidefinite matrix, which has no factor if it is singular.
+    Value rowSums = arrays.reduce(Combiner::Add, matrix, last + 1);
+    diagonal = arrays.make<SelectOp>(
+        arrays.make<IsNanOp>(diagonal),
+        arrays.make<SelectOp>(arrays.make<IsNanOp>(rowSums), rowSums, arrays.number(0, matrix)),
+        diagonal);
+  }
   Value sign = arrays.reduce(Combiner::Mul, arrays.make<SignOp>(diagonal), last);
   Value log = arrays.reduce(Combiner::Add, arrays.make<LogOp>(arrays.make<AbsOp>(diagonal)), last);
   rewriter.replaceOp(
@@ -122,22 +125,20 @@ static Value structuredCholesky(RoutineOp op, ArrayBuilder &arrays) {
   if (op.getCallee() != "cholesky")
     return {};
   Value matrix = op.getOperand(0);
-  if (isDiagonal(getStructure(matrix))) {
-    Value diagonal = getDiagonal(arrays, matrix);
-    Value isPositive =
-        arrays.reduce(Combiner::And, arrays.make<LtOp>(arrays.number(0, matrix), diagonal),
-                      getRank(diagonal) - 1);
-    // Not a select of the matrix, which would no longer show its zeros.
-    Value orNan =
-        arrays.make<SelectOp>(isPositive, arrays.number(1, matrix), arrays.number(NAN, matrix));
-    return getRank(orNan) == 0 ? arrays.make<MulOp>(arrays.make<SqrtOp>(matrix), orNan) : Value();
-  }
-  Value root = getTriangularRoot(matrix);
-  if (!root || !has(getStructure(root), Structure::Lower))
+  Value root = buildTriangularRoot(arrays, matrix, RootUse::Factor);
+  if (!root && !isDiagonal(getStructure(matrix)))
     return {};
+  root = root ? root : arrays.make<SqrtOp>(matrix);
   Value diagonal = getDiagonal(arrays, root);
-  // A zero on the diagonal gives NaN, as the factorisation would.
-  Value signs = arrays.make<DivOp>(diagonal, arrays.make<AbsOp>(diagonal));
+  // A zero or NaN on the diagonal makes the whole matrix NaN, as the factorisation would.
+  int64_t last = getRank(diagonal) - 1;
+  Value exists = arrays.reduce(
+      Combiner::And, arrays.make<LtOp>(arrays.number(0, root), arrays.make<AbsOp>(diagonal)), last);
+  if (last > 0)
+    exists = arrays.broadcast(arrays.expandDims(exists, last), last, arrays.dim(diagonal, last));
+  // Not a select of the matrix, which would no longer show its zeros.
+  Value signs =
+      arrays.make<SelectOp>(exists, arrays.make<SignOp>(diagonal), arrays.number(NAN, root));
   return arrays.make<MulOp>(root, spreadAlong(arrays, signs, root, 0));
 }
 
@@ -187,17 +188,29 @@ static Value inverseTimes(DotOp op, ArrayBuilder &arrays) {
                 : Value();
 }
 
-/// A product with a square diagonal matrix scales rows or columns.
+/// A product with a diagonal matrix scales rows or columns.
 static Value dotWithDiagonal(DotOp op, ArrayBuilder &arrays) {
   for (unsigned side : {0, 1}) {
     Value matrix = op.getOperand(side);
     unsigned last = getRank(matrix) - 1;
-    if (getShape(matrix)[last] != 1 && isDiagonal(getStructure(matrix)) &&
-        traceExtent(matrix, last).isSameAs(traceExtent(matrix, last - 1))) {
-      Value other = op.getOperand(1 - side);
+    if (llvm::is_contained(getShape(matrix).take_back(2), 1) || !isDiagonal(getStructure(matrix)))
+      continue;
+    Value other = op.getOperand(1 - side);
+    if (traceExtent(matrix, last).isSameAs(traceExtent(matrix, last - 1)))
       return arrays.make<MulOp>(other,
                                 spreadAlong(arrays, getDiagonal(arrays, matrix), other, 1 - side));
-    }
+    // What lies past the end of the diagonal is zero, in the operand or in the product.
+    unsigned axis = last - 1 + side;
+    Value diagonal = arrays.diagonal(matrix, 0, last - 1, last);
+    Value length = arrays.dim(diagonal, last - 1);
+    Subscripts head(last + 1);
+    head[axis] = Subscript::slice({}, length);
+    Value kept = arrays.subtensor(keepChecks(arrays, op, other), head);
+    SmallVector<Value> extents = arrays.dims(other);
+    extents[axis] = arrays.make<SubOp>(arrays.dim(matrix, axis), length);
+    return arrays.join({arrays.make<MulOp>(kept, spreadAlong(arrays, diagonal, kept, 1 - side)),
+                        arrays.alloc(arrays.number(0, other), extents)},
+                       axis);
   }
   return {};
 }
@@ -218,7 +231,10 @@ namespace {
 struct StructurePass
     : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules, RoutineOp, DotOp> {
   void runOnOperation() override {
-    RulePass::runOnOperation();
+    if (hasSubject()) {
+      recordStructures(getOperation());
+      applyRules();
+    }
     // Their work is done, and they would stand between ops that could fuse.
     getOperation().walk([](AssumeOp op) {
       OpBuilder builder(op);

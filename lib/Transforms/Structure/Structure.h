@@ -8,6 +8,20 @@ namespace tgraph {
 /// What the few ops before `matrices` show of their last two axes.
 Structure getStructure(Value matrices);
 
+/// Adds a `tgraph.assume` wherever more is known than those few ops show, however far back the
+/// reason lies.
+void recordStructures(Operation *root);
+
+/// Whether each matrix of the result is one of the first operand's.
+bool keepsMatrices(Operation *op);
+/// Whether the elements of each matrix are sure to be equal.
+bool isUniformInMatrices(Value value);
+
+/// A Cholesky factor must be lower, and may be NaN if the matrix was scaled by a negative number.
+enum class RootUse : uint8_t { Factor, Other };
+/// A square triangular `root` for which `matrix` is `root @ root.T`, or null.
+Value buildTriangularRoot(ArrayBuilder &arrays, Value matrix, RootUse use);
+
 inline bool has(Structure known, Structure wanted) { return bitEnumContainsAll(known, wanted); }
 inline bool isTriangular(Structure known) {
   return bitEnumContainsAny(known, Structure::Lower | Structure::Upper);
