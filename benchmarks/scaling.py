@@ -9,6 +9,7 @@ from typing import Any
 
 import pytensor
 import pytensor.tensor as pt
+from pytensor.conditional.op import ifelse
 
 import tgraph
 
@@ -40,6 +41,23 @@ def long_sum(v: Any, terms: int) -> Any:
 @family(500, 5000)
 def slice_updates(v: Any, updates: int) -> Any:
     return functools.reduce(lambda y, k: y[k : k + 3].inc(y[k + 1]), range(updates), v)
+
+
+@family(500, 5000)
+def slice_chain(v: Any, slices: int) -> Any:
+    return functools.reduce(lambda y, k: (pt.sin(y) + (k + 0.5))[1:], range(slices), v)
+
+
+@family(200, 2000)
+def shared_branches(v: Any, branches: int) -> Any:
+    shared = functools.reduce(lambda y, _: pt.sin(y), range(branches), v[0])
+    return [ifelse(v[1] > k, shared * (k + 0.5), v[1]) for k in range(branches)]
+
+
+@family(100, 1000)
+def chained_conditions(v: Any, branches: int) -> Any:
+    shared = functools.reduce(lambda y, _: pt.sin(y), range(branches), v[0])
+    return functools.reduce(lambda y, k: ifelse(y > k, y + shared, y * 2), range(branches), v[1])
 
 
 @family(500, 5000)

@@ -1,10 +1,11 @@
 // RUN: tgraph-opt %s --tgraph-pack-calls | FileCheck %s
-// RUN: tgraph-opt %s --tgraph-pack-calls=max-ops=3 | FileCheck %s --check-prefix=LONG
+// RUN: tgraph-opt %s --tgraph-pack-calls=max-ops=3 2>&1 | FileCheck %s --check-prefix=LONG
 // RUN: tgraph-run %s --arg=0.5 --arg=2 --digits=12 | FileCheck %s --check-prefix=VALUES
 
 // VALUES:      0.46211715726
 // VALUES-NEXT: 0.999329299739
 // VALUES-NEXT: 2.71645928739
+// LONG:        remark: a run of more than 3 scalar ops
 // LONG-NOT:    tgraph.packed
 
 // CHECK-LABEL: @main(

@@ -140,3 +140,17 @@ def test_the_last_states_of_very_many_steps_need_no_trace(steps, rows):
     assert "tgraph.scan" in text
     assert all(int(length) <= 2 for length in re.findall(r"tensor<(\d+)x", text))
     assert "outputs(tensor<?" not in text
+
+
+def test_a_slice_of_a_long_formula_is_stabilised():
+    y, expected = x, np.array([1.0, 800])
+    for _ in range(100):
+        y, expected = (abs(y) + 0.5)[1:], expected + 0.5
+    fn = build([x], pt.log1p(pt.exp(y)[1:]))
+    assert_allclose(fn(np.r_[np.zeros(101), 1, 800]), np.logaddexp(0, expected))
+
+
+def test_a_read_of_a_long_join_is_stabilised():
+    v = pt.vector(shape=(2,))
+    joined = pt.concatenate([pt.exp(v + (k + 0.5)) for k in range(100)])
+    assert build([v], pt.log(joined[141]))([0, 800]) == 870.5

@@ -1,4 +1,5 @@
 #include "Emitter.h"
+#include "../../Transforms/Support/Remarks.h"
 
 #include "tgraph/Runtime/Symbols.h"
 
@@ -80,8 +81,14 @@ std::optional<Allocation> Emitter::allocateOnStack(Type element, ArrayRef<Index>
   if (!llvm::all_of(shape, std::mem_fn(&Index::getConstant)))
     return std::nullopt;
   int64_t bytes = getByteCount(element, shape).getConstant().value_or(-1);
-  if (bytes < 0 || bytes > kMaxStackTensorBytes || (stackBytes > kMaxStackBytes && !shape.empty()))
+  if (bytes < 0 || bytes > kMaxStackTensorBytes)
     return std::nullopt;
+  if (stackBytes > kMaxStackBytes && !shape.empty()) {
+    remarkLimit(entry->getParentOp(), location,
+                "small arrays past the first " + Twine(kMaxStackBytes >> 10) +
+                    " kB are not on the stack");
+    return std::nullopt;
+  }
   Storage slot = takeStackSlot(bytes);
   return Allocation{denseBuffer(slot.base, element, shape), slot};
 }

@@ -1,3 +1,4 @@
+#include "../../Transforms/Support/Remarks.h"
 #include "Trace.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -129,6 +130,9 @@ void FunctionLowering::lower(ScanOp op) {
   auto emitLoop = [&](ValueRange start, LoopBody step) {
     return until ? emitWhile(*this, steps, start, step) : emitFor(0, steps, 1, start, step);
   };
+  if (state.size() > kMaxStateInRegisters)
+    remarkLimit(op, "a loop with more than " + Twine(kMaxStateInRegisters) +
+                        " numbers of state keeps them in memory");
   SmallVector<Value> last = state.size() > kMaxStateInRegisters
                                 ? loopThroughMemory(*this, state, body, emitLoop)
                                 : SmallVector<Value>(emitLoop(state, body));

@@ -1,5 +1,7 @@
 #include "Demands.h"
 
+#include "../Support/Remarks.h"
+
 using namespace tgraph;
 
 /// How far a union is simplified. One that is left longer still holds exactly when it should.
@@ -20,7 +22,7 @@ bool Demands::isCovered(Demand demand, const DenseSet<Demand> &others, int &step
          (own.condition ? holds(own.outer) : llvm::all_of(own.members, holds));
 }
 
-Demand Demands::getUnion(ArrayRef<Demand> demands) {
+Demand Demands::getUnion(ArrayRef<Demand> demands, Operation *op) {
   if (llvm::all_equal(demands))
     return demands.front();
   DenseSet<Demand> seen;
@@ -43,7 +45,11 @@ Demand Demands::getUnion(ArrayRef<Demand> demands) {
   std::vector<Demand> members;
   llvm::copy_if(kept, std::back_inserter(members), [&](Demand demand) {
     int steps = kMaxSteps;
-    return !isCovered(demand, kept, steps);
+    bool isNeedless = isCovered(demand, kept, steps);
+    if (steps < 0)
+      remarkLimit(op, "work for branches more than " + Twine(kMaxSteps) +
+                          " deep may test conditions needlessly");
+    return !isNeedless;
   });
   if (members.size() == 1)
     return members.front();

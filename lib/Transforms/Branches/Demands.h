@@ -24,8 +24,8 @@ public:
 
   /// When `outer` holds and `condition` is `side`.
   Demand getBranch(Demand outer, Value condition, bool side);
-  /// When any of them holds.
-  Demand getUnion(ArrayRef<Demand> demands);
+  /// When any of them holds. `op` is what they demand.
+  Demand getUnion(ArrayRef<Demand> demands, Operation *op);
 
   const Definition &operator[](Demand demand) const { return definitions[demand]; }
   Demand size() const { return definitions.size(); }

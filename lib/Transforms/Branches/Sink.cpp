@@ -90,8 +90,8 @@ void Planner::plan(Operation *op) {
     settle(op, {top, kAlways});
     return;
   }
-  Demand demand =
-      demands.getUnion(llvm::map_to_vector(own, [](const Use &use) { return use.place.demand; }));
+  Demand demand = demands.getUnion(
+      llvm::map_to_vector(own, [](const Use &use) { return use.place.demand; }), op);
   Block *block = conditions.contains(op) ? top : own.front().place.block;
   unsigned copies = 0;
   for (const Use &use : own) {
@@ -112,6 +112,9 @@ void Planner::plan(Operation *op) {
     }
     op->erase();
     return;
+  } else if (isView(op)) {
+    remarkLimit(op, "branches share more than " + Twine(kMaxCopiedViews) +
+                        " views in a row, so one is copied");
   }
   settle(op, {top, demand});
 }

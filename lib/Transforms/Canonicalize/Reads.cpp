@@ -113,46 +113,75 @@ static Value readOfRead(SubtensorOp op, ArrayBuilder &arrays) {
   return result;
 }
 
-/// In a chain of ops and slices, every slice would pass every op before it. So a read passes many
-/// ops only if it drops an axis or half of the elements, which can happen to an op only so often.
-static bool mayPassProducers(SubtensorOp op) {
-  constexpr size_t kMaxOps = 32;
-  std::optional<int64_t> whole = getStaticSize(getShape(op.getInput()));
-  std::optional<int64_t> part = getStaticSize(getShape(op.getType()));
-  if (getRank(op.getType()) < getRank(op.getInput()) || (whole && part && *part < (*whole + 1) / 2))
-    return true;
-  SmallVector<Operation *, kMaxOps> passed = {op.getInput().getDefiningOp()};
-  for (size_t next = 0; next < passed.size() && passed.size() <= kMaxOps; ++next)
-    for (Value operand : passed[next]->getOperands())
-      if (getRank(operand) > 0 && operand.hasOneUse() &&
-          isa_and_present<ElementOp, DotOp, DimShuffleOp>(operand.getDefiningOp()))
-        passed.push_back(operand.getDefiningOp());
-  if (passed.size() > kMaxOps)
-    remarkLimit(op, "a formula of more than " + Twine(kMaxOps) +
-                        " ops is computed in full before it is sliced");
-  return passed.size() <= kMaxOps;
+/// Whether a read of `value` can move on to the operands of the op that gives it.
+static bool isPassable(Value value) {
+  Operation *op = value.getDefiningOp();
+  // Inside a loop or a branch, the read could be made many times.
+  return isa_and_present<ElementOp, DotOp, DimShuffleOp>(op) && getRank(value) > 0 &&
+         op->hasOneUse() && op->getBlock() == op->user_begin()->getBlock();
 }
 
-/// f(x, y)[i] -> f(x[i], y[i]) when nothing else needs f(x, y).
+/// A step would turn one strided access into several.
+static bool hasStep(SubtensorOp op) {
+  return llvm::any_of(op.getSubscripts(), std::mem_fn(&Subscript::step));
+}
+
+/// In a chain of ops and slices, every slice would pass every op before it. So one that has far to
+/// go waits for the next, and merges with it.
+static bool shouldWait(SubtensorOp op) {
+  constexpr size_t kMaxOps = 32;
+  if (getRank(op.getType()) < getRank(op.getInput()) || !op->hasOneUse())
+    return false;
+  SmallVector<Value, kMaxOps> passed = {op.getInput()};
+  for (size_t next = 0; next < passed.size() && passed.size() <= kMaxOps; ++next)
+    llvm::copy_if(passed[next].getDefiningOp()->getOperands(), std::back_inserter(passed),
+                  isPassable);
+  if (passed.size() <= kMaxOps)
+    return false;
+
+  Operation *user = *op->user_begin();
+  while (user->getNumResults() == 1 && isPassable(user->getResult(0)))
+    user = *user->user_begin();
+  auto next = dyn_cast<SubtensorOp>(user);
+  if (!next || hasStep(next) || next->getBlock() != op->getBlock())
+    return false;
+  if (next.getInput() == op.getResult())
+    remarkLimit(op, "a formula of more than " + Twine(kMaxOps) +
+                        " ops is computed in full before slices that do not merge");
+  return true;
+}
+
+/// f(x, y)[i] -> f(x[i], y[i]) when nothing else needs f(x, y), for a whole formula at once.
 static Value readOfElementOp(SubtensorOp op, ArrayBuilder &arrays) {
-  auto producer = op.getInput().getDefiningOp<ElementOp>();
-  // Inside a loop or a branch, the read could be made many times.
-  if (!producer || !producer->hasOneUse() || producer->getBlock() != op->getBlock())
+  auto isInFormula = [](Value value) {
+    return isPassable(value) && value.getDefiningOp<ElementOp>();
+  };
+  if (!isInFormula(op.getInput()) || hasStep(op) || shouldWait(op))
     return {};
-  // A step would turn one strided access into several.
+  SmallVector<Value> formula = {op.getInput()};
+  for (size_t next = 0; next < formula.size(); ++next)
+    llvm::copy_if(llvm::reverse(formula[next].getDefiningOp()->getOperands()),
+                  std::back_inserter(formula), isInFormula);
+
   Subscripts subscripts = op.getSubscripts();
-  if (llvm::any_of(subscripts, std::mem_fn(&Subscript::step)) || !mayPassProducers(op))
-    return {};
-  // Slices of operands that differ in length could hide the mismatch.
+  auto axes = llvm::to_vector(llvm::seq<int64_t>(getRank(op.getInput())));
+  DenseMap<Value, Value> parts;
   Value first;
-  return liftThrough(arrays, producer, [&](Value operand) {
-    first = first ? first : operand;
-    auto axes = llvm::to_vector(llvm::seq<int64_t>(getRank(operand)));
-    return arrays.subtensor(
-        operand == first ? operand
-                         : arrays.specifyShape(operand, axes, arrays.dims(first), "ValueError"),
-        subscripts);
-  });
+  auto getPart = [&](Value whole) {
+    if (Value known = parts.lookup(whole))
+      return known;
+    first = first ? first : whole;
+    // Slices of operands that differ in length could hide the mismatch.
+    Value checked =
+        whole == first ? whole : arrays.specifyShape(whole, axes, arrays.dims(first), "ValueError");
+    return parts[whole] = arrays.subtensor(checked, subscripts);
+  };
+  for (Value value : llvm::reverse(formula)) {
+    arrays.location = value.getLoc();
+    Value part = liftThrough(arrays, value.getDefiningOp(), getPart);
+    parts[value] = part;
+  }
+  return parts.at(op.getInput());
 }
 
 /// x.T[i] -> x[:, i], and x[None][0] -> x.
@@ -200,7 +229,7 @@ static Value readOfBroadcast(SubtensorOp op, ArrayBuilder &arrays) {
 /// (a @ b)[i, j] -> a[i] @ b[:, j].
 static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
   auto dot = op.getInput().getDefiningOp<DotOp>();
-  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock() || !mayPassProducers(op))
+  if (!dot || !dot->hasOneUse() || dot->getBlock() != op->getBlock() || shouldWait(op))
     return {};
   Subscripts subscripts = op.getSubscripts();
   if (subscripts.size() > 2) {
@@ -221,33 +250,62 @@ static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
                                       [&](int64_t axis) { return !subscripts[axis].index; }));
 }
 
-/// join(a, b)[len(a):] -> b, and any other constant range within one input.
-static Value readOfJoin(SubtensorOp op, ArrayBuilder &arrays) {
-  auto join = op.getInput().getDefiningOp<JoinOp>();
-  if (!join)
+/// A join of more inputs answers all its reads at once, rather than being examined for each.
+static constexpr unsigned kMaxInputsPerRead = 64;
+
+/// Where each input starts, and then the length. Empty unless the join is static and cannot raise.
+static SmallVector<int64_t> findStarts(JoinOp join) {
+  if (!isSureToSucceed(join))
     return {};
-  constexpr unsigned kMaxInputs = 64;
-  if (join.getNumOperands() > kMaxInputs) {
-    remarkLimit(op, "a join of more than " + Twine(kMaxInputs) +
-                        " arrays is made in full before it is indexed");
-    return {};
+  SmallVector<int64_t> starts = {0};
+  for (Value input : join.getInputs()) {
+    int64_t length = getShape(input)[join.getAxis()];
+    if (length == kDynamic || llvm::AddOverflow(starts.back(), length, length))
+      return {};
+    starts.push_back(length);
   }
-  unsigned axis = join.getAxis();
+  return starts;
+}
+
+/// join(a, b)[len(a):] -> b, and any other constant range within one input.
+static Value readOneInput(SubtensorOp op, JoinOp join, ArrayRef<int64_t> starts,
+                          ArrayBuilder &arrays) {
   Subscripts subscripts = op.getSubscripts();
-  auto positions = resolveConstantSubscript(subscripts[axis], getShape(join.getType())[axis]);
-  if (!positions || positions->count == 0 || !isSureToSucceed(join))
+  Subscript &along = subscripts[join.getAxis()];
+  auto positions = starts.empty() ? std::nullopt : resolveConstantSubscript(along, starts.back());
+  if (!positions || positions->count == 0)
     return {};
   int64_t span = positions->count > 1 ? (positions->count - 1) * positions->step : 0;
-  for (Value input : join.getInputs()) {
-    int64_t length = getShape(input)[axis];
-    auto [lowest, highest] = std::minmax({positions->first, positions->first + span});
-    if (lowest >= 0 && highest < length) {
-      subscripts[axis] = toSubscript(arrays, *positions, static_cast<bool>(subscripts[axis].index));
-      return arrays.subtensor(input, subscripts);
+  auto [lowest, highest] = std::minmax({positions->first, positions->first + span});
+  const int64_t *end = llvm::upper_bound(starts, lowest);
+  if (highest >= *end)
+    return {};
+  positions->first -= end[-1];
+  along = toSubscript(arrays, *positions, static_cast<bool>(along.index));
+  return arrays.subtensor(join.getOperand(end - starts.begin() - 1), subscripts);
+}
+
+static Value readOfJoin(SubtensorOp op, ArrayBuilder &arrays) {
+  auto join = op.getInput().getDefiningOp<JoinOp>();
+  return join && join.getNumOperands() <= kMaxInputsPerRead
+             ? readOneInput(op, join, findStarts(join), arrays)
+             : Value();
+}
+
+static LogicalResult readsOfLongJoin(JoinOp join, PatternRewriter &rewriter) {
+  if (join.getNumOperands() <= kMaxInputsPerRead)
+    return rewriter.notifyMatchFailure(join, "each read examines a short join itself");
+  SmallVector<int64_t> starts = findStarts(join);
+  bool changed = false;
+  for (Operation *user : llvm::filter_to_vector(join->getUsers(), llvm::IsaPred<SubtensorOp>)) {
+    rewriter.setInsertionPoint(user);
+    ArrayBuilder arrays(rewriter, user->getLoc());
+    if (Value part = readOneInput(cast<SubtensorOp>(user), join, starts, arrays)) {
+      rewriter.replaceOp(user, part);
+      changed = true;
     }
-    positions->first -= length;
   }
-  return {};
+  return success(changed);
 }
 
 /// x[i].set(v)[i] -> v, and x[i].set(v)[j] -> x[j] for different constants.
@@ -285,6 +343,7 @@ void addReadRules(Rules &rules) {
   rules.add("read-of-broadcast", readOfBroadcast);
   rules.add("read-of-dot", readOfDot);
   rules.add("read-of-join", readOfJoin);
+  rules.add("read-of-join", readsOfLongJoin);
   rules.add("read-of-write", readOfWrite);
 }
 

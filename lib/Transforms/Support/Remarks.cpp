@@ -9,11 +9,15 @@ using tgraph::LimitRemarks;
 static constexpr StringLiteral kMarker = "tgraph.limit";
 
 void tgraph::remarkLimit(Operation *op, const Twine &message) {
+  remarkLimit(op, op->getLoc(), message);
+}
+
+void tgraph::remarkLimit(Operation *op, Location location, const Twine &message) {
   Builder builder(op->getContext());
   auto function =
       isa<func::FuncOp>(op) ? cast<func::FuncOp>(op) : op->getParentOfType<func::FuncOp>();
   StringAttr text = builder.getStringAttr(message);
-  InFlightDiagnostic remark = emitRemark(op->getLoc(), text.getValue());
+  InFlightDiagnostic remark = emitRemark(location, text.getValue());
   for (Attribute entry : {builder.getStringAttr(kMarker),
                           function ? function.getSymNameAttr() : builder.getStringAttr(""), text})
     remark.getUnderlyingDiagnostic()->getMetadata().emplace_back(entry);

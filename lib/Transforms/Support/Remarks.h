@@ -10,6 +10,8 @@ namespace tgraph {
 /// Says that a pass stopped at one of its limits, which costs speed. `message` tells the user what
 /// was left undone. It also identifies the limit, so it must not vary with `op`.
 void remarkLimit(mlir::Operation *op, const llvm::Twine &message);
+/// For a limit at `location`, in the function that is or holds `op`.
+void remarkLimit(mlir::Operation *op, mlir::Location location, const llvm::Twine &message);
 
 /// For a diagnostic handler, which needs to show each limit only once for each function.
 class LimitRemarks {

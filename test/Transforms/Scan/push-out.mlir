@@ -43,12 +43,21 @@ func.func @invariant_that_may_raise(%n: i64, %x: f64, %v: tensor<?xf64>, %w: ten
 }
 
 // CHECK-LABEL: @work_on_a_sequence(
+// CHECK:       [[BLOCK:%.+]] = tgraph.constant 131072
+// CHECK:       tgraph.scan
+// CHECK:       tgraph.minimum {{%.+}}, [[BLOCK]]
 // CHECK:       [[LOGS:%.+]] = tgraph.log {{%.+}} : tensor<?xf64>
 // CHECK:       sequences([[LOG:%.+]] = [[LOGS]] : tensor<?xf64>) carries([[A:%.+]] =
 // CHECK-NEXT:  tgraph.mul [[A]], [[LOG]]
 // FIRES: push-out-sequence-work
 // ARGS: 2; 3; [2, 5, 7]
 // GIVES: x * log(2) * log(5)
+// ARGS: 0; 3; []
+// GIVES: x
+// ARGS: 4; 3; [2, 5, 7]
+// GIVES: ValueError
+// ARGS: -1; 3; [2, 5, 7]
+// GIVES: IndexError
 func.func @work_on_a_sequence(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
   %last = tgraph.scan %i < %n sequences(%row = %xs : tensor<?xf64>) carries(%a = %x : f64) {
     %log = tgraph.log %row : f64
@@ -56,6 +65,45 @@ func.func @work_on_a_sequence(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
     tgraph.next carries(%product : f64)
   }
   return %last : f64
+}
+
+// CHECK-LABEL: @few_steps_need_no_blocks(
+// CHECK-NOT:   tgraph.scan
+// CHECK:       tgraph.log {{%.+}} : tensor<3xf64>
+// FIRES: push-out-sequence-work
+// ARGS: 3; [2, 5, 7]
+// GIVES: x * log(xs).prod()
+func.func @few_steps_need_no_blocks(%x: f64, %xs: tensor<3xf64>) -> f64 {
+  %n = tgraph.constant 3 : i64
+  %last = tgraph.scan %i < %n sequences(%row = %xs : tensor<3xf64>) carries(%a = %x : f64) {
+    %log = tgraph.log %row : f64
+    %product = tgraph.mul %a, %log : f64
+    tgraph.next carries(%product : f64)
+  }
+  return %last : f64
+}
+
+// Blocks keep the step index and the window.
+// FIRES: push-out-sequence-work
+// ARGS: 140000
+// GIVES: [sqrt(n - 1) * (n - 1) + n, sqrt(n) * n + n + 1]
+func.func @blocks(%n: i64) -> tensor<?xf64> {
+  %one = tgraph.constant 1 : i64
+  %steps = tgraph.add %n, %one : i64
+  %count = tgraph.iota %steps : tensor<?xi64>
+  %xs = tgraph.cast %count : (tensor<?xi64>) -> tensor<?xf64>
+  %zero = tgraph.constant 0.0 : f64
+  %unit = tgraph.constant 1.0 : f64
+  %r:2 = tgraph.scan %i < %steps sequences(%row = %xs : tensor<?xf64>) carries(%a = %zero : f64)
+      outputs(tensor<?xf64> last 2) {
+    %root = tgraph.sqrt %row : f64
+    %index = tgraph.cast %i : (i64) -> f64
+    %product = tgraph.mul %root, %index : f64
+    %next = tgraph.add %a, %unit : f64
+    %sum = tgraph.add %product, %next : f64
+    tgraph.next carries(%next : f64) rows(%sum : f64)
+  }
+  return %r#1 : tensor<?xf64>
 }
 
 // CHECK-LABEL: @map_and_sum(
@@ -89,9 +137,13 @@ func.func @cheap_work_stays(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
 }
 
 // CHECK-LABEL: @sum_of_outer_products(
+// CHECK:       [[LOOP:%.+]]:4 = tgraph.scan
+// CHECK-NOT:   outputs
+// CHECK:       tgraph.ifelse
+// CHECK:       tgraph.dot
 // CHECK:       tgraph.next
 // CHECK:       [[DOT:%.+]] = tgraph.dot
-// CHECK-NEXT:  tgraph.add %arg1, [[DOT]]
+// CHECK-NEXT:  tgraph.add [[LOOP]]#0, [[DOT]]
 // FIRES: push-out-accumulated-dot
 // ARGS: 2; [[1, 0], [0, 1]]; [[[1], [2]], [[3], [4]]]; [[[5, 6]], [[7, 8]]]
 // GIVES: [[27, 30], [38, 45]]

@@ -69,6 +69,36 @@ func.func @cholesky_of_a_square(%m: !matrix) -> !matrix {
   return %factor : !matrix
 }
 
+// CHECK-LABEL: @scaled_square_of_unknown_shape(
+// CHECK-NOT:   "cholesky"
+// CHECK-NOT:   lu_factor
+// CHECK:       return
+// FIRES: structured-cholesky
+// FIRES: structured-solve
+// ARGS: [[1, 0, 0], [1, 1e-9, 0]]; 4; [[0], [1]]
+// GIVES: 2 * m[:, :2]; [[-1e18], [1e18]]
+func.func @scaled_square_of_unknown_shape(%m: tensor<?x?xf64>, %s: f64, %b: tensor<?x?xf64>)
+    -> (tensor<?x?xf64>, tensor<?x?xf64>) {
+  %l = tgraph.assume %m is lower : tensor<?x?xf64> -> tensor<?x?xf64>
+  %t = tgraph.dimshuffle %l [1, 0] : tensor<?x?xf64> -> tensor<?x?xf64>
+  %a = tgraph.dot %l, %t : (tensor<?x?xf64>, tensor<?x?xf64>) -> tensor<?x?xf64>
+  %scaled = tgraph.mul %a, %s : (tensor<?x?xf64>, f64) -> tensor<?x?xf64>
+  %factor = tgraph.routine "cholesky"(%scaled) : (tensor<?x?xf64>) -> tensor<?x?xf64>
+  %lu, %p = tgraph.routine "lu_factor"(%a) : (tensor<?x?xf64>) -> (tensor<?x?xf64>, tensor<?xi64>)
+  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (tensor<?x?xf64>, tensor<?xi64>, tensor<?x?xf64>) -> tensor<?x?xf64>
+  return %factor, %x : tensor<?x?xf64>, tensor<?x?xf64>
+}
+
+// SPARES: structured-cholesky
+func.func @square_scaled_by_a_matrix(%m: !matrix, %s: !matrix) -> !matrix {
+  %l = tgraph.assume %m is lower : !matrix -> !matrix
+  %t = tgraph.dimshuffle %l [1, 0] : !matrix -> !matrix
+  %a = tgraph.dot %l, %t : (!matrix, !matrix) -> !matrix
+  %scaled = tgraph.mul %a, %s : !matrix
+  %factor = tgraph.routine "cholesky"(%scaled) : (!matrix) -> !matrix
+  return %factor : !matrix
+}
+
 // SPARES: structured-cholesky
 func.func @cholesky_with_an_upper_root(%m: !matrix) -> !matrix {
   %u = tgraph.assume %m is upper : !matrix -> !matrix

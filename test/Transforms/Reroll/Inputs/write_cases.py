@@ -12,9 +12,16 @@ func.func @scalar_terms(%x: f64) -> f64 {"""
 
 VECTOR_TERMS = """
 // FIRES: rolled-sum
+// SPARES: stacks-in-strips
 // ARGS: [0.5, -1, 2]
 // GIVES: x + exp(sin(outer((arange(300) + 1.5) / 100, x))).sum(0)
 func.func @vector_terms(%x: tensor<3xf64>) -> tensor<3xf64> {"""
+
+LONG_TERMS = f"""
+// FIRES: stacks-in-strips
+// ARGS: {[k / 500 for k in range(500)]}
+// GIVES: x + exp(sin(outer((arange(300) + 1.5) / 100, x))).sum(0)
+func.func @long_terms(%x: tensor<?xf64>) -> tensor<?xf64> {{"""
 
 RECURRENCE = """
 // SPARES: rolled-loop
@@ -41,4 +48,5 @@ def print_sum(header, type_, each_needs_the_last=False):
 
 print_sum(SCALAR_TERMS, "f64")
 print_sum(VECTOR_TERMS, "tensor<3xf64>")
+print_sum(LONG_TERMS, "tensor<?xf64>")
 print_sum(RECURRENCE, "f64", each_needs_the_last=True)
