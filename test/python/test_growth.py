@@ -10,6 +10,7 @@ import pytensor
 import pytensor.tensor as pt
 import pytest
 from numpy.testing import assert_allclose
+from pytensor.compile.mode import Mode
 
 import tgraph
 
@@ -123,7 +124,7 @@ def test_work_pushed_out_of_a_scan_takes_bounded_memory(rows):
 
     fn = build([x], scan(functools.partial(step, pt), x, np.float64(1))[rows])
     assert fired(fn, "push-out-sequence-work")
-    for length in 1, 3276, 3277, 500_000:
+    for length in 1, 102, 103, 500_000:
         data = np.linspace(0, 1, length)
         pushes = step(np, data, 0.0)
         expected = list(itertools.accumulate(pushes, lambda y, p: y / 2**40 + p, initial=1.0))
@@ -154,3 +155,16 @@ def test_a_read_of_a_long_join_is_stabilised():
     v = pt.vector(shape=(2,))
     joined = pt.concatenate([pt.exp(v + (k + 0.5)) for k in range(100)])
     assert build([v], pt.log(joined[141]))([0, 800]) == 870.5
+
+
+def test_the_gradient_of_a_scan_that_runs_in_blocks():
+    def step(row, earlier, state):
+        return state * pt.sigmoid(row) / 2 + earlier * pt.cos(row) / 4 + pt.exp(row)
+
+    trace = scan(step, x, [{"initial": np.ones(2), "taps": [-2, -1]}])
+    outputs = [trace, pt.grad(trace.sum(), x)]
+    fn, data = build([x], outputs), np.random.default_rng(0).normal(size=5000)
+    assert fired(fn, "push-out-sequence-work")
+    reference = pytensor.function([x], outputs, Mode("py", None))
+    for actual, expected in zip(fn(data), reference(data), strict=True):
+        assert_allclose(actual, expected, rtol=1e-9)

@@ -67,7 +67,10 @@ static void emitPoll(Emitter &emit, ScanOp op, Index steps, Value step) {
            (isa<SubtensorOp>(inner) || llvm::all_of(inner.getOperandTypes(), isSmall));
   });
   int64_t mask = isLight ? 4095 : 7;
-  if (emit.lessEqual(steps, mask).is(1))
+  // A block of a longer loop leaves that to the loop around it.
+  auto capped = op.getSteps().getDefiningOp<MinimumOp>();
+  if (emit.lessEqual(steps, mask).is(1) ||
+      (capped && matchInteger(capped.getRhs()).value_or(INT64_MAX) <= mask + 1))
     return;
   ArrayBuilder arrays = emit.arrays();
   Value isDue = arrays.make<EqOp>(arrays.make<AndOp>(step, arrays.index(mask)), arrays.index(mask));

@@ -31,6 +31,16 @@ static ScanOperands::Carry startOutput(ArrayBuilder &arrays, const Loop::Output 
               : rows};
 }
 
+/// Such a carry passes from block to block in memory. As a scalar it would be alive during the
+/// calls between blocks, and LLVM would then keep it on the stack at every step.
+static bool isBoxed(Value carry) { return getRank(carry) == 0 && isFloat(carry); }
+static Value box(ArrayBuilder &arrays, Value value, Value carry) {
+  return isBoxed(carry) ? arrays.makeVector(getElementType(carry), value) : value;
+}
+static Value unbox(ArrayBuilder &arrays, Value value, Value carry) {
+  return isBoxed(carry) ? arrays.row(value, 0) : value;
+}
+
 ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
   OpBuilder builder(loop.op);
   ArrayBuilder arrays(builder, loop.op.getLoc());
@@ -44,13 +54,18 @@ ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
   Value one = arrays.index(1);
   Value last = arrays.make<MaximumOp>(arrays.make<SubOp>(steps, one), arrays.index(0));
   ScanOperands blocks{arrays.make<AddOp>(arrays.make<FloorDivOp>(last, arrays.index(length)), one)};
-  for (const Loop::Carry &carry : loop.carries)
-    blocks.carries.push_back({carry.init, carry.isResizable ? carry.argument.getType() : Type()});
+  for (const Loop::Carry &carry : loop.carries) {
+    Value start = box(arrays, carry.init, carry.argument);
+    // A resizable carry is never in registers.
+    Type boxType = isBoxed(carry.argument) ? start.getType() : Type();
+    blocks.carries.push_back(
+        {start, carry.isResizable && !boxType ? carry.argument.getType() : boxType});
+  }
   for (const Loop::Output &output : loop.outputs)
     blocks.carries.push_back(startOutput(arrays, output, steps));
   ScanOp outer = arrays.scan(blocks);
   for (auto [old, result] : llvm::zip(loop.op.getResults(), outer.getResults()))
-    old.replaceAllUsesWith(arrays.shapeCast(result, old.getType()));
+    old.replaceAllUsesWith(arrays.shapeCast(unbox(arrays, result, old), old.getType()));
 
   builder.setInsertionPointToEnd(outer.getBody());
   Value first = arrays.make<MulOp>(outer.getStepIndex(), arrays.index(length));
@@ -61,7 +76,7 @@ ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
   for (Loop::Sequence &sequence : loop.sequences)
     sequence.tensor = arrays.subtensor(sequence.tensor, takeBlock(first));
   for (auto [carry, argument] : llvm::zip(loop.carries, outer.getCarryArgs()))
-    carry.init = argument;
+    carry.init = unbox(arrays, argument, carry.argument);
   ValueRange soFar = outer.getCarryArgs().drop_front(loop.carries.size());
   SmallVector<Subscript> targets;
   for (auto [output, rows] : llvm::zip(loop.outputs, soFar)) {
@@ -75,7 +90,9 @@ ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
   loop.commit();
 
   builder.setInsertionPointToEnd(outer.getBody());
-  SmallVector<Value> next = loop.op.getFinalCarries();
+  SmallVector<Value> next;
+  for (const Loop::Carry &carry : loop.carries)
+    next.push_back(box(arrays, carry.result, carry.argument));
   for (auto [output, rows, target] : llvm::zip(loop.outputs, soFar, targets))
     next.push_back(output.window > 0
                        ? output.result

@@ -11,6 +11,9 @@ using namespace tgraph;
 
 /// A longer row already fills vectors inside the loop.
 static constexpr int64_t kMaxRowElements = 16;
+/// The work for one block of steps stays in the nearest caches, and still fills vectors.
+static constexpr int64_t kBlockElements = 4096;
+static constexpr int64_t kMinBlockSteps = 16;
 
 static bool isShortRow(Value value) {
   return getStaticSize(getShape(value)).value_or(INT64_MAX) <= kMaxRowElements;
@@ -147,20 +150,26 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
     return 0;
   int64_t width = findCostlyValues(loop).second;
   // A loop that keeps as much for each step already has the memory for that.
-  if (int64_t most = kMaxStackedElements / std::max<int64_t>(width, 1);
-      width > countKeptElements(loop) && matchInteger(loop.steps).value_or(INT64_MAX) > most) {
+  if (width > countKeptElements(loop) &&
+      matchInteger(loop.steps).value_or(INT64_MAX) > kMaxStackedElements / width) {
     if (!canRunInBlocks(loop)) {
       remarkLimit(scan, "work on a sequence stays in its loop, which cannot run in blocks as its "
                         "rows have no known shape");
       return 0;
     }
-    loop = Loop(scan = runInBlocks(loop, std::max<int64_t>(most, 1)));
+    loop =
+        Loop(scan = runInBlocks(loop, std::max<int64_t>(kBlockElements / width, kMinBlockSteps)));
   }
   llvm::SetVector<Value> costly = findCostlyValues(loop).first;
   Stacker stacker(loop);
   ArrayBuilder &arrays = stacker.arrays;
   for (Operation &op : scan.getBody()->without_terminator())
     stacker.stack(&op);
+  // What a block reads from memory must not be alive during that work.
+  for (const Loop::Carry &carry : loop.carries)
+    if (auto read = carry.init.getDefiningOp<SubtensorOp>();
+        read && read->hasOneUse() && read->getBlock() == scan->getBlock())
+      read->moveBefore(scan);
 
   size_t pushed = 0;
   for (Loop::Output &output : loop.outputs) {

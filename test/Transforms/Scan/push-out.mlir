@@ -43,7 +43,7 @@ func.func @invariant_that_may_raise(%n: i64, %x: f64, %v: tensor<?xf64>, %w: ten
 }
 
 // CHECK-LABEL: @work_on_a_sequence(
-// CHECK:       [[BLOCK:%.+]] = tgraph.constant 131072
+// CHECK:       [[BLOCK:%.+]] = tgraph.constant 4096
 // CHECK:       tgraph.scan
 // CHECK:       tgraph.minimum {{%.+}}, [[BLOCK]]
 // CHECK:       [[LOGS:%.+]] = tgraph.log {{%.+}} : tensor<?xf64>
@@ -85,7 +85,7 @@ func.func @few_steps_need_no_blocks(%x: f64, %xs: tensor<3xf64>) -> f64 {
 
 // Blocks keep the step index and the window.
 // FIRES: push-out-sequence-work
-// ARGS: 140000
+// ARGS: 8192
 // GIVES: [sqrt(n - 1) * (n - 1) + n, sqrt(n) * n + n + 1]
 func.func @blocks(%n: i64) -> tensor<?xf64> {
   %one = tgraph.constant 1 : i64
