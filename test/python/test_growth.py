@@ -161,7 +161,7 @@ def test_the_gradient_of_a_scan_that_runs_in_blocks():
     def step(row, earlier, state):
         return state * pt.sigmoid(row) / 2 + earlier * pt.cos(row) / 4 + pt.exp(row)
 
-    trace = scan(step, x, [{"initial": np.ones(2), "taps": [-2, -1]}])
+    trace = scan(step, x, [{"initial": pt.ones(2, "float64"), "taps": [-2, -1]}])
     outputs = [trace, pt.grad(trace.sum(), x)]
     fn, data = build([x], outputs), np.random.default_rng(0).normal(size=5000)
     assert fired(fn, "push-out-sequence-work")
