@@ -9,7 +9,10 @@ add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)
 find_program(LIT NAMES lit lit.py llvm-lit REQUIRED
              HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-add_test(NAME lit COMMAND ${LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME lit COMMAND ${Python_EXECUTABLE} ${LIT} --succinct --verbose --timeout=600
+                          ${CMAKE_CURRENT_BINARY_DIR})
+set_tests_properties(unit PROPERTIES TIMEOUT 600)
+set_tests_properties(lit PROPERTIES TIMEOUT 3600)
 
 add_subdirectory(fuzz)
 

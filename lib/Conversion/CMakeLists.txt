@@ -5,6 +5,7 @@ add_tgraph_library(TGraphConversion
   Outline/Split.cpp
   PackCalls.cpp
   Target.cpp
+  ToLinalg/Allocations.cpp
   ToLinalg/Buffer.cpp
   ToLinalg/Channel.cpp
   ToLinalg/ConvertToLinalg.cpp

@@ -51,8 +51,23 @@ unsigned Target::getVectorBits() const {
   return isa == VectorIsa::Avx2 ? 256 : 128;
 }
 
+/// LLVM selects these instructions only for their own intrinsics, which tgraph never emits. Virtual
+/// machines and firmware often hide them.
+static bool isNeverUsed(StringRef feature) {
+  static constexpr auto kFeatures = std::to_array<StringLiteral>(
+      {"aes",      "cldemote", "clflushopt", "clwb",       "clzero",    "cmpccxadd", "enqcmd",
+       "fsgsbase", "hreset",   "invpcid",    "kl",         "lwp",       "movdir64b", "movdiri",
+       "mwaitx",   "pclmul",   "pconfig",    "pku",        "prefetchi", "prfchw",    "ptwrite",
+       "raoint",   "rdpid",    "rdpru",      "rdrnd",      "rdseed",    "rtm",       "serialize",
+       "sgx",      "sha",      "sha512",     "shstk",      "sm3",       "sm4",       "tsxldtrk",
+       "uintr",    "usermsr",  "vaes",       "vpclmulqdq", "waitpkg",   "wbnoinvd",  "widekl"});
+  return feature.starts_with("amx-") || feature.starts_with("xsave") ||
+         llvm::is_contained(kFeatures, feature);
+}
+
 bool Target::runsOnHost() const {
-  return llvm::none_of(features, [](const std::string &feature) {
-    return feature[0] == '+' && llvm::is_contained(getHost().features, "-" + feature.substr(1));
+  return llvm::none_of(features, [](StringRef feature) {
+    return feature.consume_front("+") &&
+           llvm::is_contained(getHost().features, "-" + feature.str()) && !isNeverUsed(feature);
   });
 }

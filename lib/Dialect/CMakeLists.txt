@@ -7,6 +7,7 @@ add_tgraph_library(TGraphDialect
   ElemwiseOp.cpp
   Evaluate.cpp
   IndexingOps.cpp
+  IntegerRange.cpp
   Limits.cpp
   ListOps.cpp
   MatrixOps.cpp

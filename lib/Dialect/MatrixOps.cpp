@@ -71,11 +71,11 @@ Type tgraph::getOwnElement(const Routine &routine, ValueRange operands) {
 
 std::optional<Routine::Element> RoutineOp::getKernelElement() {
   Type own = getOwnElement(getRoutine(), getInputs());
-  if (!own.isF32() && own.getIntOrFloatBitWidth() != 64)
-    return std::nullopt;
-  Routine::Element element = isSigned(own) ? Routine::I64 : Routine::U64;
-  if (isa<FloatType>(own))
-    element = own.isF32() ? Routine::F32 : Routine::F64;
+  Routine::Element element = own.isF32() ? Routine::F32 : Routine::F64;
+  if (!isa<FloatType>(own)) {
+    unsigned halvings = llvm::Log2_64(sizeof(int64_t) / getByteWidth(own));
+    element = Routine::Element((isSigned(own) ? Routine::I64 : Routine::U64) + 2 * halvings);
+  }
   return getRoutine().kernels[element] ? std::optional(element) : std::nullopt;
 }
 

@@ -126,37 +126,6 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
   return changed;
 }
 
-/// Sums and products are taken not to overflow only when they are made of extents, step indices
-/// and constants.
-static bool isNonNegative(Value scalar, bool mustBeSize, unsigned depth) {
-  if (auto argument = dyn_cast<BlockArgument>(scalar))
-    return isa_and_present<ScanOp>(argument.getOwner()->getParentOp()) &&
-           argument.getArgNumber() == 0;
-  if (std::optional<int64_t> constant = matchInteger(scalar))
-    return *constant >= 0 && (!mustBeSize || *constant <= INT32_MAX);
-  Operation *op = scalar.getDefiningOp();
-  if (isa<DimOp>(op))
-    return true;
-  if (depth == 0 || op->getNumOperands() > 4)
-    return false;
-  auto holds = [&](Value operand) { return isNonNegative(operand, mustBeSize, depth - 1); };
-  if (isa<AddOp, MulOp>(op))
-    return scalar.getType().isInteger(64) && llvm::all_of(op->getOperands(), [&](Value operand) {
-             return isNonNegative(operand, true, depth - 1);
-           });
-  if (isa<MinimumOp, FloorDivOp>(op))
-    return llvm::all_of(op->getOperands(), holds);
-  if (isa<MaximumOp>(op))
-    return llvm::any_of(op->getOperands(), holds);
-  if (isa<SelectOp>(op))
-    return llvm::all_of(op->getOperands().drop_front(), holds);
-  return isa<CheckOp>(op) && holds(op->getOperand(0));
-}
-
-bool isKnownNonNegative(Value scalar) {
-  return isSigned(scalar.getType()) && isNonNegative(scalar, false, 4);
-}
-
 Value getShapeSource(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
   auto scan = argument ? dyn_cast_if_present<ScanOp>(argument.getOwner()->getParentOp()) : ScanOp();

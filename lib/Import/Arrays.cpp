@@ -6,9 +6,31 @@
 
 using namespace tgraph;
 
+static bool isAllZeros(Value array) {
+  while (isa_and_present<AllocOp, BroadcastOp, DimShuffleOp, ReshapeOp, SubtensorOp, CastOp,
+                         SpecifyShapeOp>(array.getDefiningOp()))
+    array = array.getDefiningOp()->getOperand(0);
+  return matchScalar(array) == 0;
+}
+
 Value GraphBuilder::matmul(Operand lhs, Operand rhs, Type type) {
-  SmallVector<Value> factors = broadcastTogether({lhs, rhs}, getRank(lhs.value) - 2);
-  return dot(cast(factors[0], type), cast(factors[1], type));
+  unsigned batchRank = getRank(lhs.value) - 2;
+  SmallVector<Value> factors = broadcastTogether({lhs, rhs}, batchRank);
+  Value product = dot(cast(factors[0], type), cast(factors[1], type));
+  if (llvm::none_of(factors, isAllZeros))
+    return product;
+
+  // Zeros stand for the gradient of an output that nothing reads. They must stay known as zeros,
+  // to cancel factors that may be infinite.
+  SmallVector<Value> extents = dims(product);
+  for (unsigned axis : llvm::seq(batchRank + 1)) {
+    Value left = dim(factors[0], axis + (axis == batchRank));
+    Value right = dim(factors[1], axis);
+    extents[0] =
+        check(extents[0], make<EqOp>(left, right), "ValueError",
+              "shape mismatch: cannot multiply along axes of lengths {0} and {1}", {left, right});
+  }
+  return alloc(number(0, product), extents);
 }
 
 Value GraphBuilder::reduceAs(Combiner combiner, Value input, ArrayRef<int64_t> axes,
@@ -64,23 +86,56 @@ SmallVector<Value> GraphBuilder::split(Value input, ValueRange lengths, unsigned
   });
 }
 
+/// The length of a range of integers of any types, or a number below 0 if it is empty.
+static Value countIntegers(GraphBuilder &graph, Value start, Value stop, Value step) {
+  Type i64 = graph.builder.getI64Type();
+  Type ui64 = graph.builder.getIntegerType(64, /*isSigned=*/false);
+  auto isLess = [&](Value a, Value b) {
+    return graph.elemwise("lt", {{a}, {b}}, graph.builder.getI1Type());
+  };
+  Value zero = graph.index(0);
+  bool isSignedRange = !llvm::is_contained({start.getType(), stop.getType(), step.getType()}, ui64);
+  // This is the form that rules on sizes understand. It is exact unless the range crosses zero.
+  Value difference = graph.make<SubOp>(graph.cast(start, i64), graph.cast(stop, i64));
+  Value plain = graph.make<NegOp>(graph.make<FloorDivOp>(difference, graph.cast(step, i64)));
+  if (isSignedRange && matchInteger(start) == 0 && matchInteger(step) > 0)
+    return plain;
+
+  Value descends = isLess(step, zero);
+  auto towardsStop = [&](Value value) {
+    Value bits = graph.cast(value, ui64);
+    return graph.make<SelectOp>(descends, graph.make<NegOp>(bits), bits);
+  };
+  Value one = graph.constant(ui64, {1});
+  Value lastOffset = graph.make<SubOp>(towardsStop(graph.make<NegOp>(difference)), one);
+  Value count = graph.make<AddOp>(graph.make<FloorDivOp>(lastOffset, towardsStop(step)), one);
+  Value hasElements = graph.make<SelectOp>(descends, isLess(stop, start), isLess(start, stop));
+  Value wide = graph.make<SelectOp>(hasElements, graph.toIndex(count), zero);
+  if (!isSignedRange)
+    return wide;
+  return graph.make<SelectOp>(graph.make<XorOp>(isLess(start, zero), isLess(stop, zero)), wide,
+                              plain);
+}
+
 Value GraphBuilder::arange(Value start, Value stop, Value step, Type type) {
-  bool isReal = isFloat(start) || isFloat(stop) || isFloat(step);
-  Type working = isReal ? Type(builder.getF64Type()) : builder.getI64Type();
-  start = cast(start, working);
-  stop = cast(stop, working);
-  step = cast(step, working);
   step = check(step, make<NeOp>(step, number(0, step)), "ZeroDivisionError", "arange step is zero");
-  Value count = isReal ? make<CeilOp>(make<DivOp>(make<SubOp>(stop, start), step))
-                       : make<NegOp>(make<FloorDivOp>(make<SubOp>(start, stop), step));
-  if (isReal)
+  Type working = start.getType().isUnsignedInteger(64) ? start.getType() : builder.getI64Type();
+  Value count;
+  if (isFloat(start) || isFloat(stop) || isFloat(step)) {
+    working = builder.getF64Type();
+    Value span = make<SubOp>(cast(stop, working), cast(start, working));
+    count = make<CeilOp>(make<DivOp>(span, cast(step, working)));
     count = check(count, make<LtOp>(count, number(0x1p62, count)), "ValueError",
                   "arange: cannot compute length");
+  } else {
+    count = countIntegers(*this, start, stop, step);
+  }
   Value positions = iota(toIndex(make<MaximumOp>(count, number(0, count))));
 
   // NumPy steps by the difference between the first two elements as they are stored.
+  start = cast(start, working);
   Value first = cast(start, type);
-  Value stride = make<SubOp>(cast(make<AddOp>(start, step), type), first);
+  Value stride = make<SubOp>(cast(make<AddOp>(start, cast(step, working)), type), first);
   return make<AddOp>(first, make<MulOp>(cast(positions, type), stride));
 }
 

@@ -70,21 +70,73 @@ Value GraphBuilder::read(Value input, ArrayRef<Subscript> subscripts) {
                     invertPermutationVector(advanced.resultToFront));
 }
 
+/// The type in which NumPy adds `term` to an element of `target`, before it narrows the sum. Sums
+/// of integers wrap alike at any width, so they need no wider one.
+static Type getSumType(Type target, Value term) {
+  Type own = getElementType(term);
+  if (isBool(target) || isBool(own))
+    return isBool(target) ? own : target;
+  if (!isa<FloatType>(target) && !isFloat(term))
+    return target;
+  auto fitsSingle = [](Type type) { return type.isF32() || getByteWidth(type) <= 2; };
+  Builder types(target.getContext());
+  return fitsSingle(target) && fitsSingle(own) ? types.getF32Type() : types.getF64Type();
+}
+
+/// `input[subscripts] += terms`, where the terms are of a wider type than `input`.
+static Value addWider(ArrayBuilder &arrays, Value input, ArrayRef<Subscript> subscripts,
+                      Value terms) {
+  Value old = arrays.cast(arrays.subtensor(input, subscripts), getElementType(terms));
+  Value sum = arrays.cast(arrays.make<AddOp>(old, terms), getElementType(input));
+  return arrays.incSubtensor(Update::Set, input, subscripts, sum);
+}
+
+/// The same for arrays of indices. An index may repeat, and each sum is narrowed before the next.
+static Value scatterWider(ArrayBuilder &arrays, Value table, ValueRange indices, Value terms) {
+  Value count = arrays.make<MulOp>(arrays.dims(indices[0]));
+  auto flatten = [&](Value array) {
+    SmallVector<Value> extents = {count};
+    llvm::append_range(extents, llvm::drop_begin(arrays.dims(array), getRank(indices[0])));
+    return arrays.reshape(array, extents);
+  };
+  SmallVector<Value> sequences =
+      llvm::map_to_vector(indices, [&](Value array) { return flatten(array); });
+  if (getRank(terms) > 0)
+    sequences.push_back(flatten(terms));
+
+  ScanOp loop = arrays.scan({count, sequences, {{table}}});
+  {
+    OpBuilder::InsertionGuard guard(arrays.builder);
+    arrays.builder.setInsertionPointToEnd(loop.getBody());
+    ValueRange rows = loop.getSequenceArgs();
+    auto subscripts = llvm::map_to_vector(rows.take_front(indices.size()), Subscript::at);
+    arrays.next(addWider(arrays, loop.getCarryArgs()[0], subscripts,
+                         getRank(terms) > 0 ? rows.back() : terms),
+                {});
+  }
+  refineTypes(arrays.builder, loop);
+  return loop.getFinalCarries()[0];
+}
+
 Value GraphBuilder::write(Update update, Value input, ArrayRef<Subscript> subscripts, Value value) {
   Type type = getElementType(input);
-  value = cast(value, type);
+  value = cast(value, update == Update::Add ? getSumType(type, value) : type);
+  bool isWider = getElementType(value) != type;
   // The read is there for its shape alone, and is never computed.
   if (getRank(value) > 0)
     value = stretchTo(value, dims(read(input, subscripts)));
   Subscripts bounds = withIndexBounds(subscripts);
   AdvancedIndex advanced(bounds, getRank(input));
   if (advanced.arrayRank == 0)
-    return incSubtensor(update, input, bounds, value);
+    return isWider ? addWider(*this, input, bounds, value)
+                   : incSubtensor(update, input, bounds, value);
 
   Value table = dimshuffle(subtensor(input, advanced.slices), advanced.toFront);
   if (getRank(value) > 0)
     value = dimshuffle(value, advanced.resultToFront);
-  Value written = dimshuffle(scatter(update, table, broadcastIndices(advanced.arrays), value),
+  SmallVector<Value> indices = broadcastIndices(advanced.arrays);
+  Value written = dimshuffle(isWider ? scatterWider(*this, table, indices, value)
+                                     : scatter(update, table, indices, value),
                              invertPermutationVector(advanced.toFront));
   if (llvm::all_of(advanced.slices, std::mem_fn(&Subscript::isWhole)))
     return written;

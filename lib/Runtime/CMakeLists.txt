@@ -25,6 +25,7 @@ add_library(TGraphRuntime STATIC
   Special/Gamma.cpp
   Special/Half.cpp
   Special/Hypergeometric.cpp
+  Special/Incomplete.cpp
   Special/Normal.cpp
   Symbols.cpp
   Threads.cpp

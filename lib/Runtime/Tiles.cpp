@@ -66,6 +66,18 @@ static int64_t countRows(std::span<const TileValue> split, const Slot *slots) {
   return rows;
 }
 
+/// Whether there are tensors to split, and their rows are all empty. There may be very many.
+static bool hasOnlyEmptyRows(std::span<const TileValue> split, const Slot *slots) {
+  bool hasTensor = false;
+  for (const TileValue &value : split) {
+    if (value.rank > 0 && countBytes(value, slots, 1) > 0)
+      return false;
+    hasTensor |= value.rank > 0;
+    slots += 1 + value.rank;
+  }
+  return hasTensor;
+}
+
 namespace {
 struct Output {
   bool isStacked() const { return join == TileJoin::Stack; }
@@ -254,8 +266,9 @@ int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout
   std::span values(reinterpret_cast<const TileValue *>(layout + 1),
                    layout->splitCount + layout->resultCount);
   int64_t tileRows = arguments[0].integer;
-  int64_t rows = countRows(values.first(layout->splitCount), arguments + 2);
-  if (tileRows > 0 && rows / 2 >= tileRows)
+  std::span split = values.first(layout->splitCount);
+  int64_t rows = countRows(split, arguments + 2);
+  if (tileRows > 0 && rows / 2 >= tileRows && !hasOnlyEmptyRows(split, arguments + 2))
     return !TileLoop(*context, body, *layout, arguments, results, rows).run();
   Slot *offer = results;
   for (const TileValue &value : values.last(layout->resultCount))

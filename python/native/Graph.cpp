@@ -25,6 +25,14 @@ Type Graph::findElement(StringRef dtype) {
       .Default({});
 }
 
+static std::string getDtype(Value array) {
+  Type element = getElementType(array);
+  if (isBool(element))
+    return "bool";
+  const char *kind = isFloat(array) ? "float" : isSigned(element) ? "int" : "uint";
+  return kind + std::to_string(element.getIntOrFloatBitWidth());
+}
+
 void Graph::nameArgument(unsigned position, StringRef name) {
   auto function = llvm::cast<func::FuncOp>(module->getBody()->front());
   function.setArgAttr(position, TGraphDialect::kNameAttr, ops.getStringAttr(name));
@@ -94,6 +102,11 @@ static SmallVector<Value> makeRandom(Graph &graph, StringRef distribution, Value
 static void bindOperands(nb::module_ &module) {
   nb::class_<Type>(module, "Type"); // NOLINT(bugprone-unused-raii)
   nb::class_<Value>(module, "Value")
+      .def_prop_ro("dtype",
+                   [](Value value) -> std::optional<std::string> {
+                     return isArrayType(value.getType()) ? std::optional(getDtype(value))
+                                                         : std::nullopt;
+                   })
       .def(
           "__eq__", [](Value a, Value b) { return a == b; }, nb::is_operator())
       .def("__hash__", [](Value value) { return std::hash<void *>()(value.getAsOpaquePointer()); });

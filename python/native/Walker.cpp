@@ -17,8 +17,11 @@ public:
 
   /// Imports whatever `variable` depends on. `importer` is asked about all that is not simple.
   Value getValue(nb::handle variable, nb::handle importer);
-  /// Keeps an earlier binding.
-  void bind(nb::handle variable, Value value) { add(variable, value, readType(variable)); }
+  /// Keeps an earlier binding, or a replacement.
+  void bind(nb::handle variable, Value value) {
+    if (!findReplacement(variable))
+      add(variable, value, readType(variable));
+  }
   /// Makes `variable` stand for `replacement` in the outermost graph.
   void replace(nb::handle variable, nb::handle replacement) {
     replacements[keep(variable)] = keep(replacement);
@@ -55,8 +58,11 @@ private:
   void add(nb::handle variable, Value value, Declared declared) {
     if (declared.element && getRank(value) >= 2)
       value = assume(value, readTags(variable));
-    scopes.back().try_emplace(
-        keep(variable), Entry{{value, declared.stretchMask}, static_cast<bool>(declared.element)});
+    bool isPlain = declared.element && declared.element == getElementType(value);
+    scopes.back().try_emplace(keep(variable), Entry{{value, declared.stretchMask}, isPlain});
+  }
+  PyObject *findReplacement(nb::handle variable) const {
+    return scopes.size() == 1 ? replacements.lookup(variable.ptr()) : nullptr;
   }
   Declared readType(nb::handle variable);
   Structure readTags(nb::handle variable);
@@ -193,10 +199,9 @@ Value Walker::getValue(nb::handle variable, nb::handle importer) {
     auto isKnown = [&](nb::handle other) { return scopes.back().contains(other.ptr()); };
     if (isKnown(current)) {
       pending.pop_back();
-    } else if (PyObject *replacement =
-                   scopes.size() == 1 ? replacements.lookup(current.ptr()) : nullptr) {
+    } else if (PyObject *replacement = findReplacement(current)) {
       if (isKnown(replacement))
-        bind(current, getValue(replacement, importer));
+        add(current, getValue(replacement, importer), readType(current));
       else
         pending.push_back(replacement);
     } else if (nb::object node = current.attr(ownerName); node.is_none()) {

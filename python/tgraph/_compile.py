@@ -5,7 +5,7 @@ import gc
 import sys
 import time
 import warnings
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -35,8 +35,8 @@ def importing(importer: Importer) -> Iterator[None]:
     start, was_enabled = time.perf_counter(), gc.isenabled()
     gc.disable()
     try:
-        # Nodes that lowerings make must not claim a place in the user's program.
-        with pytensor.config.change_flags(traceback__limit=0):
+        # The nodes that lowerings make are no part of the user's program.
+        with pytensor.config.change_flags(traceback__limit=0, warn_float64="ignore"):
             yield
     finally:
         importer.seconds = time.perf_counter() - start
@@ -48,14 +48,14 @@ def import_graph(
     inputs: Sequence[Variable],
     outputs: Sequence[Variable],
     request: Request,
-    updated: Container[int] = (),
+    updated: Collection[int] = (),
 ) -> Importer:
     importer = Importer(request.prepare)
     with importing(importer):
         graph = request.prepare(SimpleNamespace(inputs=inputs, outputs=outputs))
         for position, variable in enumerate(graph.inputs):
             importer.add_input(variable, position in updated)
-        importer.graph.finish([importer.value(output) for output in graph.outputs])
+        importer.finish(graph.outputs, len(updated))
     return importer
 
 
@@ -102,16 +102,23 @@ def _describe_input(variable: Variable, cell: list[Any], is_updated: bool) -> _n
     return _native.Input(kind_of(variable.type), cell, is_updated and is_tensor(variable), shape)
 
 
+def _is_worker() -> bool:
+    pools = sys.modules.get("multiprocessing")
+    # A new worker loads its main module and its arguments before it learns of its parent.
+    return pools is not None and bool(
+        pools.parent_process() or getattr(pools.current_process(), "_inheriting", False)
+    )
+
+
 def compile_graph(
     importer: Importer,
     inputs: Sequence[Variable],
-    outputs: Sequence[Variable],
     cells: Sequence[list[Any]],
     updates: Mapping[int, int],
     options: _native.PipelineOptions,
 ) -> tuple[_native.Callable, Explanation]:
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
-    if (pools := sys.modules.get("multiprocessing")) and pools.parent_process():
+    if _is_worker():
         _native.prefer_one_thread()
     phases, cache = [], open_cache()
     with _Progress(importer.seconds) as progress:
@@ -140,8 +147,8 @@ def compile_graph(
         executable,
         [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
         [
-            _native.Output(kind_of(variable.type), updates.get(k))
-            for k, variable in enumerate(outputs)
+            _native.Output(kind_of(type_), updates.get(k))
+            for k, type_ in enumerate(importer.result_types)
         ],
         importer.foreigns,
         importer.exceptions.raise_failure,

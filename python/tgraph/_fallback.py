@@ -1,15 +1,19 @@
 """Running an Op that has no lowering through its Python implementation."""
 
 import inspect
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
+from pytensor.compile.mode import get_mode
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.traversal import ancestors
 from pytensor.link.c.op import _NoPythonCOp
+from pytensor.scan.op import Scan
 from pytensor.tensor.basic import as_tensor_variable
+from pytensor.tensor.blockwise import Blockwise
 
 from tgraph._errors import Location, describe
+from tgraph._requests import Subgraph
 
 
 class PythonFallbackWarning(UserWarning):
@@ -48,10 +52,25 @@ def identify(node: Apply) -> Hashable:
     return key
 
 
+def _with_compiled_insides(op: Any, prepare: Callable[[Subgraph], Subgraph]) -> Any:
+    """A copy of an Op such as `minimize`, which by itself runs its inner graph as written."""
+    if isinstance(op, Blockwise):
+        core = _with_compiled_insides(op.core_op, prepare)
+        return op if core is op.core_op else Blockwise(core, signature=op.signature, name=op.name)
+    # A Scan drives its step through the insides of PyTensor's own linkers.
+    if not hasattr(op, "compile_fn") or isinstance(op, Scan):
+        return op
+    op = op.clone_with_inner_graph(prepare(op.fgraph))
+    op._fn = op.compile_fn(get_mode("TGRAPH"))
+    return op
+
+
 class Fallback:
     """Calls one node's Op. Its constant inputs stay in Python; `operands` are the others."""
 
-    def __init__(self, node: Apply, location: Location | None) -> None:
+    def __init__(
+        self, node: Apply, location: Location | None, prepare_inner: Callable[[Subgraph], Subgraph]
+    ) -> None:
         self.op = node.op
         self.location = location
         self.operands = [
@@ -64,6 +83,7 @@ class Fallback:
             variable: [variable.data if isinstance(variable, Constant) else None]
             for variable in (*inputs, *self._node.outputs)
         }
+        self._prepare_inner = prepare_inner
         self._thunk: Any = None
 
     def __call__(self, operands: list[Any]) -> list[Any]:
@@ -74,7 +94,8 @@ class Fallback:
             if self._thunk is None:
                 computed = {variable: [True] for variable in cells}
                 impl = None if isinstance(self.op, _NoPythonCOp) else "py"
-                self._thunk = self.op.make_thunk(node, cells, computed, [], impl)
+                node.op = _with_compiled_insides(self.op, self._prepare_inner)
+                self._thunk = node.op.make_thunk(node, cells, computed, [], impl)
             for cell, operand in zip(used, operands, strict=True):
                 cell[0] = operand
             self._thunk()

@@ -11,9 +11,10 @@ from pytensor.compile.maker import UnusedInputError
 from pytensor.compile.mode import Mode
 from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.basic import Constant, Variable
+from pytensor.graph.traversal import ancestors
 
 from tgraph._linker import get_own_mode
-from tgraph._maker import Maker, NeedsRewriteError
+from tgraph._maker import Maker, NeedsCopyError
 from tgraph._requests import plain_request
 
 type _Pairs = Mapping[Variable, Any] | Iterable[tuple[Variable, Any]]
@@ -67,6 +68,16 @@ def _read_givens(givens: list[tuple[Any, Any]], inputs: list[In]) -> dict[Variab
     return checked
 
 
+def _are_plain(givens: list[tuple[Any, Any]], updates: list[tuple[Any, Any]]) -> bool:
+    """Whether each given can simply stand for its variable, wherever the importer meets that."""
+    replaced = {old for old, _ in givens}
+    # Lowerings read constants directly.
+    if len(replaced) < len(givens) or any(isinstance(old, Constant) for old in replaced):
+        return False
+    mentioned = ancestors([new for _, new in givens if isinstance(new, Variable)])
+    return replaced.isdisjoint(mentioned) and replaced.isdisjoint(target for target, _ in updates)
+
+
 def function(
     inputs: Sequence[Variable | In],
     outputs: Any = None,
@@ -93,12 +104,13 @@ def function(
         "on_unused_input": on_unused_input,
         "trust_input": trust_input,
     }
-    replaces_updated = not {old for old, _ in givens}.isdisjoint(target for target, _ in updates)
-    needs_copy = no_default_updates or profile or replaces_updated or not rebuild_strict
-    if plain_request(mode) and not needs_copy:
+    if profile is None:
+        profile = pytensor.config.profile or pytensor.config.print_global_stats or None
+    needs_copy = no_default_updates or profile or not rebuild_strict
+    if plain_request(mode) and not needs_copy and _are_plain(givens, updates):
         specs = _read_inputs(inputs, allow_input_downcast)
         changes = {"updates": _read_updates(updates), "givens": _read_givens(givens, specs)}
-        with contextlib.suppress(NeedsRewriteError):
+        with contextlib.suppress(NeedsCopyError):
             return Maker(specs, outputs, mode, accept_inplace, **changes, **options).create()
     arguments = updates, givens, no_default_updates, accept_inplace
     options |= {"rebuild_strict": rebuild_strict, "allow_input_downcast": allow_input_downcast}

@@ -9,13 +9,14 @@ from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.type import TensorType
 from pytensor.tensor.variable import TensorConstant
 
+from tgraph._counts import actual_type, import_with_counts
 from tgraph._errors import ExceptionTable
 from tgraph._fallback import Fallback, declared_shapes, identify
 from tgraph._lower import find_lowering
 from tgraph._lower.arrays import axis_order
 from tgraph._lower.elementwise import element_name
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
-from tgraph._requests import Subgraph
+from tgraph._requests import Subgraph, apply_own_mode
 from tgraph._types import held_dtype, is_array, is_dense, is_tensor, kind_of, native_type, to_held
 
 type _HostFunction = Callable[[list[Any]], list[Any]]
@@ -34,6 +35,9 @@ class Importer:
         self.seconds = 0.0
         # The arrays that a complex or sparse value was put together from.
         self.parts: dict[Value, list[Value]] = {}
+        # Whether some value may be wider than its variable declares. See `_counts`.
+        self.has_counts = False
+        self.result_types: list[Any] = []
         self._prepare_inner = prepare_inner
         self._elements: dict[str, Type] = {}
         self._foreign_ids: dict[Hashable, int] = {}
@@ -47,6 +51,26 @@ class Importer:
     def value(self, variable: Variable) -> Value:
         return self.walker.value(variable, self)
 
+    def declared_value(self, variable: Variable) -> Value:
+        value = self.value(variable)
+        if self.has_counts and is_array(variable):
+            return self.graph.cast(value, self.element(variable.type.dtype))
+        return value
+
+    def finish(self, outputs: Sequence[Variable], update_count: int) -> None:
+        """The last `update_count` outputs are updates."""
+        returned = len(outputs) - update_count
+        values = [
+            *map(self.value, outputs[:returned]),
+            *map(self.declared_value, outputs[returned:]),
+        ]
+        self.result_types = (
+            list(map(actual_type, outputs, values))
+            if self.has_counts
+            else [output.type for output in outputs]
+        )
+        self.graph.finish(values)
+
     def detach(self, variables: Sequence[Variable]) -> list[Any]:
         """Stand-ins with no past, which some of PyTensor's functions would copy in full."""
         fresh = [v.type() if v.owner and hasattr(v.type, "dtype") else v for v in variables]
@@ -54,20 +78,24 @@ class Importer:
             self.walker.bind(stand_in, self.value(variable))
         return fresh
 
-    def inline(self, op: Any, arguments: Sequence[Value]) -> list[Value]:
+    def inline(self, op: Any, arguments: Sequence[Value], as_declared: bool = True) -> list[Value]:
         """The outputs of `op`'s inner graph."""
-        inner = self._prepare_inner(op.fgraph)
-        return self.substitute(inner.inputs, arguments, inner.outputs)
+        inner = self._prepare_inner(apply_own_mode(op))
+        return self.substitute(inner.inputs, arguments, inner.outputs, as_declared)
 
     def substitute(
-        self, inputs: Sequence[Variable], arguments: Sequence[Value], outputs: Sequence[Variable]
+        self,
+        inputs: Sequence[Variable],
+        arguments: Sequence[Value],
+        outputs: Sequence[Variable],
+        as_declared: bool = True,
     ) -> list[Value]:
         """The outputs of a graph that depends on nothing but its inputs."""
         self.walker.enter()
         try:
             for variable, argument in zip(inputs, arguments, strict=True):
                 self.walker.bind(variable, argument)
-            return [self.value(output) for output in outputs]
+            return list(map(self.declared_value if as_declared else self.value, outputs))
         finally:
             self.walker.leave()
 
@@ -134,8 +162,9 @@ class Importer:
     def import_node(self, node: Apply) -> None:
         if node.op.destroy_map:
             self.in_place_nodes.append(node)
-        lowering = find_lowering(node)
-        results = lowering(self, node, [self.value(v) for v in node.inputs]) if lowering else None
+        results = import_with_counts(self, node) if self.has_counts else None
+        if results is None and (lowering := find_lowering(node)):
+            results = lowering(self, node, [self.value(v) for v in node.inputs])
         for output, result in zip(node.outputs, results or self._fall_back(node), strict=True):
             if getattr(output.type, "dtype", None) == "float16" and is_dense(output):
                 result = self.graph.elemwise(
@@ -151,11 +180,11 @@ class Importer:
             self._foreign_ids[key] = len(self.foreigns)
             kinds = ([kind_of(v.type) for v in side] for side in (operands, node.outputs))
             self.foreigns.append(Foreign(function, *kinds))
-        values, types = [self.value(v) for v in operands], [self.type(v) for v in node.outputs]
+        values, types = list(map(self.declared_value, operands)), list(map(self.type, node.outputs))
         return self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
 
     def _fall_back(self, node: Apply) -> list[Value]:
-        fallback, key = Fallback(node, self.walker.place), identify(node)
+        fallback, key = Fallback(node, self.walker.place, self._prepare_inner), identify(node)
         results = self._call_host(key, fallback, node, [node.inputs[k] for k in fallback.operands])
         self.fallbacks.setdefault(self._foreign_ids[key], fallback)
         for position, shape in enumerate(self.declared_shapes(node)):

@@ -58,9 +58,7 @@ class TGraphLinker(Linker):
             importer = import_graph(fgraph.inputs, fgraph.outputs, request, set(updates.values()))
         options = _native.PipelineOptions(*request.phase_tags(), "", self.cpu, self.verify)
         vm: Any
-        vm, explanation = compile_graph(
-            importer, fgraph.inputs, fgraph.outputs, cells, updates, options
-        )
+        vm, explanation = compile_graph(importer, fgraph.inputs, cells, updates, options)
         vm.explanation, vm.allow_gc, vm.storage_map = explanation, self.allow_gc, {}
         inputs = [
             Container(variable, cell) for variable, cell in zip(fgraph.inputs, cells, strict=True)

@@ -13,7 +13,7 @@ from pytensor.compile.io import In, SymbolicOutput
 from pytensor.compile.maker import FunctionMaker, UnusedInputError
 from pytensor.compile.mode import get_mode
 from pytensor.compile.sharedvalue import SharedVariable
-from pytensor.graph.basic import Apply, Variable
+from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.fg import FunctionGraph
 from pytensor.graph.replace import clone_replace
 
@@ -56,8 +56,8 @@ class CompiledFunction(executor.Function):
         return reduce_function(self)
 
 
-class NeedsRewriteError(Exception):
-    """The graph can be imported only after PyTensor has rewritten a copy of it."""
+class NeedsCopyError(Exception):
+    """The graph must go through PyTensor's own maker, which checks and rewrites a copy of it."""
 
 
 class _SharedFinder(Importer):
@@ -69,12 +69,15 @@ class _SharedFinder(Importer):
 
     def import_node(self, node: Apply) -> None:
         if has_named_dimensions([*node.inputs, *node.outputs]):
-            raise NeedsRewriteError
+            raise NeedsCopyError
         super().import_node(node)
 
     def import_leaf(self, variable: Variable) -> _native.Value:
-        if not isinstance(variable, SharedVariable):
+        if isinstance(variable, Constant):
             return super().import_leaf(variable)
+        if not isinstance(variable, SharedVariable):
+            # An input is missing. PyTensor first reports any that is unused, and may be a slip for it.
+            raise NeedsCopyError
         update = self._updates.get(variable)
         if update is None and variable.default_update is not None:
             update = variable.type.filter_variable(variable.default_update, allow_convert=False)
@@ -116,7 +119,7 @@ class Maker(FunctionMaker):
             try:
                 self._init_directly(inputs, outputs, mode, accept_inplace, updates or {}, options)
                 return
-            except NeedsRewriteError:
+            except NeedsCopyError:
                 if givens is not None:
                     raise
                 self.is_direct = False
@@ -161,7 +164,7 @@ class Maker(FunctionMaker):
                     update_mapping[len(outputs)] = position
                     outputs.append(spec.update)
                     importer.value(spec.update)
-            importer.graph.finish([importer.value(output) for output in outputs])
+            importer.finish(outputs, len(update_mapping))
         inputs, request = (
             [spec.variable for spec in self.inputs],
             plain_request(get_mode(self.mode)),
@@ -170,10 +173,6 @@ class Maker(FunctionMaker):
         return ImportedGraph(inputs, outputs, update_mapping, request, importer)
 
     def _check(self, importer: Importer) -> None:
-        if importer.in_place_nodes and not self.accept_inplace:
-            raise TypeError(
-                f"Graph must not contain inplace operations: {importer.in_place_nodes[0]}"
-            )
         action = self.on_unused_input or config.on_unused_input
         for position, spec in enumerate(self.inputs):
             if (
@@ -194,6 +193,10 @@ class Maker(FunctionMaker):
             if action == "raise":
                 raise UnusedInputError(problem)
             warnings.warn(problem, stacklevel=2, skip_file_prefixes=LIBRARY_FOLDERS)
+        if importer.in_place_nodes and not self.accept_inplace:
+            raise TypeError(
+                f"Graph must not contain inplace operations: {importer.in_place_nodes[0]}"
+            )
 
     @functools.cached_property
     def fgraph(self) -> FunctionGraph:

@@ -15,6 +15,7 @@ from pytensor.graph.replace import clone_replace
 from pytensor.graph.rewriting.basic import GraphRewriter
 from pytensor.graph.rewriting.db import RewriteDatabase, RewriteDatabaseQuery
 from pytensor.graph.traversal import ancestors
+from pytensor.scan.op import Scan
 
 from tgraph import _native
 
@@ -94,6 +95,16 @@ def plain_request(mode: Any) -> Request | None:
         return None
     request = Request(tuple(query.include), tuple(query.exclude))
     return request if set(request.include) <= set(_native.tags()) else None
+
+
+def apply_own_mode(op: Any) -> Subgraph:
+    """The inner graph of `op`, after the rewrites that the Op's own mode asks for by name."""
+    mode = get_mode(op.mode) if isinstance(op, Scan) and op.mode is not None else None
+    if mode is None or not isinstance(query := mode.provided_optimizer, RewriteDatabaseQuery):
+        return op.fgraph
+    # The rest prepare a graph for the mode's own linker.
+    names = tuple(name for name in query.include if name not in mode.linker.required_rewrites)
+    return Request(names, tuple(query.exclude)).prepare(op.fgraph)
 
 
 def recorded_request(fgraph: FunctionGraph) -> Request:

@@ -148,6 +148,15 @@ def test_a_slow_compilation_shows_progress_on_a_terminal(monkeypatch):
     assert "done with fusion" in terminal.getvalue()
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts a background job with SIGINT ignored, and Python then installs no handler."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_a_compilation(monkeypatch):
     reached = []
 
@@ -162,6 +171,7 @@ def test_ctrl_c_stops_a_compilation(monkeypatch):
     assert reached[-1] == "merge"
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_an_endless_loop_lets_other_threads_run_and_ctrl_c_stops_it():
     steps = pt.lscalar()
     fn = tgraph.function(

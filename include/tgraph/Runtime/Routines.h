@@ -26,8 +26,9 @@ class Workspace;
 using Kernel = void (*)(Workspace &, const View *);
 
 struct Routine {
-  /// What `T` may stand for, in the order of `kernels`.
-  enum Element : uint8_t { F32, F64, I64, U64 };
+  /// What `T` may stand for, in the order of `kernels`. A bool is a `U8`.
+  enum Element : uint8_t { F32, F64, I64, U64, I32, U32, I16, U16, I8, U8 };
+  using Kernels = std::array<Kernel, U8 + 1>;
 
   struct Argument {
     /// An i64 scalar that is the length of the axis that `axes` names.
@@ -42,7 +43,7 @@ struct Routine {
 
   /// `signature` reads like "T(n,n) *T(n,k) #m -> T(n,k)". The star marks the operand that the
   /// first result starts as.
-  Routine(std::string_view name, std::string_view signature, std::array<Kernel, 4> kernels);
+  Routine(std::string_view name, std::string_view signature, Kernels kernels);
 
   std::string_view name, signature;
   std::vector<Argument> operands, results;
@@ -50,7 +51,7 @@ struct Routine {
   /// How many a kernel takes.
   int viewCount = 0;
   /// Null for an element type that it lacks. A routine with no `T` has the kernel for i64.
-  std::array<Kernel, 4> kernels;
+  Kernels kernels;
 };
 
 std::span<const Routine> getRoutines();

@@ -54,6 +54,13 @@ Index Emitter::getByteCount(Type element, ArrayRef<Index> shape) {
   return bytes;
 }
 
+Index Emitter::isEmpty(ArrayRef<Index> shape) {
+  Index hasZero = 0;
+  for (Index extent : shape)
+    hasZero = either(hasZero, equal(extent, 0));
+  return hasZero;
+}
+
 Storage Emitter::takeStackSlot(int64_t bytes) {
   bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(bytes, 8)));
   // A slot of its own can become registers, whatever happens to other arrays.

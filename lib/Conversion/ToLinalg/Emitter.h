@@ -53,6 +53,9 @@ public:
   /// The bytes of an array of this shape, or -1 if that overflows.
   Index getByteCount(Type element, ArrayRef<Index> shape);
 
+  /// Whether an array of this shape has no elements.
+  Index isEmpty(ArrayRef<Index> shape);
+
   /// The same elements, starting `offset` further on.
   Buffer advance(Buffer buffer, Index offset);
   /// One entry along the first axis.

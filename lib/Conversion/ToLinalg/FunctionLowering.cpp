@@ -1,5 +1,7 @@
 #include "FunctionLowering.h"
 
+#include "Allocations.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace tgraph;
@@ -79,14 +81,16 @@ Allocation FunctionLowering::take(Value value, bool mayMove, Placement placement
 }
 
 OpOperand *FunctionLowering::getOverwritten(OpResult result) {
-  Operation *op = result.getOwner();
-  auto plan = op->getAttrOfType<DenseI32ArrayAttr>(kOverwritesAttr);
-  if (!plan || plan.size() != op->getNumResults())
-    return nullptr;
-  auto number = static_cast<unsigned>(plan[result.getResultNumber()]);
-  if (number >= op->getNumOperands() || !lifetimes.isLastUse(op->getOpOperand(number)))
-    return nullptr;
-  return &op->getOpOperand(number);
+  OpOperand *planned = getPlannedOperand(result, lifetimes);
+  if (!planned || !lastAllocation || getRank(result) == 0)
+    return planned;
+  // A call that runs out of memory must leave its caller's arrays as they were.
+  Block *body = lastAllocation->getBlock();
+  bool isCallers = llvm::is_contained(body->getArguments(), lifetimes.getRoot(planned->get()));
+  return isCallers &&
+                 body->findAncestorOpInBlock(*result.getOwner())->isBeforeInBlock(lastAllocation)
+             ? nullptr
+             : planned;
 }
 
 Allocation FunctionLowering::takeFor(OpResult result, OpOperand &operand, Placement placement) {
@@ -183,10 +187,14 @@ void FunctionLowering::writeValue(Slots &slots, const Buffer &buffer) {
 
 void FunctionLowering::run(Block &body) {
   Slots arguments(*this, entry->getArgument(1));
+  bool mayWriteToCaller = false;
   for (BlockArgument argument : body.getArguments()) {
     bool isMutable = lifetimes.isOwnedBy(argument, argument.getOwner());
     readValue(arguments, argument, isMutable ? std::optional(Storage::Kind::Caller) : std::nullopt);
+    mayWriteToCaller |= isMutable && getRank(argument) > 0;
   }
+  if (mayWriteToCaller)
+    lastAllocation = findLastAllocation(body, lifetimes);
   lowerBlock(body);
 
   Slots returned(*this, entry->getArgument(2));

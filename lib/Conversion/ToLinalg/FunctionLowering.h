@@ -72,7 +72,7 @@ private:
   void releaseRoot(Value root);
   Index checkDeclared(Index actual, int64_t declared, unsigned axis);
   std::optional<Allocation> moveOut(Value value, Placement placement);
-  /// The operand that the buffer plan lets `result` overwrite, or null.
+  /// The operand that `result` may overwrite, or null.
   OpOperand *getOverwritten(OpResult result);
 
   /// Memory for one result of a loop, which may be that of one of `operands`.
@@ -137,6 +137,8 @@ private:
   Block *entry;
   const Lifetimes &lifetimes;
   Operation *current = nullptr;
+  /// Before this op, the arguments are not overwritten. May be null.
+  Operation *lastAllocation = nullptr;
   DenseMap<Value, Value> scalars;
   DenseMap<Value, Buffer> buffers;
   DenseMap<Value, SmallVector<Storage, 1>> owned;

@@ -93,7 +93,7 @@ void FunctionLowering::forEachIndexed(const Buffer &table, ValueRange indices, c
                                      [&](const Buffer &array) { return getRow(array, position); }));
       return SmallVector<Value>();
     };
-    Index count = arrays[0].shape[0];
+    Index count = select(isEmpty(ArrayRef(arrays[0].shape).drop_front()), 0, arrays[0].shape[0]);
     if (!inAnyOrder || arrays[0].getRank() > 1 || arrays.back().getRank() > 1) {
       emitFor(0, count, 1, {}, step);
       return;

@@ -112,6 +112,9 @@ void FunctionLowering::lower(RoutineOp op) {
 
   constexpr int64_t kSlotsPerView = sizeof(runtime::View) / sizeof(runtime::Slot);
   Value views = temporaries.emplace_back(allocateSlots(kSlotsPerView * std::ssize(arrays))).base;
+  Index hasNoWork = op.getBatchRank() > 0;
+  for (const Shape &shape : shapes)
+    hasNoWork = hasNoWork.is(0) ? hasNoWork : both(hasNoWork, isEmpty(shape));
   auto descend = [&](auto &self, unsigned axis, ArrayRef<Buffer> outer) -> void {
     if (axis == op.getBatchRank()) {
       // Outside a loop, the call would save more time in compiling than it costs.
@@ -126,7 +129,7 @@ void FunctionLowering::lower(RoutineOp op) {
                    materialize(*op.getKernelElement()), views});
       return;
     }
-    emitFor(0, shapes[0][axis], 1, {}, [&](Value position, ValueRange) {
+    emitFor(0, select(hasNoWork, 0, shapes[0][axis]), 1, {}, [&](Value position, ValueRange) {
       SmallVector<Buffer> inner(outer);
       for (auto [array, isBatched] : llvm::zip(inner, areBatched))
         array = isBatched ? getRow(array, position) : array;

@@ -80,6 +80,21 @@ static void emitPoll(Emitter &emit, ScanOp op, Index steps, Value step) {
   });
 }
 
+/// Whether all steps of a loop that only combines arrays are alike, because those are empty. A
+/// running sum along an empty array may have any number of steps.
+static Index isIdle(FunctionLowering &emit, ScanOp op, ArrayRef<Trace> traces) {
+  if (op.getNext().getUntil() ||
+      !llvm::all_of(op.getBody()->without_terminator(), llvm::IsaPred<ElementOp, ElemwiseOp>) ||
+      llvm::is_contained(op.getResizable(), true))
+    return 0;
+  Index areEmpty = 1;
+  for (Value init : op.getInits())
+    areEmpty = emit.both(areEmpty, emit.isEmpty(emit.shapeOf(init)));
+  for (const Trace &trace : traces)
+    areEmpty = emit.both(areEmpty, trace.needsNoSteps());
+  return areEmpty;
+}
+
 void FunctionLowering::lower(ScanOp op) {
   NextOp next = op.getNext();
   Value until = next.getUntil();
@@ -91,6 +106,9 @@ void FunctionLowering::lower(ScanOp op) {
        llvm::zip(op.getOutputs(), op.getOutputPrefixes(), op.getWindows()))
     traces.emplace_back(*this, output, prefix, window, steps, static_cast<bool>(until))
         .packStart(state);
+  // One step still finds any mismatch of shapes.
+  if (Index idle = isIdle(*this, op, traces); !idle.is(0))
+    steps = select(idle, min(steps, 1), steps);
 
   SmallVector<Channel> channels;
   SmallVector<Storage::Kind> homeKinds;

@@ -16,6 +16,11 @@ public:
 
   void packStart(SmallVectorImpl<Value> &state) { pack({start.buffer, prefixRows}, state); }
 
+  /// Whether the output is complete before any step, because its rows have no elements.
+  Index needsNoSteps() const {
+    return moves ? 0 : emit.isEmpty(ArrayRef(start.buffer.shape).drop_front());
+  }
+
   /// Stores one step's row, taking this trace's part from `state` and adding it to `next`.
   void append(Value row, Value step, ValueRange &state, SmallVectorImpl<Value> &next);
 

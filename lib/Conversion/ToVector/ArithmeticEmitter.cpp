@@ -217,6 +217,13 @@ Value ArithmeticEmitter::callPerLane(StringRef symbol, ValueRange operands) {
 }
 
 Value ArithmeticEmitter::callPerRegister(StringRef symbol, unsigned lanes, ValueRange operands) {
+  if (width == 1) {
+    auto type = VectorType::get(lanes, operands[0].getType());
+    auto splats = llvm::map_to_vector(
+        operands, [&](Value v) { return create<vector::BroadcastOp>(type, v); });
+    return create<vector::ExtractOp>(callExternal(builder, location, symbols, symbol, type, splats),
+                                     0);
+  }
   // `count` lanes from `first` on. The last is repeated, because junk could hit a slow path.
   auto window = [&](Value vector, int64_t first, int64_t count) {
     int64_t last = cast<VectorType>(vector.getType()).getNumElements() - 1;
@@ -242,7 +249,9 @@ Lanes ArithmeticEmitter::call(StringRef function, ArrayRef<Lanes> operands) {
   runtime::MathRoutine routine{"tgraph_integer_power", 64, 1};
   Type argumentType = builder.getI64Type();
   if (isa<FloatType>(type)) {
-    routine = runtime::selectMathRoutine(function, type.getIntOrFloatBitWidth(), width, target.isa);
+    // Without SSE4, SLEEF's scalar routines break some ties unlike its vector ones.
+    unsigned lanes = std::max(width, target.isa == runtime::VectorIsa::Sse2 ? 2U : 1U);
+    routine = runtime::selectMathRoutine(function, type.getIntOrFloatBitWidth(), lanes, target.isa);
     argumentType = routine.bits == 64 ? builder.getF64Type() : type;
   }
   auto emitCall = [&] {

@@ -56,6 +56,7 @@ private:
 
   LogicalResult findStreams();
   unsigned chooseWidth();
+  void skipEmptyRows();
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
   Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
   Accumulators emitSteps(ArrayRef<Stream> streams, Value length, Accumulators accumulators);
@@ -156,6 +157,20 @@ unsigned Vectorizer::chooseWidth() {
              : lanes;
 }
 
+/// An empty array may have an axis of any length, so a loop does not start around an empty one.
+void Vectorizer::skipEmptyRows() {
+  Value shortest;
+  for (auto [loop, extent] : llvm::enumerate(llvm::reverse(extents))) {
+    Value own = extent;
+    std::optional<int64_t> constant = getConstant(own);
+    if (shortest && constant.value_or(INT64_MAX) > kLongLoop)
+      extent = emit.create<arith::SelectOp>(
+          emit.create<arith::CmpIOp>(arith::CmpIPredicate::eq, shortest, index(0)), shortest, own);
+    if (!constant && loop + 1 < extents.size())
+      shortest = shortest ? emit.create<arith::MinSIOp>(shortest, own) : own;
+  }
+}
+
 LogicalResult Vectorizer::run() {
   if (extents.empty() || failed(findStreams()) || llvm::is_contained(extents, Value()))
     return nest.emitOpError("is not a loop nest that tgraph made");
@@ -180,6 +195,7 @@ LogicalResult Vectorizer::run() {
       if (operand.getParentBlock() != nest.getBody() && isElementType(operand.getType()))
         vectors[operand] = spread(operand);
 
+  skipEmptyRows();
   emitLoop(0, initial, {});
   emit.width = 1;
   return success();

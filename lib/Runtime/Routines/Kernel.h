@@ -43,7 +43,7 @@ struct Matrix {
 
   template <typename Visitor>
   void forEach(Visitor visit) const {
-    for (int64_t row = 0; row < rows; ++row)
+    for (int64_t row = 0; row < rows && columns > 0; ++row)
       for (int64_t column = 0; column < columns; ++column)
         visit((*this)(row, column), row, column);
   }
@@ -63,7 +63,7 @@ struct Matrix {
     return allFinite;
   }
   int64_t countLeadingZeroRows() const {
-    for (int64_t row = 0; row < rows; ++row)
+    for (int64_t row = 0; row < rows && columns > 0; ++row)
       for (int64_t column = 0; column < columns; ++column)
         if ((*this)(row, column) != 0)
           return row;
@@ -126,11 +126,12 @@ void callOnViews(void (*function)(Workspace &, Parameters...), Workspace &worksp
 /// Kernels from functions that take a workspace and then matrices and scalars, in the order of
 /// `Routine::Element`.
 template <auto... Functions>
-constexpr std::array<Kernel, 4> kKernels = {
+constexpr Routine::Kernels kKernels = {
     [](Workspace &workspace, const View *views) { callOnViews(Functions, workspace, views); }...};
 
-template <auto Function>
-constexpr std::array<Kernel, 4> kIndexKernel = {nullptr, nullptr, kKernels<Function>[0]};
+/// The same from `Routine::I64` on.
+template <auto... Functions>
+constexpr Routine::Kernels kIntegerKernels = {nullptr, nullptr, kKernels<Functions>[0]...};
 
 using RoutineTable = std::vector<Routine>;
 void addProducts(RoutineTable &table);

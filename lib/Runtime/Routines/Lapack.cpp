@@ -16,7 +16,8 @@ void setLapackResolver(LapackResolver resolver) { currentResolver = resolver; }
 void *findLapackFunction(const std::string &name) {
   if (void *function = currentResolver.load()(name.c_str()))
     return function;
-  throw RoutineFailure{"ImportError", "cannot find '" + name + "': is LAPACK installed?"};
+  throw RoutineFailure{"ImportError",
+                       "cannot find '" + name + "': tgraph needs a LAPACK with 32-bit integers"};
 }
 
 } // namespace tgraph::runtime

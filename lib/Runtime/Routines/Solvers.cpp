@@ -247,7 +247,7 @@ void addSolvers(RoutineTable &table) {
                      kKernels<luInverse<float>, luInverse<double>>);
   table.emplace_back("lu_slogdet", "T(n,n) i(n) -> T() T()",
                      kKernels<luSlogdet<float>, luSlogdet<double>>);
-  table.emplace_back("apply_pivots", "i(k) #n -> i(n)", kIndexKernel<applyPivots>);
+  table.emplace_back("apply_pivots", "i(k) #n -> i(n)", kIntegerKernels<applyPivots>);
   table.emplace_back("tridiagonal_factor", "T(a) T(n) T(a) #b -> T(a) T(n) T(a) T(b) i(n)",
                      kKernels<tridiagonalFactor<float>, tridiagonalFactor<double>>);
   table.emplace_back("tridiagonal_solve", "T(a) T(n) T(a) T(b) i(n) *T(n,k) b() -> T(n,k)",

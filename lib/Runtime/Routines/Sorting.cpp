@@ -27,7 +27,7 @@ static void argsortRows(Workspace &workspace, Matrix<T> rows, Vector<int64_t> or
   };
   std::span entries(workspace.take<Entry>(rows.rows).data, rows.rows);
   for (int64_t row = 0; row < rows.rows; ++row)
-    entries[row] = {rows.columns > 0 ? rows(row) : 0, row};
+    entries[row] = {rows.columns > 0 ? rows(row) : T{0}, row};
   std::ranges::sort(entries, [&](Entry a, Entry b) {
     for (int64_t column = 1;; ++column) {
       if (precedes(a.first, b.first) || precedes(b.first, a.first))
@@ -72,29 +72,34 @@ static void searchSorted(Workspace &, Vector<T> sorted, Vector<T> keys, bool aft
 }
 
 /// Each position, as often as its count says. With counts of 0 and 1 this is `nonzero`.
-static void repeatPositions(Workspace &, Vector<int64_t> counts, Vector<int64_t> positions) {
+template <typename T>
+static void repeatPositions(Workspace &, Vector<T> counts, Vector<int64_t> positions) {
   constexpr const char *kProblem = "repeats must not be negative, and must add up to the length";
   int64_t filled = 0;
   for (int64_t k = 0; k < counts.rows; ++k) {
-    require(counts(k) >= 0 && counts(k) <= positions.rows - filled, "ValueError", kProblem);
+    require(std::cmp_greater_equal(counts(k), 0) &&
+                std::cmp_less_equal(counts(k), positions.rows - filled),
+            "ValueError", kProblem);
     std::fill_n(positions.data + filled, counts(k), k);
     filled += counts(k);
   }
   require(filled == positions.rows, "ValueError", kProblem);
 }
 
+// These read an array as it is stored: a wider copy would cost more than the search.
+#define TGRAPH_FOR_INTEGERS(function)                                                              \
+  function<int64_t>, function<uint64_t>, function<int32_t>, function<uint32_t>, function<int16_t>, \
+      function<uint16_t>, function<int8_t>, function<uint8_t>
+#define TGRAPH_FOR_ALL(function)                                                                   \
+  kKernels<function<float>, function<double>, TGRAPH_FOR_INTEGERS(function)>
+
 void addSorting(RoutineTable &table) {
-  table.emplace_back("sort", "*T(n) -> T(n)",
-                     kKernels<sort<float>, sort<double>, sort<int64_t>, sort<uint64_t>>);
-  table.emplace_back("argsort_rows", "T(n,k) -> i(n)",
-                     kKernels<argsortRows<float>, argsortRows<double>, argsortRows<int64_t>,
-                              argsortRows<uint64_t>>);
-  table.emplace_back("argmax", "T(n) -> i()",
-                     kKernels<argmax<float>, argmax<double>, argmax<int64_t>, argmax<uint64_t>>);
-  table.emplace_back("search_sorted", "T(n) T(k) b() -> i(k)",
-                     kKernels<searchSorted<float>, searchSorted<double>, searchSorted<int64_t>,
-                              searchSorted<uint64_t>>);
-  table.emplace_back("repeat_positions", "i(n) #k -> i(k)", kIndexKernel<repeatPositions>);
+  table.emplace_back("sort", "*T(n) -> T(n)", TGRAPH_FOR_ALL(sort));
+  table.emplace_back("argsort_rows", "T(n,k) -> i(n)", TGRAPH_FOR_ALL(argsortRows));
+  table.emplace_back("argmax", "T(n) -> i()", TGRAPH_FOR_ALL(argmax));
+  table.emplace_back("search_sorted", "T(n) T(k) b() -> i(k)", TGRAPH_FOR_ALL(searchSorted));
+  table.emplace_back("repeat_positions", "T(n) #k -> i(k)",
+                     kIntegerKernels<TGRAPH_FOR_INTEGERS(repeatPositions)>);
 }
 
 } // namespace tgraph::runtime

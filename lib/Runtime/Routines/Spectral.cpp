@@ -170,10 +170,22 @@ template <typename T>
 static void triangularSylvester(Workspace &workspace, Matrix<T> a, Matrix<T> b, Matrix<T> c) {
   if (c.isEmpty())
     return;
+  a = workspace.copy(a);
+  b = workspace.copy(b);
   Matrix<T> x = workspace.copy(c);
+  // LAPACK takes a sum of eigenvalues for zero below a fixed size, so small matrices are scaled up.
+  T largest = 0;
+  for (Matrix<T> matrix : {a, b})
+    for (int64_t k = 0; k < matrix.rows; ++k)
+      largest = std::max(
+          {largest, std::abs(matrix(k, k)), std::abs(matrix(std::min(k + 1, matrix.rows - 1), k))});
+  if (largest > 0 && largest < std::numeric_limits<T>::epsilon())
+    for (Matrix<T> matrix : {a, b, x})
+      matrix.forEach(
+          [&](T &entry, int64_t, int64_t) { entry = std::ldexp(entry, -std::ilogb(largest)); });
   T scale = 1;
-  lapack<"trsyl", T>('N', 'N', 1, c.rows, c.columns, workspace.copy(a).data, c.rows,
-                     workspace.copy(b).data, c.columns, x.data, c.rows, &scale);
+  lapack<"trsyl", T>('N', 'N', 1, c.rows, c.columns, a.data, c.rows, b.data, c.columns, x.data,
+                     c.rows, &scale);
   c.forEach([&](T &entry, int64_t row, int64_t column) { entry = x(row, column) / scale; });
 }
 

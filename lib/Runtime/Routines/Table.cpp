@@ -5,7 +5,7 @@
 
 namespace tgraph::runtime {
 
-Routine::Routine(std::string_view name, std::string_view signature, std::array<Kernel, 4> kernels)
+Routine::Routine(std::string_view name, std::string_view signature, Kernels kernels)
     : name(name), signature(signature), kernels(kernels) {
   std::vector<Argument> *side = &operands;
   for (std::string_view rest = signature; !rest.empty();) {

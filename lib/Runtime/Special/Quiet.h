@@ -8,6 +8,9 @@
 
 namespace tgraph::runtime {
 
+/// It has more digits than a double, and a far wider range.
+using Wide = long double;
+
 namespace policies = boost::math::policies;
 
 /// Errors give NaN or infinity, and doubles stay doubles.

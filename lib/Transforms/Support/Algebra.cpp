@@ -1,5 +1,9 @@
 #include "Algebra.h"
 
+#include "tgraph/Dialect/IntegerRange.h"
+
+#include "llvm/Support/CheckedArithmetic.h"
+
 #include <cmath>
 
 namespace tgraph {
@@ -266,11 +270,16 @@ Value LinearForm::build(ArrayBuilder &arrays) const {
 }
 
 bool LinearForm::isSize() const {
-  auto isSmall = [](int64_t number) { return number >= 0 && number <= INT32_MAX; };
-  return isSmall(constant) && llvm::all_of(terms, [&](auto term) {
-           return isSmall(term.second) && getRank(term.first) == 0 &&
-                  isKnownNonNegative(term.first);
-         });
+  std::optional<int64_t> largest = constant;
+  for (auto [value, weight] : terms) {
+    if (!largest || weight < 0 || getRank(value) > 0)
+      return false;
+    llvm::ConstantRange range = getIntegerRange(value);
+    if (!range.isAllNonNegative())
+      return false;
+    largest = llvm::checkedMulAdd(range.getSignedMax().getSExtValue(), weight, *largest);
+  }
+  return constant >= 0 && largest;
 }
 
 } // namespace tgraph

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @lowers(OpFromGraph, arrays_only=False)
 def _inline(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
-    return importer.inline(node.op, inputs)
+    return importer.inline(node.op, inputs, as_declared=False)
 
 
 @lowers(Composite, arrays_only=False)
@@ -120,8 +120,8 @@ def _scan(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
             rows, unwritten = _split_buffer(importer, buffer)
             loop.add_buffer(rows, reads, (), unwritten)
     inner_states = op.inner_untraced_sit_sot(op.inner_inputs)
-    for init, inner in zip(inputs[buffers_end:stacks_start], inner_states, strict=True):
-        loop.add_state(init, importer.type(inner))
+    for init, inner in zip(node.inputs[buffers_end:stacks_start], inner_states, strict=True):
+        loop.add_state(importer.declared_value(init), importer.type(inner))
     for length, output in zip(inputs[stacks_start:], stacked, strict=False):
         loop.add_stack(
             length,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pytensor.scalar.math as special
 import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
@@ -97,7 +98,10 @@ def _reduce(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] 
 @lowers(CumOp)
 def _cumulate(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     graph, axis = importer.graph, node.op.axis
-    terms = graph.cast(inputs[0], importer.element(node.outputs[0].type.dtype))
+    declared = node.outputs[0].type.dtype
+    dtype = {"b": "int64", "i": "int64", "u": "uint64"}.get(np.dtype(declared).kind, declared)
+    importer.has_counts |= dtype != declared
+    terms = graph.cast(inputs[0], importer.element(dtype))
     if axis is None:
         terms, axis = graph.reshape(terms, [graph.index(-1)]), 0
     return [graph.cumulate(Combiner[node.op.mode.upper()], terms, axis)]

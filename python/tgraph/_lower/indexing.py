@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pytensor.tensor as pt
 from pytensor.tensor.subtensor import (
     AdvancedIncSubtensor,
@@ -70,5 +71,6 @@ def _write(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
         return [graph.write(Update.ADD, target, subscripts, value)]
     old = graph.read(target, subscripts)
     terms = [Operand(old, 0), Operand(graph.stretch_to(value, graph.dims(old)), 0)]
-    total = graph.elemwise("add", terms, importer.element(node.outputs[0].type.dtype))
+    dtype = np.promote_types(node.inputs[0].dtype, node.inputs[1].dtype).name
+    total = graph.elemwise("add", terms, importer.element(dtype))
     return [graph.write(Update.SET, target, subscripts, total)]

@@ -128,7 +128,7 @@ def require(value: Tensor, condition: Tensor, exception: type[Exception], messag
 
 
 def widen(array: Tensor) -> Tensor:
-    """The array in the nearest dtype that routines take."""
+    """The array in the nearest dtype that products take."""
     is_taken = array.dtype in ("float32", "float64", "uint64")
     return array if is_taken else array.astype("float32" if array.dtype == "float16" else "int64")
 
@@ -140,5 +140,4 @@ def as_floats(*arrays: Tensor) -> list[Tensor]:
 
 def repeat_positions(counts: Tensor) -> Tensor:
     """Each position of a vector, as often as it says."""
-    counts = counts.astype("int64")
-    return call("repeat_positions", counts, counts.sum())
+    return call("repeat_positions", counts, counts.sum(dtype="int64", acc_dtype="int64"))

@@ -33,14 +33,28 @@ def drawing(distribution: str) -> Lowering:
     return lowering
 
 
+# These call the method of the generator that has the Op's name, which a subclass may change.
+_DRAWN_BY_NAME = (
+    basic.UniformRV, basic.TriangularRV, basic.BetaRV, basic.NormalRV, basic.LogNormalRV,
+    basic.GammaRV, basic.ExponentialRV, basic.WeibullRV, basic.LogisticRV, basic.VonMisesRV,
+    basic.PoissonRV, basic.GeometricRV, basic.HyperGeometricRV, basic.WaldRV, basic.LaplaceRV,
+    basic.BinomialRV, basic.IntegersRV,
+)  # fmt: skip
+_SIGNATURES = {op_class.name: op_class.signature for op_class in _DRAWN_BY_NAME}
+
+
+@lowers(*_DRAWN_BY_NAME, arrays_only=False)
+def _draw_by_name(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    if _SIGNATURES.get(node.op.name) != node.op.signature:
+        return None
+    return drawing(node.op.name)(importer, node, inputs)
+
+
 for _op_class in (
-    basic.UniformRV, basic.TriangularRV, basic.BetaRV, basic.NormalRV, basic.HalfNormalRV,
-    basic.LogNormalRV, basic.GammaRV, basic.ParetoRV, basic.GumbelRV, basic.ExponentialRV,
-    basic.WeibullRV, basic.LogisticRV, basic.VonMisesRV, basic.DirichletRV, basic.PoissonRV,
-    basic.GeometricRV, basic.HyperGeometricRV, basic.CauchyRV, basic.HalfCauchyRV, basic.InvGammaRV,
-    basic.WaldRV, basic.TruncExponentialRV, basic.StudentTRV, basic.BernoulliRV, basic.LaplaceRV,
-    basic.BinomialRV, basic.NegBinomialRV, basic.BetaBinomialRV, basic.GenGammaRV,
-    basic.MultinomialRV, basic.CategoricalRV, basic.IntegersRV,
+    basic.HalfNormalRV, basic.ParetoRV, basic.GumbelRV, basic.DirichletRV, basic.CauchyRV,
+    basic.HalfCauchyRV, basic.InvGammaRV, basic.TruncExponentialRV, basic.StudentTRV,
+    basic.BernoulliRV, basic.NegBinomialRV, basic.BetaBinomialRV, basic.GenGammaRV,
+    basic.MultinomialRV, basic.CategoricalRV,
 ):  # fmt: skip
     lowers(_op_class, arrays_only=False)(drawing(_op_class.name))
 

@@ -10,7 +10,7 @@ from pytensor.tensor.extra_ops import Repeat, SearchsortedOp, Unique
 from pytensor.tensor.math import Argmax
 from pytensor.tensor.sort import ArgSortOp, SortOp
 
-from tgraph._lower.primitives import call, repeat_positions, require, stretch, widen
+from tgraph._lower.primitives import call, repeat_positions, require, stretch
 from tgraph._lower.registry import Op, Tensor, expands
 
 
@@ -24,7 +24,7 @@ def _sort(op: Op, x: Tensor, *given_axis: Tensor) -> Tensor:
     if given_axis and not isinstance(given_axis[0], Constant):
         return None
     axis = int(given_axis[0].data) if given_axis else op.axis
-    lines = widen(x).swapaxes(axis, -1)
+    lines = x.swapaxes(axis, -1)
     done = call("sort", lines) if isinstance(op, SortOp) else call("argsort_rows", lines[..., None])
     return done.swapaxes(axis, -1)
 
@@ -33,7 +33,7 @@ def _sort(op: Op, x: Tensor, *given_axis: Tensor) -> Tensor:
 def _argmax(op: Op, x: Tensor) -> Tensor:
     axes = range(x.ndim) if op.axis is None else op.axis
     kept = [axis for axis in range(x.ndim) if axis not in axes]
-    lines = widen(x).dimshuffle([*kept, *axes])
+    lines = x.dimshuffle([*kept, *axes])
     length = _size([x.shape[axis] for axis in axes])
     if len(axes) != 1:
         lines = lines.reshape([*(x.shape[axis] for axis in kept), length])
@@ -50,8 +50,8 @@ def _search_sorted(op: Op, x: Tensor, keys: Tensor, sorter: Tensor = None) -> Te
     dtype = np.promote_types(x.dtype, keys.dtype).name
     found = call(
         "search_sorted",
-        widen(x.astype(dtype)),
-        widen(keys.astype(dtype)).ravel(),
+        x.astype(dtype),
+        keys.astype(dtype).ravel(),
         op.side == "right",
     )
     return found.reshape(keys.shape, ndim=keys.ndim)
@@ -59,7 +59,7 @@ def _search_sorted(op: Op, x: Tensor, keys: Tensor, sorter: Tensor = None) -> Te
 
 @expands(Nonzero)
 def _nonzero(_: Op, x: Tensor) -> list[Tensor]:
-    rest = repeat_positions(pt.neq(x, 0).ravel())
+    rest = repeat_positions((x if x.dtype == "bool" else pt.neq(x, 0)).ravel())
     later: list[Tensor] = []
     for axis in range(x.ndim - 1, 0, -1):
         later.insert(0, rest % x.shape[axis])
@@ -75,7 +75,7 @@ def _repeat(op: Op, x: Tensor, repeats: Tensor) -> Tensor:
 @expands(Unique)
 def _unique(op: Op, x: Tensor) -> list[Tensor]:
     items = x.ravel() if op.axis is None else pt.moveaxis(x, op.axis, 0)
-    rows = widen(items).reshape([items.shape[0], _size(list(items.shape)[1:])])
+    rows = items.reshape([items.shape[0], _size(list(items.shape)[1:])])
     order = call("argsort_rows", rows)
     before, after = rows[order][:-1], rows[order][1:]
     differs = pt.neq(before, after)

@@ -1,0 +1,61 @@
+"""Values that are wider than their variables declare.
+
+PyTensor declares that `cumsum` and `cumprod` keep a narrow integer dtype, but runs NumPy's, which
+count in 64 bits. Its Ops then work on whatever they are given, and so do their lowerings here.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pytensor.compile.builders import OpFromGraph
+from pytensor.graph.basic import Apply, Variable
+from pytensor.scan.op import Scan
+from pytensor.tensor.elemwise import Elemwise
+
+from tgraph._native import Value
+from tgraph._types import is_array
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
+
+
+def _is_integer(variable: Variable) -> bool:
+    return is_array(variable) and np.dtype(variable.type.dtype).kind in "biu"
+
+
+def actual_type(variable: Variable, value: Value) -> Any:
+    is_wider = _is_integer(variable) and value.dtype != variable.type.dtype
+    return variable.type.clone(dtype=value.dtype) if is_wider else variable.type
+
+
+def _stand_in(importer: Importer, type_: Any, value: Value) -> Variable:
+    variable: Variable = type_()
+    importer.walker.bind(variable, value)
+    return variable
+
+
+def import_with_counts(importer: Importer, node: Apply) -> list[Value] | None:
+    """The outputs of a node that reads such a value. None for any other node."""
+    values = [importer.value(variable) for variable in node.inputs]
+    types = list(map(actual_type, node.inputs, values))
+    wider = [k for k, variable in enumerate(node.inputs) if types[k] is not variable.type]
+    if not wider or isinstance(node.op, OpFromGraph | Scan):
+        return None
+    inputs = list(node.inputs)
+    for k in wider:
+        inputs[k] = _stand_in(importer, types[k], values[k])
+    try:
+        outputs = node.op.make_node(*inputs).outputs
+    except (TypeError, ValueError, AssertionError):  # The Op takes only what was declared.
+        for k in wider:
+            declared = node.inputs[k]
+            inputs[k] = _stand_in(importer, declared.type, importer.declared_value(declared))
+        outputs = node.clone_with_new_inputs(inputs).outputs
+
+    def convert(value: Value, output: Variable) -> Value:
+        stays = not is_array(output) or (_is_integer(output) and type(node.op) is not Elemwise)
+        return value if stays else importer.graph.cast(value, importer.element(output.type.dtype))
+
+    return list(map(convert, map(importer.value, outputs), node.outputs))
