@@ -14,6 +14,7 @@ add_tgraph_library(TGraphDialect
   OutlinedOps.cpp
   ScanOp.cpp
   ShapeContext.cpp
+  SoftmaxOps.cpp
   StaticShapes.cpp
   Subscript.cpp
   TensorOps.cpp

@@ -78,8 +78,15 @@ void inferElementShapes(Operation *op, ShapeContext &shapes) {
   shapes.results = {unifyOperands(op->getOperands(), shapes)};
 }
 
+/// As a constant, the zeros of `select(c, 1, 0)` would no longer be known for a mask's.
+static bool isTensorMask(Operation *op) {
+  auto isZero = [](Value arm) { return matchScalar(arm) == 0; };
+  return isa<SelectOp>(op) && getRank(op->getOperand(0)) > 0 &&
+         llvm::any_of(op->getOperands().drop_front(), isZero);
+}
+
 static Attribute foldConstants(Operation *op, ArrayRef<Attribute> constants) {
-  if (llvm::is_contained(constants, Attribute()))
+  if (llvm::is_contained(constants, Attribute()) || isTensorMask(op))
     return {};
   Type type = op->getResultTypes()[0];
   std::optional<int64_t> size = getStaticSize(getShape(type));
@@ -108,7 +115,7 @@ static Attribute foldConstants(Operation *op, ArrayRef<Attribute> constants) {
 static Value findUnchangedOperand(Operation *op) {
   Value first = op->getOperand(0);
   Value last = op->getOperands().back();
-  if (isa<AddOp, MulOp, CastOp>(op) && op->getNumOperands() == 1)
+  if (isa<AddOp, MulOp, LogAddExpOp, CastOp>(op) && op->getNumOperands() == 1)
     return first;
   if (isa<MaximumOp, MinimumOp, AndOp, OrOp>(op) && first == last)
     return first;
@@ -123,11 +130,30 @@ static Value findUnchangedOperand(Operation *op) {
   return {};
 }
 
+bool isOrderFree(Operation *op) {
+  if (isa<AddOp, MulOp, LogAddExpOp>(op))
+    return op->getNumOperands() == 2 || !isFloat(op->getResult(0));
+  return op->hasTrait<OpTrait::IsCommutative>();
+}
+
+/// Returns whether any operand moved.
+static bool moveConstantsLast(Operation *op) {
+  auto isComputed = [](Value operand) { return !operand.getDefiningOp<ConstantOp>(); };
+  if (llvm::is_sorted(llvm::map_range(op->getOperands(), isComputed), std::greater()))
+    return false;
+  SmallVector<Value> operands = llvm::filter_to_vector(op->getOperands(), isComputed);
+  llvm::copy_if(op->getOperands(), std::back_inserter(operands), std::not_fn(isComputed));
+  op->setOperands(operands);
+  return true;
+}
+
 OpFoldResult foldElementOp(Operation *op, ArrayRef<Attribute> constants) {
   if (Attribute folded = foldConstants(op, constants))
     return folded;
   Value unchanged = findUnchangedOperand(op);
-  return unchanged && unchanged.getType() == op->getResultTypes()[0] ? unchanged : Value();
+  if (unchanged && unchanged.getType() == op->getResultTypes()[0])
+    return unchanged;
+  return isOrderFree(op) && moveConstantsLast(op) ? op->getResult(0) : Value();
 }
 
 } // namespace tgraph

@@ -105,6 +105,23 @@ static Lanes log1mexp(Lanes x) {
                 call("log", -call("expm1", x)));
 }
 
+static Lanes logAddExp(Lanes a, Lanes b) {
+  // Equal infinities have no difference.
+  Lanes gap = select(apply(Eq, a, b), like(a, 0), a - b);
+  return apply(Max, a, b) + call("log1p", call("exp", -abs(gap)));
+}
+
+static Lanes logNdtr(Lanes z) {
+  Lanes x = abs(z) * like(z, 1 / std::numbers::sqrt2);
+  Lanes half = like(z, 0.5);
+  return select(below(z, 0), call("log", half * call("erfcx", x)) - half * z * z,
+                call("log1p", -half * call("erfc", x)));
+}
+
+static Lanes clip(Args x) {
+  return select(apply(Lt, x[0], x[1]), x[1], select(apply(Lt, x[2], x[0]), x[2], x[0]));
+}
+
 static Lanes roundAway(Lanes x) {
   Lanes whole = apply(Trunc, x);
   return select(below(abs(x - whole), 0.5), whole, whole + apply(CopySign, like(x, 1), x));
@@ -149,6 +166,7 @@ Lanes applyElementOp(OperationName name, ArrayRef<Lanes> operands, Type type) {
       {"xor", primitive<Xor>},
       {"not", [](Args x) { return apply(Xor, x[0], like(x[0], -1)); }},
       {"select", primitive<Select>},
+      {"clip", clip},
       {"floor", primitive<Floor>},
       {"ceil", primitive<Ceil>},
       {"trunc", primitive<Trunc>},
@@ -159,6 +177,8 @@ Lanes applyElementOp(OperationName name, ArrayRef<Lanes> operands, Type type) {
       {"sigmoid", unary<sigmoid>},
       {"softplus", unary<softplus>},
       {"log1mexp", unary<log1mexp>},
+      {"logaddexp", leftToRight<logAddExp>},
+      {"log_ndtr", unary<logNdtr>},
   };
   StringRef mnemonic =
       name.getStringRef().drop_front(TGraphDialect::getDialectNamespace().size() + 1);

@@ -87,10 +87,6 @@ Value GraphBuilder::applyElementwise(StringRef name, SmallVector<Value> x, Type 
     return make<PolygammaOp>(number(1, x[0]), x[0]);
   if (name == "reciprocal")
     return make<DivOp>(number(1, x[0]), x[0]);
-  if (name == "clip")
-    return cast(make<SelectOp>(make<LtOp>(x[0], x[1]), x[1],
-                               make<SelectOp>(make<LtOp>(x[2], x[0]), x[2], x[0])),
-                type);
   if (name == "pow" && isSigned(working)) {
     Value isNatural = make<LeOp>(number(0, x[1]), x[1]);
     Value allNatural =

@@ -45,6 +45,7 @@ PhaseRegistry &PhaseRegistry::global() {
         {"canonicalize", 30, always, onFunctions(createCanonicalizePass)},
         // Before any work leaves a loop, which could part a log from its exp.
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
+        {"expand", 44, always, onFunctions(createExpandPass)},
         {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
         // Before the scan phase, which can then take a factorisation out of a loop.
         {"structure", 47, forSpeed, onFunctions(createStructurePass)},

@@ -23,6 +23,18 @@ struct RewriteCounter : PassInstrumentation {
 
   std::map<std::string, size_t> *counts;
 };
+
+/// An embedder's pass may call `simplify` and not look at how it went.
+struct ValidityWatcher : PassInstrumentation {
+  explicit ValidityWatcher(bool &isValid) : isValid(&isValid) {}
+
+  void runAfterPass(Pass *pass, Operation *) override {
+    if (auto *own = dynamic_cast<RewriteCounts *>(pass); own && own->madeInvalidIR)
+      *isValid = false;
+  }
+
+  bool *isValid;
+};
 } // namespace
 
 void tgraph::countRewrites(PassManager &manager, std::map<std::string, size_t> &counts) {
@@ -56,10 +68,12 @@ LogicalResult tgraph::runPipeline(ModuleOp module, const PipelineOptions &option
     auto start = std::chrono::steady_clock::now();
     PhaseReport report{phase.name};
     PassManager manager(module.getContext());
-    manager.enableVerifier(options.verifyEach);
+    manager.enableVerifier(options.verifyEach || std::getenv("TGRAPH_VERIFY"));
     countRewrites(manager, report.rewrites);
     phase.populate(manager, options);
-    if (failed(manager.run(module)))
+    bool isValid = true;
+    manager.addInstrumentation(std::make_unique<ValidityWatcher>(isValid));
+    if (failed(manager.run(module)) || !isValid)
       return failure();
     if (!afterPhase)
       continue;

@@ -7,15 +7,18 @@ add_tgraph_library(TGraphTransforms
   Branches/Sink.cpp
   Canonicalize/Arithmetic.cpp
   Canonicalize/Canonicalize.cpp
+  Canonicalize/Conditions.cpp
   Canonicalize/ConstantFolding.cpp
   Canonicalize/Layout.cpp
   Canonicalize/Logic.cpp
   Canonicalize/Masks.cpp
   Canonicalize/Reads.cpp
+  Canonicalize/Singularities.cpp
   Canonicalize/Vectors.cpp
   Canonicalize/Writes.cpp
   Convolution/Convolution.cpp
   Draw/Draw.cpp
+  Expand/Expand.cpp
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
   Guards/HoistGuards.cpp
@@ -47,10 +50,14 @@ add_tgraph_library(TGraphTransforms
   Specialize/Divisions.cpp
   Specialize/Powers.cpp
   Specialize/Specialize.cpp
+  Stabilize/Distribute.cpp
+  Stabilize/Exponents.cpp
   Stabilize/Factors.cpp
   Stabilize/Identities.cpp
   Stabilize/Logarithms.cpp
-  Stabilize/ShiftExponents.cpp
+  Stabilize/LongChains.cpp
+  Stabilize/Shares.cpp
+  Stabilize/Softmax.cpp
   Stabilize/Stabilize.cpp
   Structure/Analysis.cpp
   Structure/Roots.cpp
@@ -61,8 +68,12 @@ add_tgraph_library(TGraphTransforms
   Support/Remarks.cpp
   Support/Rules.cpp
   Support/Schedule.cpp
+  Support/Shifts.cpp
   Support/Simplify.cpp
+  Support/TypePins.cpp
   Support/ValueTable.cpp
+  Support/Views.cpp
+  Support/Watchdog.cpp
   Tile/Kernels.cpp
   Tile/Tile.cpp
   Uncanonicalize/Uncanonicalize.cpp

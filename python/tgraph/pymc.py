@@ -17,9 +17,12 @@ import pytensor.tensor as pt
 from nutpie.compile_pymc import CompiledPyMCModel, _prepare_dims_and_coords
 from pymc.initial_point import make_initial_point_fn
 from pymc.model.transform.optimization import freeze_dims_and_data
+from pymc.pytensorf import rewrite_pregrad
 from pytensor.compile.executor import Function
 from pytensor.compile.mode import Mode, get_mode
 from pytensor.graph.basic import Variable
+from pytensor.graph.traversal import ancestors
+from pytensor.tensor.random.type import RandomType
 
 from tgraph import _native
 
@@ -74,6 +77,16 @@ def _compile(
         return pm.compile(inputs, outputs, mode=mode, on_unused_input="ignore", **options)
 
 
+def _refuse_draws(variables: Mapping[str, Variable]) -> None:
+    """All chains share one native function, which has no generator to advance."""
+    for name, variable in variables.items():
+        if any(isinstance(v.type, RandomType) for v in ancestors([variable])):
+            raise ValueError(
+                f"{name} makes random draws of its own, which would be the same at every step; "
+                "draw it afterwards, with pm.sample_posterior_predictive"
+            )
+
+
 def _slices(shapes: Iterable[_Shape]) -> list[slice]:
     ends = itertools.accumulate(map(math.prod, shapes), initial=0)
     return list(itertools.starmap(slice, itertools.pairwise(ends)))
@@ -118,7 +131,9 @@ def compile_model(
         v: v.type.filter_variable(point[part].reshape(shape).astype(v.dtype))
         for v, part, shape in zip(free, _slices(shapes), shapes, strict=True)
     }
-    logp = model.logp()
+    # The gradient of an unstable formula is NaN in ways that no later rewrite can undo.
+    with pytensor.config.change_flags(cxx=""):
+        logp = rewrite_pregrad(model.logp())
     gradient = _flatten(pt.grad(logp, free, disconnected_inputs="ignore"))
     wanted = None if var_names is None else set(var_names)
     derived = [
@@ -126,6 +141,7 @@ def compile_model(
         for v in model.unobserved_value_vars
         if v not in givens and (wanted is None or v.name in wanted)
     ]
+    _refuse_draws({"The log density": logp} | {v.name: v for v in derived})
     if derived:
         extents = [pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived]
         measure = _compile(model, [point], extents, mode, givens=givens)

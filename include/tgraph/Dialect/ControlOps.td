@@ -3,7 +3,7 @@
 
 include "tgraph/Dialect/TGraphBase.td"
 
-def TGraph_ScanOp : TGraph_ShapedOpBase<"scan", [AttrSizedOperandSegments, SingleBlock]> {
+def TGraph_ScanOp : TGraph_RegionOp<"scan", [AttrSizedOperandSegments]> {
   let summary = "A loop over sequences, with carried state and stacked outputs";
   let description = [{
     Runs the body up to `steps` times. The body sees the step index, one row of each sequence, the
@@ -61,7 +61,7 @@ def TGraph_NextOp : TGraph_ShapedOpBase<"next", [AttrSizedOperandSegments, Termi
   }];
 }
 
-def TGraph_IfElseOp : TGraph_ShapedOpBase<"ifelse", [SingleBlock, NoRegionArguments]> {
+def TGraph_IfElseOp : TGraph_RegionOp<"ifelse", [NoRegionArguments]> {
   let summary = "Runs one of two regions";
   let description = [{
     ```mlir

@@ -42,8 +42,9 @@ class TGraph_BinaryOp<string mnemonic, string text, string domain, list<Trait> t
   let arguments = (ins TGraph_Array:$lhs, TGraph_Array:$rhs);
 }
 
-class TGraph_VariadicOp<string mnemonic, string text>
-    : TGraph_ElementOpBase<mnemonic, text, "Any", [Commutative]> {
+// Not Commutative, which would let any pass reorder three floats and so change their rounding.
+class TGraph_VariadicOp<string mnemonic, string text, string domain = "Any">
+    : TGraph_ElementOpBase<mnemonic, text, domain> {
   let arguments = (ins Variadic<TGraph_Array>:$inputs);
 }
 
@@ -87,6 +88,10 @@ def TGraph_SelectOp : TGraph_ElementOpBase<"select", "Choice between two compute
   let arguments = (ins TGraph_Array:$condition, TGraph_Array:$onTrue, TGraph_Array:$onFalse);
 }
 
+def TGraph_ClipOp : TGraph_ElementOpBase<"clip", "`low` if the input is below it, `high` if above that, or else the input", "Any"> {
+  let arguments = (ins TGraph_Array:$input, TGraph_Array:$low, TGraph_Array:$high);
+}
+
 def TGraph_CastOp : TGraph_UnaryOp<"cast", "Conversion to another element type", "Any"> {
   let description = [{
     Floats round towards zero on the way to an integer, and anything but zero is true. As in NumPy,
@@ -112,6 +117,7 @@ def TGraph_Log1pOp : TGraph_FloatOp<"log1p", "log(1 + x), accurate for x near ze
 def TGraph_SigmoidOp : TGraph_FloatOp<"sigmoid", "1 / (1 + exp(-x))">;
 def TGraph_SoftplusOp : TGraph_FloatOp<"softplus", "log(1 + exp(x)), without overflow">;
 def TGraph_Log1mexpOp : TGraph_FloatOp<"log1mexp", "log(1 - exp(x)), accurate for all negative x">;
+def TGraph_LogAddExpOp : TGraph_VariadicOp<"logaddexp", "log(exp(a) + exp(b) + ...), without overflow", "Float">;
 
 def TGraph_SinOp : TGraph_FloatOp<"sin", "Sine">;
 def TGraph_CosOp : TGraph_FloatOp<"cos", "Cosine">;
@@ -132,6 +138,7 @@ def TGraph_ErfcOp : TGraph_FloatOp<"erfc", "1 - erf(x), accurate for large x">;
 def TGraph_ErfcxOp : TGraph_FloatOp<"erfcx", "exp(x * x) * erfc(x), without underflow">;
 def TGraph_ErfinvOp : TGraph_FloatOp<"erfinv", "Inverse of erf">;
 def TGraph_ErfcinvOp : TGraph_FloatOp<"erfcinv", "Inverse of erfc">;
+def TGraph_LogNdtrOp : TGraph_FloatOp<"log_ndtr", "Logarithm of the normal distribution function, accurate in both tails">;
 def TGraph_NdtriExpOp : TGraph_FloatOp<"ndtri_exp", "The normal quantile of exp(x)">;
 def TGraph_OwensTOp : TGraph_FloatPairOp<"owens_t", "Owen's T function">;
 

@@ -145,9 +145,13 @@ def TGraph_ElementOp : OpInterface<"ElementOp"> {
 class TGraph_Op<string mnemonic, list<Trait> traits = []> : Op<TGraph_Dialect, mnemonic, traits>;
 
 // Not Pure: most ops can raise, so they must not be speculated.
-class TGraph_ShapedOpBase<string mnemonic, list<Trait> traits = []>
-    : TGraph_Op<mnemonic, traits # [NoMemoryEffect, DeclareOpInterfaceMethods<TGraph_ShapedOp>]> {
+class TGraph_ShapedOpBase<string mnemonic, list<Trait> traits = [], Trait effects = NoMemoryEffect>
+    : TGraph_Op<mnemonic, traits # [effects, DeclareOpInterfaceMethods<TGraph_ShapedOp>]> {
   let hasVerifier = 1;
 }
+
+// An op whose regions may hold ops of any dialect, and so has their effects.
+class TGraph_RegionOp<string mnemonic, list<Trait> traits = []>
+    : TGraph_ShapedOpBase<mnemonic, traits # [SingleBlock], RecursiveMemoryEffects>;
 
 #endif // TGRAPH_BASE_TD

@@ -31,4 +31,9 @@ class Predicate : public OpTrait::TraitBase<ConcreteOp, Predicate> {};
 #define GET_OP_CLASSES
 #include "tgraph/Dialect/TGraphOps.h.inc"
 
+namespace tgraph {
+/// Whether `op` gives the same bits with its operands in any order. A sum of three floats does not.
+bool isOrderFree(Operation *op);
+} // namespace tgraph
+
 #endif // TGRAPH_DIALECT_TGRAPHOPS_H

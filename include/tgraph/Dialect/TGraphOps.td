@@ -8,6 +8,7 @@ include "tgraph/Dialect/ListOps.td"
 include "tgraph/Dialect/LoweredOps.td"
 include "tgraph/Dialect/MatrixOps.td"
 include "tgraph/Dialect/OutlinedOps.td"
+include "tgraph/Dialect/SoftmaxOps.td"
 include "tgraph/Dialect/TensorOps.td"
 
 #endif // TGRAPH_OPS_TD

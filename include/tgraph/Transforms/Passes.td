@@ -34,8 +34,8 @@ def CanonicalizePass : TGraph_Phase<"canonicalize"> {
   let description = [{
     Folds constants of up to 4096 elements, cancels terms and factors, computes on small operands
     before broadcasting them, merges slices where the bounds get no bigger, and forwards writes to
-    reads. A product or quotient moves into a select with a zero arm, which keeps NaN out of
-    gradients.
+    reads. A select with a zero arm is a mask, and moves past the products that use it, which keeps
+    NaN out of gradients.
 
     ```mlir
     %p = tgraph.mul %x, %y : f64
@@ -47,14 +47,23 @@ def CanonicalizePass : TGraph_Phase<"canonicalize"> {
 def StabilizePass : TGraph_Phase<"stabilize"> {
   let summary = "Replaces formulas that overflow or cancel";
   let description = [{
-    Matches on sums and products as wholes, so any spelling and operand order works, in values and
-    in their naive gradients.
+    Matches on sums and products as wholes, so any spelling, operand order, view or number of terms
+    works, in values and in their naive gradients. Sums of exponentials become `tgraph.logaddexp`,
+    `tgraph.logsumexp`, `tgraph.softmax` and `tgraph.log_softmax`.
 
     ```mlir
     %e = tgraph.exp %x : f64
     %s = tgraph.add %one, %e : f64
     %y = tgraph.log %s : f64       // becomes tgraph.softplus %x
     ```
+  }];
+}
+
+def ExpandPass : TGraph_Phase<"expand"> {
+  let summary = "Writes out logsumexp, softmax and their kin";
+  let description = [{
+    The largest exponent comes off all the others first. A sum, its logarithm and its shares then
+    have one maximum and one set of exponentials between them.
   }];
 }
 
@@ -87,9 +96,8 @@ def ScanPass : TGraph_Phase<"scan"> {
 def HoistGuardsPass : TGraph_Phase<"hoist-guards"> {
   let summary = "Applies a scalar condition after the sums that it guards";
   let description = [{
-    A log density is `select(all(valid), terms, -inf)`, and its gradient is masked in the same way.
-    With the select moved past sums, scatters and products, one loop gives both the condition and
-    the terms.
+    A log density is `select(all(valid), terms, -inf)`. With the select moved past the sum, one loop
+    gives both the condition and the terms. `canonicalize` does the same for its gradient's mask.
   }];
 }
 
@@ -176,7 +184,10 @@ def TilePass : TGraph_Phase<"tile"> {
 
 def LegalityPass : Pass<"tgraph-legality", "::mlir::ModuleOp"> {
   let summary = "Reports whatever cannot be lowered";
-  let description = [{ Also drops shape hints, which no later phase reads. }];
+  let description = [{
+    Also verifies the module, drops shape hints, which no later phase reads, and does the work of
+    `expand` if that was left out.
+  }];
 }
 
 def DrawPass : Pass<"tgraph-draw", "::mlir::ModuleOp"> {

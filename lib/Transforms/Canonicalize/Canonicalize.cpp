@@ -6,20 +6,32 @@ namespace tgraph {
 #define GEN_PASS_DEF_CANONICALIZEPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-void addCanonicalRules(Rules &rules) {
+static void addRulesThatKeepMasks(Rules &rules) {
   addUselessRules(rules);
   addLayoutRules(rules);
   addConstantFoldingRules(rules);
   addVectorRules(rules);
   addLogicRules(rules);
-  addMaskRules(rules);
   addArithmeticRules(rules);
   addReadRules(rules);
   addWriteRules(rules);
 }
 
+void addCanonicalRules(Rules &rules) {
+  addRulesThatKeepMasks(rules);
+  rules.add("fold-mask", foldMask);
+}
+
 namespace {
 struct CanonicalizePass
-    : RulePass<impl::CanonicalizePassBase<CanonicalizePass>, addCanonicalRules> {};
+    : RulePass<impl::CanonicalizePassBase<CanonicalizePass>, addCanonicalRules> {
+  void transform() override {
+    applyRules(addRulesThatKeepMasks);
+    if (!contains<SelectOp>(getOperation()))
+      return;
+    count("apply-mask-last", applyMasksLast(getOperation()));
+    applyRules();
+  }
+};
 } // namespace
 } // namespace tgraph

@@ -195,6 +195,26 @@ static Value foldBroadcastOperands(ElementOp op, ArrayBuilder &arrays) {
   return folded.getDefiningOp<ConstantOp>() ? folded : Value();
 }
 
+Value foldMask(SelectOp op, ArrayBuilder &arrays) {
+  if (!isSmall(op) || !isSureToSucceed(op))
+    return {};
+  SmallVector<Numbers, 3> operands;
+  for (Value operand : op->getOperands()) {
+    std::optional<Numbers> numbers = readNumbers(operand);
+    if (!numbers)
+      return {};
+    operands.push_back(std::move(*numbers));
+  }
+  auto getElement = [&](unsigned operand, int64_t position) {
+    return operands[operand][getRank(op->getOperand(operand)) ? position : 0];
+  };
+  auto choose = [&](int64_t position) {
+    return getElement(getElement(0, position).integer ? 1 : 2, position);
+  };
+  int64_t size = ShapedType::getNumElements(getShape(op.getType()));
+  return materialize(op, arrays, llvm::map_to_vector(llvm::seq(size), choose));
+}
+
 void addConstantFoldingRules(Rules &rules) {
   rules.addForEach<DimShuffleOp, ReshapeOp, SubtensorOp, GatherOp>("fold-read", foldRead);
   rules.add("fold-write", foldWrite<IncSubtensorOp>);

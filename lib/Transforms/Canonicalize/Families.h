@@ -1,6 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_CANONICALIZE_FAMILIES_H
 #define TGRAPH_LIB_TRANSFORMS_CANONICALIZE_FAMILIES_H
 
+#include "../Support/Views.h"
 #include "tgraph/Transforms/Rules.h"
 
 namespace tgraph {
@@ -8,15 +9,9 @@ namespace tgraph {
 void addConstantFoldingRules(Rules &rules);
 void addLayoutRules(Rules &rules);
 void addLogicRules(Rules &rules);
-void addMaskRules(Rules &rules);
 void addArithmeticRules(Rules &rules);
 void addReadRules(Rules &rules);
 void addWriteRules(Rules &rules);
-
-/// `op` on other operands.
-inline Value rebuild(ArrayBuilder &arrays, Operation *op, ValueRange operands) {
-  return arrays.element(op->getName().getStringRef(), operands, getElementType(op->getResult(0)));
-}
 
 /// `op` with `transform` applied to each tensor operand.
 inline Value liftThrough(ArrayBuilder &arrays, Operation *op,
@@ -30,18 +25,11 @@ inline Value liftThrough(ArrayBuilder &arrays, Operation *op,
 Value getSplat(Value value);
 inline bool isZeros(Value value) { return getSplat(value) && matchScalar(getSplat(value)) == 0; }
 
-/// A select with a zero arm.
-struct Mask {
-  bool operator==(const Mask &) const = default;
-  Value apply(ArrayBuilder &arrays, Value value) const;
+/// Moves each mask past the products that use it. Returns how many products that were.
+size_t applyMasksLast(Operation *root);
 
-  Value condition;
-  /// Which of the select's operands is not zero.
-  unsigned liveArm;
-};
-
-/// Takes masks off `value`, outermost first, up to a limit.
-SmallVector<Mask> peelMasks(Value &value, size_t limit);
+/// A constant for a mask whose operands are all constants, which does not fold by itself.
+Value foldMask(SelectOp op, ArrayBuilder &arrays);
 
 } // namespace tgraph
 

@@ -78,9 +78,11 @@ static Value reduceOfSplat(ReduceOp op, ArrayBuilder &arrays) {
     Value zero = arrays.index(0);
     if (!isKnownNonNegative(extent))
       return {};
-    Value combined = isIdempotent ? result : arrays.make<MulOp>(result, arrays.cast(extent, type));
-    result = arrays.make<SelectOp>(arrays.make<LtOp>(zero, extent), combined,
-                                   arrays.constant(type, getIdentity(combiner, type)));
+    // An empty sum is 0 whatever the fill, but a select of 0 would be taken for a mask.
+    Value ifEmpty = arrays.constant(type, getIdentity(isIdempotent ? combiner : Combiner::Mul, type));
+    result = arrays.make<SelectOp>(arrays.make<LtOp>(zero, extent), result, ifEmpty);
+    if (!isIdempotent)
+      result = arrays.make<MulOp>(result, arrays.cast(extent, type));
   }
   return arrays.alloc(result, kept);
 }
@@ -211,6 +213,33 @@ static Value reduceOfShuffle(ReduceOp op, ArrayBuilder &arrays) {
   return arrays.dimshuffle(arrays.reduce(op.getCombiner(), shuffle.getInput(), axes), order);
 }
 
+/// any(broadcast(x)) -> any(x), and likewise for all, unless a stretched axis is empty.
+static Value reduceOfBroadcast(ReduceOp op, ArrayBuilder &arrays) {
+  auto broadcast = op.getInput().getDefiningOp<BroadcastOp>();
+  Type type = getElementType(op.getType());
+  if (!broadcast || !isBool(type) || op.getCombiner() == Combiner::Xor)
+    return {};
+  SmallVector<int64_t> axes;
+  SmallVector<Value> extents;
+  Value hasElements = arrays.truth(true);
+  for (auto [axis, extent] : llvm::zip(broadcast.getAxes(), broadcast.getExtents())) {
+    if (llvm::is_contained(op.getAxes(), axis) && getShape(broadcast.getInput())[axis] == 1 &&
+        isKnownNonNegative(extent)) {
+      hasElements = arrays.make<AndOp>(hasElements, arrays.make<LtOp>(arrays.index(0), extent));
+    } else {
+      axes.push_back(axis);
+      extents.push_back(extent);
+    }
+  }
+  if (axes.size() == broadcast.getAxes().size())
+    return {};
+  Value result = arrays.reduce(op.getCombiner(),
+                               arrays.broadcast(broadcast.getInput(), axes, extents), op.getAxes());
+  return getIdentity(op.getCombiner(), type).integer
+             ? arrays.make<OrOp>(result, arrays.make<NotOp>(hasElements))
+             : arrays.make<AndOp>(result, hasElements);
+}
+
 static Value reduceOfReduce(ReduceOp op, ArrayBuilder &arrays) {
   auto inner = op.getInput().getDefiningOp<ReduceOp>();
   if (!inner || !inner->hasOneUse() || inner.getCombiner() != op.getCombiner())
@@ -274,6 +303,7 @@ void addLayoutRules(Rules &rules) {
   rules.add("sink-expansion", sinkExpansion);
   rules.add("sink-broadcast", sinkBroadcast);
   rules.add("reduce-of-shuffle", reduceOfShuffle);
+  rules.add("reduce-of-broadcast", reduceOfBroadcast);
   rules.add("reduce-of-reduce", reduceOfReduce);
   rules.add("reshape-of-reshape", reshapeOfReshape);
   rules.add("lift-specify-shape", liftSpecifyShape);

@@ -1,7 +1,6 @@
 // A guard is a select with a scalar condition, one arm that is computed and one that is a number.
 // Every rule here moves a guard later, so they cannot undo each other.
 
-#include "../Canonicalize/Families.h"
 #include "../Support/RulePass.h"
 
 namespace tgraph {
@@ -34,23 +33,6 @@ struct Guard {
 };
 } // namespace
 
-/// The guard to zero that `value` is a view of, with the same view of its live arm.
-static std::optional<Guard> findThroughViews(ArrayBuilder &arrays, Value value, int depth = 3) {
-  Operation *view = value.getDefiningOp();
-  if (!isa_and_present<DimShuffleOp, BroadcastOp>(view) || depth == 0) {
-    std::optional<Guard> guard = Guard::of(value);
-    return guard && guard->otherwise == 0 && getRank(guard->live) > 0 ? guard : std::nullopt;
-  }
-  std::optional<Guard> guard = findThroughViews(arrays, view->getOperand(0), depth - 1);
-  if (!guard)
-    return std::nullopt;
-  auto broadcast = dyn_cast<BroadcastOp>(view);
-  guard->live = broadcast
-                    ? arrays.broadcast(guard->live, broadcast.getAxes(), broadcast.getExtents())
-                    : arrays.dimshuffle(guard->live, cast<DimShuffleOp>(view).getOrder());
-  return guard;
-}
-
 /// select(c, k, select(g, x, k)) -> select(g, select(c, k, x), k), for a tensor c.
 static Value guardOutOfSelect(SelectOp op, ArrayBuilder &arrays) {
   if (getRank(op.getCondition()) == 0)
@@ -81,38 +63,14 @@ static Value guardOutOfSum(ReduceOp op, ArrayBuilder &arrays) {
   return guarded;
 }
 
-static Value guardOutOfProduct(Operation *op, ArrayBuilder &arrays) {
-  SmallVector<Value> factors = op->getOperands();
-  for (Value &factor : factors) {
-    if (std::optional<Guard> guard = findThroughViews(arrays, factor)) {
-      factor = guard->live;
-      return guard->around(arrays, isa<DotOp>(op) ? arrays.dot(factors[0], factors[1])
-                                                  : rebuild(arrays, op, factors));
-    }
-  }
-  return {};
-}
-
-/// zeros[i].inc(select(g, x, 0)) -> select(g, zeros[i].inc(x), 0).
-static Value guardOutOfScatter(ScatterOp op, ArrayBuilder &arrays) {
-  std::optional<Guard> guard =
-      isZeros(op.getInput()) ? findThroughViews(arrays, op.getValue()) : std::nullopt;
-  return guard ? guard->around(arrays, arrays.scatter(op.getUpdate(), op.getInput(),
-                                                      op.getIndices(), guard->live))
-               : Value();
-}
-
 static void addGuardRules(Rules &rules) {
-  addMaskRules(rules);
   rules.add("guard-out-of-select", guardOutOfSelect);
   rules.add("guard-out-of-sum", guardOutOfSum);
-  rules.addForEach<MulOp, DotOp>("guard-out-of-product", guardOutOfProduct);
-  rules.add("guard-out-of-scatter", guardOutOfScatter);
 }
 
 namespace {
 struct HoistGuardsPass : RulePass<impl::HoistGuardsPassBase<HoistGuardsPass>, addGuardRules> {
-  void runOnOperation() override {
+  void transform() override {
     auto stopAtGuard = [](SelectOp op) {
       return WalkResult(failure(getRank(op.getType()) > 0 && Guard::of(op)));
     };

@@ -2,6 +2,7 @@
 #include "../Support/RulePass.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Verifier.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_LEGALITYPASS
@@ -59,6 +60,14 @@ LogicalResult checkLegality(ModuleOp module) {
   return success();
 }
 
+/// The driver has verified what its rules made, but not the order of ops, nor other passes' work.
+static LogicalResult checkValidity(ModuleOp module) {
+  if (succeeded(verify(module)))
+    return success();
+  return emitError(module.getLoc(), "internal error: a pass left invalid IR; verifying after each "
+                                    "pass shows which");
+}
+
 static Value dropShapeHint(ShapeHintOp op, ArrayBuilder &arrays) {
   return arrays.shapeCast(op.getInput(), op.getType());
 }
@@ -66,18 +75,21 @@ static Value dropShapeHint(ShapeHintOp op, ArrayBuilder &arrays) {
 namespace {
 struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
   void runOnOperation() override {
-    if (failed(checkLegality(getOperation()))) {
+    if (failed(checkLegality(getOperation())) || failed(checkValidity(getOperation()))) {
       signalPassFailure();
       return;
     }
     Rules rules(&getContext());
     rules.add("drop-shape-hint", dropShapeHint);
+    addExpansionRules(rules);
     FrozenRewritePatternSet patterns = rules.freeze();
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       placeLazyOps(function);
-      if (contains<ShapeHintOp>(function))
+      if (contains<ShapeHintOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(function))
         simplify(function, patterns, *this);
     }
+    if (madeInvalidIR)
+      signalPassFailure();
   }
 };
 } // namespace

@@ -36,7 +36,7 @@ static double estimateSaving(Operation *op) {
 
 namespace {
 struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNoRules> {
-  void runOnOperation() override {
+  void transform() override {
     placeLazyOps(getOperation());
     if (getOperation().isExternal())
       return;

@@ -200,7 +200,7 @@ namespace {
 struct RerollPass : RulePass<impl::RerollPassBase<RerollPass>, addNoRules> {
   using RulePass::RulePass;
 
-  void runOnOperation() override {
+  void transform() override {
     placeLazyOps(getOperation());
     bool changed = false;
     bool hasLongStacks = false;

@@ -58,9 +58,10 @@ static void addScalarizeRules(Rules &rules) {
 
 namespace {
 struct ScalarizePass : RulePass<impl::ScalarizePassBase<ScalarizePass>, addScalarizeRules> {
-  void runOnOperation() override {
-    // A call would no longer match the signature.
-    if (!getOperation().isPrivate() && !contains<func::CallOp>(getOperation()))
+  void transform() override {
+    // A call would no longer match the signature, and other dialects tell the two types apart.
+    auto stopAtForeign = [](Operation *op) { return WalkResult(failure(TypePins::isForeign(op))); };
+    if (!getOperation().isPrivate() && !getOperation().walk(stopAtForeign).wasInterrupted())
       retypeRankZero(getOperation());
     applyRules();
   }

@@ -89,12 +89,12 @@ void ValueGraph::addBlock(Block &block, unsigned depth) {
       for (Value result : op.getResults())
         define(result, Role::Unique, {});
     } else {
-      bool isOrderFree = op.hasTrait<OpTrait::IsCommutative>() && op.getNumOperands() == 2;
+      bool commutes = isOrderFree(&op) && op.getNumOperands() == 2;
       for (OpResult result : op.getResults())
         define(getNode(result),
                {static_cast<unsigned>(Role::Result), op.getName().getAsOpaquePointer(),
                 op.getPropertiesAsAttribute(), result.getType(), result.getResultNumber(), 0},
-               op.getOperands(), isOrderFree);
+               op.getOperands(), commutes);
     }
   }
 }

@@ -8,12 +8,16 @@ namespace tgraph {
 #include "tgraph/Transforms/Passes.h.inc"
 
 namespace {
-struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules, ScanOp> {
-  void runOnOperation() override {
+struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
+  void transform() override {
     placeLazyOps(getOperation());
-    if (!hasSubject())
+    if (!contains<ScanOp>(getOperation()))
       return;
     applyRules();
+    // The steps drop, merge and move work, which an effect would make visible.
+    auto stopAtEffect = [](ScanOp scan) { return WalkResult(success(isMemoryEffectFree(scan))); };
+    if (getOperation().walk(stopAtEffect).wasInterrupted())
+      return;
     shrink();
     bool changed = onEachLoop("push-out-sequence-work", pushOutSequenceWork);
     changed |= onEachLoop("push-out-accumulated-dot", pushOutAccumulatedDots);
@@ -54,13 +58,14 @@ struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules, Scan
   }
 
   bool onFunction(StringRef name, size_t (*step)(Operation *)) {
-    return count(name, step(getOperation()));
+    return !madeInvalidIR && count(name, step(getOperation()));
   }
 
   /// Inner loops come first.
   bool onEachLoop(StringRef name, size_t (*step)(ScanOp)) {
     size_t changes = 0;
-    getOperation().walk([&](ScanOp scan) { changes += step(scan); });
+    if (!madeInvalidIR)
+      getOperation().walk([&](ScanOp scan) { changes += step(scan); });
     return count(name, changes);
   }
 };

@@ -63,38 +63,11 @@ static Value exponentialOfLogarithm(Operation *op, ArrayBuilder &arrays) {
   return isa<Log1mexpOp>(log) ? unlessNegative(arrays, u, x) : Value();
 }
 
-/// exp(a) * exp(b) -> exp(a + b), and exp(a) / exp(b) -> exp(a - b), which may be finite where
-/// neither factor is.
-static Value mergeExponentials(Operation *op, ArrayBuilder &arrays) {
-  Value result = op->getResult(0);
-  if (!isFloat(result))
-    return {};
-  Product product = Product::of(result);
-  // A scalar joins only tensors whose exponential is not needed anyway.
-  bool takesScalars = llvm::none_of(
-      llvm::concat<Value>(product.numerators, product.denominators), [](Value factor) {
-        return getOperandOf<ExpOp>(factor) && getRank(factor) > 0 && !factor.hasOneUse();
-      });
-  auto matchExponent = [&](Value factor) {
-    return takesScalars || getRank(factor) > 0 ? getOperandOf<ExpOp>(factor) : Value();
-  };
-  Sum exponent;
-  while (Value x = takeFactor(product.numerators, matchExponent))
-    exponent.terms.push_back({x, 1});
-  while (Value x = takeFactor(product.denominators, matchExponent))
-    exponent.terms.push_back({x, -1});
-  if (llvm::all_equal(llvm::map_range(exponent.terms, std::mem_fn(&Sum::Term::value))))
-    return {};
-  product.numerators.push_back(arrays.make<ExpOp>(exponent.build(arrays, result)));
-  return product.build(arrays, result);
-}
-
 void addPowerRules(Rules &rules) {
   rules.add("constant-power", constantPower);
   rules.add("square-of-root", squareOfRoot);
   rules.addForEach<ExpOp, Expm1Op, SoftplusOp, Log1mexpOp>("exponential-of-logarithm",
                                                            exponentialOfLogarithm);
-  rules.addForEach<MulOp, DivOp>("merge-exponentials", mergeExponentials);
 }
 
 } // namespace tgraph

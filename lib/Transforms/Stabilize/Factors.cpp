@@ -1,191 +1,162 @@
 // Pairs of factors that overflow or underflow together, as naive gradients are full of.
 
-#include "../Canonicalize/Families.h"
 #include "Families.h"
 
 namespace tgraph {
 
-/// Replaces one factor from each list by `combine` of the two, if it gives a value for any pair.
-static bool combinePair(Product &product, SmallVectorImpl<Value> &seconds,
-                        function_ref<Value(Value first, Value second)> combine) {
-  for (Value first : llvm::to_vector(product.numerators)) {
-    if (Value combined =
-            takeFactor(seconds, [&](Value second) { return combine(first, second); })) {
-      *llvm::find(product.numerators, first) = combined;
-      return true;
-    }
-  }
-  return false;
+std::optional<ExponentialPair> ExponentialPair::of(const Viewed &value) {
+  if (!value.is<AddOp, SubOp, NegOp>())
+    return std::nullopt;
+  Sum sum = Sum::of(value);
+  if (sum.constant != 0 || sum.terms.size() != 2)
+    return std::nullopt;
+  ExponentialPair pair{
+      {sum.terms[0].value.getOperandOf<ExpOp>(), sum.terms[1].value.getOperandOf<ExpOp>()},
+      {sum.terms[0].weight, sum.terms[1].weight}};
+  bool matches = pair.exponents[0] && pair.exponents[1] &&
+                 std::abs(pair.weights[0]) == std::abs(pair.weights[1]);
+  return matches ? std::optional(pair) : std::nullopt;
 }
 
-/// Whether these are exp(x) and sigmoid(-x).
-static bool isExpAndFlippedSigmoid(Value first, Value second) {
-  Value x = getOperandOf<ExpOp>(first);
-  Value y = getOperandOf<SigmoidOp>(second);
-  return x && y && areOpposite(x, y);
+Value ExponentialPair::getGap(ArrayBuilder &arrays, unsigned own) const {
+  return tgraph::getGap(arrays, exponents[1 - own].build(arrays), exponents[own].build(arrays));
+}
+
+/// As the gradient of erfc spells it, which holds however long a product x is.
+static bool isSpelledAsNegatedSquare(const Viewed &exponent, const Viewed &x) {
+  if (!exponent.is<MulOp>() || exponent.getOp()->getNumOperands() != 2)
+    return false;
+  return exponent.getOperand(1) == x && areOpposite(exponent.getOperand(0), x);
 }
 
 /// Whether `exponent` is -x * x, but for the rounding of constants.
-static bool isNegatedSquare(Value exponent, Value x) {
+static bool isNegatedSquare(const Viewed &exponent, const Viewed &x) {
   Product square = Product::of(x);
   double coefficient = square.getCoefficient() * square.getCoefficient();
   square.numerators.append(llvm::to_vector(square.numerators));
   square.denominators.append(llvm::to_vector(square.denominators));
   Product actual = Product::of(exponent);
-  double epsilon = getElementType(x).isF32() ? 0x1p-22 : 0x1p-51;
-  return actual.hasSameFactors(square) &&
-         std::abs(actual.getCoefficient() + coefficient) <= epsilon * coefficient;
+  double epsilon = getElementType(x.getSource()).isF32() ? 0x1p-22 : 0x1p-51;
+  return (actual.hasSameFactors(square) &&
+          std::abs(actual.getCoefficient() + coefficient) <= epsilon * coefficient) ||
+         isSpelledAsNegatedSquare(exponent, x);
 }
 
-/// `top / bottom` in a form that stays finite, or null.
-static Value getStableQuotient(ArrayBuilder &arrays, Value top, Value bottom) {
-  Value odds = getOperandOf<SigmoidOp>(top);
-  if (Value against = getOperandOf<SigmoidOp>(bottom);
-      odds && against && areOpposite(odds, against))
-    return arrays.make<ExpOp>(odds);
+/// A positive multiple of a product of exponentials.
+static bool isExponential(const Viewed &value) {
+  Product product = Product::of(value);
+  auto factors = llvm::concat<Viewed>(product.numerators, product.denominators);
+  return product.getCoefficient() > 0 && factors.begin() != factors.end() &&
+         llvm::all_of(factors, std::mem_fn(&Viewed::is<ExpOp>));
+}
 
-  Value x = getOperandOf<ExpOp>(top);
-  if (!x)
+static bool isPositiveExponentialSum(const Viewed &value) {
+  if (isSumAlongAxes(value.getOp()))
+    return isExponential(value.getOperand(0));
+  auto hasOnlyExponentials = [&](Reach reach) {
+    Sum sum = Sum::of(value, reach);
+    return sum.constant >= 0 && llvm::all_of(sum.terms, [&](const Sum::Term &term) {
+             return term.weight > 0 &&
+                    (isExponential(term.value) || (reach == Reach::Near && term.value.is<AddOp>()));
+           });
+  };
+  return value.is<AddOp>() && hasOnlyExponentials(Reach::Near) && hasOnlyExponentials(Reach::Whole);
+}
+
+Value getStableProduct(ArrayBuilder &arrays, const Viewed &first, const Viewed &second) {
+  if (!first.is<ExpOp>() || !second.is<SigmoidOp>() ||
+      !areOpposite(first.getOperand(0), second.getOperand(0)))
     return {};
+  return arrays.make<SigmoidOp>(first.getOperand(0).build(arrays));
+}
+
+static Value divideSigmoid(ArrayBuilder &arrays, const Viewed &x, const Viewed &bottom) {
+  if (bottom.is<SigmoidOp>() && areOpposite(x, bottom.getOperand(0)))
+    return arrays.make<ExpOp>(x.build(arrays));
+  return bottom.getOperandOf<ExpOp>() == x
+             ? arrays.make<SigmoidOp>(arrays.make<NegOp>(x.build(arrays)))
+             : Value();
+}
+
+static Value divideExponential(ArrayBuilder &arrays, const Viewed &x, const Viewed &bottom) {
   auto over = [&](double number, Value value) {
     return arrays.make<DivOp>(arrays.number(number, value), value);
   };
-  if (getOperandOf<Expm1Op>(bottom) == x)
-    return over(-1, arrays.make<Expm1Op>(arrays.make<NegOp>(x)));
-  if (Value y = getOperandOf<ErfcOp>(bottom); y && isNegatedSquare(x, y))
-    return over(1, arrays.make<ErfcxOp>(y));
+  if (bottom.getOperandOf<Expm1Op>() == x)
+    return over(-1, arrays.make<Expm1Op>(arrays.make<NegOp>(x.build(arrays))));
+  if (Viewed y = bottom.getOperandOf<ErfcOp>(); y && isNegatedSquare(x, y))
+    return over(1, arrays.make<ErfcxOp>(y.build(arrays)));
 
-  std::optional<ExponentialPair> pair = ExponentialPair::of(bottom);
-  if (!pair || !llvm::is_contained(pair->exponents, x))
+  if (std::optional<ExponentialPair> pair = ExponentialPair::of(bottom);
+      pair && llvm::is_contained(pair->exponents, x)) {
+    unsigned own = pair->exponents[0] == x ? 0 : 1;
+    Value gap = pair->getGap(arrays, own);
+    if (pair->weights[0] != pair->weights[1])
+      return over(-1 / pair->weights[own], arrays.make<Expm1Op>(gap));
+    return arrays.make<DivOp>(arrays.make<SigmoidOp>(arrays.make<NegOp>(gap)),
+                              arrays.number(pair->weights[0], gap));
+  }
+  if (!isPositiveExponentialSum(bottom))
     return {};
-  unsigned own = pair->exponents[0] == x ? 0 : 1;
-  Value gap = pair->getGap(arrays, own);
-  if (pair->weights[0] != pair->weights[1])
-    return over(-1 / pair->weights[own], arrays.make<Expm1Op>(gap));
-  return arrays.make<DivOp>(arrays.make<SigmoidOp>(arrays.make<NegOp>(gap)),
-                            arrays.number(pair->weights[0], x));
+  return arrays.make<ExpOp>(
+      arrays.make<SubOp>(x.build(arrays), arrays.make<LogOp>(bottom.build(arrays))));
+}
+
+Value getStableQuotient(ArrayBuilder &arrays, const Viewed &top, const Viewed &bottom) {
+  if (top.is<SigmoidOp>())
+    return divideSigmoid(arrays, top.getOperand(0), bottom);
+  if (top.is<ExpOp>())
+    return divideExponential(arrays, top.getOperand(0), bottom);
+  if (!isPositiveExponentialSum(top) || !(bottom.is<ExpOp>() || isPositiveExponentialSum(bottom)))
+    return {};
+  return arrays.make<ExpOp>(arrays.make<SubOp>(arrays.make<LogOp>(top.build(arrays)),
+                                               arrays.make<LogOp>(bottom.build(arrays))));
+}
+
+/// Replaces one factor from each list by `combine` of the two, if it gives a value for any pair.
+static bool combinePair(ArrayBuilder &arrays, Product &product, SmallVectorImpl<Viewed> &seconds,
+                        Value (*combine)(ArrayBuilder &, const Viewed &, const Viewed &)) {
+  for (Viewed &first : product.numerators) {
+    if (!first.is<ExpOp, SigmoidOp, AddOp, ReduceOp>())
+      continue;
+    for (Viewed &second : seconds) {
+      if (Value combined = combine(arrays, first, second)) {
+        first = combined;
+        seconds.erase(&second);
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 /// 1 / (1 + exp(x)) -> sigmoid(-x), exp(x) * sigmoid(-x) -> sigmoid(x), and the quotients above.
-static Value stabilizeFactors(Operation *op, ArrayBuilder &arrays) {
+Value stabilizeFactors(Operation *op, ArrayBuilder &arrays, Reach reach) {
   Value result = op->getResult(0);
   if (!isFloat(result))
     return {};
-  Product product = Product::of(result);
-  Value logistic = takeFactor(product.denominators, [&](Value factor) {
-    Sum sum = Sum::of(factor);
-    Value x = sum.terms.size() == 1 && sum.terms[0].weight == sum.constant
-                  ? getOperandOf<ExpOp>(sum.terms[0].value)
-                  : Value();
+  Product product = Product::of(result, reach);
+  Viewed logistic = takeFactor(product.denominators, [&](const Viewed &factor) {
+    Sum sum = factor.is<AddOp, SubOp>() ? Sum::of(factor) : Sum();
+    Viewed x = sum.terms.size() == 1 && sum.terms[0].weight == sum.constant
+                   ? sum.terms[0].value.getOperandOf<ExpOp>()
+                   : Viewed();
     if (x)
       product.divisor *= sum.constant;
     return x;
   });
   if (logistic)
-    product.numerators.push_back(arrays.make<SigmoidOp>(arrays.make<NegOp>(logistic)));
-
-  auto multiply = [&](Value first, Value second) {
-    return isExpAndFlippedSigmoid(first, second)
-               ? arrays.make<SigmoidOp>(getOperandOf<ExpOp>(first))
-               : Value();
-  };
-  auto divide = [&](Value top, Value bottom) { return getStableQuotient(arrays, top, bottom); };
-  bool changed = logistic || combinePair(product, product.numerators, multiply) ||
-                 combinePair(product, product.denominators, divide);
+    product.numerators.push_back(
+        arrays.make<SigmoidOp>(arrays.make<NegOp>(logistic.build(arrays))));
+  bool changed = logistic || combinePair(arrays, product, product.numerators, getStableProduct) ||
+                 combinePair(arrays, product, product.denominators, getStableQuotient);
   return changed ? product.build(arrays, result) : Value();
 }
 
-/// The factors of a term, under any masks.
-static Product getFactors(Value term) {
-  constexpr size_t kMaxMasks = 4;
-  peelMasks(term, kMaxMasks);
-  return Product::of(term);
-}
-
-/// (a / x + b) * x -> a + b * x, and (a * x + b * x) / x -> a + b. A value with several users gets
-/// a sum for its gradient, and that hides what would cancel.
-static Value distribute(Operation *op, ArrayBuilder &arrays) {
-  Value result = op->getResult(0);
-  if (!isFloat(result))
-    return {};
-  Product product = Product::of(result);
-  for (Value &factor : product.numerators) {
-    if (!isa_and_present<AddOp, SubOp>(factor.getDefiningOp()) || !factor.hasOneUse())
-      continue;
-    Sum sum = Sum::of(factor);
-    auto terms =
-        llvm::map_to_vector(sum.terms, [](Sum::Term term) { return getFactors(term.value); });
-    auto meetsSome = [&](Value other) {
-      auto absorbs = [&](Value own) {
-        return isExpAndFlippedSigmoid(own, other) || isExpAndFlippedSigmoid(other, own);
-      };
-      return other != factor && llvm::any_of(terms, [&](const Product &term) {
-               return llvm::is_contained(term.denominators, other) ||
-                      llvm::any_of(term.numerators, absorbs);
-             });
-    };
-    auto dividesAll = [&](Value other) {
-      return sum.constant == 0 && llvm::all_of(terms, [&](const Product &term) {
-               return llvm::is_contained(term.numerators, other);
-             });
-    };
-    Value *multiplier = llvm::find_if(product.numerators, meetsSome);
-    bool multiplies = multiplier != product.numerators.end();
-    Value *other = multiplies ? multiplier : llvm::find_if(product.denominators, dividesAll);
-    if (!multiplies && other == product.denominators.end())
-      continue;
-
-    for (Sum::Term &term : sum.terms)
-      term.value = multiplies ? arrays.make<MulOp>(term.value, *other)
-                              : arrays.make<DivOp>(term.value, *other);
-    if (sum.constant != 0)
-      sum.terms.push_back({*other, std::exchange(sum.constant, 0)});
-    factor = sum.build(arrays, result);
-    (multiplies ? product.numerators : product.denominators).erase(other);
-    return product.build(arrays, result);
-  }
-  return {};
-}
-
-/// Whether `read` takes from `tensor` just the positions that `write` writes.
-static bool readsWritten(Operation *read, Value tensor, Operation *write) {
-  if (!isa_and_present<SubtensorOp, GatherOp>(read) || read->getOperand(0) != tensor)
-    return false;
-  if (auto slice = dyn_cast<SubtensorOp>(read))
-    return isa<IncSubtensorOp>(write) &&
-           slice.getSubscripts() == cast<IncSubtensorOp>(write).getSubscripts();
-  return isa<ScatterOp>(write) &&
-         llvm::equal(cast<GatherOp>(read).getIndices(), cast<ScatterOp>(write).getIndices());
-}
-
-/// zeros[i].inc(g / z[i]) * z -> zeros[i].inc(g): the gradient of log(z[i]) where z[i] underflows.
-static Value cancelThroughWrite(MulOp op, ArrayBuilder &arrays) {
-  if (op.getNumOperands() != 2 || !isFloat(op))
-    return {};
-  for (unsigned side : {0, 1}) {
-    Operation *write = op.getOperand(side).getDefiningOp();
-    if (!isa_and_present<IncSubtensorOp, ScatterOp>(write) || !isZeros(write->getOperand(0)))
-      continue;
-    // A quotient by the read has the written shape already, so a broadcast of it does nothing.
-    Value stretched = getOperandOf<BroadcastOp>(write->getOperand(1));
-    Product value = Product::of(stretched ? stretched : write->getOperand(1));
-    auto matchRead = [&](Value read) {
-      return readsWritten(read.getDefiningOp(), op.getOperand(1 - side), write) ? read : Value();
-    };
-    if (!takeFactor(value.denominators, matchRead))
-      continue;
-    Value cancelled = value.build(arrays, op);
-    Operation *copy = arrays.builder.clone(*write);
-    copy->setOperand(1, cancelled);
-    return copy->getResult(0);
-  }
-  return {};
-}
-
 void addFactorRules(Rules &rules) {
-  rules.addForEach<MulOp, DivOp>("stabilize-factors", stabilizeFactors);
-  rules.addForEach<MulOp, DivOp>("distribute", distribute);
-  rules.add("cancel-through-write", cancelThroughWrite);
+  rules.addForEach<MulOp, DivOp>("stabilize-factors", [](Operation *op, ArrayBuilder &arrays) {
+    return stabilizeFactors(op, arrays, Reach::Near);
+  });
 }
 
 } // namespace tgraph

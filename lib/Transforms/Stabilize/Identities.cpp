@@ -10,10 +10,10 @@ static Value absorbConstant(Operation *op, ArrayBuilder &arrays) {
     return {};
   // With a second term, the constant might be there to cancel that one instead.
   Sum sum = Sum::of(op->getResult(0));
-  Operation *function = sum.terms.size() == 1 ? sum.terms[0].value.getDefiningOp() : nullptr;
+  Operation *function = sum.terms.size() == 1 ? sum.terms[0].value.getOp() : nullptr;
   if (!isa_and_present<ExpOp, Expm1Op, SigmoidOp, ErfOp, ErfcOp>(function))
     return {};
-  Value x = function->getOperand(0);
+  Value x = sum.terms[0].value.getOperand(0).build(arrays);
   double weight = sum.terms[0].weight;
   double ratio = sum.constant / weight;
   auto times = [&](double factor, Value value) {
@@ -36,18 +36,18 @@ static Value absorbConstant(Operation *op, ArrayBuilder &arrays) {
 }
 
 template <typename Outer, typename Inner>
-static Value undo(Outer op, ArrayBuilder &) {
-  return getOperandOf<Inner>(op.getInput());
+static Value undo(Outer op, ArrayBuilder &arrays) {
+  return Viewed(op.getInput()).getOperandOf<Inner>().build(arrays);
 }
 
 static Value acoshOfCosh(AcoshOp op, ArrayBuilder &arrays) {
-  Value x = getOperandOf<CoshOp>(op.getInput());
+  Value x = Viewed(op.getInput()).getOperandOf<CoshOp>().build(arrays);
   return x ? arrays.make<AbsOp>(x) : Value();
 }
 
 /// sqrt(x * x) -> |x|.
 static Value rootOfSquare(SqrtOp op, ArrayBuilder &arrays) {
-  Value x = getSquared(op.getInput());
+  Value x = getSquared(Viewed(op.getInput())).build(arrays);
   return x ? arrays.make<AbsOp>(x) : Value();
 }
 

@@ -229,9 +229,9 @@ static void addStructureRules(Rules &rules) {
 
 namespace {
 struct StructurePass
-    : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules, RoutineOp, DotOp> {
-  void runOnOperation() override {
-    if (hasSubject()) {
+    : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules> {
+  void transform() override {
+    if (contains<RoutineOp, DotOp>(getOperation())) {
       recordStructures(getOperation());
       applyRules();
     }

@@ -8,99 +8,152 @@
 
 namespace tgraph {
 
-/// Bounds the cost of a match, so that a pass over a long chain stays linear.
-static constexpr int kMaxOpsRead = 16;
-static constexpr unsigned kMaxOperandsRead = 16;
+/// Whether `number` is finite in this type, and has not lost precision by underflow.
+static bool isOrdinary(double number, Type type) {
+  return type.isF32() ? std::isnormal(static_cast<float>(number)) : std::isnormal(number);
+}
 
+static Type getElementType(const Viewed &value) {
+  const auto *cast = llvm::find_if(value.getViews(), llvm::IsaPred<CastOp>);
+  return getElementType(cast == value.getViews().end() ? value.getSource() : (*cast)->getResult(0));
+}
+
+/// Calls `visit` on each leaf of a tree of `Ops`, from left to right, and says whether it is
+/// inverted: a divisor or a subtracted term. `visit` also gets the negations in a product.
 template <typename... Ops>
-static Operation *enter(Value value, int &budget) {
-  Operation *op = value.getDefiningOp();
-  if (!isa_and_present<Ops...>(op) || budget == 0 || op->getNumOperands() > kMaxOperandsRead)
-    return nullptr;
-  --budget;
-  return op;
+static void readTree(const Viewed &root, Reach reach,
+                     function_ref<void(const Viewed &, bool isInverted)> visit,
+                     function_ref<void()> negate = {}) {
+  SmallVector<std::pair<Viewed, bool>, 8> stack = {{root, false}};
+  unsigned operandsLeft = kNearOperands;
+  // Repeated squaring has exponentially many leaves, so a whole read enters an op once on each side.
+  DenseSet<std::pair<Operation *, unsigned>> entered;
+  while (!stack.empty()) {
+    auto [value, isInverted] = stack.pop_back_val();
+    Operation *op = value.getOp();
+    if (!isa_and_present<NegOp, Ops...>(op) ||
+        (reach == Reach::Near ? op->getNumOperands() > operandsLeft
+                              : !entered.insert({op, isInverted}).second)) {
+      visit(value, isInverted);
+      continue;
+    }
+    operandsLeft -= op->getNumOperands();
+    if (isa<NegOp>(op) && negate)
+      negate();
+    for (unsigned position : llvm::reverse(llvm::seq(op->getNumOperands()))) {
+      bool inverts = isa<NegOp>(op) ? !negate : isa<DivOp, SubOp>(op) && position == 1;
+      stack.emplace_back(value.getOperand(position), isInverted != inverts);
+    }
+  }
 }
 
-/// Whether `number` is finite in `like`'s type, and has not lost precision by underflow.
-static bool isOrdinary(double number, Value like) {
-  return getElementType(like).isF32() ? std::isnormal(static_cast<float>(number))
-                                      : std::isnormal(number);
+/// Combines the values that are not null. A long list goes in blocks by position, so that lists that
+/// differ in a few nulls, as `total - x` does for each x, share all but a few of their blocks.
+template <typename Op>
+static Value combine(ArrayBuilder &arrays, ArrayRef<Value> values) {
+  constexpr size_t kBlocks = 16;
+  SmallVector<Value> parts;
+  size_t size = values.size() <= kNearOperands ? 1 : kBlocks;
+  while (size * kBlocks < values.size() && size > 1)
+    size *= kBlocks;
+  for (; !values.empty(); values = values.drop_front(std::min(size, values.size())))
+    if (Value part = size == 1 ? values[0] : combine<Op>(arrays, values.take_front(size)))
+      parts.push_back(part);
+  if (parts.size() < 2)
+    return parts.empty() ? Value() : parts[0];
+  return arrays.make<Op>(parts);
 }
+
+namespace {
+/// Compares the values that the keys point to.
+struct ByValue : DenseMapInfo<const Viewed *> {
+  static unsigned getHashValue(const Viewed *value) { return hash_value(*value); }
+  static bool isEqual(const Viewed *a, const Viewed *b) {
+    auto isReserved = [](const Viewed *key) {
+      return key == getEmptyKey() || key == getTombstoneKey();
+    };
+    return a == b || (!isReserved(a) && !isReserved(b) && *a == *b);
+  }
+};
+
+template <typename Entry>
+using ViewedMap = llvm::SmallDenseMap<const Viewed *, Entry, 16, ByValue>;
+} // namespace
 
 //===----------------------------------------------------------------------===//
 // Product
 //===----------------------------------------------------------------------===//
 
-static void collect(Product &product, Value value, bool isDivisor, int &budget) {
-  double &coefficient = isDivisor ? product.divisor : product.scale;
-  if (std::optional<double> number = matchScalar(value);
-      number && isOrdinary(coefficient * *number, value)) {
-    coefficient *= *number;
-    ++product.constants;
-    return;
-  }
-  Operation *op = enter<MulOp, DivOp, NegOp>(value, budget);
-  if (!op) {
-    (isDivisor ? product.denominators : product.numerators).push_back(value);
-    return;
-  }
-  if (isa<NegOp>(op)) {
+Product Product::of(const Viewed &value, Reach reach) {
+  Product product;
+  auto visit = [&](const Viewed &factor, bool isDivisor) {
+    double &coefficient = isDivisor ? product.divisor : product.scale;
+    std::optional<double> number = factor.getNumber();
+    if (number && isOrdinary(coefficient * *number, getElementType(value))) {
+      coefficient *= *number;
+      ++product.constants;
+    } else {
+      (isDivisor ? product.denominators : product.numerators).push_back(factor);
+    }
+  };
+  readTree<MulOp, DivOp>(value, reach, visit, [&] {
     product.scale = -product.scale;
     ++product.constants;
-  }
-  for (auto [position, operand] : llvm::enumerate(op->getOperands()))
-    collect(product, operand, isDivisor != (isa<DivOp>(op) && position == 1), budget);
-}
-
-Product Product::of(Value value) {
-  Product product;
-  int budget = kMaxOpsRead;
-  collect(product, value, false, budget);
+  });
   return product;
 }
 
 /// Scalars are multiplied together first, outside any loop.
-static Value multiply(ArrayBuilder &arrays, double coefficient, ArrayRef<Value> factors,
+static Value multiply(ArrayBuilder &arrays, double coefficient, ArrayRef<Viewed> factors,
                       Value like) {
-  SmallVector<Value> scalars;
-  if (coefficient != 1 || factors.empty())
-    scalars.push_back(arrays.number(coefficient, like));
-  SmallVector<Value> tensors;
-  for (Value factor : factors)
-    (getRank(factor) ? tensors : scalars).push_back(factor);
-  auto times = [&](ValueRange values) {
-    return values.size() == 1 ? values[0] : arrays.make<MulOp>(values);
-  };
-  if (!scalars.empty())
-    tensors.insert(tensors.begin(), times(scalars));
-  return times(tensors);
+  SmallVector<Value> scalars = {coefficient == 1 ? Value() : arrays.number(coefficient, like)};
+  SmallVector<Value> tensors = {Value()};
+  for (const Viewed &factor : factors) {
+    Value value = factor.build(arrays);
+    scalars.push_back(value && getRank(value) == 0 ? value : Value());
+    tensors.push_back(value && getRank(value) > 0 ? value : Value());
+  }
+  tensors[0] = combine<MulOp>(arrays, scalars);
+  Value product = combine<MulOp>(arrays, tensors);
+  return product ? product : arrays.number(1, like);
 }
 
 Value Product::build(ArrayBuilder &arrays, Value like) const {
+  auto isPresent = [](const Viewed &factor) { return static_cast<bool>(factor); };
+  bool hasTop = llvm::any_of(numerators, isPresent);
+  bool hasBottom = llvm::any_of(denominators, isPresent);
   // Dividing by 3 is not multiplying by a third, but constants that divide exactly can merge.
+  Type type = getElementType(like);
   double quotient = scale / divisor;
-  bool merges = isOrdinary(quotient, like) &&
-                (!denominators.empty() || numerators.empty() ||
-                 std::fma(makeNumber(getElementType(like), quotient).real(), divisor, -scale) == 0);
+  bool merges =
+      isOrdinary(quotient, type) &&
+      (hasBottom || !hasTop || std::fma(makeNumber(type, quotient).real(), divisor, -scale) == 0);
   double top = merges ? quotient : scale;
-  bool negates = top == -1 && !numerators.empty();
+  bool negates = top == -1 && hasTop;
   Value result = multiply(arrays, negates ? 1 : top, numerators, like);
-  if (!merges || !denominators.empty())
+  if (!merges || hasBottom)
     result = arrays.make<DivOp>(result, multiply(arrays, merges ? 1 : divisor, denominators, like));
   return negates ? arrays.make<NegOp>(result) : result;
 }
 
-Value Product::getMultipleOf(double coefficient) const {
+Viewed Product::getMultipleOf(double coefficient) const {
   bool matches = getCoefficient() == coefficient && numerators.size() == 1 && denominators.empty();
-  return matches ? numerators[0] : Value();
+  return matches ? numerators[0] : Viewed();
 }
 
 bool Product::cancel() {
-  size_t before = numerators.size();
-  llvm::erase_if(numerators, [&](Value factor) {
-    return takeFactor(denominators, [&](Value other) { return other == factor ? other : Value(); });
-  });
-  return numerators.size() < before;
+  if (denominators.empty())
+    return false;
+  ViewedMap<SmallVector<Viewed *, 1>> divisors;
+  for (Viewed &divisor : denominators)
+    divisors[&divisor].push_back(&divisor);
+  SmallVector<Viewed *> cancelled;
+  for (Viewed &factor : numerators)
+    if (auto found = divisors.find(&factor); found != divisors.end() && !found->second.empty())
+      cancelled.append({&factor, found->second.pop_back_val()});
+  for (Viewed *factor : cancelled)
+    *factor = {};
+  return !cancelled.empty();
 }
 
 bool Product::hasSameFactors(const Product &other) const {
@@ -108,92 +161,70 @@ bool Product::hasSameFactors(const Product &other) const {
          std::ranges::is_permutation(denominators, other.denominators);
 }
 
-Value takeFactor(SmallVectorImpl<Value> &factors, function_ref<Value(Value)> match) {
-  for (Value &factor : factors) {
-    if (Value matched = match(factor)) {
-      factors.erase(&factor);
-      return matched;
-    }
-  }
-  return {};
-}
-
 //===----------------------------------------------------------------------===//
 // Sum
 //===----------------------------------------------------------------------===//
 
-static void collect(Sum &sum, Value value, double weight, int &budget) {
-  if (std::optional<double> number = matchScalar(value)) {
-    double total = sum.constant + weight * *number;
-    if (total == 0 || isOrdinary(total, value)) {
-      sum.constant = total;
-      ++sum.constants;
-      return;
+/// A multiple of a sum is left whole: multiplying it out would change how it rounds.
+static Sum::Term readTerm(const Viewed &value, double weight) {
+  if (value.is<MulOp>() && value.getOp()->getNumOperands() == 2) {
+    for (unsigned side : {0, 1}) {
+      double scaled = weight * matchScalar(value.getOp()->getOperand(side)).value_or(0);
+      if (isOrdinary(scaled, getElementType(value)))
+        return {value.getOperand(1 - side), scaled};
     }
   }
-  if (Operation *op = enter<AddOp, SubOp, NegOp>(value, budget)) {
-    for (auto [position, operand] : llvm::enumerate(op->getOperands()))
-      collect(sum, operand, isa<NegOp>(op) || (isa<SubOp>(op) && position == 1) ? -weight : weight,
-              budget);
-    return;
-  }
-  // A multiple of a sum is left whole: multiplying it out would change how it rounds.
-  if (auto mul = value.getDefiningOp<MulOp>(); mul && mul.getNumOperands() == 2) {
-    for (unsigned side : {0, 1}) {
-      double scaled = weight * matchScalar(mul.getOperand(side)).value_or(0);
-      if (isOrdinary(scaled, value)) {
-        sum.terms.push_back({mul.getOperand(1 - side), scaled});
+  return {value, weight};
+}
+
+Sum Sum::of(const Viewed &value, Reach reach) {
+  Sum sum;
+  readTree<AddOp, SubOp>(value, reach, [&](const Viewed &term, bool isSubtracted) {
+    double weight = isSubtracted ? -1 : 1;
+    if (std::optional<double> number = term.getNumber()) {
+      double total = sum.constant + weight * *number;
+      if (total == 0 || isOrdinary(total, getElementType(value))) {
+        sum.constant = total;
+        ++sum.constants;
         return;
       }
     }
-  }
-  sum.terms.push_back({value, weight});
-}
-
-Sum Sum::of(Value value) {
-  Sum sum;
-  int budget = kMaxOpsRead;
-  collect(sum, value, 1, budget);
+    sum.terms.push_back(readTerm(term, weight));
+  });
   return sum;
 }
 
 Value Sum::build(ArrayBuilder &arrays, Value like) const {
   SmallVector<Value> added;
   SmallVector<Value> subtracted;
-  for (auto [value, weight] : terms) {
-    Value magnitude = std::abs(weight) == 1
-                          ? value
-                          : arrays.make<MulOp>(arrays.number(std::abs(weight), like), value);
-    (weight > 0 ? added : subtracted).push_back(magnitude);
+  for (const auto &[value, weight] : terms) {
+    Value magnitude = weight == 0 ? Value() : value.build(arrays);
+    if (magnitude && std::abs(weight) != 1)
+      magnitude = arrays.make<MulOp>(arrays.number(std::abs(weight), like), magnitude);
+    added.push_back(weight > 0 ? magnitude : Value());
+    subtracted.push_back(weight < 0 ? magnitude : Value());
   }
-  if (constant != 0 || terms.empty())
-    added.push_back(arrays.number(constant, like));
-  auto plus = [&](ValueRange values) {
-    return values.size() == 1 ? values[0] : arrays.make<AddOp>(values);
-  };
-  if (subtracted.empty())
-    return plus(added);
-  return added.empty() ? arrays.make<NegOp>(plus(subtracted))
-                       : arrays.make<SubOp>(plus(added), plus(subtracted));
+  added.push_back(constant == 0 ? Value() : arrays.number(constant, like));
+  Value plus = combine<AddOp>(arrays, added);
+  Value minus = combine<AddOp>(arrays, subtracted);
+  if (!minus)
+    return plus ? plus : arrays.number(0, like);
+  return plus ? arrays.make<SubOp>(plus, minus) : arrays.make<NegOp>(minus);
 }
 
 bool Sum::cancel() {
-  SmallVector<Term, 4> merged;
-  for (const Term &term : terms) {
-    auto *same =
-        llvm::find_if(merged, [&](const Term &other) { return other.value == term.value; });
-    if (same == merged.end())
-      merged.push_back(term);
-    else
-      same->weight += term.weight;
-  }
-  size_t distinct = merged.size();
-  llvm::erase_if(merged, [](const Term &term) { return term.weight == 0; });
-  terms = merged;
-  return terms.size() < distinct;
+  if (llvm::all_of(terms, [&](const Term &term) { return term.weight * terms[0].weight > 0; }))
+    return false;
+  ViewedMap<Term *> firsts;
+  for (Term &term : terms)
+    if (auto [first, isNew] = firsts.try_emplace(&term.value, &term); !isNew)
+      first->second->weight += std::exchange(term.weight, 0);
+  return llvm::any_of(firsts, [](const auto &first) { return first.second->weight == 0; });
 }
 
-bool areOpposite(Value a, Value b) {
+bool areOpposite(const Viewed &a, const Viewed &b) {
+  if (a.getOperandOf<NegOp>() == b || b.getOperandOf<NegOp>() == a)
+    return true;
   Product first = Product::of(a);
   Product second = Product::of(b);
   if (first.getCoefficient() == -second.getCoefficient() && first.hasSameFactors(second))
@@ -202,12 +233,25 @@ bool areOpposite(Value a, Value b) {
   Sum other = Sum::of(b);
   total.terms.append(other.terms);
   total.cancel();
-  return total.terms.empty() && total.constant == -other.constant;
+  return total.constant == -other.constant &&
+         llvm::all_of(total.terms, [](const Sum::Term &term) { return term.weight == 0; });
 }
 
 //===----------------------------------------------------------------------===//
 // LinearForm
 //===----------------------------------------------------------------------===//
+
+/// Bounds the cost of a match. A form that is read in part is still exact.
+static constexpr int kMaxOpsRead = 16;
+
+template <typename... Ops>
+static Operation *enter(Value value, int &budget) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_present<Ops...>(op) || budget == 0 || op->getNumOperands() > kMaxOpsRead)
+    return nullptr;
+  --budget;
+  return op;
+}
 
 static int64_t multiplyAdd(int64_t total, int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(total) +

@@ -4,29 +4,36 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_SUPPORT_ALGEBRA_H
 #define TGRAPH_LIB_TRANSFORMS_SUPPORT_ALGEBRA_H
 
-#include "tgraph/Dialect/ArrayBuilder.h"
+#include "Views.h"
 
 namespace tgraph {
 
+/// How far a sum or a product is read. A pattern reads what is near, so that a pass over a long
+/// chain stays linear. `simplifyLongChains` finds the places where reading the whole would matter.
+enum class Reach : uint8_t { Near, Whole };
+
+/// A sum or a product that has no more operands in all is read whole, whatever the reach.
+constexpr unsigned kNearOperands = 32;
+
 /// `scale / divisor * (product of numerators) / (product of denominators)`, for floats.
 struct Product {
-  /// Looks through a bounded number of mul, div and neg ops.
-  static Product of(Value value);
+  /// Looks through mul, div and neg ops, and views.
+  static Product of(const Viewed &value, Reach reach = Reach::Near);
 
   /// A scalar if all factors are. `like` gives the element type.
   Value build(ArrayBuilder &arrays, Value like) const;
 
   double getCoefficient() const { return scale / divisor; }
   /// The one factor, if this is `coefficient` times it.
-  Value getMultipleOf(double coefficient) const;
-  /// Removes factors that are on both sides, and returns whether there were any.
+  Viewed getMultipleOf(double coefficient) const;
+  /// Nulls the factors that are on both sides, and returns whether there were any.
   bool cancel();
   bool hasSameFactors(const Product &other) const;
 
   double scale = 1;
   double divisor = 1;
-  SmallVector<Value, 4> numerators = {};
-  SmallVector<Value, 4> denominators = {};
+  SmallVector<Viewed, 4> numerators = {};
+  SmallVector<Viewed, 4> denominators = {};
   /// How many constants and negations went into the coefficient.
   unsigned constants = 0;
 };
@@ -34,16 +41,16 @@ struct Product {
 /// `constant + (sum of weight * value)`, for floats.
 struct Sum {
   struct Term {
-    Value value;
+    Viewed value;
     double weight;
   };
 
-  /// Looks through a bounded number of add, sub and neg ops, and multiplications by a constant.
-  static Sum of(Value value);
+  /// Looks through add, sub and neg ops, multiplications by a constant, and views.
+  static Sum of(const Viewed &value, Reach reach = Reach::Near);
 
   Value build(ArrayBuilder &arrays, Value like) const;
 
-  /// Adds up terms with the same value, and returns whether any of them cancelled.
+  /// Moves the weights of equal terms to the first of them, and returns whether any came to 0.
   bool cancel();
 
   double constant = 0;
@@ -70,7 +77,7 @@ struct LinearForm {
 };
 
 /// Whether `a` is `-b`, as spelled.
-bool areOpposite(Value a, Value b);
+bool areOpposite(const Viewed &a, const Viewed &b);
 
 /// The operand of a `Op`, or null if `value` is something else.
 template <typename Op>
@@ -87,15 +94,29 @@ inline Value getSquared(Value value) {
              : Value();
 }
 
+inline Viewed getSquared(const Viewed &value) {
+  Value root = value ? getSquared(value.getSource()) : Value();
+  return root ? value.withSource(root) : Viewed();
+}
+
 /// Whether the op that gives `value` never gives a negative float.
 inline bool isMagnitude(Value value) {
   return isFloat(value) &&
-         (isa_and_present<AbsOp, ExpOp, SigmoidOp, SoftplusOp>(value.getDefiningOp()) ||
+         (isa_and_present<AbsOp, ExpOp, SigmoidOp, SoftplusOp, SoftmaxOp>(value.getDefiningOp()) ||
           getSquared(value));
 }
 
-/// Removes the first of `factors` for which `match` gives a value, and returns that value.
-Value takeFactor(SmallVectorImpl<Value> &factors, function_ref<Value(Value)> match);
+/// Removes the first of `factors` for which `match` gives something, and returns that.
+template <typename Match>
+auto takeFactor(SmallVectorImpl<Viewed> &factors, Match match) {
+  for (Viewed &factor : factors) {
+    if (auto matched = std::invoke(match, factor)) {
+      factors.erase(&factor);
+      return matched;
+    }
+  }
+  return std::invoke_result_t<Match, Viewed>();
+}
 
 } // namespace tgraph
 

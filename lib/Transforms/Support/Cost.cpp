@@ -9,8 +9,10 @@ double tgraph::estimateElementCost(Operation *op) {
   if (isa<ConstantOp, YieldOp>(op))
     return 0;
   if (isa<AddOp, SubOp, MulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp, AndOp, OrOp, XorOp,
-          NotOp, SelectOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp>(op) ||
+          NotOp, SelectOp, ClipOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp>(op) ||
       op->hasTrait<Predicate>())
     return 0.1;
+  if (isa<LogNdtrOp>(op))
+    return 8;
   return isa<DivOp, SqrtOp, SubtensorOp, IncSubtensorOp>(op) ? 0.5 : 2;
 }

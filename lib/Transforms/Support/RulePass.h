@@ -1,6 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_SUPPORT_RULEPASS_H
 #define TGRAPH_LIB_TRANSFORMS_SUPPORT_RULEPASS_H
 
+#include "TypePins.h"
 #include "tgraph/Transforms/Passes.h"
 #include "tgraph/Transforms/Rules.h"
 
@@ -10,6 +11,7 @@ namespace tgraph {
 inline void addNoRules(Rules &) {}
 void addUselessRules(Rules &rules);
 void addCanonicalRules(Rules &rules);
+void addExpansionRules(Rules &rules);
 
 /// Whether any op in `root` is one of `Ops`.
 template <typename... Ops>
@@ -25,29 +27,33 @@ class RulePass : public Base, public RewriteCounts {
 public:
   using Base::Base;
 
-  void runOnOperation() override {
-    if (hasSubject())
-      applyRules();
+  void runOnOperation() final {
+    if constexpr (sizeof...(Subjects) > 0)
+      if (!contains<Subjects...>(this->getOperation()))
+        return;
+    madeInvalidIR = false;
+    TypePins pins(this->getOperation());
+    transform();
+    if (madeInvalidIR)
+      this->signalPassFailure();
   }
 
 protected:
-  bool hasSubject() {
-    if constexpr (sizeof...(Subjects) > 0)
-      return contains<Subjects...>(this->getOperation());
-    return true;
-  }
+  /// A pass that has steps of its own counts each, and then applies the rules.
+  virtual void transform() { applyRules(); }
 
-  bool applyRules() {
-    if (!patterns) {
+  bool applyRules(void (*addRules)(Rules &) = AddRules) {
+    auto [patterns, isNew] = ruleSets.try_emplace(addRules);
+    if (isNew) {
       Rules rules(&this->getContext());
-      AddRules(rules);
-      patterns = rules.freeze();
+      addRules(rules);
+      patterns->second = rules.freeze();
     }
-    return simplify(this->getOperation(), *patterns, *this);
+    return simplify(this->getOperation(), patterns->second, *this);
   }
 
 private:
-  std::optional<FrozenRewritePatternSet> patterns;
+  llvm::SmallDenseMap<void (*)(Rules &), FrozenRewritePatternSet> ruleSets;
 };
 
 } // namespace tgraph

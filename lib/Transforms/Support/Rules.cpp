@@ -1,4 +1,5 @@
 #include "tgraph/Transforms/Rules.h"
+#include "TypePins.h"
 
 using namespace tgraph;
 
@@ -47,6 +48,12 @@ LogicalResult Rules::replaceResult(Operation *op, PatternRewriter &rewriter,
   if (getRank(replacement) < getRank(op->getResult(0)))
     replacement = arrays.fillLike(
         replacement, *llvm::find_if(op->getOperands(), [](Value v) { return getRank(v) > 0; }));
+  // Only tgraph's ops take a scalar for a rank-0 tensor.
+  if (Type type = op->getResultTypes()[0]; isa<TensorType>(replacement.getType()) &&
+                                           haveSameRankAndElements(replacement.getType(), type) &&
+                                           !isa<TensorType>(type) &&
+                                           llvm::any_of(op->getUsers(), TypePins::isForeign))
+    replacement = arrays.shapeCast(replacement, type);
   rewriter.replaceOp(op, replacement);
   return success();
 }

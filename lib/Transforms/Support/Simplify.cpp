@@ -1,9 +1,12 @@
 #include "Extents.h"
+#include "TypePins.h"
 #include "ValueTable.h"
+#include "Watchdog.h"
 #include "tgraph/Transforms/Rules.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Rewrite/PatternApplicator.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace tgraph;
 
@@ -17,9 +20,10 @@ struct Census {
 } // namespace
 
 /// Backwards, so that one pass removes whole chains. Counts the ops that are left.
-static void removeDeadOps(Block &block, Census &census) {
+static void removeDeadOps(Block &block, Census &census, Suspects &suspects) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (isDead(&op)) {
+      op.walk([&](Operation *erased) { suspects.remove(erased); });
       op.erase();
       continue;
     }
@@ -27,7 +31,7 @@ static void removeDeadOps(Block &block, Census &census) {
     census.asksForExtents |= isa<DimOp>(op);
     for (Region &region : op.getRegions())
       for (Block &inner : region)
-        removeDeadOps(inner, census);
+        removeDeadOps(inner, census, suspects);
   }
 }
 
@@ -35,9 +39,10 @@ namespace {
 /// One forward pass. Ops up to `settled` are done; whatever a rewrite adds after it comes next.
 class Sweep : public PatternRewriter, RewriterBase::Listener {
 public:
-  Sweep(MLIRContext *context, PatternApplicator &applicator, RewriteCounts &counts, size_t ops)
-      : PatternRewriter(context), applicator(applicator), counts(counts),
-        rewritesLeft(1000 + 100 * ops) {
+  Sweep(MLIRContext *context, PatternApplicator &applicator, RewriteCounts &counts,
+        Suspects &suspects, CycleBreaker &cycles)
+      : PatternRewriter(context), applicator(applicator), counts(counts), suspects(suspects),
+        cycles(cycles) {
     setListener(this);
   }
 
@@ -61,13 +66,21 @@ private:
   void visit(Block &block);
   /// Returns whether the op is still there and done.
   bool visit(Operation *op);
+  /// Refines the op's types, and verifies it if anything has changed it.
+  void settleTypes(Operation *op);
   bool fold(Operation *op);
   bool merge(Operation *op);
   bool hoist(Operation *constant);
   bool rewrite(Operation *op);
   void restoreReturnTypes(func::ReturnOp op);
 
+  void notifyOperationInserted(Operation *op, InsertPoint) override { notifyOperationModified(op); }
+  void notifyOperationModified(Operation *op) override {
+    if (!currentRule.empty())
+      suspects.add(op, currentRule);
+  }
   void notifyOperationErased(Operation *op) override {
+    suspects.remove(op);
     current->table.erase(op);
     for (Operation *&last : settled)
       if (last == op)
@@ -81,8 +94,9 @@ private:
 
   PatternApplicator &applicator;
   RewriteCounts &counts;
-  /// Rules that undo each other are a bug, but must not hang the compiler.
-  size_t rewritesLeft;
+  Suspects &suspects;
+  CycleBreaker &cycles;
+  StringRef currentRule;
   Scope *current = nullptr;
   /// For each block being visited, outermost first.
   SmallVector<Operation *> settled;
@@ -95,7 +109,7 @@ private:
 void Sweep::visit(Block &block) {
   settled.push_back(nullptr);
   auto getNext = [&] { return settled.back() ? settled.back()->getNextNode() : &block.front(); };
-  while (Operation *op = block.empty() ? nullptr : getNext()) {
+  while (Operation *op = block.empty() || counts.madeInvalidIR ? nullptr : getNext()) {
     if (visit(op))
       settled.back() = op;
     // Rules look at use counts, so these must not linger.
@@ -115,9 +129,12 @@ bool Sweep::visit(Operation *op) {
     return false;
   }
   setInsertionPoint(op);
-  changed |= refineTypes(*this, op);
-  if (auto returns = dyn_cast<func::ReturnOp>(op))
-    restoreReturnTypes(returns);
+  if (op->getNumRegions() == 0)
+    settleTypes(op);
+  else
+    changed |= refineTypes(*this, op);
+  if (counts.madeInvalidIR || TypePins::isPin(op))
+    return true;
   if (op->hasTrait<OpTrait::ConstantLike>())
     return !rewrite(op) && !merge(op) && !hoist(op);
   if (fold(op) || rewrite(op))
@@ -129,8 +146,28 @@ bool Sweep::visit(Operation *op) {
     for (Block &block : region)
       op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? visitIsolated(block) : visit(block);
   setInsertionPoint(op);
-  changed |= refineTypes(*this, op);
+  if (!counts.madeInvalidIR)
+    settleTypes(op);
   return true;
+}
+
+void Sweep::settleTypes(Operation *op) {
+  StringRef culprit = suspects.find(op);
+  suspects.remove(op);
+  if (auto returns = dyn_cast<func::ReturnOp>(op))
+    restoreReturnTypes(returns);
+  // A loop's arguments follow its operands' types only once it is refined.
+  bool isRetyped = op->getNumRegions() > 0 && refineTypes(*this, op);
+  if (!culprit.empty() && failed(Suspects::verifyStructure(op, culprit))) {
+    counts.madeInvalidIR = true;
+    return;
+  }
+  isRetyped |= op->getNumRegions() == 0 && refineTypes(*this, op);
+  changed |= isRetyped;
+  if (isRetyped && culprit.empty())
+    culprit = "refine-types";
+  counts.madeInvalidIR = (isRetyped && failed(Suspects::verifyStructure(op, culprit))) ||
+                         (!culprit.empty() && failed(Suspects::verifyShapes(op, culprit)));
 }
 
 /// Moves a constant to the settled part of the scope's entry, where everything after it sees it.
@@ -168,39 +205,50 @@ bool Sweep::merge(Operation *op) {
 }
 
 bool Sweep::rewrite(Operation *op) {
-  auto record = [&](const Pattern &pattern) {
-    counts.count(pattern.getDebugName());
-    return success();
+  auto start = [&](const Pattern &pattern) {
+    currentRule = pattern.getDebugName().empty() ? "unnamed" : pattern.getDebugName();
+    return cycles.allows(currentRule);
   };
-  if (rewritesLeft == 0 || failed(applicator.matchAndRewrite(op, *this, {}, {}, record)))
+  Operation *parent = op->getParentOp();
+  bool fired = succeeded(applicator.matchAndRewrite(op, *this, start));
+  StringRef rule = std::exchange(currentRule, {});
+  if (!fired)
     return false;
-  --rewritesLeft;
+  ++counts.fired[rule.str()];
+  cycles.noteRewrite(parent, rule);
   return changed = true;
 }
 
 /// Rewrites change static extents freely, but a function keeps its signature.
 void Sweep::restoreReturnTypes(func::ReturnOp op) {
   for (auto [operand, type] : llvm::zip(op->getOpOperands(), op.getParentOp().getResultTypes()))
-    operand.set(ArrayBuilder(*this, op.getLoc()).shapeCast(operand.get(), type));
+    if (haveSameRankAndElements(operand.get().getType(), type))
+      operand.set(ArrayBuilder(*this, op.getLoc()).shapeCast(operand.get(), type));
 }
 
 bool tgraph::simplify(Operation *root, const FrozenRewritePatternSet &patterns,
                       RewriteCounts &counts) {
-  constexpr int kMaxSweeps = 16;
-  if (root->getRegion(0).empty())
+  if (root->getRegion(0).empty() || counts.madeInvalidIR)
     return false;
   PatternApplicator applicator(patterns);
   applicator.applyDefaultCostModel();
   Block &body = root->getRegion(0).front();
+  TypePins pins(root);
 
-  int sweeps = 0;
-  for (bool changed = true; changed && sweeps < kMaxSweeps; ++sweeps) {
-    Census census;
-    removeDeadOps(body, census);
-    changed = census.asksForExtents && resolveExtents(root);
-    Sweep sweep(root->getContext(), applicator, counts, census.ops);
+  Suspects suspects;
+  Census census;
+  removeDeadOps(body, census, suspects);
+  std::string steps = llvm::join(std::exchange(counts.unverified, {}), "' or '");
+  if (!steps.empty())
+    body.walk([&](Operation *op) { suspects.add(op, steps); });
+
+  CycleBreaker cycles(census.ops);
+  for (bool changedBefore = false;; changedBefore = true) {
+    bool changed = census.asksForExtents && resolveExtents(root);
+    Sweep sweep(root->getContext(), applicator, counts, suspects, cycles);
     sweep.visitIsolated(body, census.ops);
-    changed |= sweep.changed;
+    if (!(changed || sweep.changed) || counts.madeInvalidIR || !cycles.noteSweep(root, census.ops))
+      return changedBefore;
+    removeDeadOps(body, census = {}, suspects);
   }
-  return sweeps > 1;
 }

@@ -2,12 +2,6 @@
 
 using namespace tgraph;
 
-/// A sum of three floats depends on their order, and each order must keep its own rounding.
-static bool isOrderFree(Operation *op) {
-  return op->hasTrait<OpTrait::IsCommutative>() &&
-         (op->getNumOperands() == 2 || !isFloat(op->getResult(0)));
-}
-
 static size_t hashOp(Operation *op) {
   // A second guard on the same condition can never fail, whatever it would say.
   if (auto guard = dyn_cast<GuardOp>(op))

@@ -331,7 +331,7 @@ void Tiler::run(llvm::MapVector<Value, Value> &replacements) {
 
 namespace {
 struct TilePass : RulePass<impl::TilePassBase<TilePass>, addNoRules> {
-  void runOnOperation() override {
+  void transform() override {
     size_t dynamicGroups = 0;
     SmallVector<Block *> blocks;
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {

@@ -1,0 +1,28 @@
+#ifndef TGRAPH_LIB_TRANSFORMS_SUPPORT_TYPEPINS_H
+#define TGRAPH_LIB_TRANSFORMS_SUPPORT_TYPEPINS_H
+
+#include "tgraph/Dialect/TGraphOps.h"
+
+namespace tgraph {
+
+/// Rewrites change static extents freely, which only tgraph's ops are sure to allow. While this
+/// lives, every other op gets its tensors through a `tgraph.shape_cast`, whose type stays.
+class TypePins {
+public:
+  explicit TypePins(Operation *root);
+  ~TypePins();
+  TypePins(const TypePins &) = delete;
+  TypePins &operator=(const TypePins &) = delete;
+
+  /// Whether `op` needs its operands' types kept. A return gets them back from the signature.
+  static bool isForeign(Operation *op);
+  static bool isPin(Operation *op);
+
+private:
+  Operation *root;
+  bool hasPinned = false;
+};
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_TRANSFORMS_SUPPORT_TYPEPINS_H

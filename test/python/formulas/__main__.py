@@ -1,0 +1,29 @@
+import argparse
+import os
+import sys
+
+import pytensor
+
+from .compare import Case
+
+os.environ |= {"TGRAPH_CACHE_MB": "0", "TGRAPH_VERIFY": "1"}
+pytensor.config.cxx = ""
+pytensor.config.traceback__limit = 0
+
+parser = argparse.ArgumentParser(prog="formulas")
+parser.add_argument("--first", type=int, default=0, help="the first seed")
+parser.add_argument("--count", type=int, default=1000, help="how many formulas to check")
+parser.add_argument("--seeds", type=int, nargs="+", help="check these, and show their IR")
+options = parser.parse_args()
+
+seeds = options.seeds or range(options.first, options.first + options.count)
+compared, differing = 0, 0
+for case in map(Case, seeds):
+    differences = case.find_differences()
+    compared += case.compared
+    differing += bool(differences)
+    if differences:
+        brief = f"seed {case.seed}, {case.name}: {differences[0][:400]}"
+        print(case.report(differences) if options.seeds else brief, flush=True)
+print(f"{len(seeds)} formulas at {compared} inputs; {differing} formulas differ")
+sys.exit(differing > 0)

@@ -1,0 +1,34 @@
+import re
+from pathlib import Path
+
+import pytest
+from formulas.compare import Case
+
+import tgraph
+
+TRANSFORMS = Path(__file__).parents[2] / "lib/Transforms"
+ARITHMETIC = ["Stabilize/*.cpp", "Expand/*.cpp", "Specialize/Powers.cpp"]
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_formulas_agree_with_mpmath_wherever_pytensor_does(first):
+    for case in map(Case, range(first, first + 50)):
+        differences = case.find_differences()
+        assert not differences, case.report(differences)
+
+
+def test_an_unstable_compiler_is_caught():
+    unstable = tgraph.mode(exclude=["stabilize"])
+    assert any(Case(seed).find_differences(unstable) for seed in range(10))
+
+
+def test_every_rewrite_of_arithmetic_has_a_formula():
+    text = "".join(path.read_text() for glob in ARITHMETIC for path in TRANSFORMS.glob(glob))
+    waiting = set(re.findall(r'(?:rules\.add[^("]*|count)\(\s*"([^"]+)', text))
+    assert len(waiting) > 20
+    for case in map(Case, range(2000)):
+        function = tgraph.function(case.variables, case.result, on_unused_input="ignore")
+        waiting -= {name for phase in tgraph.explain(function).phases for name in phase.rewrites}
+        if not waiting:
+            break
+    assert not waiting
