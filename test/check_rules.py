@@ -31,12 +31,13 @@ mpmath.mp.dps = 50
 
 # MLIR logs each pattern that it tries. Other rewrites are tried on every op of these kinds.
 SUBJECTS = {
+    "canonicalize": "select",
     "fusion": "exp|add|mul|reduce",
     "in-place": "neg|add|inc_subtensor|scan",
     "precompute": "constant",
     "reroll": "add",
     "scan": "scan",
-    "stabilize": "exp",
+    "stabilize": "exp|log|mul",
     "tile": "elemwise|routine",
 }
 

@@ -153,7 +153,9 @@ OpFoldResult foldElementOp(Operation *op, ArrayRef<Attribute> constants) {
   Value unchanged = findUnchangedOperand(op);
   if (unchanged && unchanged.getType() == op->getResultTypes()[0])
     return unchanged;
-  return isOrderFree(op) && moveConstantsLast(op) ? op->getResult(0) : Value();
+  // The trait moves them itself, and would move them back, going by the old order.
+  bool moves = !op->hasTrait<OpTrait::IsCommutative>() && isOrderFree(op) && moveConstantsLast(op);
+  return moves ? op->getResult(0) : Value();
 }
 
 } // namespace tgraph

@@ -156,3 +156,19 @@ func.func @table_at_a_computed_index(%v: tensor<?xf64>, %i: tensor<?xi64>) {
   }
   return
 }
+
+// -----
+
+func.func @f(%a: tensor<2xi64>) {
+  // expected-error @below {{works on floats, not on 'i64'}}
+  %r = tgraph.softmax %a over [0] : tensor<2xi64> -> tensor<2xi64>
+  return
+}
+
+// -----
+
+func.func @f(%a: tensor<2xf64>) {
+  // expected-error @below {{ax}}
+  %r = tgraph.logsumexp %a over [1] : tensor<2xf64> -> f64
+  return
+}

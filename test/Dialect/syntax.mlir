@@ -24,6 +24,10 @@ func.func @tensors(%x: f64, %n: i64, %m: tensor<2x?xf64>, %i: tensor<?xi64>, %u:
   %square = tgraph.shape_cast %m : tensor<2x?xf64> -> tensor<2x2xf64>
   %product = tgraph.dot %square, %m : (tensor<2x2xf64>, tensor<2x?xf64>) -> tensor<2x?xf64>
   %largest = tgraph.reduce %m <maximum over [0, 1]> : tensor<2x?xf64> -> f64
+  // CHECK: tgraph.logsumexp %arg2 over [1]
+  %totals = tgraph.logsumexp %m over [1] : tensor<2x?xf64> -> tensor<2xf64>
+  %shares = tgraph.softmax %m over [0, 1] : tensor<2x?xf64> -> tensor<2x?xf64>
+  %logs = tgraph.log_softmax %m over [0] : tensor<2x?xf64> -> tensor<2x?xf64>
   // CHECK: tgraph.subtensor %arg2[%arg1, %arg1::%arg1]
   %row = tgraph.subtensor %m[%n, %n::%n] : tensor<2x?xf64> -> tensor<?xf64>
   // CHECK: tgraph.inc_subtensor %arg2[:, :%arg1] add %arg0

@@ -3,6 +3,7 @@
 // CHECK-NEXT: merge
 // CHECK-NEXT: useless
 // CHECK-NEXT: canonicalize
+// CHECK-NEXT: expand
 // CHECK-NEXT: conv-direct
 // CHECK-NEXT: scalarize
 // CHECK-NEXT: reroll
@@ -12,11 +13,11 @@
 // CHECK-NEXT: lowering
 
 // RUN: not tgraph-opt %s --tgraph-pipeline=exclude=fuson 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: unknown tag 'fuson'; the tags are blas, canonicalize, conv-direct, conv-unrolled, convolution, fast_compile, fast_run, fusion
+// UNKNOWN: unknown tag 'fuson'; the tags are blas, canonicalize, conv-direct, conv-unrolled, convolution, expand, fast_compile, fast_run, fusion
 
 // RUN: tgraph-opt %s --tgraph-pipeline --mlir-timing --mlir-pass-statistics -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROFILE
 // PROFILE-DAG: %) {{ *}}StabilizePass
-// PROFILE-DAG: 1  log-of-product
+// PROFILE-DAG: 1  take-logarithm
 
 func.func @main(%x: f64) -> f64 {
   %exp = tgraph.exp %x : f64

@@ -69,7 +69,9 @@ def truncated(make, low, inside, high):
 
 
 def censored(make, low, inside, high):
-    pm.Censored("y", make(), lower=low, upper=inside, observed=[inside, (inside + max(low, 0)) // 2])
+    pm.Censored(
+        "y", make(), lower=low, upper=inside, observed=[inside, (inside + max(low, 0)) // 2]
+    )
 
 
 def mixed(make, low, inside, high):

@@ -24,6 +24,8 @@ def TGraph_Dialect : Dialect {
       run. Errors carry the name of a Python exception.
     - **A function's argument** may have a `tgraph.name`, which is any text, and may be
       `tgraph.mutable`, which lets the function overwrite it.
+    - **A function marked `tgraph.lazy`** runs an op only if a branch that is taken needs it,
+      wherever the op stands. The importer makes these, and the phase `scan` takes the mark off.
     - **The format** has version 1. Bytecode records that. Text may say so with `tgraph.version` on
       the module, and has version 1 if it does not. A newer version is refused.
   }];

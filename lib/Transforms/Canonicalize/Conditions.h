@@ -20,7 +20,8 @@ struct Condition {
 /// Makes conditions, so that equal ones in a block are one object.
 class Conditions {
 public:
-  const Condition *get(ArrayBuilder &arrays, const Condition *outer, Value test, bool wanted = true);
+  const Condition *get(ArrayBuilder &arrays, const Condition *outer, Value test,
+                       bool wanted = true);
   const Condition *conjoin(ArrayBuilder &arrays, const Condition *a, const Condition *b);
 
   /// A condition that each of these is, or is directly inside. Null if there is none.

@@ -79,7 +79,8 @@ static Value reduceOfSplat(ReduceOp op, ArrayBuilder &arrays) {
     if (!isKnownNonNegative(extent))
       return {};
     // An empty sum is 0 whatever the fill, but a select of 0 would be taken for a mask.
-    Value ifEmpty = arrays.constant(type, getIdentity(isIdempotent ? combiner : Combiner::Mul, type));
+    Value ifEmpty =
+        arrays.constant(type, getIdentity(isIdempotent ? combiner : Combiner::Mul, type));
     result = arrays.make<SelectOp>(arrays.make<LtOp>(zero, extent), result, ifEmpty);
     if (!isIdempotent)
       result = arrays.make<MulOp>(result, arrays.cast(extent, type));

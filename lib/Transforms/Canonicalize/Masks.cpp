@@ -190,7 +190,8 @@ Masked MaskMover::throughDot(DotOp op) {
   Masked product{op, conditions.conjoin(arrays, sides[0].guard, sides[1].guard)};
   if (!sides[0].isMasked() && !sides[1].isMasked())
     return product;
-  auto operands = llvm::map_to_vector(sides, [&](Masked side) { return apply(side.mask, side.raw); });
+  auto operands =
+      llvm::map_to_vector(sides, [&](Masked side) { return apply(side.mask, side.raw); });
   int64_t last = getRank(op.getType()) - 1;
   auto anyAlong = [&](Value live, int64_t axis) {
     return arrays.expandDims(arrays.reduce(Combiner::Or, live, axis), axis);

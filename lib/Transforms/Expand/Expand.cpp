@@ -81,12 +81,13 @@ static Value subtractLargestFirst(SubOp op, ArrayBuilder &arrays) {
     return {};
   Viewed log = total.getOperand(0);
   Viewed shift = total.getOperand(1);
-  bool isExpansion = log.is<SoftplusOp>()
-                         ? shift.is<MaximumOp>()
-                         : shift.getOperandOf<SelectOp>().is<IsInfOp>() && matchLogOfExponentials(log);
+  bool isExpansion = log.is<SoftplusOp>() ? shift.is<MaximumOp>()
+                                          : shift.getOperandOf<SelectOp>().is<IsInfOp>() &&
+                                                matchLogOfExponentials(log);
   if (!isExpansion)
     return {};
-  return arrays.make<SubOp>(arrays.make<SubOp>(op.getLhs(), shift.build(arrays)), log.build(arrays));
+  return arrays.make<SubOp>(arrays.make<SubOp>(op.getLhs(), shift.build(arrays)),
+                            log.build(arrays));
 }
 
 /// exp((x - m) - log(s)) -> exp(x - m) / s, whose exponential is a term of s.

@@ -16,8 +16,7 @@ static Value constantOutOfSum(ReduceOp op, ArrayBuilder &arrays) {
   Sum sum = Sum::of(input);
   // A small weight may be what keeps the sum from overflowing.
   if (sum.constant != 0 || sum.terms.size() != 1 || sum.terms[0].value == input ||
-      sum.terms[0].value.isScalar() ||
-      std::abs(sum.terms[0].weight) < 0.5)
+      sum.terms[0].value.isScalar() || std::abs(sum.terms[0].weight) < 0.5)
     return {};
   sum.terms[0].value = arrays.reduce(Combiner::Add, sum.terms[0].value.build(arrays), op.getAxes());
   return sum.build(arrays, op);

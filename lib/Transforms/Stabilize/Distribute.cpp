@@ -170,7 +170,8 @@ Value distribute(Operation *op, ArrayBuilder &arrays, Reach reach) {
       continue;
     Terms terms(target, reach);
     auto move = [&](const Factor &factor) {
-      if (!isEnough(terms, factor, [&](const Product &term) { return meets(arrays, term, factor); }))
+      if (!isEnough(terms, factor,
+                    [&](const Product &term) { return meets(arrays, term, factor); }))
         return Value();
       return liveArm ? moveIntoMask(arrays, target, *liveArm, factor)
                      : moveIntoSum(arrays, terms, factor, result);

@@ -288,8 +288,8 @@ size_t takeLogarithms(Operation *root) {
   size_t taken = 0;
   root->walk([&](Operation *op) {
     splitter.visit(op);
-    if (Value log = isa<LogOp, Log1pOp>(op) && !op->use_empty() ? takeLogarithm(splitter, op)
-                                                                : Value()) {
+    if (Value log =
+            isa<LogOp, Log1pOp>(op) && !op->use_empty() ? takeLogarithm(splitter, op) : Value()) {
       op->getResult(0).replaceAllUsesWith(splitter.arrays.fillLike(log, op->getOperand(0)));
       ++taken;
     }

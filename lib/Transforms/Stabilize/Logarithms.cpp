@@ -10,9 +10,9 @@ namespace tgraph {
 Value logOfOnePlus(LogOp op, ArrayBuilder &arrays, Reach reach) {
   Sum sum = Sum::of(op.getInput(), reach);
   // In (1 - a) + b, the difference may be exact where b - a is not.
-  bool mayCancelFirst =
-      sum.terms.size() > 1 &&
-      llvm::any_of(sum.terms, [](const Sum::Term &term) { return term.weight < 0; });
+  bool mayCancelFirst = sum.terms.size() > 1 && llvm::any_of(sum.terms, [](const Sum::Term &term) {
+                          return term.weight < 0;
+                        });
   if (sum.constant != 1 || mayCancelFirst)
     return {};
   sum.constant = 0;
@@ -93,8 +93,8 @@ static Value logOfProd(LogOp op, ArrayBuilder &arrays) {
   if (input.is<AbsOp>() || isMagnitude(Viewed(x).getSource()))
     return log;
   // Not a logarithm of the signs' product, which this rule would match again.
-  Value isNegative = arrays.make<LtOp>(reduceLike(arrays, prod, Combiner::Mul, arrays.make<SignOp>(x)),
-                                       arrays.number(0, log));
+  Value isNegative = arrays.make<LtOp>(
+      reduceLike(arrays, prod, Combiner::Mul, arrays.make<SignOp>(x)), arrays.number(0, log));
   return arrays.make<SelectOp>(isNegative, arrays.number(NAN, log), log);
 }
 

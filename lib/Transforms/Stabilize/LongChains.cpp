@@ -1,7 +1,7 @@
 // A pattern reads only the near part of a sum or a product, and reading all of a long chain at each
-// link would take quadratic time. So one walk keeps, for each value, the range of the leaves that it
-// adds or multiplies by and the range of those that it subtracts or divides by. Only where the two
-// overlap can anything cancel, and only there is the chain read whole.
+// link would take quadratic time. So one walk keeps, for each value, the range of the leaves that
+// it adds or multiplies by and the range of those that it subtracts or divides by. Only where the
+// two overlap can anything cancel, and only there is the chain read whole.
 
 #include "Families.h"
 
@@ -165,8 +165,8 @@ size_t simplifyLongChains(Operation *root) {
     Value result = op->getResult(0);
     if (getRank(result) > 0)
       simpler = arrays.fillLike(simpler, *llvm::find_if(op->getOperands(), [](Value operand) {
-        return getRank(operand) > 0;
-      }));
+                                  return getRank(operand) > 0;
+                                }));
     Summary summary = summaries.get(result);
     summaries.get(simpler) = summary;
     result.replaceAllUsesWith(simpler);

@@ -83,9 +83,8 @@ std::optional<ExponentialSum> ExponentialSum::of(Operation *op, bool sparesPairs
   // Under a view that moves it, an exponential's other users are not lined up with the sum.
   for (const Sum::Term &term : terms) {
     ArrayRef<Operation *> views = term.value.getViews();
-    const auto *mover = llvm::find_if(views, [](Operation *view) {
-      return !isa<CastOp>(view) && !keepsElementsInPlace(view);
-    });
+    const auto *mover = llvm::find_if(
+        views, [](Operation *view) { return !isa<CastOp>(view) && !keepsElementsInPlace(view); });
     if (mover == views.end())
       found.exponentials.push_back(term.value.getSource());
     else if (Viewed((*mover)->getResult(0)) == term.value)
@@ -101,7 +100,8 @@ std::optional<ExponentialSum> ExponentialSum::of(Operation *op, bool sparesPairs
 std::optional<Scaled> ExponentialSum::getScaledElementOp(Operation *op) const {
   bool isProduct = isa<MulOp, DivOp, PowOp>(op);
   double power = isa<PowOp>(op) ? matchScalar(op->getOperand(1)).value_or(0.5) : 1;
-  if ((!isProduct && !isa<AddOp, SubOp, NegOp, AbsOp, MaximumOp, MinimumOp, SelectOp, CastOp>(op)) ||
+  if ((!isProduct &&
+       !isa<AddOp, SubOp, NegOp, AbsOp, MaximumOp, MinimumOp, SelectOp, CastOp>(op)) ||
       power != static_cast<int8_t>(power))
     return std::nullopt;
   std::optional<Scaled> result;
@@ -132,8 +132,8 @@ std::optional<Scaled> ExponentialSum::getScaledTensorOp(Operation *op) const {
   auto isScaled = [&](Value operand) { return scaled.contains(operand); };
   if (llvm::count_if(op->getOperands(), isScaled) != 1)
     return std::nullopt;
-  OpOperand &operand = *llvm::find_if(op->getOpOperands(),
-                                      [&](OpOperand &own) { return isScaled(own.get()); });
+  OpOperand &operand =
+      *llvm::find_if(op->getOpOperands(), [&](OpOperand &own) { return isScaled(own.get()); });
   Scaled result = scaled.lookup(operand.get());
   auto sparesRows = [&](ArrayRef<int64_t> axes) {
     return llvm::none_of(axes, [&](int64_t axis) { return llvm::is_contained(result.rows, axis); });

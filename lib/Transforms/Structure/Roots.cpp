@@ -71,10 +71,10 @@ static Value matchScaledSquare(ArrayBuilder &arrays, DotOp product) {
   if (left.source != right.source || left.order != right.order || left.casts != right.casts)
     return {};
   Product ratio;
-  ratio.numerators.append(right.multipliers);
-  ratio.numerators.append(left.divisors);
-  ratio.denominators.append(left.multipliers);
-  ratio.denominators.append(right.divisors);
+  llvm::append_range(ratio.numerators, right.multipliers);
+  llvm::append_range(ratio.numerators, left.divisors);
+  llvm::append_range(ratio.denominators, left.multipliers);
+  llvm::append_range(ratio.denominators, right.divisors);
   ratio.cancel();
   return ratio.build(arrays, product);
 }

@@ -228,8 +228,7 @@ static void addStructureRules(Rules &rules) {
 }
 
 namespace {
-struct StructurePass
-    : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules> {
+struct StructurePass : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules> {
   void transform() override {
     if (contains<RoutineOp, DotOp>(getOperation())) {
       recordStructures(getOperation());

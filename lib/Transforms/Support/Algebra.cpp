@@ -26,7 +26,8 @@ static void readTree(const Viewed &root, Reach reach,
                      function_ref<void()> negate = {}) {
   SmallVector<std::pair<Viewed, bool>, 8> stack = {{root, false}};
   unsigned operandsLeft = kNearOperands;
-  // Repeated squaring has exponentially many leaves, so a whole read enters an op once on each side.
+  // Repeated squaring has exponentially many leaves, so a whole read enters an op once on each
+  // side.
   DenseSet<std::pair<Operation *, unsigned>> entered;
   while (!stack.empty()) {
     auto [value, isInverted] = stack.pop_back_val();
@@ -47,8 +48,8 @@ static void readTree(const Viewed &root, Reach reach,
   }
 }
 
-/// Combines the values that are not null. A long list goes in blocks by position, so that lists that
-/// differ in a few nulls, as `total - x` does for each x, share all but a few of their blocks.
+/// Combines the values that are not null. A long list goes in blocks by position, so that lists
+/// that differ in a few nulls, as `total - x` does for each x, share all but a few of their blocks.
 template <typename Op>
 static Value combine(ArrayBuilder &arrays, ArrayRef<Value> values) {
   constexpr size_t kBlocks = 16;

@@ -10,9 +10,10 @@ Value rebuild(ArrayBuilder &arrays, Operation *op, ValueRange operands) {
   Operation *copy = op->clone();
   copy->setOperands(operands);
   // A shape cast says its extents by its type alone.
-  copy->getResult(0).setType(isa<ShapeCastOp>(op) || getRank(result) == 0
-                                 ? getArrayType(getShape(result), getElementType(operands[0]))
-                                 : getDynamicArrayType(getRank(result), getElementType(operands[0])));
+  copy->getResult(0).setType(
+      isa<ShapeCastOp>(op) || getRank(result) == 0
+          ? getArrayType(getShape(result), getElementType(operands[0]))
+          : getDynamicArrayType(getRank(result), getElementType(operands[0])));
   refineTypes(arrays.builder, arrays.builder.insert(copy));
   return copy->getResult(0);
 }

@@ -17,7 +17,8 @@ inline bool keepsElementsInPlace(Operation *op) {
 
 /// Whether `op` only keeps, moves, repeats or picks the elements of its first operand.
 inline bool movesElements(Operation *op) {
-  return isa_and_present<DimShuffleOp, BroadcastOp, ReshapeOp, SubtensorOp, GatherOp, AllocOp>(op) ||
+  return isa_and_present<DimShuffleOp, BroadcastOp, ReshapeOp, SubtensorOp, GatherOp, AllocOp>(
+             op) ||
          keepsElementsInPlace(op);
 }
 
@@ -68,8 +69,7 @@ public:
 
   /// Whether two parts of one formula, which therefore have one shape, have the same elements.
   bool operator==(const Viewed &other) const {
-    return source == other.source &&
-           (getViews() == other.getViews() || hasEquivalentViews(other));
+    return source == other.source && (getViews() == other.getViews() || hasEquivalentViews(other));
   }
   friend llvm::hash_code hash_value(const Viewed &value); // NOLINT(readability-identifier-naming)
 

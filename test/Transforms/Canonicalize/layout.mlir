@@ -335,3 +335,26 @@ func.func @not_simplify_join(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?xf
   %join = tgraph.join %v, %w along 0 : (tensor<?xf64>, tensor<?xf64>) -> tensor<?xf64>
   return %join : tensor<?xf64>
 }
+
+// CHECK-LABEL: @reduce_of_broadcast(
+// CHECK-NOT:   tgraph.broadcast
+// CHECK:       return
+// FIRES: reduce-of-broadcast
+// ARGS: [[true], [false]]; [1, 2]
+// GIVES: [true, false]
+// ARGS: [[true], [false]]; []
+// GIVES: [false, false]
+func.func @reduce_of_broadcast(%c: tensor<?x1xi1>, %v: tensor<?xf64>) -> tensor<?xi1> {
+  %n = tgraph.dim %v[0] : tensor<?xf64>
+  %wide = tgraph.broadcast %c axes [1] to [%n] : tensor<?x1xi1> -> tensor<?x?xi1>
+  %any = tgraph.reduce %wide <or over [1]> : tensor<?x?xi1> -> tensor<?xi1>
+  return %any : tensor<?xi1>
+}
+
+// SPARES: reduce-of-broadcast
+func.func @count_of_copies_matters(%c: tensor<?x1xi1>, %v: tensor<?xf64>) -> tensor<?xi1> {
+  %n = tgraph.dim %v[0] : tensor<?xf64>
+  %wide = tgraph.broadcast %c axes [1] to [%n] : tensor<?x1xi1> -> tensor<?x?xi1>
+  %odd = tgraph.reduce %wide <xor over [1]> : tensor<?x?xi1> -> tensor<?xi1>
+  return %odd : tensor<?xi1>
+}

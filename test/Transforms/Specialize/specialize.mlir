@@ -78,27 +78,6 @@ func.func @not_exponential_of_logarithm(%x: f64) -> f64 {
   return %softplus_2 : f64
 }
 
-// CHECK-LABEL: @merge_exponentials(
-// CHECK:       [[SUB:%[^ ]+]] = tgraph.sub %arg0, %arg1
-// CHECK-NEXT:  [[EXP:%[^ ]+]] = tgraph.exp [[SUB]]
-// CHECK-NEXT:  return [[EXP]]
-// FIRES: merge-exponentials
-// ARGS: 800; 800
-// GIVES: 1
-func.func @merge_exponentials(%x: f64, %y: f64) -> f64 {
-  %exp = tgraph.exp %x : f64
-  %exp_2 = tgraph.exp %y : f64
-  %div = tgraph.div %exp, %exp_2 : f64
-  return %div : f64
-}
-
-// SPARES: merge-exponentials
-func.func @not_merge_exponentials(%x: f64) -> f64 {
-  %exp = tgraph.exp %x : f64
-  %mul = tgraph.mul %exp, %exp : f64
-  return %mul : f64
-}
-
 // CHECK-LABEL: @constant_out_of_sum(
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 2.000000e+00 : f64
 // CHECK:       [[REDUCE:%[^ ]+]] = tgraph.reduce %arg0 <add over [0]>

@@ -28,7 +28,7 @@ func.func @not_absorb_constant(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[SIGMOID]]
 // FIRES: absorb-constant
 // ARGS: [50]
-// GIVES: [1.9287498479639178e-22]
+// GIVES: scipy.special.expit(-v)
 func.func @absorb_constant_2(%v: tensor<?xf64>) -> tensor<?xf64> {
   %unit = tgraph.constant 1.0 : f64
   %sigmoid = tgraph.sigmoid %v : tensor<?xf64>
@@ -53,7 +53,7 @@ func.func @not_absorb_constant_2(%y: f64, %v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: absorb-constant
 // ARGS: -7
-// GIVES: 2.0919128038897072e-23
+// GIVES: (1 + mpmath.erf(x)) / 2
 func.func @absorb_constant_3(%x: f64) -> f64 {
   %half = tgraph.constant 0.5 : f64
   %erf = tgraph.erf %x : f64

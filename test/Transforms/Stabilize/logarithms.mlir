@@ -70,7 +70,7 @@ func.func @not_log1p_of_exponential_2(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[LOG1MEXP]]
 // FIRES: log-of-expm1
 // ARGS: -50
-// GIVES: -1.9287498479639178e-22
+// GIVES: mpmath.log(-mpmath.expm1(x))
 func.func @log_of_expm1(%x: f64) -> f64 {
   %expm1 = tgraph.expm1 %x : f64
   %neg = tgraph.neg %expm1 : f64
@@ -87,57 +87,17 @@ func.func @not_log_of_expm1(%x: f64) -> f64 {
   return %log : f64
 }
 
-// CHECK-LABEL: @log_of_exponential_pair(
-// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 1.000000e+00 : f64
-// CHECK:       [[EQ:%[^ ]+]] = tgraph.eq %arg0, %arg1
-// CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select [[EQ]], [[C]], %arg1
-// CHECK-NEXT:  [[SELECT_2:%[^ ]+]] = tgraph.select [[EQ]], [[C]], %arg0
-// CHECK-NEXT:  [[SUB:%[^ ]+]] = tgraph.sub [[SELECT]], [[SELECT_2]]
-// CHECK-NEXT:  [[ABS:%[^ ]+]] = tgraph.abs [[SUB]]
-// CHECK-NEXT:  [[NEG:%[^ ]+]] = tgraph.neg [[ABS]]
-// CHECK-NEXT:  [[SOFTPLUS:%[^ ]+]] = tgraph.softplus [[NEG]]
-// CHECK-NEXT:  [[MAXIMUM:%[^ ]+]] = tgraph.maximum %arg0, %arg1
-// CHECK-NEXT:  [[ADD:%[^ ]+]] = tgraph.add [[MAXIMUM]], [[SOFTPLUS]]
-// CHECK-NEXT:  return [[ADD]]
-// FIRES: log-of-exponential-pair
-// ARGS: 900; 900
-// GIVES: 900.6931471805599
-// ARGS: -inf; -inf
-// GIVES: -inf
-func.func @log_of_exponential_pair(%x: f64, %y: f64) -> f64 {
-  %exp = tgraph.exp %x : f64
-  %exp_2 = tgraph.exp %y : f64
-  %add = tgraph.add %exp, %exp_2 : f64
-  %log = tgraph.log %add : f64
-  return %log : f64
-}
-
-// SPARES: log-of-exponential-pair
-func.func @not_log_of_exponential_pair(%x: f64, %y: f64) -> f64 {
-  %two = tgraph.constant 2.0 : f64
-  %exp = tgraph.exp %x : f64
-  %exp_2 = tgraph.exp %y : f64
-  %mul = tgraph.mul %two, %exp_2 : f64
-  %add = tgraph.add %exp, %mul : f64
-  %log = tgraph.log %add : f64
-  return %log : f64
-}
-
-// CHECK-LABEL: @log_of_exponential_pair_2(
-// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 1.000000e+00 : f64
-// CHECK:       [[EQ:%[^ ]+]] = tgraph.eq %arg0, %arg1
-// CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select [[EQ]], [[C]], %arg1
-// CHECK-NEXT:  [[SELECT_2:%[^ ]+]] = tgraph.select [[EQ]], [[C]], %arg0
-// CHECK-NEXT:  [[SUB:%[^ ]+]] = tgraph.sub [[SELECT]], [[SELECT_2]]
-// CHECK-NEXT:  [[LOG1MEXP:%[^ ]+]] = tgraph.log1mexp [[SUB]]
+// CHECK-LABEL: @log_of_difference(
+// CHECK-NOT:   tgraph.exp
+// CHECK:       [[LOG1MEXP:%[^ ]+]] = tgraph.log1mexp
 // CHECK-NEXT:  [[ADD:%[^ ]+]] = tgraph.add %arg0, [[LOG1MEXP]]
 // CHECK-NEXT:  return [[ADD]]
-// FIRES: log-of-exponential-pair
+// FIRES: log-of-exponential-difference
 // ARGS: 900; 899
-// GIVES: 899.5413248546129
+// GIVES: mpmath.log(mpmath.exp(x) - mpmath.exp(y))
 // ARGS: 1; 2
 // GIVES: nan
-func.func @log_of_exponential_pair_2(%x: f64, %y: f64) -> f64 {
+func.func @log_of_difference(%x: f64, %y: f64) -> f64 {
   %exp = tgraph.exp %x : f64
   %exp_2 = tgraph.exp %y : f64
   %sub = tgraph.sub %exp, %exp_2 : f64
@@ -145,8 +105,8 @@ func.func @log_of_exponential_pair_2(%x: f64, %y: f64) -> f64 {
   return %log : f64
 }
 
-// SPARES: log-of-exponential-pair
-func.func @not_log_of_exponential_pair_2(%x: f64, %y: f64) -> f64 {
+// SPARES: log-of-exponential-difference
+func.func @not_log_of_difference(%x: f64, %y: f64) -> f64 {
   %exp = tgraph.exp %x : f64
   %neg = tgraph.neg %exp : f64
   %exp_2 = tgraph.exp %y : f64
@@ -163,7 +123,7 @@ func.func @not_log_of_exponential_pair_2(%x: f64, %y: f64) -> f64 {
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: log-of-power
 // ARGS: -1e200
-// GIVES: 921.0340371976183
+// GIVES: mpmath.log(mpmath.mpf(x) ** 2)
 func.func @log_of_power(%x: f64) -> f64 {
   %mul = tgraph.mul %x, %x : f64
   %log = tgraph.log %mul : f64
@@ -177,82 +137,6 @@ func.func @not_log_of_power(%x: f64, %y: f64) -> f64 {
   return %log : f64
 }
 
-// CHECK-LABEL: @log_of_product(
-// CHECK:       [[LOG:%[^ ]+]] = tgraph.log %arg1
-// CHECK-NEXT:  [[SUB:%[^ ]+]] = tgraph.sub %arg0, [[LOG]]
-// CHECK-NEXT:  return [[SUB]]
-// FIRES: log-of-product
-// ARGS: 900; 2
-// GIVES: 899.3068528194401
-// ARGS: 0.75; -1
-// GIVES: nan
-func.func @log_of_product(%x: f64, %y: f64) -> f64 {
-  %exp = tgraph.exp %x : f64
-  %div = tgraph.div %exp, %y : f64
-  %log = tgraph.log %div : f64
-  return %log : f64
-}
-
-// SPARES: log-of-product
-func.func @not_log_of_product(%x: f64, %y: f64) -> f64 {
-  %div = tgraph.div %x, %y : f64
-  %log = tgraph.log %div : f64
-  return %log : f64
-}
-
-// CHECK-LABEL: @log_of_product_2(
-// CHECK:       [[GATHER:%[^ ]+]] = tgraph.gather %arg0{{\[}}%arg1]
-// CHECK-NEXT:  [[NEG:%[^ ]+]] = tgraph.neg [[GATHER]]
-// CHECK-NEXT:  [[SOFTPLUS:%[^ ]+]] = tgraph.softplus [[NEG]]
-// CHECK-NEXT:  [[NEG_2:%[^ ]+]] = tgraph.neg [[SOFTPLUS]]
-// CHECK-NEXT:  return [[NEG_2]]
-// FIRES: log-of-product
-// ARGS: [-800]; [0]
-// GIVES: [-800]
-func.func @log_of_product_2(%v: tensor<?xf64>, %ix: tensor<?xi64>) -> tensor<?xf64> {
-  %sigmoid = tgraph.sigmoid %v : tensor<?xf64>
-  %gather = tgraph.gather %sigmoid[%ix] : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
-  %log = tgraph.log %gather : tensor<?xf64>
-  return %log : tensor<?xf64>
-}
-
-// SPARES: log-of-product
-func.func @not_log_of_product_2(%v: tensor<?xf64>, %ix: tensor<?xi64>) -> tensor<?xf64> {
-  %tanh = tgraph.tanh %v : tensor<?xf64>
-  %gather = tgraph.gather %tanh[%ix] : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
-  %log = tgraph.log %gather : tensor<?xf64>
-  return %log : tensor<?xf64>
-}
-
-// CHECK-LABEL: @log_of_product_3(
-// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 5.000000e-01 : f64
-// CHECK:       [[ERF:%[^ ]+]] = tgraph.erf %arg0
-// CHECK-NEXT:  [[NEG:%[^ ]+]] = tgraph.neg [[ERF]]
-// CHECK-NEXT:  [[LOG1P:%[^ ]+]] = tgraph.log1p [[NEG]]
-// CHECK-NEXT:  [[ERFCX:%[^ ]+]] = tgraph.erfcx %arg0
-// CHECK-NEXT:  [[LOG:%[^ ]+]] = tgraph.log [[ERFCX]]
-// CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul %arg0, %arg0
-// CHECK-NEXT:  [[SUB:%[^ ]+]] = tgraph.sub [[LOG]], [[MUL]]
-// CHECK-NEXT:  [[LT:%[^ ]+]] = tgraph.lt %arg0, [[C]]
-// CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select [[LT]], [[LOG1P]], [[SUB]]
-// CHECK-NEXT:  return [[SELECT]]
-// FIRES: log-of-product
-// ARGS: 30
-// GIVES: -903.9741171106439
-// ARGS: -1
-func.func @log_of_product_3(%x: f64) -> f64 {
-  %erfc = tgraph.erfc %x : f64
-  %log = tgraph.log %erfc : f64
-  return %log : f64
-}
-
-// SPARES: log-of-product
-func.func @not_log_of_product_3(%x: f64) -> f64 {
-  %erf = tgraph.erf %x : f64
-  %log = tgraph.log %erf : f64
-  return %log : f64
-}
-
 // CHECK-LABEL: @log_of_prod(
 // CHECK:       [[ABS:%[^ ]+]] = tgraph.abs %arg0
 // CHECK-NEXT:  [[LOG:%[^ ]+]] = tgraph.log [[ABS]]
@@ -260,7 +144,7 @@ func.func @not_log_of_product_3(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: log-of-prod
 // ARGS: [1e200, -1e200]
-// GIVES: 921.0340371976183
+// GIVES: mpmath.log(abs(mpmath.fprod(v)))
 func.func @log_of_prod(%v: tensor<?xf64>) -> f64 {
   %reduce = tgraph.reduce %v <mul over [0]> : tensor<?xf64> -> f64
   %abs = tgraph.abs %reduce : f64
@@ -309,7 +193,9 @@ func.func @not_sign_of_prod(%v: tensor<?xf64>) -> f64 {
 // ARGS: -2.5; -800
 // GIVES: -1
 // ARGS: -2.5; -inf
+// GIVES: 0
 // ARGS: -2.5; nan
+// GIVES: nan
 func.func @exponential_out_of_sign(%y: f64, %x: f64) -> f64 {
   %exp = tgraph.exp %x : f64
   %mul = tgraph.mul %y, %exp : f64
@@ -326,12 +212,13 @@ func.func @not_exponential_out_of_sign(%y: f64, %x: f64) -> f64 {
 }
 
 // CHECK-LABEL: @log_of_normal_tail(
-// CHECK-DAG:   tgraph.erfcx %arg0
-// CHECK-DAG:   tgraph.log1p
-// CHECK:       tgraph.select
+// CHECK:       [[LOG:%[^ ]+]] = tgraph.log_ndtr
+// CHECK-NEXT:  return [[LOG]]
 // FIRES: log-of-normal-tail
 // ARGS: -10
-// GIVES: -1.0442437918812724e-45
+// GIVES: mpmath.log1p(-mpmath.erfc(-x) / 2)
+// ARGS: 40
+// GIVES: mpmath.log(mpmath.erfc(x) / 2)
 func.func @log_of_normal_tail(%x: f64) -> f64 {
   %half = tgraph.constant 0.5 : f64
   %erfc = tgraph.erfc %x : f64

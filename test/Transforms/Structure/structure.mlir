@@ -114,7 +114,7 @@ func.func @cholesky_with_an_upper_root(%m: !matrix) -> !matrix {
 // CHECK-NEXT:  return
 // FIRES: inverse-times
 // FIRES: solve-with-transpose
-// ARGS: [[1, 3], [5, 4]]; [[1, 2], [3, 5]]
+// ARGS: [[1, 3], [5, 4]]; [[1, 2], [7, 5]]
 // GIVES: linalg.solve(a.T, b)
 func.func @inverse_of_the_transpose_times(%a: !matrix, %b: !matrix) -> !matrix {
   %t = tgraph.dimshuffle %a [1, 0] : !matrix -> !matrix

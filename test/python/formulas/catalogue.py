@@ -1,6 +1,7 @@
 """The formulas. Each takes a Speller. A new rewrite of arithmetic adds one that it fires on."""
 
 import numpy as np
+
 from .spelling import SHAPE
 
 FORMULAS = {}
@@ -178,7 +179,9 @@ def normal_tails(s):
 
 @formula
 def products_along_axes(s):
-    x = one_of(s, lambda: s.matrix("huge"), lambda: s.input("huge", ()) * s.ones_like(s.matrix("real")))
+    x = one_of(
+        s, lambda: s.matrix("huge"), lambda: s.input("huge", ()) * s.ones_like(s.matrix("real"))
+    )
     product = s.prod(x, axis=s.pick(0, 1, None))
     return one_of(s, lambda: s.log(product), lambda: s.log(abs(product)), lambda: s.sign(product))
 
@@ -193,7 +196,9 @@ def cancellation(s):
         lambda: s.div(view(s.mul(x, *others)), view(x)),
         lambda: s.sub(view(s.add(large, *others)), view(large)),
         lambda: s.mul(s.add(s.div(y, x), *others), x),
-        lambda: s.mul(s.sum(s.div(s.matrix("weight"), row := s.input("zeros", SHAPE[1:])), axis=0), row),
+        lambda: s.mul(
+            s.sum(s.div(s.matrix("weight"), row := s.input("zeros", SHAPE[1:])), axis=0), row
+        ),
         lambda: s.mul(0, s.log(x)) + y,
     )
 

@@ -18,6 +18,7 @@ OPTIONAL_PHASES = [
     "useless",
     "canonicalize",
     "stabilize",
+    "expand",
     "structure",
     "scan",
     "blas",
