@@ -21,8 +21,10 @@ from pymc.pytensorf import rewrite_pregrad
 from pytensor.compile.executor import Function
 from pytensor.compile.mode import Mode, get_mode
 from pytensor.graph.basic import Variable
-from pytensor.graph.traversal import ancestors
+from pytensor.graph.traversal import walk
+from pytensor.scalar.basic import Second
 from pytensor.tensor.random.type import RandomType
+from pytensor.tensor.shape import Shape, Shape_i
 
 from tgraph import _native
 
@@ -77,10 +79,19 @@ def _compile(
         return pm.compile(inputs, outputs, mode=mode, on_unused_input="ignore", **options)
 
 
+def _value_inputs(variable: Variable) -> list[Variable]:
+    """What `variable` is computed from, other than for a shape."""
+    node = variable.owner
+    if node is None or isinstance(node.op, Shape | Shape_i):
+        return []
+    is_fill = isinstance(getattr(node.op, "scalar_op", None), Second)
+    return node.inputs[1:] if is_fill else node.inputs
+
+
 def _refuse_draws(variables: Mapping[str, Variable]) -> None:
     """All chains share one native function, which has no generator to advance."""
     for name, variable in variables.items():
-        if any(isinstance(v.type, RandomType) for v in ancestors([variable])):
+        if any(isinstance(v.type, RandomType) for v in walk([variable], _value_inputs)):
             raise ValueError(
                 f"{name} makes random draws of its own, which would be the same at every step; "
                 "draw it afterwards, with pm.sample_posterior_predictive"

@@ -96,8 +96,8 @@ def test_gradient_is_nutpies(family, use):
             use(make, *support)
             logp = rewrite_graph(model.logp(), include=["canonicalize", "stabilize"])
             slope = pt.stack(pt.grad(logp, model.value_vars, disconnected_inputs="ignore"))
-        except (NotImplementedError, NullTypeGradError):
-            pytest.skip("PyMC cannot differentiate this")
+        except (NotImplementedError, NullTypeGradError, TypeError) as error:
+            pytest.skip(f"PyMC cannot differentiate this: {error}")
         reference = pm.compile(
             model.value_vars, [logp, slope], mode=REFERENCE, on_unused_input="ignore"
         )

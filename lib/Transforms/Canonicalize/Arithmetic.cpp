@@ -6,11 +6,19 @@
 
 namespace tgraph {
 
+/// Zeros of both signs, as a constant times 0 folds to.
+static bool isZeroTable(Value value) {
+  std::optional<Numbers> numbers = getRank(value) && isFloat(value) ? readNumbers(value) : std::nullopt;
+  return numbers && llvm::all_of(*numbers, [](Number number) { return number.real() == 0; });
+}
+
 /// 0 * x, 0 / x -> 0.
-static Value zeroFactor(Operation *op, ArrayBuilder &) {
+static Value zeroFactor(Operation *op, ArrayBuilder &arrays) {
   ValueRange factors = op->getOperands().take_front(isa<DivOp>(op) ? 1 : op->getNumOperands());
   auto zero = llvm::find_if(factors, [](Value factor) { return matchScalar(factor) == 0; });
-  return zero == factors.end() ? Value() : *zero;
+  if (zero != factors.end())
+    return *zero;
+  return llvm::any_of(factors, isZeroTable) ? arrays.number(0, op->getResult(0)) : Value();
 }
 
 /// x * y / x -> y. Also merges the constants around a single factor.
@@ -64,8 +72,11 @@ static Value smallPower(PowOp op, ArrayBuilder &arrays) {
     return base;
   if (exponent == 2)
     return arrays.make<MulOp>(base, base);
-  return exponent == -1 && isFloat(base) ? arrays.make<DivOp>(arrays.number(1, base), base)
-                                         : Value();
+  // A reciprocal, and its first two derivatives.
+  if (!isFloat(base) || !llvm::is_contained({-1.0, -2.0, -3.0}, exponent))
+    return {};
+  SmallVector<Value> factors(static_cast<size_t>(-*exponent), base);
+  return arrays.make<DivOp>(arrays.number(1, base), arrays.make<MulOp>(factors));
 }
 
 /// x / 4 -> x * 0.25, which is exact.

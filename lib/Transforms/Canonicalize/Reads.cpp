@@ -171,10 +171,12 @@ static Value readOfElementOp(SubtensorOp op, ArrayBuilder &arrays) {
     if (Value known = parts.lookup(whole))
       return known;
     first = first ? first : whole;
+    // An index that is out of bounds is the read's fault.
+    ArrayBuilder reading(arrays.builder, op.getLoc());
     // Slices of operands that differ in length could hide the mismatch.
     Value checked =
         whole == first ? whole : arrays.specifyShape(whole, axes, arrays.dims(first), "ValueError");
-    return parts[whole] = arrays.subtensor(checked, subscripts);
+    return parts[whole] = reading.subtensor(checked, subscripts);
   };
   for (Value value : llvm::reverse(formula)) {
     arrays.location = value.getLoc();

@@ -96,6 +96,8 @@ static bool isEnough(const Terms &terms, const Factor &factor,
 static bool meetsContent(ArrayBuilder &arrays, const Viewed &container, Factor factor) {
   OpOperand *content = getContent(container.getOp());
   factor.value = content ? lineUp(arrays, container, factor.value) : Viewed();
+  if (factor.value)
+    factor.value = arrays.cast(factor.value.build(arrays), getElementType(content->get()));
   return factor.value &&
          isEnough(Terms(content->get(), Reach::Whole), factor,
                   [&](const Product &term) { return meetsDirectly(arrays, term, factor); });

@@ -64,10 +64,18 @@ static bool isPositiveExponentialSum(const Viewed &value) {
 }
 
 Value getStableProduct(ArrayBuilder &arrays, const Viewed &first, const Viewed &second) {
-  if (!first.is<ExpOp>() || !second.is<SigmoidOp>() ||
+  if (!first.is<ExpOp>() || !second.is<SigmoidOp, ExpOp>() ||
       !areOpposite(first.getOperand(0), second.getOperand(0)))
     return {};
-  return arrays.make<SigmoidOp>(first.getOperand(0).build(arrays));
+  Value x = first.getOperand(0).build(arrays);
+  return second.is<ExpOp>() ? arrays.number(1, x) : arrays.make<SigmoidOp>(x);
+}
+
+/// `x` and `scale` if `value` is `scale * (1 + exp(x))`. Otherwise `x` is null.
+static std::pair<Viewed, double> matchOnePlusExponential(const Viewed &value) {
+  Sum sum = value.is<AddOp, SubOp>() ? Sum::of(value) : Sum();
+  bool matches = sum.terms.size() == 1 && sum.terms[0].weight == sum.constant;
+  return {matches ? sum.terms[0].value.getOperandOf<ExpOp>() : Viewed(), sum.constant};
 }
 
 static Value divideSigmoid(ArrayBuilder &arrays, const Viewed &x, const Viewed &bottom) {
@@ -87,6 +95,10 @@ static Value divideExponential(ArrayBuilder &arrays, const Viewed &x, const View
   if (Viewed y = bottom.getOperandOf<ErfcOp>(); y && isNegatedSquare(x, y))
     return over(1, arrays.make<ErfcxOp>(y.build(arrays)));
 
+  if (auto [y, scale] = matchOnePlusExponential(bottom); y && y == x) {
+    Value share = arrays.make<SigmoidOp>(x.build(arrays));
+    return arrays.make<DivOp>(share, arrays.number(scale, share));
+  }
   if (std::optional<ExponentialPair> pair = ExponentialPair::of(bottom);
       pair && llvm::is_contained(pair->exponents, x)) {
     unsigned own = pair->exponents[0] == x ? 0 : 1;
@@ -103,12 +115,19 @@ static Value divideExponential(ArrayBuilder &arrays, const Viewed &x, const View
 }
 
 Value getStableQuotient(ArrayBuilder &arrays, const Viewed &top, const Viewed &bottom) {
+  if (bottom.getOperandOf<AbsOp>() == top)
+    return arrays.make<SignOp>(top.build(arrays));
   if (top.is<SigmoidOp>())
     return divideSigmoid(arrays, top.getOperand(0), bottom);
   if (top.is<ExpOp>())
     return divideExponential(arrays, top.getOperand(0), bottom);
   if (!isPositiveExponentialSum(top) || !(bottom.is<ExpOp>() || isPositiveExponentialSum(bottom)))
     return {};
+  // As a reciprocal, it can cancel the share that other terms have.
+  if (bottom.is<ExpOp>()) {
+    Value share = divideExponential(arrays, bottom.getOperand(0), top);
+    return arrays.make<DivOp>(arrays.number(1, share), share);
+  }
   return arrays.make<ExpOp>(arrays.make<SubOp>(arrays.make<LogOp>(top.build(arrays)),
                                                arrays.make<LogOp>(bottom.build(arrays))));
 }
@@ -116,11 +135,12 @@ Value getStableQuotient(ArrayBuilder &arrays, const Viewed &top, const Viewed &b
 /// Replaces one factor from each list by `combine` of the two, if it gives a value for any pair.
 static bool combinePair(ArrayBuilder &arrays, Product &product, SmallVectorImpl<Viewed> &seconds,
                         Value (*combine)(ArrayBuilder &, const Viewed &, const Viewed &)) {
+  bool hasAbs = llvm::any_of(seconds, std::mem_fn(&Viewed::is<AbsOp>));
   for (Viewed &first : product.numerators) {
-    if (!first.is<ExpOp, SigmoidOp, AddOp, ReduceOp>())
+    if (!hasAbs && !first.is<ExpOp, SigmoidOp, AddOp, ReduceOp>())
       continue;
     for (Viewed &second : seconds) {
-      if (Value combined = combine(arrays, first, second)) {
+      if (Value combined = &first == &second ? Value() : combine(arrays, first, second)) {
         first = combined;
         seconds.erase(&second);
         return true;
@@ -137,12 +157,9 @@ Value stabilizeFactors(Operation *op, ArrayBuilder &arrays, Reach reach) {
     return {};
   Product product = Product::of(result, reach);
   Viewed logistic = takeFactor(product.denominators, [&](const Viewed &factor) {
-    Sum sum = factor.is<AddOp, SubOp>() ? Sum::of(factor) : Sum();
-    Viewed x = sum.terms.size() == 1 && sum.terms[0].weight == sum.constant
-                   ? sum.terms[0].value.getOperandOf<ExpOp>()
-                   : Viewed();
+    auto [x, scale] = matchOnePlusExponential(factor);
     if (x)
-      product.divisor *= sum.constant;
+      product.divisor *= scale;
     return x;
   });
   if (logistic)

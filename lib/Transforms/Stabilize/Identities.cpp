@@ -35,6 +35,45 @@ static Value absorbConstant(Operation *op, ArrayBuilder &arrays) {
   return {};
 }
 
+/// `1 - p` for a sigmoid, or for a join of sigmoids and constants. Null for anything else.
+static Value getComplement(ArrayBuilder &arrays, const Viewed &p) {
+  auto ofSigmoid = [&](const Viewed &part) {
+    Value x = part.getOperandOf<SigmoidOp>().build(arrays);
+    return x ? arrays.make<SigmoidOp>(arrays.make<NegOp>(x)) : Value();
+  };
+  auto join = dyn_cast_if_present<JoinOp>(p.getOp());
+  if (!join || llvm::none_of(join.getInputs(), [](Viewed part) { return part.is<SigmoidOp>(); }))
+    return ofSigmoid(p);
+  SmallVector<Value> parts;
+  for (Value part : join.getInputs()) {
+    Value complement = Viewed(part).is<ConstantOp>()
+                           ? arrays.make<SubOp>(arrays.number(1, part), part)
+                           : ofSigmoid(part);
+    if (!complement)
+      return {};
+    parts.push_back(arrays.fillLike(complement, part));
+  }
+  return p.withSource(arrays.join(parts, join.getAxis())).build(arrays);
+}
+
+/// p - q -> (1 - q) - (1 - p) where p is near 1, as in the tail of an ordered logistic.
+static Value differenceOfSigmoids(Operation *op, ArrayBuilder &arrays) {
+  Value result = op->getResult(0);
+  Sum sum = isFloat(result) ? Sum::of(result) : Sum();
+  if (sum.constant != 0 || sum.terms.size() != 2 || sum.terms[0].weight != -sum.terms[1].weight)
+    return {};
+  Viewed &p = sum.terms[0].value;
+  Viewed &q = sum.terms[1].value;
+  Value notP = getComplement(arrays, p);
+  Value notQ = notP ? getComplement(arrays, q) : Value();
+  if (!notQ)
+    return {};
+  Value isHigh = arrays.make<LtOp>(arrays.number(0.5, result), p.build(arrays));
+  p = arrays.make<SelectOp>(isHigh, notQ, p.build(arrays));
+  q = arrays.make<SelectOp>(isHigh, notP, q.build(arrays));
+  return sum.build(arrays, result);
+}
+
 template <typename Outer, typename Inner>
 static Value undo(Outer op, ArrayBuilder &arrays) {
   return Viewed(op.getInput()).getOperandOf<Inner>().build(arrays);
@@ -53,6 +92,7 @@ static Value rootOfSquare(SqrtOp op, ArrayBuilder &arrays) {
 
 void addIdentityRules(Rules &rules) {
   rules.addForEach<AddOp, SubOp>("absorb-constant", absorbConstant);
+  rules.addForEach<AddOp, SubOp>("difference-of-sigmoids", differenceOfSigmoids);
   rules.add("inverse-pair", undo<Log1pOp, Expm1Op>);
   rules.add("inverse-pair", undo<AsinhOp, SinhOp>);
   rules.add("inverse-pair", undo<SinhOp, AsinhOp>);

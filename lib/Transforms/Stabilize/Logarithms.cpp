@@ -112,10 +112,16 @@ static Value exponentialOutOfSign(Operation *op, ArrayBuilder &arrays) {
   if (!isFloat(input))
     return {};
   Product rest = Product::of(input);
-  Value exponent = takeFactor(rest.numerators, &Viewed::getOperandOf<ExpOp>).build(arrays);
+  bool isDivisor = llvm::none_of(rest.numerators, std::mem_fn(&Viewed::is<ExpOp>));
+  Value exponent = takeFactor(isDivisor ? rest.denominators : rest.numerators,
+                              &Viewed::getOperandOf<ExpOp>).build(arrays);
   if (!exponent)
     return {};
   Value factor = arrays.make<ExpOp>(exponent);
+  if (isDivisor) {
+    factor = arrays.make<DivOp>(arrays.number(1, input), factor);
+    exponent = arrays.make<NegOp>(exponent);
+  }
   if (isa<SignOp>(op))
     factor = arrays.make<SelectOp>(arrays.make<LtOp>(arrays.number(-INFINITY, input), exponent),
                                    arrays.number(1, input), factor);

@@ -32,6 +32,11 @@ static void readTree(const Viewed &root, Reach reach,
   while (!stack.empty()) {
     auto [value, isInverted] = stack.pop_back_val();
     Operation *op = value.getOp();
+    if (negate && value.getOperandOf<SubOp>().getNumber() == 0) {
+      negate();
+      stack.emplace_back(value.getOperand(1), isInverted);
+      continue;
+    }
     if (!isa_and_present<NegOp, Ops...>(op) ||
         (reach == Reach::Near ? op->getNumOperands() > operandsLeft
                               : !entered.insert({op, isInverted}).second)) {

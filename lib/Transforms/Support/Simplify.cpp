@@ -12,6 +12,12 @@ using namespace tgraph;
 
 static bool isDead(Operation *op) { return op->use_empty() && wouldOpBeTriviallyDead(op); }
 
+/// A rule may say that this is 0 whatever the other factor is, which a fold would make NaN.
+static bool isProductWithZero(Operation *op) {
+  return isa<MulOp>(op) &&
+         llvm::any_of(op->getOperands(), [](Value factor) { return matchScalar(factor) == 0; });
+}
+
 namespace {
 struct Census {
   size_t ops = 0;
@@ -137,7 +143,7 @@ bool Sweep::visit(Operation *op) {
     return true;
   if (op->hasTrait<OpTrait::ConstantLike>())
     return !rewrite(op) && !merge(op) && !hoist(op);
-  if (fold(op) || rewrite(op))
+  if (isProductWithZero(op) ? rewrite(op) || fold(op) : fold(op) || rewrite(op))
     return false;
   if (op->getNumRegions() == 0)
     return !merge(op);

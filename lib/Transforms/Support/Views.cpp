@@ -61,7 +61,7 @@ std::optional<double> Viewed::getNumber() const {
 Value Viewed::build(ArrayBuilder &arrays) const {
   Value value = source;
   for (Operation *view : llvm::reverse(views))
-    value = replay(arrays, view, value);
+    value = value == view->getOperand(0) ? view->getResult(0) : replay(arrays, view, value);
   return value;
 }
 

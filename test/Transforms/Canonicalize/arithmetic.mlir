@@ -185,3 +185,14 @@ func.func @not_simplify_abs(%x: f64) -> f64 {
   %abs = tgraph.abs %log : f64
   return %abs : f64
 }
+
+// The factors become constants in the same sweep, and would fold to NaN.
+// FIRES: zero-factor
+// ARGS: 2
+// GIVES: 0
+func.func @zero_times_infinity(%x: f64) -> f64 {
+  %zero = tgraph.sub %x, %x : f64
+  %log = tgraph.log %zero : f64
+  %mul = tgraph.mul %zero, %log : f64
+  return %mul : f64
+}

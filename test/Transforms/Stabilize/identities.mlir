@@ -97,3 +97,24 @@ func.func @not_inverse_pair(%x: f64, %y: f64) -> (f64, f64) {
   %sqrt = tgraph.sqrt %mul : f64
   return %log, %sqrt : f64, f64
 }
+
+// CHECK-LABEL: @difference_of_sigmoids(
+// CHECK-COUNT-2: tgraph.select
+// FIRES: difference-of-sigmoids
+// ARGS: 41; 40
+// GIVES: 1 / (1 + mpmath.exp(-x)) - 1 / (1 + mpmath.exp(-y))
+// ARGS: -41; -40
+// GIVES: 1 / (1 + mpmath.exp(-x)) - 1 / (1 + mpmath.exp(-y))
+func.func @difference_of_sigmoids(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.sigmoid %x : f64
+  %q = tgraph.sigmoid %y : f64
+  %sub = tgraph.sub %p, %q : f64
+  return %sub : f64
+}
+
+// SPARES: difference-of-sigmoids
+func.func @one_sigmoid(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.sigmoid %x : f64
+  %sub = tgraph.sub %p, %y : f64
+  return %sub : f64
+}

@@ -127,7 +127,7 @@ class Case:
             if is_wrong.any():
                 try:
                     theirs = peer()(*point)[position]
-                except NotImplementedError:  # Its Python Ops take at most 32 operands.
+                except (NotImplementedError, AssertionError):  # Over 32 operands, or a bad rewrite.
                     return []
                 if (is_wrong & find_agreement(theirs, want, order, strict)).any():
                     at = dict(zip(self.inputs, (x.tolist() for x in point), strict=True))

@@ -65,6 +65,9 @@ class Dual:
     def __lt__(self, other):
         return plain(self) < plain(other)
 
+    def __ge__(self, other):
+        return plain(self) >= plain(other)
+
     def __gt__(self, other):
         return plain(self) > plain(other)
 

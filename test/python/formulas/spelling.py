@@ -77,7 +77,7 @@ class Speller:
                 lambda x: self.reshape(self.reshape(x, (-1,)), SHAPE),
                 lambda x: self.reshape(self.reshape(x, (-1,))[::-1], SHAPE),
                 lambda x: self.broadcast_to(x[0], SHAPE),
-                lambda x: self.broadcast_to(x[:, 1:], SHAPE),
+                lambda x: self.broadcast_to(x[:, 1][:, None], SHAPE),
                 lambda x: self.specify_shape(x, SHAPE),
                 lambda x: self.cast(x, "float64"),
             ],
