@@ -178,7 +178,7 @@ static Value foldBroadcastOperands(ElementOp op, ArrayBuilder &arrays) {
   auto isConstant = [&](Value operand) {
     return isSmall(operand) && getSource(operand).getDefiningOp<ConstantOp>();
   };
-  if (!llvm::all_of(op->getOperands(), isConstant))
+  if (getRank(op->getResult(0)) == 0 || !llvm::all_of(op->getOperands(), isConstant))
     return {};
   Value folded = liftThrough(arrays, op, [&](Value operand) {
     Value source = getSource(operand);

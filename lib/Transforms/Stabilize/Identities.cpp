@@ -35,6 +35,34 @@ static Value absorbConstant(Operation *op, ArrayBuilder &arrays) {
   return {};
 }
 
+/// y - y * sigmoid(x) -> y * sigmoid(-x), as the gradient of a written-out sigmoid needs.
+static Value complementOfShare(Operation *op, ArrayBuilder &arrays) {
+  Value result = op->getResult(0);
+  Sum sum = isFloat(result) ? Sum::of(result) : Sum();
+  if (sum.constant != 0 || sum.terms.size() != 2)
+    return {};
+  auto terms = llvm::map_to_vector(sum.terms, [](const Sum::Term &term) {
+    Product product = Product::of(term.value);
+    product.scale *= term.weight;
+    return product;
+  });
+  bool isFirstLonger = terms[0].numerators.size() > terms[1].numerators.size();
+  Product &whole = terms[isFirstLonger];
+  const Product &part = terms[!isFirstLonger];
+  for (auto [position, share] : llvm::enumerate(part.numerators)) {
+    if (!share.is<SigmoidOp>() || whole.getCoefficient() != -part.getCoefficient())
+      continue;
+    Product rest = part;
+    rest.numerators.erase(rest.numerators.begin() + position);
+    if (!rest.hasSameFactors(whole))
+      continue;
+    whole.numerators.push_back(
+        arrays.make<SigmoidOp>(arrays.make<NegOp>(share.getOperand(0).build(arrays))));
+    return whole.build(arrays, result);
+  }
+  return {};
+}
+
 /// `1 - p` for a sigmoid, or for a join of sigmoids and constants. Null for anything else.
 static Value getComplement(ArrayBuilder &arrays, const Viewed &p) {
   auto ofSigmoid = [&](const Viewed &part) {
@@ -92,6 +120,7 @@ static Value rootOfSquare(SqrtOp op, ArrayBuilder &arrays) {
 
 void addIdentityRules(Rules &rules) {
   rules.addForEach<AddOp, SubOp>("absorb-constant", absorbConstant);
+  rules.addForEach<AddOp, SubOp>("complement-of-share", complementOfShare);
   rules.addForEach<AddOp, SubOp>("difference-of-sigmoids", differenceOfSigmoids);
   rules.add("inverse-pair", undo<Log1pOp, Expm1Op>);
   rules.add("inverse-pair", undo<AsinhOp, SinhOp>);

@@ -113,11 +113,13 @@ static Value exponentialOutOfSign(Operation *op, ArrayBuilder &arrays) {
     return {};
   Product rest = Product::of(input);
   bool isDivisor = llvm::none_of(rest.numerators, std::mem_fn(&Viewed::is<ExpOp>));
-  Value exponent = takeFactor(isDivisor ? rest.denominators : rest.numerators,
-                              &Viewed::getOperandOf<ExpOp>).build(arrays);
-  if (!exponent)
+  Viewed exponential =
+      takeFactor(isDivisor ? rest.denominators : rest.numerators,
+                 [](const Viewed &factor) { return factor.is<ExpOp>() ? factor : Viewed(); });
+  if (!exponential)
     return {};
-  Value factor = arrays.make<ExpOp>(exponent);
+  Value factor = exponential.build(arrays);
+  Value exponent = exponential.getOperand(0).build(arrays);
   if (isDivisor) {
     factor = arrays.make<DivOp>(arrays.number(1, input), factor);
     exponent = arrays.make<NegOp>(exponent);

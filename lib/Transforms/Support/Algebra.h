@@ -95,8 +95,9 @@ inline Value getSquared(Value value) {
 }
 
 inline Viewed getSquared(const Viewed &value) {
-  Value root = value ? getSquared(value.getSource()) : Value();
-  return root ? value.withSource(root) : Viewed();
+  bool isSquare = value.is<MulOp>() && value.getOp()->getNumOperands() == 2 &&
+                  value.getOperand(0) == value.getOperand(1);
+  return isSquare ? value.getOperand(0) : Viewed();
 }
 
 /// Whether the op that gives `value` never gives a negative float.

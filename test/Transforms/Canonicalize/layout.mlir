@@ -83,14 +83,10 @@ func.func @fill_as_scalar_2(%v: tensor<?xf64>, %x: f64, %n: i64) -> tensor<?xf64
 }
 
 // CHECK-LABEL: @reduce_of_fill(
-// CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 0.000000e+00 : f64
-// CHECK-DAG:   [[C_2:%[^ ]+]] = tgraph.constant 0 : i64
-// CHECK:       [[DIM:%[^ ]+]] = tgraph.dim %arg1[0]
-// CHECK-NEXT:  [[CAST:%[^ ]+]] = tgraph.cast [[DIM]]
-// CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul %arg0, [[CAST]]
-// CHECK-NEXT:  [[LT:%[^ ]+]] = tgraph.lt [[C_2]], [[DIM]]
-// CHECK-NEXT:  [[SELECT:%[^ ]+]] = tgraph.select [[LT]], [[MUL]], [[C]]
-// CHECK-NEXT:  return [[SELECT]]
+// CHECK:       [[FILL:%[^ ]+]] = tgraph.select %{{.+}}, %arg0
+// CHECK-NEXT:  [[COUNT:%[^ ]+]] = tgraph.cast
+// CHECK-NEXT:  [[MUL:%[^ ]+]] = tgraph.mul [[FILL]], [[COUNT]]
+// CHECK-NEXT:  return [[MUL]]
 // FIRES: reduce-of-fill
 // ARGS: 0.75; [1, -2, 3, 5]
 // GIVES: 3

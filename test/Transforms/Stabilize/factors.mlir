@@ -92,3 +92,15 @@ func.func @divisor_is_not_exponential(%x: f64, %y: f64) -> f64 {
   %div = tgraph.div %exp, %add : f64
   return %div : f64
 }
+
+// CHECK-LABEL: @over_its_magnitude(
+// CHECK-NEXT:  [[SIGN:%[^ ]+]] = tgraph.sign %arg0
+// CHECK-NEXT:  return [[SIGN]]
+// FIRES: stabilize-factors
+// ARGS: -inf
+// GIVES: sign(x)
+func.func @over_its_magnitude(%x: f64) -> f64 {
+  %abs = tgraph.abs %x : f64
+  %div = tgraph.div %x, %abs : f64
+  return %div : f64
+}

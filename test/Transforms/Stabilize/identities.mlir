@@ -118,3 +118,24 @@ func.func @one_sigmoid(%x: f64, %y: f64) -> f64 {
   %sub = tgraph.sub %p, %y : f64
   return %sub : f64
 }
+
+// CHECK-LABEL: @complement_of_share(
+// CHECK-NOT:   tgraph.sub
+// CHECK:       return
+// FIRES: complement-of-share
+// ARGS: 50; 3
+// GIVES: y * scipy.special.expit(-x)
+func.func @complement_of_share(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.sigmoid %x : f64
+  %part = tgraph.mul %y, %p : f64
+  %sub = tgraph.sub %y, %part : f64
+  return %sub : f64
+}
+
+// SPARES: complement-of-share
+func.func @share_of_another(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.sigmoid %x : f64
+  %part = tgraph.mul %x, %p : f64
+  %sub = tgraph.sub %y, %part : f64
+  return %sub : f64
+}

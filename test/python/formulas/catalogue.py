@@ -84,6 +84,7 @@ def logistic(s):
         lambda: s.div(p, s.sub(1, p)),
         lambda: s.log(s.div(p, s.sub(1, p))),
         lambda: s.log(s.mul(y, p)),
+        lambda: s.sub(y, s.mul(y, p)),
         lambda: s.log(s.sub(s.view(s.logistic(x + y)), s.view(s.logistic(x - 9)))),
     )
 
