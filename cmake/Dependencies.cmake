@@ -13,9 +13,11 @@ include(AddMLIR)
 # By the name that programs load it under, because a copy is installed.
 find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
+find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 
 # Draws come from NumPy's own samplers, so even the tools need NumPy when they are built.
-find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module NumPy
+             OPTIONAL_COMPONENTS Development.SABIModule)
 find_library(NPYRANDOM_LIBRARY npyrandom REQUIRED NO_DEFAULT_PATH
              PATHS ${Python_NumPy_INCLUDE_DIRS}/../../random/lib)
 find_library(NPYMATH_LIBRARY npymath REQUIRED NO_DEFAULT_PATH

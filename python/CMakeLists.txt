@@ -2,9 +2,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
+nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Callable.cpp
   native/Compiler.cpp
+  native/FunctionCall.cpp
   native/Generators.cpp
   native/Graph.cpp
   native/Module.cpp

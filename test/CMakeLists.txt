@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 
-add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/Driver.cpp unit/Engine.cpp
-                                 unit/Partition.cpp unit/PhaseRegistry.cpp unit/Source.cpp)
+add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/CpuQuota.cpp unit/Driver.cpp
+                                 unit/Engine.cpp unit/Partition.cpp unit/PhaseRegistry.cpp
+                                 unit/Source.cpp)
 target_include_directories(tgraph-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine MLIR LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)

@@ -2,6 +2,7 @@ add_library(TGraphRuntime STATIC
   Arena.cpp
   Caller.cpp
   Context.cpp
+  CpuQuota.cpp
   List.cpp
   Lookup.cpp
   Math.cpp
@@ -13,12 +14,14 @@ add_library(TGraphRuntime STATIC
   Random/VectorDraws.cpp
   Routines/Chains.cpp
   Routines/Complex.cpp
+  Routines/Fourier.cpp
   Routines/Lapack.cpp
   Routines/MatrixFunctions.cpp
   Routines/Orthogonal.cpp
   Routines/Products.cpp
   Routines/Solvers.cpp
   Routines/Sorting.cpp
+  Routines/SparseCholesky.cpp
   Routines/Spectral.cpp
   Routines/Table.cpp
   Special/Bessel.cpp
@@ -31,7 +34,10 @@ add_library(TGraphRuntime STATIC
   Threads.cpp
   Tiles.cpp
 )
-target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR}
+                                                        ${KISSFFT_INCLUDE_DIR})
+# As in NumPy's transforms, a complex product need not recover infinities from NaN.
+set_source_files_properties(Routines/Fourier.cpp PROPERTIES COMPILE_OPTIONS -fcx-limited-range)
 # A library that `tgraph-compile` links then keeps only what it uses.
 target_compile_options(TGraphRuntime PRIVATE -ffunction-sections -fdata-sections)
 foreach(library IN ITEMS ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY} ${SLEEF_LIBRARY})

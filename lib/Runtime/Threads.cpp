@@ -1,5 +1,6 @@
 #include "Threads.h"
 
+#include "CpuQuota.h"
 #include "tgraph/Runtime/Tiles.h"
 
 #include <algorithm>
@@ -42,6 +43,7 @@ private:
 
   const char *setting = std::getenv("OMP_NUM_THREADS");
   int64_t limit = setting ? std::strtol(setting, nullptr, 10) : 0;
+  int64_t quota = findCpuQuota().value_or(CPU_SETSIZE);
   std::mutex callersMutex;
   std::map<std::thread::id, Clock::time_point> callers;
 
@@ -72,6 +74,7 @@ int64_t Pool::countSpareCores() {
     return 0;
   cpu_set_t allowed;
   int64_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  cores = std::min(cores, quota);
   std::scoped_lock lock(callersMutex);
   Clock::time_point now = callers[std::this_thread::get_id()] = Clock::now();
   std::erase_if(callers, [&](const auto &caller) { return now - caller.second > kRecent; });

@@ -81,6 +81,14 @@ Callable::Callable(std::shared_ptr<Executable> executable, std::vector<Input> in
     outputSlots += output.kind.countSlots();
 }
 
+void Callable::nameArguments(const nb::list &names) {
+  for (size_t position = 0; position < names.size(); ++position) {
+    inputs[position].name = names[position];
+    if (!names[position].is_none())
+      positions[names[position]] = position;
+  }
+}
+
 nb::list Callable::call(ArrayRef<PyObject *> arguments) {
   if (idleContexts.empty())
     idleContexts.push_back(std::make_unique<runtime::Context>());
@@ -100,7 +108,7 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
     if (input.isMutable && input.kind.rank > 0)
       mutableTensors.push_back(position);
     PyObject *argument =
-        position < arguments.size() ? arguments[position] : PyList_GET_ITEM(input.cell.ptr(), 0);
+        position < arguments.size() ? arguments[position] : PyList_GetItem(input.cell.ptr(), 0);
     lent.push_back(lend(input.kind, argument, input.isMutable, *context, next));
     next += input.kind.countSlots();
   }
@@ -122,63 +130,11 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
       for (size_t input : mutableTensors)
         if (PyArray_DATA(asArray(lent[input])) == next->pointer)
           reusable = lent[input];
-    PyList_SET_ITEM(values.ptr(), position,
-                    takeOut(output.kind, next, *context, reusable).release().ptr());
+    PyList_SetItem(values.ptr(), position,
+                   takeOut(output.kind, next, *context, reusable).release().ptr());
     next += output.kind.countSlots();
   }
   return values;
-}
-
-bool Input::accepts(PyObject *argument) const {
-  if (kind.form != Kind::Form::Array || kind.encode)
-    return false;
-  if (!PyArray_CheckExact(argument))
-    return PyFloat_CheckExact(argument) && kind.rank == 0 && kind.typeNumber == NPY_DOUBLE;
-  PyArrayObject *array = asArray(argument);
-  return PyArray_TYPE(array) == kind.typeNumber && PyArray_NDIM(array) == kind.rank &&
-         PyArray_ISALIGNED(array) &&
-         std::equal(
-             shape.begin(), shape.end(), PyArray_DIMS(array),
-             [](int64_t declared, int64_t actual) { return declared < 0 || declared == actual; });
-}
-
-/// `Function.__call__` for a call that needs no defaults, keywords or conversions. Anything else
-/// goes to the method `_call_in_python`.
-static PyObject *callFunction(PyObject *, PyObject *const *all, Py_ssize_t count,
-                              PyObject *keywords) {
-  static const nb::handle vmName = intern("vm"), profileName = intern("profile"),
-                          trustName = intern("trust_input"), singleName = intern("unpack_single"),
-                          noneName = intern("return_none"), slowName = intern("_call_in_python");
-  try {
-    nb::handle function = all[0];
-    auto isSet = [&](nb::handle name) { return PyObject_IsTrue(function.attr(name).ptr()) == 1; };
-    ArrayRef<PyObject *> arguments(all + 1, count - 1);
-    nb::object vm = function.attr(vmName);
-    Callable *callable = nb::isinstance<Callable>(vm) ? nb::inst_ptr<Callable>(vm) : nullptr;
-    auto accepts = [](PyObject *argument, const Input &input) { return input.accepts(argument); };
-    if (!callable || keywords || count - 1 != callable->plainArguments || isSet(profileName) ||
-        !(isSet(trustName) ||
-          std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), accepts)))
-      return PyObject_VectorcallMethod(slowName.ptr(), all, count, keywords);
-
-    nb::list values = callable->call(arguments);
-    Py_ssize_t returned = std::ssize(callable->outputs);
-    for (; returned > 0 && callable->outputs[returned - 1].updates; --returned)
-      callable->inputs[*callable->outputs[returned - 1].updates].cell[0] = values[returned - 1];
-    if (returned == 1 && isSet(singleName))
-      return Py_NewRef(PyList_GET_ITEM(values.ptr(), 0));
-    if (returned == 0 && isSet(noneName))
-      Py_RETURN_NONE;
-    return returned == std::ssize(callable->outputs) ? values.release().ptr()
-                                                     : PyList_GetSlice(values.ptr(), 0, returned);
-  } catch (nb::python_error &error) {
-    error.restore();
-  } catch (const std::bad_alloc &) {
-    PyErr_NoMemory();
-  } catch (const std::exception &error) {
-    PyErr_SetString(PyExc_TypeError, error.what());
-  }
-  return nullptr;
 }
 
 static Kind makeKind(Kind::Form form, nb::handle dtype, int rank) {
@@ -213,11 +169,8 @@ void bindCallable(nb::module_ &module) {
                     std::vector<Foreign>, nb::object>())
       .def_ro("executable", &Callable::executable)
       .def_rw("plain_arguments", &Callable::plainArguments)
+      .def("name_arguments", &Callable::nameArguments)
       .def("__call__", [](Callable &callable) { return callable.call(); });
-
-  static PyMethodDef method = {"__call__", _PyCFunction_CAST(callFunction),
-                               METH_FASTCALL | METH_KEYWORDS, nullptr};
-  module.attr("call_function") = nb::steal(PyInstanceMethod_New(PyCFunction_New(&method, nullptr)));
 }
 
 } // namespace tgraph::python

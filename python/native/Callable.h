@@ -7,15 +7,14 @@
 namespace tgraph::python {
 
 struct Input {
-  /// Whether PyTensor's own filter would pass `argument` as it is.
-  bool accepts(PyObject *argument) const;
-
   Kind kind;
   /// PyTensor's storage: a list whose first item is the argument.
   nb::list cell;
   bool isMutable;
   /// The declared extents, with -1 for any.
   std::vector<int64_t> shape;
+  /// The keyword that stands for it, if any does.
+  nb::object name = {};
 };
 
 struct Output {
@@ -51,6 +50,9 @@ struct Callable {
   Callable(const Callable &) = delete;
   Callable &operator=(const Callable &) = delete;
 
+  /// Gives each of the first inputs a keyword, or None.
+  void nameArguments(const nb::list &names);
+
   /// Takes the first inputs from `arguments` and the rest from their cells. Returns every output.
   nb::list call(ArrayRef<PyObject *> arguments = {});
 
@@ -64,6 +66,8 @@ struct Callable {
   size_t inputSlots = 0, outputSlots = 0;
   /// How many arguments a call takes when it needs none of PyTensor's handling, or -1.
   int64_t plainArguments = -1;
+  /// The input of each keyword.
+  nb::dict positions;
   /// There is one for each call that has ever run at the same time.
   std::vector<std::unique_ptr<runtime::Context>> idleContexts;
 };

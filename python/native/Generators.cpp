@@ -91,7 +91,7 @@ static PyObject *findPcg64Class() {
   const NumPyPcg64 &layout = NumPyPcg64::of(sample);
   auto offset =
       reinterpret_cast<uintptr_t>(layout.words) - reinterpret_cast<uintptr_t>(sample.ptr());
-  if (offset >= static_cast<uintptr_t>(Py_TYPE(sample.ptr())->tp_basicsize))
+  if (offset >= nb::cast<uintptr_t>(sample.type().attr("__basicsize__")))
     return nullptr;
   Pcg64::State actual = layout.read();
   Pcg64::State expected = Pcg64::seed(1);

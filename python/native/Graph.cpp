@@ -47,7 +47,7 @@ Value Graph::arrayConstant(PyArrayObject *array, Type element) {
   constexpr size_t kMinBorrowedBytes = 1 << 20;
   if (!isa<FloatType>(element) || bytes.size() < kMinBorrowedBytes || !PyArray_ISALIGNED(array))
     return pooledConstant(copyConstantAttr(type, bytes));
-  auto giveBack = [owner = Py_NewRef(array)](void *, size_t, size_t) {
+  auto giveBack = [owner = Py_NewRef(reinterpret_cast<PyObject *>(array))](void *, size_t, size_t) {
     nb::gil_scoped_acquire lock;
     Py_DECREF(owner);
   };

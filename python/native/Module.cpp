@@ -9,6 +9,7 @@ NB_MODULE(_native, module) {
   tgraph::python::bindGraph(module);
   tgraph::python::bindCompiler(module);
   tgraph::python::bindCallable(module);
+  tgraph::python::bindFunctionCall(module);
   tgraph::python::bindWalker(module);
   tgraph::python::bindSamplerCallbacks(module);
   tgraph::python::bindGenerators(module);

@@ -20,6 +20,11 @@ inline PyArrayObject *asArray(nb::handle object) {
   return reinterpret_cast<PyArrayObject *>(object.ptr());
 }
 
+/// Python's float, or NumPy's, which derives from it.
+inline bool isDouble(nb::handle object) {
+  return PyFloat_CheckExact(object.ptr()) || Py_IS_TYPE(object.ptr(), &PyDoubleArrType_Type);
+}
+
 /// A name that is quick to look up, and is never freed.
 inline nb::handle intern(const char *name) { return PyUnicode_InternFromString(name); }
 

@@ -72,8 +72,8 @@ static nb::object fill(const Kind &kind, nb::handle object, int flags, runtime::
                                                    : std::make_unique<HostObject>(share(object)));
     return nb::borrow(object);
   }
-  if (kind.rank == 0 && kind.typeNumber == NPY_DOUBLE && PyFloat_CheckExact(object.ptr())) {
-    slots->real = PyFloat_AS_DOUBLE(object.ptr());
+  if (kind.rank == 0 && kind.typeNumber == NPY_DOUBLE && isDouble(object)) {
+    slots->real = PyFloat_AsDouble(object.ptr());
     return {};
   }
   nb::object owner = toDenseArray(kind, kind.encode ? kind.encode(object) : object, flags);

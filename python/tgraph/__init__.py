@@ -6,6 +6,7 @@ Importing this package registers ``mode="TGRAPH"``.
 import importlib
 from types import ModuleType
 
+from tgraph._expansions import expands
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._function import function
 from tgraph._inspect import explain, to_dot, to_mlir
@@ -20,6 +21,7 @@ __all__ = [
     "PhaseReport",
     "PythonFallbackWarning",
     "compile_library",
+    "expands",
     "explain",
     "function",
     "mode",

@@ -19,6 +19,7 @@ from tgraph import _native
 from tgraph._cache import open_cache, pickled_code
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._importer import Importer
+from tgraph._internals import is_pool_worker
 from tgraph._report import Explanation, PhaseReport
 from tgraph._requests import Request
 from tgraph._types import is_array, is_tensor, kind_of
@@ -102,14 +103,6 @@ def _describe_input(variable: Variable, cell: list[Any], is_updated: bool) -> _n
     return _native.Input(kind_of(variable.type), cell, is_updated and is_tensor(variable), shape)
 
 
-def _is_worker() -> bool:
-    pools = sys.modules.get("multiprocessing")
-    # A new worker loads its main module and its arguments before it learns of its parent.
-    return pools is not None and bool(
-        pools.parent_process() or getattr(pools.current_process(), "_inheriting", False)
-    )
-
-
 def compile_graph(
     importer: Importer,
     inputs: Sequence[Variable],
@@ -118,7 +111,7 @@ def compile_graph(
     options: _native.PipelineOptions,
 ) -> tuple[_native.Callable, Explanation]:
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
-    if _is_worker():
+    if is_pool_worker():
         _native.prefer_one_thread()
     phases, cache = [], open_cache()
     with _Progress(importer.seconds) as progress:
@@ -134,9 +127,9 @@ def compile_graph(
 
     live = [importer.fallbacks[i] for i in executable.foreign_ids if i in importer.fallbacks]
     fallbacks = tuple(dict.fromkeys(str(fallback.op) for fallback in live))
-    for name in fallbacks:
+    if fallbacks:
         warnings.warn(
-            f"tgraph has no lowering for {name}, which will run in Python",
+            f"tgraph has no lowering for {', '.join(fallbacks)}, which will run in Python",
             PythonFallbackWarning,
             stacklevel=2,
             skip_file_prefixes=LIBRARY_FOLDERS,

@@ -7,17 +7,17 @@ from typing import Any
 from pytensor.compile.mode import get_mode
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.traversal import ancestors
-from pytensor.link.c.op import _NoPythonCOp
 from pytensor.scan.op import Scan
 from pytensor.tensor.basic import as_tensor_variable
 from pytensor.tensor.blockwise import Blockwise
 
 from tgraph._errors import Location, describe
+from tgraph._internals import has_only_c_code, set_inner_function
 from tgraph._requests import Subgraph
 
 
 class PythonFallbackWarning(UserWarning):
-    """An Op has no native lowering, so it runs through its Python ``perform``."""
+    """Some Ops have no native lowering, so they run through their Python ``perform``."""
 
 
 def declared_shapes(node: Apply) -> list[list[Variable] | None]:
@@ -61,7 +61,7 @@ def _with_compiled_insides(op: Any, prepare: Callable[[Subgraph], Subgraph]) -> 
     if not hasattr(op, "compile_fn") or isinstance(op, Scan):
         return op
     op = op.clone_with_inner_graph(prepare(op.fgraph))
-    op._fn = op.compile_fn(get_mode("TGRAPH"))
+    set_inner_function(op, op.compile_fn(get_mode("TGRAPH")))
     return op
 
 
@@ -93,7 +93,7 @@ class Fallback:
         try:
             if self._thunk is None:
                 computed = {variable: [True] for variable in cells}
-                impl = None if isinstance(self.op, _NoPythonCOp) else "py"
+                impl = None if has_only_c_code(self.op) else "py"
                 node.op = _with_compiled_insides(self.op, self._prepare_inner)
                 self._thunk = node.op.make_thunk(node, cells, computed, [], impl)
             for cell, operand in zip(used, operands, strict=True):

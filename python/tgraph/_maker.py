@@ -1,5 +1,6 @@
 """Makes PyTensor's Function objects without the FunctionGraph that its own maker builds."""
 
+import collections
 import functools
 import threading
 import warnings
@@ -13,7 +14,7 @@ from pytensor.compile.io import In, SymbolicOutput
 from pytensor.compile.maker import FunctionMaker, UnusedInputError
 from pytensor.compile.mode import get_mode
 from pytensor.compile.sharedvalue import SharedVariable
-from pytensor.graph.basic import Apply, Constant, Variable
+from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.fg import FunctionGraph
 from pytensor.graph.replace import clone_replace
 
@@ -22,7 +23,7 @@ from tgraph._compile import LIBRARY_FOLDERS, importing
 from tgraph._importer import Importer
 from tgraph._linker import ImportedGraph
 from tgraph._pickling import reduce_function
-from tgraph._requests import has_named_dimensions, plain_request
+from tgraph._requests import plain_request
 
 
 def _align(argument: Any) -> Any:
@@ -45,6 +46,8 @@ class CompiledFunction(executor.Function):
             for spec, position in zip(explicit, self.maker.inputs, strict=False)
         )
         self.vm.plain_arguments = len(explicit) if is_plain else -1
+        uses = collections.Counter(spec.name for spec in self.maker.inputs)
+        self.vm.name_arguments([spec.name if uses[spec.name] == 1 else None for spec in explicit])
 
     def _call_in_python(self, /, *args: Any, **kwargs: Any) -> Any:
         named = {name: _align(value) for name, value in kwargs.items()}
@@ -67,16 +70,11 @@ class _SharedFinder(Importer):
         super().__init__(lambda graph: graph)
         self._inputs, self._updates = maker.inputs, updates
 
-    def import_node(self, node: Apply) -> None:
-        if has_named_dimensions([*node.inputs, *node.outputs]):
-            raise NeedsCopyError
-        super().import_node(node)
-
     def import_leaf(self, variable: Variable) -> _native.Value:
         if isinstance(variable, Constant):
             return super().import_leaf(variable)
         if not isinstance(variable, SharedVariable):
-            # An input is missing. PyTensor first reports any that is unused, and may be a slip for it.
+            # An input is missing. PyTensor first reports an unused one, which may be a slip for it.
             raise NeedsCopyError
         update = self._updates.get(variable)
         if update is None and variable.default_update is not None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+import pytensor
 from pytensor.compile.mode import Mode, predefined_modes, register_linker, register_mode
 from pytensor.graph.rewriting.db import RewriteDatabaseQuery
 
-from tgraph import _native
+from tgraph import _native, _sampler_hooks
 from tgraph._linker import TGraphLinker
 from tgraph._maker import Maker
 
@@ -41,9 +42,19 @@ def mode(
 
 def set_default(default: Mode | None = None) -> None:
     """Makes ``"TGRAPH"``, or this variant of it, the mode of functions that name none."""
-    # PyTensor's configuration refuses names that it does not know, and its default is one of these.
+    # Libraries ask for the default by both of these names.
     predefined_modes["MODE"] = predefined_modes["FAST_RUN"] = default or predefined_modes["TGRAPH"]
+    pytensor.config.mode = "Mode"
+    _sampler_hooks.install()
+
+
+def _let_configuration_name_mode() -> None:
+    flag = type(pytensor.config).mode
+    check = flag.apply
+    flag.apply = lambda name: name if name == "TGRAPH" else check(name)
 
 
 register_linker("tgraph", TGraphLinker())
 register_mode("TGRAPH", mode())
+_let_configuration_name_mode()
+_sampler_hooks.install()

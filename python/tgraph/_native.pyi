@@ -198,6 +198,7 @@ class Callable:
     executable: Executable
     plain_arguments: Any
     explanation: object
+    def name_arguments(self, names: list[str | None]) -> None: ...
     def __init__(
         self,
         executable: Executable,

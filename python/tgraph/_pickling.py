@@ -3,19 +3,41 @@
 Pickles name `check_format` and `load_function`, so both must stay where they are.
 """
 
+import contextvars
 import copyreg
 import pickle
+from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
 from pytensor.compile import executor
+from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Apply, Variable
 from pytensor.graph.traversal import toposort
+from pytensor.scalar import basic as scalar
 
 from tgraph import _native
 from tgraph._cache import pickled_code
+from tgraph._internals import forget_derivatives, make_plain_function, reduce_plain_function
 
 # Raise it, and add a migration to `load_function`, if older pickles would not load as they are.
 FORMAT = 1
+
+# Until PyTensor 3.4, each scalar Op held one of these as its rule for dtypes. 3.4 reads none.
+_RETIRED_RULES = (
+    "float_out", "int_out", "real_out", "same_out", "same_out_float_only", "same_out_min8",
+    "same_out_nobool", "same_out_nocomplex", "specific_out", "upcast_out", "upcast_out_min8",
+    "upcast_out_no_complex", "upcast_out_nobool", "upgrade_to_float64",
+    "upgrade_to_float_no_complex",
+)  # fmt: skip
+_open_loads = contextvars.ContextVar("open_loads", default=0)
+
+
+def _find_retired_rule(name: str) -> Any:
+    """Answers only between `check_format` and `load_function`."""
+    if _open_loads.get() > 0 and name in _RETIRED_RULES:
+        return SimpleNamespace
+    raise AttributeError(f"module {scalar.__name__!r} has no attribute {name!r}")
 
 
 def check_format(version: int) -> int:
@@ -24,6 +46,7 @@ def check_format(version: int) -> int:
             f"this function was pickled in version {version} of tgraph's format, and this release "
             f"reads up to version {FORMAT}: upgrade tgraph"
         )
+    _open_loads.set(_open_loads.get() + 1)
     return version
 
 
@@ -45,21 +68,39 @@ def _sort_nodes(maker: Any) -> list[Apply]:
     return list(toposort(roots))
 
 
+def _forget_all_derivatives(nodes: Iterable[Apply]) -> None:
+    pending: list[Any] = [node.op for node in nodes]
+    seen: set[int] = set()
+    while pending:
+        if id(op := pending.pop()) in seen:
+            continue
+        seen.add(id(op))
+        if isinstance(op, OpFromGraph):
+            forget_derivatives(op)
+            pending += op.pullback_overrides, op.pushforward_overrides
+        if inner := getattr(op, "fgraph", None):
+            pending += (node.op for node in inner.apply_nodes)
+        pending.append(getattr(op, "core_op", None))
+
+
 def reduce_function(function: executor.Function) -> Any:
-    reduced = executor._pickle_Function(function)
+    reduced = reduce_plain_function(function)
     if not isinstance(function.vm, _native.Callable):
         return reduced
-    code = function.vm.executable.save()
-    return load_function, (_Format(), _sort_nodes(function.maker), code, *reduced[1])
+    nodes, code = _sort_nodes(function.maker), function.vm.executable.save()
+    _forget_all_derivatives(nodes)
+    return load_function, (_Format(), nodes, code, *reduced[1])
 
 
 def load_function(version: int, nodes: list[Apply], code: bytes, *state: Any) -> Any:
+    _open_loads.set(_open_loads.get() - 1)
     token = pickled_code.set(code)
     try:
-        return executor._constructor_Function(*state)
+        return make_plain_function(*state)
     finally:
         pickled_code.reset(token)
 
 
+vars(scalar).setdefault("__getattr__", _find_retired_rule)
 # PyMC makes its own mode from tgraph's linker, and so gets PyTensor's own class.
 copyreg.pickle(executor.Function, reduce_function)

@@ -4,54 +4,34 @@ tgraph's own tags choose its phases. Any other name is a rewrite of PyTensor's o
 library's, which is looked up in PyTensor's database and applied to the graph before import.
 """
 
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pytensor.compile.mode import get_mode, optdb
-from pytensor.graph.basic import Variable
 from pytensor.graph.fg import FunctionGraph
 from pytensor.graph.replace import clone_replace
 from pytensor.graph.rewriting.basic import GraphRewriter
 from pytensor.graph.rewriting.db import RewriteDatabase, RewriteDatabaseQuery
-from pytensor.graph.traversal import ancestors
 from pytensor.scan.op import Scan
 
 from tgraph import _native
+from tgraph._internals import ordered_rewrites, tagged_rewrites
 
 # Whatever has one of these tags is part of PyTensor's own pipeline, which tgraph replaces.
 PYTENSOR_PIPELINES = ("fast_run", "fast_compile")
 TAG = "tgraph"
-_XTENSOR = "pytensor.xtensor.type"
 
 # Anything with `inputs` and `outputs`, such as the frozen graph inside an Op.
 type Subgraph = Any
 
 
-def _tagged(database: Any, tags: Iterable[str]) -> list[Any]:
-    return [entry for tag in tags for entry in database.__db__.get(tag, ())]
-
-
-def _entries(database: Any) -> list[Any]:
-    """In the order that they would run."""
-    positions = getattr(database, "__position__", {})
-    return _tagged(
-        database, sorted(database._names, key=lambda name: (positions.get(name, 0), name))
-    )
-
-
 def _find_rewriters(database: Any, query: RewriteDatabaseQuery) -> Iterator[GraphRewriter]:
     """Unlike PyTensor's own query, this looks inside databases that were not asked for."""
-    if _tagged(database, query.include):
+    if tagged_rewrites(database, query.include):
         yield database.query(query)
-    for entry in _entries(database):
+    for entry in ordered_rewrites(database):
         if isinstance(entry, RewriteDatabase):
             yield from _find_rewriters(entry, query)
-
-
-def has_named_dimensions(variables: Iterable[Variable]) -> bool:
-    module = sys.modules.get(_XTENSOR)
-    return module is not None and any(isinstance(v.type, module.XTensorType) for v in variables)
 
 
 class Request(NamedTuple):
@@ -62,17 +42,15 @@ class Request(NamedTuple):
         known = _native.tags()
         return [t for t in self.include if t in known], [t for t in self.exclude if t in known]
 
-    def rewriters(self, outputs: Sequence[Variable]) -> list[GraphRewriter]:
+    def rewriters(self) -> list[GraphRewriter]:
         names = sorted(set(self.include) - set(_native.tags()))
-        if has_named_dimensions(ancestors(outputs)):
-            names.append("lower_xtensor")
         # The buffer plan decides what is overwritten.
         query = RewriteDatabaseQuery(include=names, exclude=[*self.exclude, "inplace"])
         return list(_find_rewriters(optdb, query)) if names else []
 
     def prepare(self, graph: Subgraph) -> Subgraph:
         """A rewritten copy of a graph, or the graph itself if nothing was asked for."""
-        rewriters = self.rewriters(graph.outputs)
+        rewriters = self.rewriters()
         if not rewriters:
             return graph
         if hasattr(graph, "unfreeze"):

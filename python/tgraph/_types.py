@@ -1,6 +1,7 @@
 """How PyTensor's types map to tgraph's.
 
-A complex array is a real one with a last axis of length 2, and float16 is held as float32.
+A complex array is a real one with a last axis of length 2, and float16 is held as float32. An
+array with named dimensions is a plain one, with its axes in the order of its type.
 """
 
 import functools
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from pytensor.graph.basic import Variable
 from pytensor.scalar.basic import ScalarType
-from pytensor.tensor.random.type import RandomGeneratorType
+from pytensor.tensor.random.type import AbstractRandomGeneratorType
 from pytensor.tensor.type import TensorType
 
 from tgraph._native import Form, Graph, Kind
@@ -27,16 +28,23 @@ def held_dtype(dtype: str) -> str:
     return _HELD_AS.get(dtype, dtype)
 
 
+def has_named_dimensions(type_: Any) -> bool:
+    module = sys.modules.get("pytensor.xtensor.type")
+    return module is not None and isinstance(type_, module.XTensorType)
+
+
 def form_of(type_: Any) -> Form:
     # Sparse types are subclasses of TensorType.
-    if type(type_) is TensorType and held_dtype(type_.dtype) in NATIVE_DTYPES:
+    if (type(type_) is TensorType or has_named_dimensions(type_)) and held_dtype(
+        type_.dtype
+    ) in NATIVE_DTYPES:
         return Form.ARRAY
     if isinstance(type_, ScalarType) and held_dtype(type_.dtype) in NATIVE_DTYPES:
         return Form.NUMPY_SCALAR
     lists = sys.modules.get("pytensor.typed_list.type")
     if lists and isinstance(type_, lists.TypedListType):
         return Form.LIST if form_of(type_.ttype) in (Form.ARRAY, Form.LIST) else Form.OBJECT
-    return Form.GENERATOR if isinstance(type_, RandomGeneratorType) else Form.OBJECT
+    return Form.GENERATOR if isinstance(type_, AbstractRandomGeneratorType) else Form.OBJECT
 
 
 def is_dense(variable: Variable) -> bool:

@@ -1,199 +1,133 @@
-"""PyMC models as native callbacks for nutpie. Needs the extra ``pymc``."""
+"""Sampling PyMC models with nutpie on tgraph's code. Needs the extra ``pymc``."""
 
-import dataclasses
 import inspect
-import itertools
-import math
-import threading
-from collections.abc import Iterable, Mapping
-from types import SimpleNamespace
-from typing import Any, Self
+import time
+import warnings
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
 import nutpie
 import pymc as pm
 import pytensor
-import pytensor.tensor as pt
-from nutpie.compile_pymc import CompiledPyMCModel, _prepare_dims_and_coords
-from pymc.initial_point import make_initial_point_fn
-from pymc.model.transform.optimization import freeze_dims_and_data
-from pymc.pytensorf import rewrite_pregrad
-from pytensor.compile.executor import Function
-from pytensor.compile.mode import Mode, get_mode
-from pytensor.graph.basic import Variable
-from pytensor.graph.traversal import walk
-from pytensor.scalar.basic import Second
-from pytensor.tensor.random.type import RandomType
-from pytensor.tensor.shape import Shape, Shape_i
+from pymc.backends.arviz import patch_nutpie_idata
+from pymc.stats.convergence import log_warnings, run_convergence_checks
+from pymc.util import get_random_generator
+from pytensor.compile.mode import get_mode
 
-from tgraph import _native
+from tgraph import _sampler_hooks
+from tgraph._nutpie_model import compile_model
 
 __all__ = ["compile_model", "sample"]
 
-type _Shape = tuple[int, ...]
+# Options of pm.sample that nutpie serves only at these values.
+_NEUTRAL: dict[str, list[Any]] = {
+    "step": [None],
+    "trace": [None],
+    "callback": [None],
+    "init": ["auto"],
+    "return_inferencedata": [True],
+    "nuts_sampler": [None, "nutpie"],
+}
+# Options that only PyMC's own samplers read. With nutpie, pm.sample ignores them too.
+_IGNORED = (
+    "blas_cores", "jitter_max_retries", "keep_warning_stat", "mp_ctx", "n_init",
+    "progressbar_theme",
+)  # fmt: skip
+_NUTPIE_NAMES = {
+    "initvals": "initial_points",
+    "max_treedepth": "maxdepth",
+    "progressbar": "progress_bar",
+    "random_seed": "seed",
+}
 
 
-@dataclasses.dataclass(frozen=True)
-class _CompiledModel(CompiledPyMCModel):
-    """`shared_data` maps each shared variable to its value, and `native` keeps those alive."""
-
-    native: _native.SamplerModel | None = None
-
-    def bound_to(self, data: Mapping[Any, Any]) -> Self:
-        arguments: list[Any] = []
-        for function in self.logp_func, self.expand_func:
-            arguments += function.vm, [data[variable] for variable in function.get_shared()]
-        native = _native.SamplerModel(*arguments)
-        user_data = np.array([native.address], np.uintp)
-        changes: dict[str, Any] = {"shared_data": dict(data), "user_data": user_data}
-        return dataclasses.replace(self, native=native, **changes)
-
-    def with_data(self, **updates: Any) -> Self:
-        """The same code, with other values for some of the model's `pm.Data`."""
-        data: dict[Any, Any] = dict(self.shared_data)
-        for name, value in updates.items():
-            found = [variable for variable in data if variable.name == name]
-            if not found:
-                raise KeyError(f"Unknown shared variable: {name}")
-            if len(found) > 1:
-                raise ValueError(f"Several shared variables have the name {name}")
-            [variable] = found
-            is_array = isinstance(data[variable], np.ndarray)
-            data[variable] = np.array(value, variable.dtype) if is_array else value.copy()
-            if data[variable].ndim != variable.ndim:
-                raise ValueError(f"Shared variable {name} must have rank {variable.ndim}")
-        return self.bound_to(data)
+def _rename(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    for old, new in names.items():
+        if old in options and new in options:
+            raise TypeError(f"give {old} or {new}, not both")
+    return {names.get(name, name): value for name, value in options.items()}
 
 
-def _flatten(variables: Iterable[Any]) -> Variable:
-    vectors = [pt.as_tensor(v, allow_xtensor_conversion=True).ravel() for v in variables]
-    flat: Variable = pt.concatenate(vectors).astype("float64")
+def _suits_nutpie(model: pm.Model, options: Mapping[str, Any]) -> bool:
+    return (
+        all(options.get(name, values[0]) in values for name, values in _NEUTRAL.items())
+        and isinstance(options.get("initvals") or {}, Mapping)
+        and not model.discrete_value_vars
+    )
+
+
+def _sample_with_pymc(model: pm.Model, options: Mapping[str, Any]) -> Any:
+    options = _rename(options, {new: old for old, new in _NUTPIE_NAMES.items()})
+    if "save_warmup" in options:
+        options["discard_tuned_samples"] = not options.pop("save_warmup")
+    options["nuts_sampler"] = options.get("nuts_sampler") or "pymc"
+    return pm.sample(model=model, **options)
+
+
+def _translate(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The same request, in the words of `compile_model` and `nutpie.sample`."""
+    flat = {name: value for name, value in options.items() if name not in (*_NEUTRAL, *_IGNORED)}
+    for group in "nuts", "nuts_sampler_kwargs", "compile_kwargs":
+        flat |= flat.pop(group, None) or {}
+    if flat.get("random_seed") is not None:
+        # As pm.sample derives it, so that both give the same draws.
+        [stream] = get_random_generator(flat["random_seed"]).spawn(1)
+        flat["random_seed"] = int(stream.integers(2**30))
+    if "discard_tuned_samples" in flat:
+        flat["save_warmup"] = not flat.pop("discard_tuned_samples")
+    if flat.get("tune") == 0:
+        flat["tune"] = 1  # nutpie panics at 0.
+    flat = _rename(flat, _NUTPIE_NAMES)
+    flat["progress_bar"] = bool(flat.get("progress_bar", True)) and not flat.get("quiet")
     return flat
 
 
-def _compile(
-    model: pm.Model, inputs: list[Any], outputs: list[Any], mode: Mode, **options: Any
-) -> Function:
-    # The model decides what becomes of a failed parameter check.
-    with model:
-        return pm.compile(inputs, outputs, mode=mode, on_unused_input="ignore", **options)
+def _sample_with_nutpie(model: pm.Model, options: dict[str, Any]) -> Any:
+    checks = options.pop("compute_convergence_checks", True) & (not options.pop("quiet", False))
+    extras = dict(options.pop("idata_kwargs", None) or {})
+    options.setdefault("store_unconstrained", extras.pop("include_transformed", False))
+    likelihoods = extras.pop("log_likelihood", False)
+    if extras:
+        warnings.warn(f"nutpie ignores these idata_kwargs: {sorted(extras)}", stacklevel=3)
+    names = inspect.signature(compile_model).parameters.keys() & options.keys()
+    own = {name: options.pop(name) for name in names}
+    compiled = compile_model(model, mode=get_mode(None), **own)
+
+    start = time.perf_counter()
+    trace = nutpie.sample(compiled, **options)
+    if not options.get("blocking", True) or options.get("return_raw_trace"):
+        return trace
+    patch_nutpie_idata(trace, model, sampling_time=time.perf_counter() - start)
+    if likelihoods:
+        wanted = None if likelihoods is True else likelihoods
+        pm.compute_log_likelihood(trace, var_names=wanted, model=model, progressbar=False)
+    if checks:
+        log_warnings(run_convergence_checks(trace, model))
+    return trace
 
 
-def _value_inputs(variable: Variable) -> list[Variable]:
-    """What `variable` is computed from, other than for a shape."""
-    node = variable.owner
-    if node is None or isinstance(node.op, Shape | Shape_i):
-        return []
-    is_fill = isinstance(getattr(node.op, "scalar_op", None), Second)
-    return node.inputs[1:] if is_fill else node.inputs
+def sample(model_or_draws: Any = None, /, *, model: pm.Model | None = None, **options: Any) -> Any:
+    """As `pm.sample`, compiled by tgraph. Also takes the options of `nutpie.sample` and
+    `compile_model`, and keeps nutpie's defaults. What nutpie cannot do goes to PyMC's samplers.
+    """
+    if hasattr(model_or_draws, "__index__"):
+        options = dict(draws=model_or_draws, **options)
+    elif model_or_draws is not None:
+        model = model_or_draws
+    model = pm.modelcontext(model)
+    options["compile_kwargs"] = dict(options.get("compile_kwargs") or {})
+    modes = [options.pop("mode", None), options.pop("backend", None)]
+    modes.append(options["compile_kwargs"].pop("mode", None))
+    with pytensor.config.change_flags(mode=get_mode(next(filter(None, modes), "TGRAPH"))):
+        if _suits_nutpie(model, options):
+            try:
+                return _sample_with_nutpie(model, _translate(options))
+            except _sampler_hooks.NeedsPyMCSamplerError as error:
+                warnings.warn(
+                    f"{error}, so PyMC's own NUTS will run instead of nutpie", stacklevel=2
+                )
+                options["nuts_sampler"] = "pymc"
+        return _sample_with_pymc(model, options)
 
 
-def _refuse_draws(variables: Mapping[str, Variable]) -> None:
-    """All chains share one native function, which has no generator to advance."""
-    for name, variable in variables.items():
-        if any(isinstance(v.type, RandomType) for v in walk([variable], _value_inputs)):
-            raise ValueError(
-                f"{name} makes random draws of its own, which would be the same at every step; "
-                "draw it afterwards, with pm.sample_posterior_predictive"
-            )
-
-
-def _slices(shapes: Iterable[_Shape]) -> list[slice]:
-    ends = itertools.accumulate(map(math.prod, shapes), initial=0)
-    return list(itertools.starmap(slice, itertools.pairwise(ends)))
-
-
-def compile_model(
-    model: pm.Model | None = None,
-    *,
-    var_names: Iterable[str] | None = None,
-    initial_points: Mapping[Any, Any] | None = None,
-    jitter_rvs: set[Any] | None = None,
-    default_initialization_strategy: str = "support_point",
-    freeze_model: bool = False,
-    mode: str | Mode = "TGRAPH",
-) -> CompiledPyMCModel:
-    """As `nutpie.compile_pymc_model`: the result is for `nutpie.sample`, and has `with_data`."""
-    model, mode = pm.modelcontext(model), get_mode(mode)
-    if freeze_model:
-        model = freeze_dims_and_data(model)
-    if model.discrete_value_vars or not model.free_RVs:
-        raise ValueError(
-            "nutpie needs a model whose free variables are all continuous, and at least one"
-        )
-    if jitter_rvs is None and default_initialization_strategy == "support_point":
-        jitter_rvs = set(model.free_RVs)
-    make_point = make_initial_point_fn(
-        model=model,
-        overrides=initial_points,
-        default_strategy=default_initialization_strategy,
-        jitter_rvs=jitter_rvs,
-    )
-    free, example, lock = model.value_vars, make_point(0), threading.Lock()
-
-    def initial_point(seed: Any = None) -> np.ndarray:
-        with lock:
-            drawn = make_point(seed)
-        return np.concatenate([np.ravel(drawn[v.name]) for v in free], dtype="float64")
-
-    shapes = [np.shape(example[v.name]) for v in free]
-    point = pt.tensor("point", dtype="float64", shape=(sum(map(math.prod, shapes)),))
-    givens = {
-        v: v.type.filter_variable(point[part].reshape(shape).astype(v.dtype))
-        for v, part, shape in zip(free, _slices(shapes), shapes, strict=True)
-    }
-    # The gradient of an unstable formula is NaN in ways that no later rewrite can undo.
-    with pytensor.config.change_flags(cxx=""):
-        logp = rewrite_pregrad(model.logp())
-    gradient = _flatten(pt.grad(logp, free, disconnected_inputs="ignore"))
-    wanted = None if var_names is None else set(var_names)
-    derived = [
-        v
-        for v in model.unobserved_value_vars
-        if v not in givens and (wanted is None or v.name in wanted)
-    ]
-    _refuse_draws({"The log density": logp} | {v.name: v for v in derived})
-    if derived:
-        extents = [pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived]
-        measure = _compile(model, [point], extents, mode, givens=givens)
-        shapes += [tuple(map(int, shape)) for shape in measure(initial_point(0))]
-
-    functions = [
-        _compile(model, [point], outputs, mode, givens=givens)
-        for outputs in ([logp.astype("float64"), gradient], [_flatten([point, *derived])])
-    ]
-    names = [v.name for v in (*free, *derived)]
-    shape_info = names, _slices(shapes), shapes
-    transformed = [
-        model.rvs_to_values[rv].name for rv in model.free_RVs if model.rvs_to_transforms.get(rv)
-    ]
-    with pytensor.config.change_flags(mode=mode):
-        dims, coords = _prepare_dims_and_coords(model, shape_info, transformed)
-    compiled = _CompiledModel(
-        dims=dims,
-        compiled_logp_func=SimpleNamespace(address=_native.SamplerModel.LOGP),
-        compiled_expand_func=SimpleNamespace(address=_native.SamplerModel.EXPAND),
-        initial_point_func=initial_point,
-        shared_data={},
-        shared_var_keys={},
-        user_data=None,
-        n_expanded=sum(map(math.prod, shapes)),
-        shape_info=shape_info,
-        logp_func=functions[0],
-        expand_func=functions[1],
-        reparameterized_names=transformed,
-        _n_dim=point.type.shape[0],
-        _shapes=dict(zip(names, shapes, strict=True)),
-        _coords=coords,
-    )
-    return compiled.bound_to({v: v.get_value() for f in functions for v in f.get_shared()})
-
-
-def sample(model: pm.Model | None = None, **options: Any) -> Any:
-    """Compiles `model` and returns the result of `nutpie.sample`. Takes the options of both."""
-    own = {
-        name: options.pop(name)
-        for name in inspect.signature(compile_model).parameters
-        if name in options
-    }
-    return nutpie.sample(compile_model(model, **own), **options)
+_sampler_hooks.install()

@@ -21,8 +21,8 @@ FORMULAS = {
     "masks": lambda x: [x[x > 0], x[x[:, 0] > 0, 1:], x[:, x[0] > 0].set(5), x[x < 3].inc(1)],
     "repeat": lambda x: [pt.repeat(x, [2, 0, 1], 0), pt.repeat(x, 2, 1), pt.tile(x, 2)],
     "diagonals": lambda x: [
-        pt.fill_diagonal(x, 9),
-        pt.fill_diagonal_offset(x, 9, -1),
+        pt.fill_diagonal(x, np.int8(9)),
+        pt.fill_diagonal_offset(x, np.int8(9), -1),
         pt.diag(x[0], 1),
     ],
     "raveling": lambda x: [

@@ -87,7 +87,8 @@ POINTS = [(0.3, -0.2), (-1.1, 0.9), (0.0, 0.0), (12.0, -2.0), (-45.0, 0.5), (1.0
 def test_gradient_is_nutpies(family, use):
     support, get_parameters = FAMILIES[family]
     with pm.Model() as model:
-        a, log_b = pm.Flat("a"), pm.Flat("log_b")
+        # `pm.logp` of a derived distribution would clone the random variables themselves.
+        a, log_b = (model.rvs_to_values[pm.Flat(name)] for name in ("a", "log_b"))
 
         def make(scale=1):
             return getattr(pm, family).dist(**get_parameters(a * scale, pt.exp(log_b * scale)))

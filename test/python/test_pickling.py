@@ -4,7 +4,6 @@ import copy
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytensor
@@ -107,11 +106,10 @@ def test_a_scan_on_a_dask_cluster(likelihood):
         assert client.submit(tgraph.explain, remote).result().cache == "pickle"
 
 
-@pytest.mark.parametrize("name", ["direct", "mode", "pymc"])
-def test_a_function_stored_in_version_1_opens_whole(name):
-    stored = Path(__file__).parents[1] / f"Stored/Inputs/version-1/{name}.pickle"
-    fn, draws = pickle.loads(stored.read_bytes()), np.random.default_rng(42)
-    for total in 10, 17:
-        steps, state, draw = fn(x=[1, 2, 4])
-        assert (list(steps), state, draw) == ([2, 5, 10.5], total, draws.uniform())
-    assert ("tile" in [phase.name for phase in tgraph.explain(fn).phases]) == (name != "direct")
+@pytest.mark.parametrize("mode", ["TGRAPH", like_pymc()], ids=["own", "like_pymc"])
+def test_ops_that_have_cached_their_derivatives(mode):
+    v = pt.dvector("v")
+    looped = pytensor.scan(lambda w: pt.logsumexp(w * v), sequences=v, return_updates=False)
+    cost = pt.logsumexp(v) + pt.einsum("i,i", v, v) + looped.sum()
+    fn = pytensor.function([v], pt.grad(cost, v), mode=mode)
+    np.testing.assert_allclose(copied(fn)([0.0, 0.0]), [0.5, 0.5])

@@ -10,9 +10,9 @@ import pytensor
 import pytensor.tensor as pt
 import pytest
 from pymc_models import MODELS
-from pytensor.compile.mode import Mode, predefined_modes
+from pytensor.compile.mode import Mode
 from pytensor.graph.rewriting.db import RewriteDatabaseQuery
-from scipy import stats
+from scipy import sparse, stats
 
 import tgraph
 
@@ -21,13 +21,6 @@ pytestmark = pytest.mark.filterwarnings("error::tgraph.PythonFallbackWarning")
 REFERENCE = Mode("py", RewriteDatabaseQuery(include=["fast_compile", "canonicalize", "stabilize"]))
 OBSERVED = np.random.default_rng(0).normal(3.0, 1.0, size=40)
 QUIET = {"progressbar": False, "random_seed": 1}
-
-
-@pytest.fixture
-def default_mode(monkeypatch):
-    for name in "MODE", "FAST_RUN":
-        monkeypatch.setitem(predefined_modes, name, None)
-    tgraph.set_default()
 
 
 @pytest.fixture
@@ -75,6 +68,7 @@ def test_sample(default_mode, model, cores, method):
         chains=2,
         cores=cores,
         mp_ctx=method,
+        nuts_sampler="pymc",
         compute_convergence_checks=False,
         **QUIET,
     )
@@ -164,3 +158,22 @@ def test_draws_follow_their_law(name):
         draws = pm.draw(make(), 4000, random_seed=1)
     grid = law.ppf(np.linspace(0.02, 0.98, 25))
     assert np.abs((draws[:, None] <= grid).mean(0) - law.cdf(grid)).max() < 2.7 / np.sqrt(4000)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_matrix, sparse.csc_matrix])
+def test_car_draws_follow_its_density(store):
+    links = np.zeros((7, 7))
+    links[[0, 5, 2, 2, 1, 4], [5, 2, 6, 0, 4, 3]] = 1
+    links += links.T
+    mean, precision = np.arange(7.0), 3 * (np.diag(links.sum(0)) - 0.9 * links)
+    field = pm.CAR.dist(mean, store(links), 0.9, 3.0, size=(2, 10_000))
+    white = (
+        pm.draw(field, random_seed=1, mode="TGRAPH").reshape(-1, 7) - mean
+    ) @ np.linalg.cholesky(precision)
+    np.testing.assert_allclose(white.T @ white / len(white), np.eye(7), atol=0.04)
+
+    field = pm.CAR.dist(mean, store(links), 0.9, 3.0)
+    density = tgraph.function([], pm.logp(field, mean + np.eye(7)) - pm.logp(field, mean))
+    np.testing.assert_allclose(density(), -np.diag(precision) / 2)
+    with pytest.raises(ValueError, match="domain of alpha"):
+        pm.draw(pm.CAR.dist(mean, store(links), 1.0, 3.0), mode="TGRAPH")

@@ -86,10 +86,12 @@ def test_searches_do_not_widen_their_input(python):
         import numpy as np, pytensor, pytensor.tensor as pt
 
         def get_peak_kilobytes():
-            return next(int(line.split()[1]) for line in open("/proc/self/status") if "VmHWM" in line)
+            status = open("/proc/self/status")
+            return next(int(line.split()[1]) for line in status if "VmHWM" in line)
 
         x, data = pt.bvector(), np.ones(20_000_000, "int8")
-        for output in x.argmax(), x.argmin(), (x > 1).argmax(), (x > 1).nonzero()[0], x.sort()[0], pt.searchsorted(x, x[:3]):
+        outputs = [x.argmax(), x.argmin(), (x > 1).argmax(), (x > 1).nonzero()[0], x.sort()[0]]
+        for output in *outputs, pt.searchsorted(x, x[:3]):
             function = pytensor.function([x], output, MODE)
             with open("/proc/self/clear_refs", "w") as peak:
                 peak.write("5")

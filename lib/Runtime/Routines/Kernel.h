@@ -139,6 +139,8 @@ void addSolvers(RoutineTable &table);
 void addOrthogonalFactorisations(RoutineTable &table);
 void addSpectralFactorisations(RoutineTable &table);
 void addMatrixFunctions(RoutineTable &table);
+void addSparseCholesky(RoutineTable &table);
+void addFourierTransforms(RoutineTable &table);
 void addChains(RoutineTable &table);
 void addSorting(RoutineTable &table);
 void addComplexFunctions(RoutineTable &table);

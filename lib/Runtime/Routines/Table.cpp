@@ -35,6 +35,8 @@ std::span<const Routine> getRoutines() {
     addOrthogonalFactorisations(table);
     addSpectralFactorisations(table);
     addMatrixFunctions(table);
+    addSparseCholesky(table);
+    addFourierTransforms(table);
     addChains(table);
     addSorting(table);
     addComplexFunctions(table);

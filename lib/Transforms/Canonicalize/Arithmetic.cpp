@@ -8,7 +8,8 @@ namespace tgraph {
 
 /// Zeros of both signs, as a constant times 0 folds to.
 static bool isZeroTable(Value value) {
-  std::optional<Numbers> numbers = getRank(value) && isFloat(value) ? readNumbers(value) : std::nullopt;
+  std::optional<Numbers> numbers =
+      getRank(value) && isFloat(value) ? readNumbers(value) : std::nullopt;
   return numbers && llvm::all_of(*numbers, [](Number number) { return number.real() == 0; });
 }
 

@@ -53,6 +53,19 @@ static Value addShiftBack(AddOp op, ArrayBuilder &arrays) {
   return {};
 }
 
+/// select(isinf(max(x)), max(x), logsumexp(x)) -> logsumexp(x), which is infinite there itself.
+static Value dropInfinityGuard(SelectOp op, ArrayBuilder &) {
+  Viewed largest = op.getOnTrue(), guarded = op.getOnFalse();
+  auto maximum = dyn_cast_if_present<ReduceOp>(largest.getOp());
+  auto total = dyn_cast_if_present<LogSumExpOp>(guarded.getOp());
+  if (!maximum || !total || maximum.getCombiner() != Combiner::Maximum ||
+      maximum.getInput() != total.getInput() || maximum.getAxes() != total.getAxes() ||
+      getOperandOf<IsInfOp>(op.getCondition()) != op.getOnTrue() ||
+      guarded != largest.withSource(total))
+    return {};
+  return op.getOnFalse();
+}
+
 /// logaddexp(logaddexp(a, b), c) -> logaddexp(a, b, c), which takes one logarithm.
 static Value flattenLogAddExp(LogAddExpOp op, ArrayBuilder &arrays) {
   auto isInner = [](Operation *inner) {
@@ -79,6 +92,7 @@ void addSoftmaxRules(Rules &rules) {
   rules.add("drop-shift", dropShift<SoftmaxOp>);
   rules.add("drop-shift", dropShift<LogSoftmaxOp>);
   rules.add("add-shift-back", addShiftBack);
+  rules.add("drop-infinity-guard", dropInfinityGuard);
   rules.add("flatten-logaddexp", flattenLogAddExp);
 }
 

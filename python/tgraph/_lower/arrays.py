@@ -34,7 +34,10 @@ _STRUCTURES = {
 )
 def _identity(_: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     source, result = node.inputs[0], node.outputs[0]
-    is_same = (is_dense(source) and is_dense(result)) or source.type == result.type
+    are_generators = form_of(source.type) is form_of(result.type) is Form.GENERATOR
+    is_same = (
+        (is_dense(source) and is_dense(result)) or are_generators or source.type == result.type
+    )
     return inputs[:1] if is_same else None
 
 

@@ -7,9 +7,10 @@ from pymc.distributions.dist_math import I0e, I1e, SplineWrapper
 from pymc.math import BatchedDiag
 from pymc.variational.minibatch_rv import MinibatchRandomVariable
 
-from tgraph._lower.primitives import draw, require
+from tgraph._lower.primitives import call, draw, require
 from tgraph._lower.random import batch_shape, drawing, stretch_batch
 from tgraph._lower.registry import Op, Tensor, expands, lowers
+from tgraph._lower.sparse import Entries
 
 for _op_class, _distribution in {
     continuous.MoyalRV: "moyal",
@@ -62,6 +63,24 @@ def _stick_breaking(
     sticks = pt.concatenate([pt.ones([*batch, 1]), (1 - shares[..., :-1]).cumprod(-1)], -1)
     weights = sticks * shares
     return [rng, pt.concatenate([weights, 1 - weights.sum(-1, keepdims=True)], -1)]
+
+
+@expands(multivariate.CARRV, arrays_only=False)
+def _autoregressive_field(op: Op, rng: Tensor, size: Tensor, *parameters: Tensor) -> list[Tensor]:
+    """Follows the density of `CAR`. PyMC's own draws have the square of its covariance."""
+    mean, weights, alpha, tau, is_valid = parameters
+    alpha, tau = (x.ravel()[0].astype("float64") for x in (alpha, tau))
+    tau = require(tau, is_valid, ValueError, "W must be a valid adjacency matrix")
+    tau = require(tau, abs(alpha) < 1, ValueError, "the domain of alpha is: -1 < alpha < 1")
+    links = Entries.of(weights if weights.ndim == 2 else weights[(0,) * (weights.ndim - 2)])
+    # Each link adds to the diagonal, too.
+    values = tau * pt.concatenate([-alpha * links.values, links.values])
+    rows, columns = (pt.concatenate([ends, links.columns]) for ends in (links.rows, links.columns))
+    batch = batch_shape(op, size, mean)
+    rng, noise = draw("normal", rng, [*batch, links.height], 0.0, 1.0)
+    field = call("sparse_correlate", values, rows, columns, noise.reshape([-1, links.height]))
+    shape = list(noise.shape)
+    return [rng, stretch_batch(mean, shape, 0) + field.reshape(shape)]
 
 
 @expands(continuous.InterpolatedRV, arrays_only=False)

@@ -29,10 +29,13 @@ _FAMILIES = {
     "pymc": ["pymc"],
     "pytensor.sparse": ["sparse"],
     "pytensor.tensor.blas": ["products"],
+    "pytensor.tensor.fft": ["fourier"],
+    "pytensor.tensor.fourier": ["fourier"],
     "pytensor.tensor.linalg": ["solvers", "decompositions"],
     "pytensor.tensor.random": ["random"],
     "pytensor.tensor.signal": ["products"],
     "pytensor.typed_list": ["lists"],
+    "pytensor.xtensor": ["named_dimensions"],
 }
 
 
@@ -51,6 +54,7 @@ def lowers(*op_classes: type, arrays_only: bool = True) -> Callable[[Lowering], 
 
     def register(lowering: Lowering) -> Lowering:
         _ENTRIES.update(dict.fromkeys(op_classes, Entry(lowering, arrays_only)))
+        find_entry.cache_clear()
         return lowering
 
     return register

@@ -87,6 +87,31 @@ func.func @shifted_by_another_maximum(%v: !vector, %w: !vector) -> (!vector, f64
   return %shares, %total : !vector, f64
 }
 
+// CHECK-LABEL: @guarded_by_hand(
+// CHECK-NEXT:  [[TOTAL:%[^ ]+]] = tgraph.logsumexp %arg0 over [0]
+// CHECK-NEXT:  return [[TOTAL]]
+// FIRES: drop-infinity-guard
+// ARGS: [-inf, -inf]
+// GIVES: scipy.special.logsumexp(v)
+func.func @guarded_by_hand(%v: !vector) -> f64 {
+  %largest = tgraph.reduce %v <maximum over [0]> : !vector -> f64
+  %infinite = tgraph.isinf %largest : (f64) -> i1
+  %log = tgraph.logsumexp %v over [0] : !vector -> f64
+  %total = tgraph.select %infinite, %largest, %log : (i1, f64, f64) -> f64
+  return %total : f64
+}
+
+// SPARES: drop-infinity-guard
+// ARGS: [1, 2]; [inf]
+// GIVES: w.max()
+func.func @guarded_by_another_maximum(%v: !vector, %w: !vector) -> f64 {
+  %largest = tgraph.reduce %w <maximum over [0]> : !vector -> f64
+  %infinite = tgraph.isinf %largest : (f64) -> i1
+  %log = tgraph.logsumexp %v over [0] : !vector -> f64
+  %total = tgraph.select %infinite, %largest, %log : (i1, f64, f64) -> f64
+  return %total : f64
+}
+
 // CHECK-LABEL: @three_terms(
 // CHECK-NEXT:  [[LOG:%[^ ]+]] = tgraph.logaddexp %arg0, %arg1, %arg2
 // CHECK-NEXT:  return [[LOG]]

@@ -131,9 +131,8 @@ class Case:
                     return []
                 if (is_wrong & find_agreement(theirs, want, order, strict)).any():
                     at = dict(zip(self.inputs, (x.tolist() for x in point), strict=True))
-                    return [
-                        f"{ORDERS[order]} #{position} is {got.tolist()}, not {want.tolist()}, at {at}"
-                    ]
+                    name = f"{ORDERS[order]} #{position}"
+                    return [f"{name} is {got.tolist()}, not {want.tolist()}, at {at}"]
         return []
 
     def report(self, differences):

@@ -1,0 +1,76 @@
+"""Every use of another package's private names. Check this file against each new version."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any
+
+from pytensor.compile import executor
+from pytensor.link.c.op import _NoPythonCOp
+
+# PyTensor.
+
+reduce_plain_function = executor._pickle_Function
+make_plain_function = executor._constructor_Function
+
+
+def has_only_c_code(op: Any) -> bool:
+    return isinstance(op, _NoPythonCOp)
+
+
+def set_inner_function(op: Any, function: Any) -> None:
+    op._fn = function
+
+
+def forget_derivatives(op: Any) -> None:
+    """An OpFromGraph keeps the derivatives that it has built as closures, which do not pickle."""
+    op._lop_op_cache, op._rop_op_cache = {}, None
+
+
+def tagged_rewrites(database: Any, tags: Iterable[str]) -> list[Any]:
+    return [entry for tag in tags for entry in database.__db__.get(tag, ())]
+
+
+def ordered_rewrites(database: Any) -> list[Any]:
+    """In the order that they would run."""
+    positions = getattr(database, "__position__", {})
+    names = sorted(database._names, key=lambda name: (positions.get(name, 0), name))
+    return tagged_rewrites(database, names)
+
+
+# PyMC and nutpie, which are optional.
+
+EXTERNAL_NUTS = "_sample_external_nuts"
+
+
+def names_used_by(function: Callable[..., Any]) -> set[str]:
+    """Its parameters, and the globals and attributes that it reads."""
+    return {*inspect.signature(function).parameters, *inspect.unwrap(function).__code__.co_names}
+
+
+def describe_to_nutpie(
+    nutpie: ModuleType, model: Any, shape_info: Any, transformed: list[str], length: int
+) -> dict[str, Any]:
+    """The fields of a `CompiledPyMCModel` that lay out the trace."""
+    dims, coords = nutpie.compile_pymc._prepare_dims_and_coords(model, shape_info, transformed)
+    names, _, shapes = shape_info
+    return {
+        "dims": dims,
+        "shape_info": shape_info,
+        "reparameterized_names": transformed,
+        "_coords": coords,
+        "_n_dim": length,
+        "_shapes": dict(zip(names, shapes, strict=True)),
+    }
+
+
+# The standard library.
+
+
+def is_pool_worker() -> bool:
+    pools = sys.modules.get("multiprocessing")
+    # A new worker loads its main module and its arguments before it learns of its parent.
+    return pools is not None and bool(
+        pools.parent_process() or getattr(pools.current_process(), "_inheriting", False)
+    )

@@ -1,0 +1,188 @@
+"""PyMC models as native callbacks for nutpie."""
+
+import contextlib
+import dataclasses
+import itertools
+import math
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from types import SimpleNamespace
+from typing import Any, Self
+
+import numpy as np
+import nutpie
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+from nutpie.compile_pymc import CompiledPyMCModel
+from pymc.initial_point import make_initial_point_fn
+from pymc.model.transform.optimization import freeze_dims_and_data
+from pymc.pytensorf import rewrite_pregrad
+from pytensor.compile.executor import Function
+from pytensor.compile.mode import Mode, get_mode
+from pytensor.graph.basic import Variable
+from pytensor.graph.traversal import walk
+from pytensor.scalar.basic import Second
+from pytensor.tensor.random.type import RandomType
+from pytensor.tensor.shape import Shape, Shape_i
+
+from tgraph import _native
+from tgraph._internals import describe_to_nutpie
+from tgraph._sampler_hooks import NeedsPyMCSamplerError
+
+type _Shape = tuple[int, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class _CompiledModel(CompiledPyMCModel):
+    """`shared_data` maps each shared variable to its value, and `native` keeps those alive."""
+
+    native: _native.SamplerModel | None = None
+
+    def bound_to(self, data: Mapping[Any, Any]) -> Self:
+        arguments: list[Any] = []
+        for function in self.logp_func, self.expand_func:
+            arguments += function.vm, [data[variable] for variable in function.get_shared()]
+        native = _native.SamplerModel(*arguments)
+        user_data = np.array([native.address], np.uintp)
+        changes: dict[str, Any] = {"shared_data": dict(data), "user_data": user_data}
+        return dataclasses.replace(self, native=native, **changes)
+
+    def with_data(self, **updates: Any) -> Self:
+        """The same code, with other values for some of the model's `pm.Data`."""
+        data: dict[Any, Any] = dict(self.shared_data)
+        for name, value in updates.items():
+            found = [variable for variable in data if variable.name == name]
+            if not found:
+                raise KeyError(f"Unknown shared variable: {name}")
+            if len(found) > 1:
+                raise ValueError(f"Several shared variables have the name {name}")
+            [variable] = found
+            is_array = isinstance(data[variable], np.ndarray)
+            data[variable] = np.array(value, variable.dtype) if is_array else value.copy()
+            if data[variable].ndim != variable.ndim:
+                raise ValueError(f"Shared variable {name} must have rank {variable.ndim}")
+        return self.bound_to(data)
+
+
+def _flatten(variables: Iterable[Any]) -> Variable:
+    vectors = [pt.as_tensor(v, allow_xtensor_conversion=True).ravel() for v in variables]
+    flat: Variable = pt.concatenate(vectors).astype("float64")
+    return flat
+
+
+def _compile(
+    model: pm.Model, inputs: list[Any], outputs: list[Any], mode: Mode, **options: Any
+) -> Function:
+    # The model decides what becomes of a failed parameter check.
+    with model:
+        return pm.compile(inputs, outputs, mode=mode, on_unused_input="ignore", **options)
+
+
+def _value_inputs(variable: Variable) -> list[Variable]:
+    """What `variable` is computed from, other than for a shape."""
+    node = variable.owner
+    if node is None or isinstance(node.op, Shape | Shape_i):
+        return []
+    is_fill = isinstance(getattr(node.op, "scalar_op", None), Second)
+    return list(node.inputs[1:] if is_fill else node.inputs)
+
+
+def _refuse_draws(variables: Mapping[str, Variable]) -> None:
+    """All chains share one native function, which has no generator to advance."""
+    for name, variable in variables.items():
+        if any(isinstance(v.type, RandomType) for v in walk([variable], _value_inputs)):
+            raise NeedsPyMCSamplerError(f"{name} makes random draws of its own")
+
+
+def _slices(shapes: Iterable[_Shape]) -> list[slice]:
+    ends = itertools.accumulate(map(math.prod, shapes), initial=0)
+    return list(itertools.starmap(slice, itertools.pairwise(ends)))
+
+
+@contextlib.contextmanager
+def _without_cxx() -> Iterator[None]:
+    """PyTensor would run a C++ compiler to fold constants, which takes seconds."""
+    with pytensor.config.change_flags(cxx=""):
+        yield
+
+
+@_without_cxx()
+def compile_model(
+    model: pm.Model | None = None,
+    *,
+    var_names: Iterable[str] | None = None,
+    initial_points: Mapping[Any, Any] | None = None,
+    jitter_rvs: set[Any] | None = None,
+    default_initialization_strategy: str = "support_point",
+    freeze_model: bool = False,
+    mode: str | Mode = "TGRAPH",
+) -> CompiledPyMCModel:
+    """As `nutpie.compile_pymc_model`: the result is for `nutpie.sample`, and has `with_data`."""
+    model, mode = pm.modelcontext(model), get_mode(mode)
+    if freeze_model:
+        model = freeze_dims_and_data(model)
+    if model.discrete_value_vars or not model.free_RVs:
+        raise NeedsPyMCSamplerError(
+            "nutpie needs a model whose free variables are all continuous, and at least one"
+        )
+    if jitter_rvs is None and default_initialization_strategy == "support_point":
+        jitter_rvs = set(model.free_RVs)
+    make_point = make_initial_point_fn(
+        model=model,
+        overrides=initial_points,
+        default_strategy=default_initialization_strategy,
+        jitter_rvs=jitter_rvs,
+    )
+    free, example, lock = model.value_vars, make_point(0), threading.Lock()
+
+    def initial_point(seed: Any = None) -> np.ndarray:
+        with lock:
+            drawn = make_point(seed)
+        return np.concatenate([np.ravel(drawn[v.name]) for v in free], dtype="float64")
+
+    shapes = [np.shape(example[v.name]) for v in free]
+    point = pt.tensor("point", dtype="float64", shape=(sum(map(math.prod, shapes)),))
+    givens = {
+        v: v.type.filter_variable(point[part].reshape(shape).astype(v.dtype))
+        for v, part, shape in zip(free, _slices(shapes), shapes, strict=True)
+    }
+    # The gradient of an unstable formula is NaN in ways that no later rewrite can undo.
+    logp = rewrite_pregrad(model.logp())
+    gradient = _flatten(pt.grad(logp, free, disconnected_inputs="ignore"))
+    wanted = None if var_names is None else set(var_names)
+    derived = [
+        v
+        for v in model.unobserved_value_vars
+        if v not in givens and (wanted is None or v.name in wanted)
+    ]
+    _refuse_draws({"The log density": logp} | {v.name: v for v in derived})
+    if derived:
+        extents = [pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived]
+        measure = _compile(model, [point], extents, mode, givens=givens)
+        shapes += [tuple(map(int, shape)) for shape in measure(initial_point(0))]
+
+    functions = [
+        _compile(model, [point], outputs, mode, givens=givens)
+        for outputs in ([logp.astype("float64"), gradient], [_flatten([point, *derived])])
+    ]
+    names = [v.name for v in (*free, *derived)]
+    shape_info = names, _slices(shapes), shapes
+    transformed = [
+        model.rvs_to_values[rv].name for rv in model.free_RVs if model.rvs_to_transforms.get(rv)
+    ]
+    with pytensor.config.change_flags(mode=mode):
+        layout = describe_to_nutpie(nutpie, model, shape_info, transformed, point.type.shape[0])
+    compiled = _CompiledModel(
+        compiled_logp_func=SimpleNamespace(address=_native.SamplerModel.LOGP),
+        compiled_expand_func=SimpleNamespace(address=_native.SamplerModel.EXPAND),
+        initial_point_func=initial_point,
+        shared_data={},
+        shared_var_keys={},
+        user_data=None,
+        n_expanded=sum(map(math.prod, shapes)),
+        logp_func=functions[0],
+        expand_func=functions[1],
+        **layout,
+    )
+    return compiled.bound_to({v: v.get_value() for f in functions for v in f.get_shared()})
