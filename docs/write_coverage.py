@@ -42,7 +42,7 @@ A native Op still falls back on operands that it has no code for:
   solves, Cholesky factors, inverses and `expm`;
 - `Fourier` along an axis that is not a constant;
 - `Schur` and `QZ` with complex output;
-- sparse matrices that are complex or in BSR format, or that are given to an Op of `pytensor.tensor`.
+- sparse matrices that are complex or in BSR format, or given to an Op of `pytensor.tensor`.
 
 | Module | Native | Fallback | Not tried |
 |---|---|---|---|"""

@@ -6,6 +6,8 @@ import pymc as pm
 
 import tgraph
 
+tgraph.set_default()
+
 rng = np.random.default_rng(0)
 group, x = rng.integers(8, size=400), rng.normal(size=400)
 noise = rng.normal(size=8)[group] + rng.normal(scale=0.5, size=400)
@@ -15,14 +17,12 @@ with pm.Model() as model:
     predicted = intercepts[group] + pm.Normal("slope", 0, 5) * x
     pm.Normal("y", predicted, pm.HalfNormal("scale"), observed=pm.Data("readings", 2 * x + noise))
 
-trace = tgraph.pymc.sample(model, chains=2, seed=0)
+trace = pm.sample(model=model, chains=2, random_seed=0)
 print(f"slope: {trace.posterior['slope'].mean():.1f}")
 
 compiled = tgraph.pymc.compile_model(model)
 trace = nutpie.sample(compiled.with_data(readings=noise - x), chains=2, seed=0)
 print(f"slope on new data: {trace.posterior['slope'].mean():.1f}")
 
-# PyMC's own functions take the mode.
-with model:
-    predictive = pm.sample_posterior_predictive(trace, compile_kwargs={"mode": "TGRAPH"})
+predictive = pm.sample_posterior_predictive(trace, model)
 print(f"predictive draws: {predictive.posterior_predictive['y'].shape}")

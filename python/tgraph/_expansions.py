@@ -54,8 +54,8 @@ def expands[F: Callable[..., Any]](*op_classes: type[Op]) -> Callable[[F], F]:
 
     def register(expansion: F) -> F:
         # Any lowering of tgraph's own is loaded now, so that it does not replace this one later.
-        op_class: type
-        for op_class in op_classes:
+        classes: Sequence[type] = op_classes
+        for op_class in classes:
             find_entry(op_class)
         name = f"The expansion {getattr(expansion, '__name__', expansion)}"
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from pytensor.compile import executor
 from pytensor.link.c.op import _NoPythonCOp
+from pytensor.scalar.basic import Sign
 
 # PyTensor.
 
@@ -26,6 +27,12 @@ def set_inner_function(op: Any, function: Any) -> None:
 def forget_derivatives(op: Any) -> None:
     """An OpFromGraph keeps the derivatives that it has built as closures, which do not pickle."""
     op._lop_op_cache, op._rop_op_cache = {}, None
+
+
+def restore_rule_of_sign(stand_in: Any) -> None:
+    """Pickles from before PyTensor 3.4 name this attribute."""
+    if not hasattr(Sign, "_output_types_preference"):
+        Sign._output_types_preference = stand_in
 
 
 def tagged_rewrites(database: Any, tags: Iterable[str]) -> list[Any]:

@@ -18,7 +18,12 @@ from pytensor.scalar import basic as scalar
 
 from tgraph import _native
 from tgraph._cache import pickled_code
-from tgraph._internals import forget_derivatives, make_plain_function, reduce_plain_function
+from tgraph._internals import (
+    forget_derivatives,
+    make_plain_function,
+    reduce_plain_function,
+    restore_rule_of_sign,
+)
 
 # Raise it, and add a migration to `load_function`, if older pickles would not load as they are.
 FORMAT = 1
@@ -47,6 +52,7 @@ def check_format(version: int) -> int:
             f"reads up to version {FORMAT}: upgrade tgraph"
         )
     _open_loads.set(_open_loads.get() + 1)
+    restore_rule_of_sign(SimpleNamespace)
     return version
 
 

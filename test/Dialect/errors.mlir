@@ -168,7 +168,7 @@ func.func @f(%a: tensor<2xi64>) {
 // -----
 
 func.func @f(%a: tensor<2xf64>) {
-  // expected-error @below {{ax}}
+  // expected-error @below {{axis 1 is out of range for rank 1}}
   %r = tgraph.logsumexp %a over [1] : tensor<2xf64> -> f64
   return
 }

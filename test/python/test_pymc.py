@@ -9,10 +9,12 @@ import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 import pytest
+from pymc.distributions.dist_math import SplineWrapper
+from pymc.logprob.utils import dirac_delta
 from pymc_models import MODELS
 from pytensor.compile.mode import Mode
 from pytensor.graph.rewriting.db import RewriteDatabaseQuery
-from scipy import sparse, stats
+from scipy import interpolate, sparse, stats
 
 import tgraph
 
@@ -177,3 +179,30 @@ def test_car_draws_follow_its_density(store):
     np.testing.assert_allclose(density(), -np.diag(precision) / 2)
     with pytest.raises(ValueError, match="domain of alpha"):
         pm.draw(pm.CAR.dist(mean, store(links), 1.0, 3.0), mode="TGRAPH")
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3, 5])
+@pytest.mark.parametrize("ext", ["extrapolate", "zeros", "const", "raise"])
+def test_splines_and_their_slopes(native, degree, ext):
+    knots = np.linspace(0, 3, 12) ** 2
+    spline = interpolate.InterpolatedUnivariateSpline(knots, np.sin(knots), k=degree, ext=ext)
+    points = np.append(knots, np.linspace(-1, 10, 30))
+
+    def evaluate(x):
+        return [value := SplineWrapper(spline)(x), pt.grad(value.sum(), x)]
+
+    function = native(evaluate, points)
+    if ext == "raise":
+        with pytest.raises(ValueError, match="outside the knots"):
+            function(points)
+        points = points.clip(0, 9)
+    expected = spline(points), spline.derivative()(points)
+    np.testing.assert_allclose(function(points), expected, rtol=1e-10, atol=1e-12)
+
+
+def test_a_point_mass_among_random_parts(native):
+    assert native(dirac_delta, 2.0)(2.0) == 2
+    joined = pt.concatenate([pm.Normal.dist(shape=1), [3.0]])
+    density = native(lambda x: pm.logp(joined, x), [0.0, 0.0])
+    np.testing.assert_allclose(density([0.5, 3]), [stats.norm.logpdf(0.5), 0])
+    assert density([0.5, 4])[1] == -np.inf

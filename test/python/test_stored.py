@@ -3,17 +3,31 @@
 import pickle
 from pathlib import Path
 
+import mpmath
 import numpy as np
 import pytest
+from scipy import special
 
 import tgraph
+
+STORED = Path(__file__).parents[1] / "Stored/Inputs/version-1"
 
 
 @pytest.mark.parametrize("name", ["direct", "mode", "pymc"])
 def test_a_function_stored_in_version_1_opens_whole(name):
-    stored = Path(__file__).parents[1] / f"Stored/Inputs/version-1/{name}.pickle"
+    stored = STORED / f"{name}.pickle"
     fn, draws = pickle.loads(stored.read_bytes()), np.random.default_rng(42)
     for total in 10, 17:
         steps, state, draw = fn(x=[1, 2, 4])
         assert (list(steps), state, draw) == ([2, 5, 10.5], total, draws.uniform())
     assert ("tile" in [phase.name for phase in tgraph.explain(fn).phases]) == (name != "direct")
+
+
+def test_scalar_ops_of_pytensor_3_3_open_in_any_later_version():
+    fn = pickle.loads((STORED / "scalar-rules.pickle").read_bytes())
+    v = np.array([1.0, 2.0, 4.0])
+    slope = [float(mpmath.diff(lambda a: mpmath.gammainc(a, 0, 2, regularized=True), a)) for a in v]
+    expected = [np.sign(v - 2), special.gammainc(v, 2), slope, special.logsumexp(v), v > 1, v // 2]
+    for loaded in fn, pickle.loads(pickle.dumps(fn)):
+        for actual, wanted in zip(loaded(v), [*expected, special.erf(v), 2 * v], strict=True):
+            np.testing.assert_allclose(actual, wanted, rtol=1e-6)

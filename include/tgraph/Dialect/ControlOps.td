@@ -135,7 +135,8 @@ def TGraph_ForeignOp : TGraph_Op<"foreign", [NoMemoryEffect]> {
   let summary = "A pure function that the host computes";
   let description = [{
     The host knows the function by `id`; `label` is for people. This is how a PyTensor Op without
-    a lowering runs through its `perform`.
+    a lowering runs through its `perform`. With the id -1 and an empty list as its operand, it calls
+    nothing: it stands for a generator or a host object that a branch did not make and nothing reads.
 
     ```mlir
     %sorted = tgraph.foreign 0 "Sort"(%x) : (tensor<?xf64>) -> tensor<?xf64>

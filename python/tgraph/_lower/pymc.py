@@ -4,8 +4,10 @@ import numpy as np
 import pytensor.tensor as pt
 from pymc.distributions import continuous, discrete, multivariate
 from pymc.distributions.dist_math import I0e, I1e, SplineWrapper
+from pymc.logprob.utils import DiracDelta
 from pymc.math import BatchedDiag
 from pymc.variational.minibatch_rv import MinibatchRandomVariable
+from scipy.interpolate import BSpline, PPoly
 
 from tgraph._lower.primitives import call, draw, require
 from tgraph._lower.random import batch_shape, drawing, stretch_batch
@@ -95,17 +97,24 @@ def _interpolated(op: Op, rng: Tensor, size: Tensor, *tables: Tensor) -> list[Te
     return [rng, x[k] + 2 * rest / (density[k] + pt.sqrt(density[k] ** 2 + 2 * slope * rest))]
 
 
-@expands(SplineWrapper)
+@expands(SplineWrapper, batched=True)
 def _spline(op: Op, x: Tensor) -> Tensor:
-    """For the splines that PyMC makes: straight or flat pieces, and zero outside them."""
-    knots, values = op.spline.get_knots(), op.spline.get_coeffs()
-    if op.spline.ext != 1 or len(values) > len(knots):
-        return None
-    is_flat = len(values) < len(knots)
-    slopes = np.zeros(len(values)) if is_flat else np.diff(values) / np.diff(knots)
+    """A polynomial for each piece. `ext` says what SciPy does outside the knots."""
+    zeros, refuse, hold = 1, 2, 3
+    knots, coefficients, ext = op.spline.get_knots(), op.spline.get_coeffs(), op.spline.ext
+    degree = len(coefficients) - len(knots) + 1
+    # SciPy leaves out the repeats of the end knots.
+    pieces = PPoly.from_spline(BSpline(np.pad(knots, degree, "edge"), coefficients, degree))
+    powers = pieces.c[:, degree : degree + len(knots) - 1]
+    is_outside = (x < knots[0]) | (x > knots[-1])
+    if ext == refuse:
+        x = require(x, ~is_outside, ValueError, "x is outside the knots of the spline")
+    x = x.clip(knots[0], knots[-1]) if ext == hold else x
     k = (pt.searchsorted(knots, x, side="right") - 1).clip(0, len(knots) - 2)
-    inside = pt.constant(values)[k] + pt.constant(slopes)[k] * (x - pt.constant(knots)[k])
-    return pt.switch((x < knots[0]) | (x > knots[-1]), 0, inside)
+    value, offset = pt.constant(powers[0])[k], x - pt.constant(knots)[k]
+    for row in powers[1:]:
+        value = value * offset + pt.constant(row)[k]
+    return pt.switch(is_outside, 0, value) if ext == zeros else value
 
 
 @expands(I0e, I1e)
@@ -118,6 +127,6 @@ def _batched_diagonal(_: Op, rows: Tensor) -> Tensor:
     return pt.switch(pt.eye(rows.shape[-1], dtype="bool"), rows[..., None], 0)
 
 
-@expands(MinibatchRandomVariable, arrays_only=False)
-def _minibatch(_: Op, variable: Tensor, *__: Tensor) -> Tensor:
+@expands(DiracDelta, MinibatchRandomVariable, arrays_only=False)
+def _marker(_: Op, variable: Tensor, *__: Tensor) -> Tensor:
     return variable

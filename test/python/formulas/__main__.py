@@ -1,4 +1,5 @@
 import argparse
+import collections
 import os
 import sys
 
@@ -18,12 +19,16 @@ options = parser.parse_args()
 
 seeds = options.seeds or range(options.first, options.first + options.count)
 compared, differing = 0, 0
+kinds = collections.Counter()
 for case in map(Case, seeds):
     differences = case.find_differences()
     compared += case.compared
     differing += bool(differences)
+    kinds.update(text.split(":")[0] for text in differences)
     if differences:
         brief = f"seed {case.seed}, {case.name}: {differences[0][:400]}"
         print(case.report(differences) if options.seeds else brief, flush=True)
 print(f"{len(seeds)} formulas at {compared} inputs; {differing} formulas differ")
+for kind, count in sorted(kinds.items()):
+    print(f"{kind}: at {count} inputs")
 sys.exit(differing > 0)

@@ -101,7 +101,7 @@ class Case:
         return pytensor.function(self.variables, outputs, mode, on_unused_input="ignore")
 
     def find_differences(self, mode="TGRAPH"):
-        """Descriptions. Also sets `compared` to the number of inputs with an exact value."""
+        """Descriptions, as "kind: details". Also sets `compared` to the number of inputs with an exact value."""
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             expected = [self.evaluate_exactly(point) for point in self.points]
             self.compared = sum(not np.isnan(own[0][0]).all() for own in expected)
@@ -110,7 +110,7 @@ class Case:
                 function = self.compile([y for own in outputs for y in own], mode)
                 actual = [iter(function(*point)) for point in self.points]
             except Exception as error:
-                return [f"raised {error!r}"]
+                return [f"raised: {error!r}"]
             differences = []
             for order, own in enumerate(outputs):
                 peer = functools.cache(functools.partial(self.compile, own, REFERENCE))
@@ -129,9 +129,11 @@ class Case:
                     theirs = peer()(*point)[position]
                 except (NotImplementedError, AssertionError):  # Over 32 operands, or a bad rewrite.
                     return []
-                if (is_wrong & find_agreement(theirs, want, order, strict)).any():
+                is_wrong = is_wrong & find_agreement(theirs, want, order, strict)
+                if is_wrong.any():
                     at = dict(zip(self.inputs, (x.tolist() for x in point), strict=True))
-                    name = f"{ORDERS[order]} #{position}"
+                    kind = "finite" if np.isfinite(got[is_wrong]).any() else "not finite"
+                    name = f"{ORDERS[order]}, {kind}: #{position}"
                     return [f"{name} is {got.tolist()}, not {want.tolist()}, at {at}"]
         return []
 
