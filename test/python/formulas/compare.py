@@ -101,7 +101,7 @@ class Case:
         return pytensor.function(self.variables, outputs, mode, on_unused_input="ignore")
 
     def find_differences(self, mode="TGRAPH"):
-        """Descriptions, as "kind: details". Also sets `compared` to the number of inputs with an exact value."""
+        """Gives "kind: details" for each, and counts in `compared` the inputs with a value."""
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             expected = [self.evaluate_exactly(point) for point in self.points]
             self.compared = sum(not np.isnan(own[0][0]).all() for own in expected)
