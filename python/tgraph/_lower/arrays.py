@@ -43,7 +43,9 @@ def _identity(_: Importer, node: Node, inputs: list[Value]) -> list[Value] | Non
 
 @lowers(SpecifyAssumptions, arrays_only=False)
 def _assume(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
-    facts = [key.name for key, state in node.op.assumptions if state is FactState.TRUE]
+    # Early in PyTensor 3.3, a key is the name itself.
+    keys = [key for key, state in node.op.assumptions if state is FactState.TRUE]
+    facts = [getattr(key, "name", key) for key in keys]
     known = [word for fact in facts for word in _STRUCTURES.get(fact, ())]
     is_matrix = is_array(node.inputs[0]) and node.inputs[0].type.ndim >= 2
     return [importer.graph.assume(inputs[0], "|".join(known))] if known and is_matrix else inputs
