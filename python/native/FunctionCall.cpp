@@ -105,7 +105,7 @@ static PyObject *callFunction(PyObject *self, PyObject *const *given, Py_ssize_t
 
 void bindFunctionCall(nb::module_ &module) {
   static PyMethodDef method = {
-      "__call__", reinterpret_cast<PyCFunction>(reinterpret_cast<void *>(callFunction)),
+      "__call__", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(callFunction)),
       METH_FASTCALL | METH_KEYWORDS, nullptr};
   module.attr("call_function") = nb::steal(PyDescr_NewMethod(&PyBaseObject_Type, &method));
 }

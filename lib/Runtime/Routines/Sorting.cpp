@@ -87,11 +87,13 @@ static void repeatPositions(Workspace &, Vector<T> counts, Vector<int64_t> posit
 }
 
 // These read an array as it is stored: a wider copy would cost more than the search.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them.
 #define TGRAPH_FOR_INTEGERS(function)                                                              \
   function<int64_t>, function<uint64_t>, function<int32_t>, function<uint32_t>, function<int16_t>, \
       function<uint16_t>, function<int8_t>, function<uint8_t>
 #define TGRAPH_FOR_ALL(function)                                                                   \
   kKernels<function<float>, function<double>, TGRAPH_FOR_INTEGERS(function)>
+// NOLINTEND(bugprone-macro-parentheses)
 
 void addSorting(RoutineTable &table) {
   table.emplace_back("sort", "*T(n) -> T(n)", TGRAPH_FOR_ALL(sort));

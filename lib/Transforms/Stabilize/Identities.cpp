@@ -70,7 +70,8 @@ static Value getComplement(ArrayBuilder &arrays, const Viewed &p) {
     return x ? arrays.make<SigmoidOp>(arrays.make<NegOp>(x)) : Value();
   };
   auto join = dyn_cast_if_present<JoinOp>(p.getOp());
-  if (!join || llvm::none_of(join.getInputs(), [](Viewed part) { return part.is<SigmoidOp>(); }))
+  if (!join ||
+      llvm::none_of(join.getInputs(), [](const Viewed &part) { return part.is<SigmoidOp>(); }))
     return ofSigmoid(p);
   SmallVector<Value> parts;
   for (Value part : join.getInputs()) {

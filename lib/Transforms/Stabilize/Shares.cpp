@@ -66,7 +66,8 @@ std::optional<ExponentialSum> ExponentialSum::of(Operation *op, bool sparesPairs
     return Viewed(found.exponentials[0]).is<ExpOp>() ? std::optional(found) : std::nullopt;
   }
   auto isExponential = [](const Sum::Term &term) { return term.value.is<ExpOp>(); };
-  if (!isa<AddOp, SubOp>(op) || llvm::none_of(Sum::of(found.total).terms, [&](Sum::Term term) {
+  if (!isa<AddOp, SubOp>(op) ||
+      llvm::none_of(Sum::of(found.total).terms, [&](const Sum::Term &term) {
         return isExponential(term) || term.value.getSource() == found.total;
       }))
     return std::nullopt;
@@ -78,7 +79,8 @@ std::optional<ExponentialSum> ExponentialSum::of(Operation *op, bool sparesPairs
   bool isPair = weights.size() == 2 && std::abs(weights[0]) == std::abs(weights[1]);
   bool hasBothSigns = !llvm::all_equal(llvm::map_range(weights, [](double w) { return w < 0; }));
   if (weights.size() < 2 || (isPair && sparesPairs) || !llvm::all_of(terms, isExponential) ||
-      (hasBothSigns && llvm::all_of(terms, [](Sum::Term term) { return isShare(term.value); })))
+      (hasBothSigns &&
+       llvm::all_of(terms, [](const Sum::Term &term) { return isShare(term.value); })))
     return std::nullopt;
   // Under a view that moves it, an exponential's other users are not lined up with the sum.
   for (const Sum::Term &term : terms) {

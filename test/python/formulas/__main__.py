@@ -1,5 +1,6 @@
 import argparse
 import collections
+import gc
 import os
 import sys
 
@@ -10,6 +11,8 @@ from .compare import Case
 os.environ |= {"TGRAPH_CACHE_MB": "0", "TGRAPH_VERIFY": "1"}
 pytensor.config.cxx = ""
 pytensor.config.traceback__limit = 0
+# Otherwise much of the time goes to collecting PyTensor's graphs.
+gc.set_threshold(2_000_000)
 
 parser = argparse.ArgumentParser(prog="formulas")
 parser.add_argument("--first", type=int, default=0, help="the first seed")
