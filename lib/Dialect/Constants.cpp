@@ -32,6 +32,8 @@ std::optional<Numbers> readNumbers(Attribute attribute) {
     return llvm::map_to_vector<1>(dense.getValues<double>(), Number::ofReal);
   if (type.isF32())
     return llvm::map_to_vector<1>(dense.getValues<float>(), Number::ofReal);
+  if (type.isSignlessInteger(64))
+    return llvm::map_to_vector<1>(dense.getValues<int64_t>(), [](int64_t n) { return Number{n}; });
   return llvm::map_to_vector<1>(dense.getValues<APInt>(),
                                 [&](const APInt &bits) { return toNumber(type, bits); });
 }

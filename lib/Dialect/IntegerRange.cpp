@@ -38,8 +38,11 @@ static ConstantRange getRange(Value value, unsigned depth) {
   auto of = [&](unsigned operand) { return getRange(op->getOperand(operand), depth - 1); };
   auto combine = [&](ConstantRange (ConstantRange::*step)(const ConstantRange &) const) {
     ConstantRange range = of(0);
+    // Only a bound can say something of an unknown operand.
+    bool isBound = isa<MinimumOp, MaximumOp>(op);
     for (unsigned operand : llvm::seq(1U, op->getNumOperands()))
-      range = (range.*step)(of(operand));
+      if (isBound || !range.isFullSet())
+        range = (range.*step)(of(operand));
     return range;
   };
   if (isa<AddOp, SubOp>(op))
@@ -50,8 +53,10 @@ static ConstantRange getRange(Value value, unsigned depth) {
     return combine(isa<MinimumOp>(op) ? &ConstantRange::smin : &ConstantRange::smax);
   if (isa<NegOp>(op))
     return ConstantRange(APInt(bits, 0)).sub(of(0));
-  if (isa<SelectOp>(op))
-    return of(1).unionWith(of(2), ConstantRange::Signed);
+  if (isa<SelectOp>(op)) {
+    ConstantRange first = of(1);
+    return first.isFullSet() ? first : first.unionWith(of(2), ConstantRange::Signed);
+  }
   if (isa<CheckOp>(op))
     return of(0);
   // A quotient by a number that is not negative lies between the dividend and 0.

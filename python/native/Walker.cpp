@@ -65,6 +65,14 @@ private:
     return scopes.size() == 1 ? replacements.lookup(variable.ptr()) : nullptr;
   }
   Declared readType(nb::handle variable);
+  /// Quicker than asking the tag, whose class has a `__getattribute__` in Python.
+  nb::dict getTags(nb::handle variable) const {
+    nb::object tag = variable.attr(tagName);
+    PyObject *tags = PyObject_GenericGetDict(tag.ptr(), nullptr);
+    if (!tags)
+      throw nb::python_error();
+    return nb::steal<nb::dict>(tags);
+  }
   Structure readTags(nb::handle variable);
   Value assume(Value matrices, Structure known) {
     return known == Structure::None ? matrices
@@ -79,8 +87,11 @@ private:
   nb::handle tensorType, tensorConstant;
   nb::handle dataName = intern("data"), dtypeName = intern("dtype"), inputsName = intern("inputs"),
              opName = intern("op"), ownerName = intern("owner"), shapeName = intern("shape"),
-             tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type"),
-             dictName = intern("__dict__");
+             tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type");
+  std::array<std::pair<nb::handle, Structure>, 3> structureTags = {
+      {{intern("lower_triangular"), Structure::Lower},
+       {intern("upper_triangular"), Structure::Upper},
+       {intern("psd"), Structure::PositiveDefinite}}};
   std::vector<DenseMap<PyObject *, Entry>> scopes;
   DenseMap<PyObject *, PyObject *> replacements;
   DenseMap<PyObject *, SimpleOp> simpleOps;
@@ -105,12 +116,10 @@ Walker::Declared Walker::readType(nb::handle variable) {
 }
 
 Structure Walker::readTags(nb::handle variable) {
-  nb::object tags = variable.attr(tagName).attr(dictName);
+  nb::dict tags = getTags(variable);
   Structure known = Structure::None;
-  for (auto [name, structure] : {std::pair("lower_triangular", Structure::Lower),
-                                 {"upper_triangular", Structure::Upper},
-                                 {"psd", Structure::PositiveDefinite}})
-    if (PyObject *tag = PyDict_GetItemString(tags.ptr(), name); tag && PyObject_IsTrue(tag) == 1)
+  for (auto [name, structure] : structureTags)
+    if (PyObject *tag = PyDict_GetItem(tags.ptr(), name.ptr()); tag && PyObject_IsTrue(tag) == 1)
       known = known | structure;
   return known;
 }
@@ -134,7 +143,7 @@ static Structure findZerosOfLargeMatrix(PyArrayObject *array) {
 }
 
 void Walker::locate(nb::handle variable) {
-  nb::object traces = nb::getattr(variable.attr(tagName), traceName, nb::none());
+  nb::object traces = getTags(variable).get(traceName, nb::none());
   nb::object frames =
       traces.is_none() || nb::len(traces) == 0 ? nb::tuple() : nb::object(traces[0]);
   if (nb::len(frames) == 0)

@@ -201,10 +201,9 @@ bool Sweep::fold(Operation *op) {
 }
 
 bool Sweep::merge(Operation *op) {
-  if (!isa<GuardOp>(op) && (op->getNumResults() == 0 || !isMemoryEffectFree(op)))
-    return false;
-  Operation *equal = current->table.findOrInsert(op);
-  if (!equal)
+  bool isGuard = isa<GuardOp>(op);
+  Operation *equal = isGuard || op->getNumResults() > 0 ? current->table.findOrInsert(op) : nullptr;
+  if (!equal || !(isGuard || isMemoryEffectFree(op)))
     return false;
   replaceOp(op, equal);
   return true;

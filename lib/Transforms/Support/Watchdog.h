@@ -32,7 +32,7 @@ class CycleBreaker {
 public:
   explicit CycleBreaker(size_t ops) : allowance(2000 + 100 * ops), left(allowance) {}
 
-  bool allows(StringRef rule) const { return !stopped.contains(rule); }
+  bool allows(StringRef rule) const { return stopped.empty() || !stopped.contains(rule); }
   void noteRewrite(Operation *where, StringRef rule);
   /// Returns whether another sweep could end differently.
   bool noteSweep(Operation *root, size_t ops);
