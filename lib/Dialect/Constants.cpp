@@ -88,6 +88,12 @@ static std::optional<Number> matchNumber(Value value) {
 }
 
 std::optional<double> matchScalar(Value value) {
+  auto constant = value.getDefiningOp<ConstantOp>();
+  if (!constant)
+    return std::nullopt;
+  // Rules ask this of every factor and term, so the common case is kept short.
+  if (auto real = dyn_cast<FloatAttr>(Attribute(constant.getProperties().value)))
+    return real.getValue().convertToDouble();
   std::optional<Number> number = matchNumber(value);
   return number ? std::optional(toDouble(getElementType(value), *number)) : std::nullopt;
 }

@@ -163,7 +163,9 @@ static Value moveFactor(Operation *op, ArrayBuilder &arrays, Product product, Vi
 /// (a / x + b) * x -> a + b * x, and (a * x + b * x) / x -> a + b, under any masks.
 Value distribute(Operation *op, ArrayBuilder &arrays, Reach reach) {
   Value result = op->getResult(0);
-  Product product = isFloat(result) ? Product::of(result, reach) : Product();
+  if (!isFloat(result) || !Product::mayHaveFactor(op, llvm::IsaPred<AddOp, SubOp, SelectOp>))
+    return {};
+  Product product = Product::of(result, reach);
   if (product.numerators.size() + product.denominators.size() < 2)
     return {};
   for (Viewed &target : product.numerators) {
@@ -187,7 +189,9 @@ Value distribute(Operation *op, ArrayBuilder &arrays, Reach reach) {
 /// sum(g / z[None, :], 0) * z -> sum(g, 0), and zeros[i].inc(g / z[i]) * z -> zeros[i].inc(g).
 static Value cancelInside(Operation *op, ArrayBuilder &arrays) {
   Value result = op->getResult(0);
-  Product product = isFloat(result) ? Product::of(result) : Product();
+  if (!isFloat(result) || !Product::mayHaveFactor(op, getContent))
+    return {};
+  Product product = Product::of(result);
   for (Viewed &target : product.numerators) {
     auto move = [&](const Factor &factor) {
       return meetsContent(arrays, target, factor) ? moveIntoContent(arrays, target, factor)

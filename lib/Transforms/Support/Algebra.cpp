@@ -32,7 +32,7 @@ static void readTree(const Viewed &root, Reach reach,
   while (!stack.empty()) {
     auto [value, isInverted] = stack.pop_back_val();
     Operation *op = value.getOp();
-    if (negate && value.getOperandOf<SubOp>().getNumber() == 0) {
+    if (negate && value.is<SubOp>() && value.getOperand(0).getNumber() == 0) {
       negate();
       stack.emplace_back(value.getOperand(1), isInverted);
       continue;
@@ -92,10 +92,11 @@ using ViewedMap = llvm::SmallDenseMap<const Viewed *, Entry, 16, ByValue>;
 
 Product Product::of(const Viewed &value, Reach reach) {
   Product product;
+  Type type = value ? getElementType(value) : Type();
   auto visit = [&](const Viewed &factor, bool isDivisor) {
     double &coefficient = isDivisor ? product.divisor : product.scale;
     std::optional<double> number = factor.getNumber();
-    if (number && isOrdinary(coefficient * *number, getElementType(value))) {
+    if (number && isOrdinary(coefficient * *number, type)) {
       coefficient *= *number;
       ++product.constants;
     } else {
@@ -107,6 +108,22 @@ Product Product::of(const Viewed &value, Reach reach) {
     ++product.constants;
   });
   return product;
+}
+
+bool Product::mayHaveFactor(Operation *op, function_ref<bool(Operation *)> isWanted) {
+  SmallVector<Operation *, kNearOperands> stack = {op};
+  for (unsigned left = 2 * kNearOperands; !stack.empty(); --left) {
+    Operation *factor = stack.pop_back_val();
+    if (left == 0 || isWanted(factor))
+      return true;
+    unsigned inner = isa<MulOp, DivOp, NegOp, SubOp>(factor)        ? factor->getNumOperands()
+                     : movesElements(factor) || isa<CastOp>(factor) ? 1
+                                                                    : 0;
+    for (Value operand : factor->getOperands().take_front(inner))
+      if (Operation *producer = operand.getDefiningOp())
+        stack.push_back(producer);
+  }
+  return false;
 }
 
 /// Scalars are multiplied together first, outside any loop.

@@ -19,6 +19,8 @@ constexpr unsigned kNearOperands = 32;
 struct Product {
   /// Looks through mul, div and neg ops, and views.
   static Product of(const Viewed &value, Reach reach = Reach::Near);
+  /// Far cheaper than `of`, and false only if no factor of `op` comes from a wanted op.
+  static bool mayHaveFactor(Operation *op, function_ref<bool(Operation *)> isWanted);
 
   /// A scalar if all factors are. `like` gives the element type.
   Value build(ArrayBuilder &arrays, Value like) const;

@@ -38,24 +38,27 @@ static bool isWidening(Operation *op) {
 
 /// A reduction of float32 is done in float64, and the rounding after it is part of it.
 static bool isView(Operation *op) {
-  return movesElements(op) || isWidening(op) ||
-         (isFloatCast(op) && op->getOperand(0).getDefiningOp<ReduceOp>());
+  if (!isFloatCast(op))
+    return movesElements(op);
+  return isWidening(op) || op->getOperand(0).getDefiningOp<ReduceOp>();
 }
 
 Viewed::Viewed(Value value, llvm::TinyPtrVector<Operation *> outer)
     : source(value), views(std::move(outer)) {
-  for (; source; source = getOp()->getOperand(0)) {
+  while (source) {
     if (!views.empty() && getRank(source) == 0)
       llvm::erase_if(views, [](Operation *view) { return !isa<CastOp, CheckOp>(view); });
-    if (!isView(getOp()))
+    sourceOp = source.getDefiningOp();
+    if (!isView(sourceOp))
       break;
-    views.push_back(getOp());
+    views.push_back(sourceOp);
+    source = sourceOp->getOperand(0);
   }
 }
 
 std::optional<double> Viewed::getNumber() const {
-  return llvm::any_of(views, llvm::IsaPred<CheckOp>) || !source ? std::nullopt
-                                                                : matchScalar(source);
+  bool isNumber = is<ConstantOp>() && llvm::none_of(views, llvm::IsaPred<CheckOp>);
+  return isNumber ? matchScalar(source) : std::nullopt;
 }
 
 Value Viewed::build(ArrayBuilder &arrays) const {

@@ -41,7 +41,7 @@ public:
 
   explicit operator bool() const { return static_cast<bool>(source); }
   Value getSource() const { return source; }
-  Operation *getOp() const { return source ? source.getDefiningOp() : nullptr; }
+  Operation *getOp() const { return sourceOp; }
   /// Outermost first.
   ArrayRef<Operation *> getViews() const { return views; }
 
@@ -78,6 +78,7 @@ private:
   bool hasEquivalentViews(const Viewed &other) const;
 
   Value source;
+  Operation *sourceOp = nullptr;
   llvm::TinyPtrVector<Operation *> views;
 };
 
