@@ -26,7 +26,8 @@ static constexpr double kSeriesGap = 0.125;
 static constexpr double kFastDecay = 20;
 
 static bool endsSeries(Wide parameter) {
-  return parameter <= 0 && parameter == std::floor(parameter);
+  // glibc's `floorl` saves the x87 environment, which takes longer than a short series.
+  return parameter <= 0 && parameter == std::rint(parameter);
 }
 
 /// A bound on the ratio of each term after the `n`th to the one before, over |z|.
