@@ -105,13 +105,19 @@ Summary Summariser::summariseSum(Operation *op) {
   return result;
 }
 
+/// The elements of one vector of parameters are leaves of their own, or all chains would overlap.
+static bool picksOneLeaf(Operation *op) {
+  return isa<SubtensorOp, GatherOp>(op) && getRank(op->getResult(0)) == 0 &&
+         !isa_and_present<ElementOp>(op->getOperand(0).getDefiningOp());
+}
+
 Summary &Summariser::visit(Operation *op) {
   Summary summary;
   if (isa<MulOp, DivOp, NegOp>(op)) {
     summary = summariseProduct(op);
   } else if (isa<AddOp, SubOp>(op)) {
     summary = summariseSum(op);
-  } else if ((movesElements(op) && !isa<SubtensorOp, GatherOp>(op)) || isFloatCast(op)) {
+  } else if ((movesElements(op) && !picksOneLeaf(op)) || isFloatCast(op)) {
     summary = get(op->getOperand(0));
   } else if (std::optional<unsigned> arm = getLiveArm(op)) {
     summary = makeLeaf();
