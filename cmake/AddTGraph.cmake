@@ -1,4 +1,5 @@
-include_directories(${PROJECT_SOURCE_DIR}/include)
+# The headers in lib/ are shared among the libraries, and are not installed.
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -1,6 +1,11 @@
 # What `cmake --install` gives besides the targets, which install themselves.
 
-install(DIRECTORY include/ DESTINATION include FILES_MATCHING PATTERN *.h PATTERN *.td)
+# No header that docs/embedding.md lists includes these.
+set(internal Conversion/Target Dialect/IntegerRange Dialect/Limits Runtime/Distributions Runtime/List
+             Runtime/Math Runtime/Messages Runtime/Once Runtime/Random Runtime/Symbols)
+list(JOIN internal | internal)
+install(DIRECTORY include/ DESTINATION include FILES_MATCHING PATTERN *.h PATTERN *.td
+        REGEX "/(${internal})\\.h$" EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include
         FILES_MATCHING PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
 

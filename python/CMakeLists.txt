@@ -6,6 +6,7 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Callable.cpp
   native/Compiler.cpp
   native/FunctionCall.cpp
+  native/Functions.cpp
   native/Generators.cpp
   native/Graph.cpp
   native/Module.cpp

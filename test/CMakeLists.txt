@@ -2,10 +2,12 @@ find_package(GTest REQUIRED)
 
 add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/CpuQuota.cpp unit/Driver.cpp
                                  unit/Engine.cpp unit/Partition.cpp unit/PhaseRegistry.cpp
-                                 unit/Source.cpp)
-target_include_directories(tgraph-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+                                 unit/Routines.cpp unit/Source.cpp)
 target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine MLIR LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)
+
+add_executable(tgraph-greedy greedy/Greedy.cpp)
+target_link_libraries(tgraph-greedy PRIVATE TGraphPipelines MLIR LLVM)
 
 find_program(LIT NAMES lit lit.py llvm-lit REQUIRED
              HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
@@ -19,4 +21,5 @@ add_subdirectory(fuzz)
 
 # The example is built against an installation. This gives clang-tidy its flags.
 add_library(TGraphExample OBJECT EXCLUDE_FROM_ALL ../examples/embedding/FromC.c
+                                                  ../examples/embedding/OwnOp.cpp
                                                   ../examples/embedding/OwnPhase.cpp)

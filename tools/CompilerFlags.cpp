@@ -19,7 +19,7 @@ int CompilerFlags::withModule(
     options.include.assign(include.begin(), include.end());
 
   DialectRegistry registry;
-  registerDialects(registry);
+  registerUsualDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler handler(sources, &context);

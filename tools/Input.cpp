@@ -20,7 +20,7 @@ static bool isSafeToRead(llvm::MemoryBufferRef bytecode) {
     constexpr size_t kBytesPerSecond = 100'000;
     alarm(10 + bytecode.getBufferSize() / kBytesPerSecond);
     DialectRegistry registry;
-    registerDialects(registry);
+    registerUsualDialects(registry);
     MLIRContext context(registry, MLIRContext::Threading::DISABLED);
     llvm::SourceMgr sources;
     if (OwningOpRef<ModuleOp> module = parseModule(

@@ -10,6 +10,9 @@
 
 namespace tgraph {
 
+/// tgraph, what it lowers to, and the other dialects that a module is likely to hold.
+void registerUsualDialects(DialectRegistry &registry);
+
 int runCompile(int argc, char **argv);
 int runLspServer(int argc, char **argv);
 int runOpt(int argc, char **argv);

@@ -1,17 +1,22 @@
 add_tgraph_library(TGraphConversion
+  ErrorExits.cpp
+  MathFunctions.cpp
   Memory.cpp
   Outline/Kernels.cpp
   Outline/Outline.cpp
   Outline/Split.cpp
   PackCalls.cpp
   Target.cpp
+  ToArith/ArithmeticEmitter.cpp
+  ToArith/ConvertToArith.cpp
   ToLinalg/Allocations.cpp
   ToLinalg/Buffer.cpp
-  ToLinalg/Channel.cpp
   ToLinalg/ConvertToLinalg.cpp
   ToLinalg/Emitter.cpp
+  ToLinalg/Forwarding.cpp
   ToLinalg/FunctionLowering.cpp
   ToLinalg/LoopNest.cpp
+  ToLinalg/LowerableOps.cpp
   ToLinalg/LowerElemwise.cpp
   ToLinalg/LowerIfElse.cpp
   ToLinalg/LowerIndexing.cpp
@@ -24,10 +29,12 @@ add_tgraph_library(TGraphConversion
   ToLinalg/SmallSolvers.cpp
   ToLinalg/Trace.cpp
   ToLLVM/ConvertToLLVM.cpp
-  ToLLVM/ErrorExits.cpp
-  ToVector/ArithmeticEmitter.cpp
+  ToUpstream/ControlFlow.cpp
+  ToUpstream/MemRefs.cpp
   ToVector/ConvertToVector.cpp
+  ToVector/Nest.cpp
   ToVector/Tables.cpp
+  ToVector/VectorEmitter.cpp
   ToVector/Vectorize.cpp
   PRECOMPILE Precompiled.h
   LINK TGraphTransforms

@@ -14,7 +14,7 @@ Type getSignlessType(Type element);
 /// The type of an element in memory, where a bool is a byte.
 Type getStoredType(Type element);
 
-/// Adds or removes signedness with a cast, which `convert-tgraph-to-vector` removes at its end.
+/// Adds or removes signedness with a cast, which `convertElementOps` removes at its end.
 Value changeSignedness(OpBuilder &builder, Location location, Value value, Type type);
 
 /// Converts a signless scalar or vector from and to its form in memory.

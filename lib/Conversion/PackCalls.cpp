@@ -1,7 +1,7 @@
 // Calls are scheduled in rounds. Each round takes the function with the most calls that are ready,
 // and every other op waits for the first round that needs it.
 
-#include "../Transforms/Support/Remarks.h"
+#include "Dialect/Utils/Remarks.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/TGraphOps.h"
 

@@ -156,14 +156,7 @@ Value ArrayBuilder::transpose(Value input) {
 }
 
 ResultRange ArrayBuilder::routine(StringRef name, ValueRange operands) {
-  const runtime::Routine &callee = *runtime::findRoutine(name);
-  unsigned batchRank = 0;
-  for (auto [operand, argument] : llvm::zip(operands, callee.operands))
-    batchRank = std::max(batchRank, getRank(operand) - argument.getCoreRank());
-  auto types = llvm::map_to_vector(callee.results, [&](const runtime::Routine::Argument &result) {
-    return getDynamicArrayType(batchRank + result.getCoreRank(),
-                               getArgumentElement(result, getOwnElement(callee, operands)));
-  });
+  SmallVector<Type> types = RoutineOp::findSignature(name)->getResultTypes(operands);
   return create<RoutineOp>(types, operands, name).getResults();
 }
 

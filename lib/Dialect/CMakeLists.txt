@@ -1,7 +1,21 @@
 add_tgraph_library(TGraphDialect
   ArrayBuilder.cpp
+  Batching.cpp
+  Canonicalization/Arithmetic.cpp
+  Canonicalization/Canonicalization.cpp
+  Canonicalization/ConstantFolding.cpp
+  Canonicalization/Control.cpp
+  Canonicalization/Layout.cpp
+  Canonicalization/Logic.cpp
+  Canonicalization/Reads.cpp
+  Canonicalization/Rules.cpp
+  Canonicalization/Shapes.cpp
+  Canonicalization/Useless.cpp
+  Canonicalization/Vectors.cpp
+  Canonicalization/Writes.cpp
   Constants.cpp
   ControlOps.cpp
+  CoreOps.cpp
   ElementOps.cpp
   ElementTable.cpp
   ElemwiseOp.cpp
@@ -20,5 +34,11 @@ add_tgraph_library(TGraphDialect
   TensorOps.cpp
   TGraphDialect.cpp
   Types.cpp
-  LINK TGraphRuntime
+  UpstreamInterfaces.cpp
+  Utils/Algebra.cpp
+  Utils/Extents.cpp
+  Utils/Matrices.cpp
+  Utils/Remarks.cpp
+  Utils/Replace.cpp
+  Utils/Views.cpp
 )

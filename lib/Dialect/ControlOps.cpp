@@ -1,8 +1,8 @@
 #include "OpSupport.h"
-#include "tgraph/Runtime/Random.h"
+#include "tgraph/Runtime/Distributions.h"
 
 using namespace tgraph;
-using runtime::Distribution;
+using Distribution = runtime::DistributionSignature;
 
 YieldOp IfElseOp::getYield(unsigned region) {
   return dyn_cast<YieldOp>(getRegion(region).front().back());
@@ -53,7 +53,7 @@ LogicalResult RandomOp::verify() {
   if (!law) {
     InFlightDiagnostic error = emitOpError()
                                << "has no distribution '" << getDistribution() << "'; there are ";
-    llvm::interleaveComma(runtime::getDistributions(), error,
+    llvm::interleaveComma(runtime::kDistributionSignatures, error,
                           [&](const Distribution &known) { error << StringRef(known.name); });
     return error;
   }

@@ -106,7 +106,11 @@ static Attribute foldConstants(Operation *op, ArrayRef<Attribute> constants) {
   for (auto [position, number] : llvm::enumerate(result)) {
     for (auto [argument, numbers] : llvm::zip(arguments, operands))
       argument = numbers[numbers.size() == 1 ? 0 : position];
-    number = evaluateElementOp(op->getName(), arguments, operandElement, getElementType(type));
+    std::optional<Number> value =
+        evaluateElementOp(op->getName(), arguments, operandElement, getElementType(type));
+    if (!value)
+      return {};
+    number = *value;
   }
   return makeConstantAttr(type, result);
 }

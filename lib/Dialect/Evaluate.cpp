@@ -1,8 +1,7 @@
 // The element table's primitives on numbers, rounding as compiled code does.
 
+#include "Utils/MathLibrary.h"
 #include "tgraph/Dialect/Constants.h"
-#include "tgraph/Runtime/Math.h"
-#include "tgraph/Runtime/Symbols.h"
 
 #include <cmath>
 
@@ -119,20 +118,11 @@ static uint64_t computeInteger(Primitive primitive, Integer a, Integer b) {
   }
 }
 
-template <typename Real>
-static double invoke(void *routine, ArrayRef<Lanes> operands) {
-  auto call = [&](auto... positions) {
-    return reinterpret_cast<Real (*)(decltype(Real(positions))...)>(routine)(
-        static_cast<Real>(operands[positions].number.real())...);
-  };
-  if (operands.size() <= 2)
-    return operands.size() == 1 ? call(0) : call(0, 1);
-  return operands.size() == 3 ? call(0, 1, 2) : call(0, 1, 2, 3);
-}
-
 namespace {
 class Evaluator : public Arithmetic {
 public:
+  explicit Evaluator(Dialect *dialect) : dialect(dialect) {}
+
   Lanes constant(Type type, Number number) override { return {this, type, number, {}}; }
 
   Lanes apply(Primitive primitive, ArrayRef<Lanes> operands) override {
@@ -158,13 +148,13 @@ public:
 
   Lanes call(StringRef function, ArrayRef<Lanes> operands) override {
     Type type = operands[0].type;
-    if (!isa<FloatType>(type))
-      return constant(type, wrap(type, runtime::tgraph_integer_power(operands[0].number.integer,
-                                                                     operands[1].number.integer)));
-    auto [address, bits] = findRoutine(function, type.getIntOrFloatBitWidth());
-    return constant(type, makeNumber(type, bits == 32 ? invoke<float>(address, operands)
-                                                      : invoke<double>(address, operands)));
+    const auto *library = dialect->getRegisteredInterface<MathLibrary>();
+    lacksLibrary |= !library;
+    Number result = library ? library->call(function, operands) : Number();
+    return constant(type, isa<FloatType>(type) ? result : wrap(type, result.integer));
   }
+
+  bool lacksLibrary = false;
 
 private:
   template <typename T>
@@ -177,25 +167,17 @@ private:
       return constant(type, wrap(type, computeInteger(primitive, a, b)));
   }
 
-  /// Remembered, because folding a tensor asks once for each element.
-  static std::pair<void *, unsigned> findRoutine(StringRef function, unsigned bits) {
-    thread_local std::array<llvm::StringMap<std::pair<void *, unsigned>>, 2> known;
-    auto &found = known[bits == 64][function];
-    if (!found.first) {
-      auto routine = runtime::selectMathRoutine(function, bits, 1, runtime::getHostIsa());
-      found = {runtime::lookupMathSymbol(routine.symbol), routine.bits};
-    }
-    return found;
-  }
+  Dialect *dialect;
 };
 } // namespace
 
-Number evaluateElementOp(OperationName name, ArrayRef<Number> operands, Type operandType,
-                         Type resultType) {
-  Evaluator evaluator;
+std::optional<Number> evaluateElementOp(OperationName name, ArrayRef<Number> operands,
+                                        Type operandType, Type resultType) {
+  Evaluator evaluator(name.getDialect());
   auto lanes = llvm::map_to_vector<3>(
       operands, [&](Number number) { return evaluator.constant(operandType, number); });
-  return applyElementOp(name, lanes, resultType).number;
+  Number result = applyElementOp(name, lanes, resultType).number;
+  return evaluator.lacksLibrary ? std::nullopt : std::optional(result);
 }
 
 } // namespace tgraph

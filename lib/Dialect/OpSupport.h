@@ -15,6 +15,19 @@ LogicalResult verifyElementOp(Operation *op, ElementDomain domain);
 OpFoldResult foldElementOp(Operation *op, ArrayRef<Attribute> constants);
 void inferElementShapes(Operation *op, ShapeContext &shapes);
 
+LogicalResult verifyCoreOp(CoreOp op);
+void inferCoreShapes(CoreOp op, ShapeContext &shapes);
+
+SmallVector<Value> batchElementOp(Operation *op, Batch &batch, ValueRange operands);
+SmallVector<Value> batchCoreOp(CoreOp op, Batch &batch, ValueRange operands);
+
+Speculation::Speculatability findSpeculatability(Operation *op);
+LogicalResult reifyShapes(Operation *op, OpBuilder &builder, ReifiedRankedShapedTypeDims &shapes);
+void addCanonicalizationPatternsOf(StringRef opName, RewritePatternSet &patterns);
+
+/// Attaches those of upstream's interfaces that ODS does not declare.
+void attachUpstreamInterfaces(TGraphDialect &dialect);
+
 /// The shape that all tensors among `operands` must have.
 Shape unifyOperands(ValueRange operands, ShapeContext &shapes);
 

@@ -1,7 +1,7 @@
 // What can be said about shapes at compile time.
 
 #include "tgraph/Dialect/ArrayBuilder.h"
-#include "tgraph/Runtime/Symbols.h"
+#include "tgraph/Runtime/Messages.h"
 
 namespace tgraph {
 
@@ -49,6 +49,10 @@ LogicalResult verifyShapes(Operation *op) {
   return shapes.problem ? op->emitOpError(*shapes.problem) : success();
 }
 
+bool contradictsShapeRule(Operation *op) {
+  return StaticContext(cast<ShapedOp>(op), StaticContext::Operands::Opaque).problem.has_value();
+}
+
 /// Fills in the extents that `value`'s type lacks.
 static bool refine(Value value, function_ref<int64_t(unsigned axis)> getExtent) {
   SmallVector<int64_t, 4> shape(getShape(value));
@@ -92,7 +96,7 @@ static void forgetExtents(OpBuilder &builder, ShapedOp op) {
   for (Region &region : op->getRegions())
     if (region.front().mightHaveTerminator())
       forgetOperandExtents(builder, region.front().getTerminator());
-  if (StaticContext(op, StaticContext::Operands::Opaque).problem)
+  if (contradictsShapeRule(op))
     for (Value result : op->getResults())
       result.setType(getDynamicArrayType(getRank(result), getElementType(result)));
 }
@@ -111,7 +115,7 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
   bool changed = false;
   StaticContext shapes(shaped, StaticContext::Operands::Constant);
   if (shapes.problem) {
-    changed = StaticContext(shaped, StaticContext::Operands::Opaque).problem.has_value();
+    changed = contradictsShapeRule(op);
     if (changed)
       forgetExtents(builder, shaped);
   } else if (!isa<ShapeCastOp>(op)) {

@@ -1,6 +1,7 @@
 #include "OpSupport.h"
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -70,9 +71,14 @@ void TGraphDialect::initialize() {
 #define GET_OP_LIST
 #include "tgraph/Dialect/TGraphOps.cpp.inc"
       >();
+  attachUpstreamInterfaces(*this);
 }
 
 Operation *TGraphDialect::materializeConstant(OpBuilder &builder, Attribute value, Type type,
                                               Location loc) {
-  return ConstantOp::create(builder, loc, type, cast<TypedAttr>(value));
+  // Along an edge of a loop or a branch, a constant may reach a value with other static extents.
+  auto typed = dyn_cast<TypedAttr>(value);
+  return typed && typed.getType() == type && isArrayType(type)
+             ? ConstantOp::create(builder, loc, type, typed)
+             : nullptr;
 }

@@ -292,6 +292,9 @@ LogicalResult ViewOp::verify() {
 }
 
 LogicalResult PackedOp::verify() {
+  OperationName function(("tgraph." + getFunction()).str(), getContext());
+  if (!function.hasInterface<ElementOp>() || !function.hasTrait<OpTrait::OneOperand>())
+    return emitOpError() << "has no function '" << getFunction() << "' of one operand";
   if (getNumOperands() >= 2 && getNumOperands() == getNumResults())
     return success();
   return emitOpError("needs two or more operands, and a result for each");

@@ -1,7 +1,7 @@
 #include "Signature.h"
 
+#include "Rewriting/Lifetimes.h"
 #include "tgraph/Dialect/TGraphOps.h"
-#include "tgraph/Transforms/Lifetimes.h"
 
 using namespace tgraph;
 

@@ -1,9 +1,9 @@
 // Functions of a few trailing axes, applied at each position of the leading ones.
 
+#include "Dialect/Utils/Batch.h"
 #include "tgraph/Import/GraphBuilder.h"
 
 using namespace tgraph;
-using runtime::Routine;
 
 static Value dropFirstAxes(ArrayBuilder &arrays, Value array, unsigned count) {
   return arrays.dimshuffle(array, llvm::to_vector(llvm::seq<int64_t>(count, getRank(array))));
@@ -14,7 +14,7 @@ static Value addFirstAxes(ArrayBuilder &arrays, Value array, unsigned count) {
 }
 
 SmallVector<Value> GraphBuilder::callRoutine(StringRef name, ArrayRef<Operand> operands) {
-  const Routine &callee = *runtime::findRoutine(name);
+  const CoreSignature &callee = *RoutineOp::findSignature(name);
   unsigned batchRank = 0;
   bool hasBatch = false;
   for (auto [operand, argument] : llvm::zip(operands, callee.operands)) {
@@ -92,4 +92,38 @@ SmallVector<Value> GraphBuilder::mapOverBatch(ArrayRef<Operand> operands, unsign
   }
   refineTypes(builder, op);
   return llvm::map_to_vector(op.getOutputs(), [&](Value rows) { return regroup(rows, 1, batch); });
+}
+
+std::optional<SmallVector<Value>>
+GraphBuilder::vectorize(ArrayRef<Operand> operands, unsigned batchRank, BodyBuilder buildBody) {
+  auto varies = [&](Operand operand) { return !operand.stretchesFirst(batchRank); };
+  if (llvm::none_of(operands, varies))
+    return mapOverBatch(operands, batchRank, {}, buildBody);
+  SmallVector<Value> batched =
+      broadcastTogether(llvm::filter_to_vector(operands, varies), batchRank);
+  Batch batch(*this, ValueRange(dims(batched[0])).take_front(batchRank));
+
+  // The body is built in a block of its own, whose arguments stand for one position.
+  Block body;
+  IRMapping stacks;
+  const Value *stack = batched.begin();
+  auto cores = llvm::map_to_vector(operands, [&](Operand operand) -> Value {
+    if (!varies(operand))
+      return dropFirstAxes(*this, operand.value, batchRank);
+    Type type = getArrayType(getShape(*stack).drop_front(batchRank), getElementType(*stack));
+    stacks.map(body.addArgument(type, location), *stack++);
+    return body.getArguments().back();
+  });
+  SmallVector<Value> results;
+  {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(&body);
+    results = buildBody(cores);
+  }
+  // What was batched before a failure is left as dead code.
+  if (results.empty() ||
+      llvm::any_of(body, [&](Operation &op) { return failed(batch.add(&op, stacks)); }))
+    return std::nullopt;
+  return llvm::map_to_vector(
+      results, [&](Value result) { return batch.spread(stacks.lookupOrDefault(result), result); });
 }

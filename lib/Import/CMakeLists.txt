@@ -2,9 +2,16 @@ add_tgraph_library(TGraphImport
   Arrays.cpp
   Batches.cpp
   Broadcasting.cpp
+  ComplexMatrices.cpp
+  Conveniences.cpp
+  Decompositions.cpp
   Elemwise.cpp
+  Fourier.cpp
   GraphBuilder.cpp
   Indexing.cpp
+  Positions.cpp
+  Searching.cpp
+  Solvers.cpp
   Source.cpp
   TappedScan.cpp
   TextScreen.cpp

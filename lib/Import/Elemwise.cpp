@@ -1,11 +1,10 @@
 // NumPy's type rules for element ops.
 
-#include "tgraph/Import/GraphBuilder.h"
+#include "tgraph/Import/ArrayFunctions.h"
 
 using namespace tgraph;
 
-/// `numpy.promote_types`.
-static Type promote(Type a, Type b) {
+Type numpy::promoteTypes(Type a, Type b) {
   if (a == b || isBool(b))
     return a;
   if (isBool(a))
@@ -27,15 +26,17 @@ static Type promote(Type a, Type b) {
 Value GraphBuilder::compare(StringRef opName, Value lhs, Value rhs) {
   Type left = getElementType(lhs);
   Type right = getElementType(rhs);
-  Type common = promote(left, right);
+  Type common = numpy::promoteTypes(left, right);
   if (!isa<FloatType>(common) || isFloat(lhs) || isFloat(rhs))
     return element(opName, {cast(lhs, common), cast(rhs, common)});
 
-  // No type holds both ui64 and a signed integer, but a negative number settles the matter.
+  // No type holds both ui64 and a signed integer, but a negative number is less than any ui64.
   Value isNegative = make<LtOp>(isSigned(left) ? lhs : rhs, number(0, isSigned(left) ? lhs : rhs));
-  Value settled = element(opName, {index(isSigned(left) ? -1 : 0), index(isSigned(left) ? 0 : -1)});
+  Value ifNegative =
+      element(opName, {index(isSigned(left) ? -1 : 0), index(isSigned(left) ? 0 : -1)});
   Type ui64 = isSigned(left) ? right : left;
-  return make<SelectOp>(isNegative, settled, element(opName, {cast(lhs, ui64), cast(rhs, ui64)}));
+  return make<SelectOp>(isNegative, ifNegative,
+                        element(opName, {cast(lhs, ui64), cast(rhs, ui64)}));
 }
 
 static bool isRounding(StringRef name) {

@@ -1,11 +1,11 @@
 #include "tgraph/Import/GraphBuilder.h"
 
-#include "../Transforms/Branches/Branches.h"
-#include "tgraph/Runtime/Random.h"
-#include "tgraph/Transforms/Lifetimes.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/Lifetimes.h"
+#include "tgraph/Runtime/Distributions.h"
 
 using namespace tgraph;
-using runtime::Distribution;
+using Distribution = runtime::DistributionSignature;
 
 GraphBuilder::GraphBuilder(OpBuilder &builder, ModuleOp module)
     : ArrayBuilder(builder, builder.getUnknownLoc()),

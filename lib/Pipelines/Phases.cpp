@@ -40,6 +40,7 @@ PhaseRegistry &PhaseRegistry::global() {
     PhaseRegistry own;
     own.phases = {
         {"inline", 0, always, onModule(createInlinePass)},
+        {"adopt", 5, always, onFunctions(createAdoptPass)},
         {"merge", 10, always, onFunctions(createMergePass)},
         {"useless", 20, always, onFunctions(createUselessPass)},
         {"canonicalize", 30, always, onFunctions(createCanonicalizePass)},
@@ -47,8 +48,9 @@ PhaseRegistry &PhaseRegistry::global() {
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
         {"expand", 44, always, onFunctions(createExpandPass)},
         {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
-        // Before the scan phase, which can then take a factorisation out of a loop.
         {"structure", 47, forSpeed, onFunctions(createStructurePass)},
+        // Before the scan phase, which can then take a factorisation out of a loop.
+        {"routines", 48, always, onFunctions(createRoutinesPass)},
         {"scan", 50, forSpeed, onFunctions(createScanPass)},
         {"hoist-guards", 55, forSpeed, onFunctions(createHoistGuardsPass)},
         {"blas", 60, forSpeed, onFunctions(createBlasPass)},

@@ -1,6 +1,6 @@
 #include "tgraph/Pipelines/Pipeline.h"
 
-#include "../Transforms/Support/Remarks.h"
+#include "Dialect/Utils/Remarks.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Transforms/Rules.h"
 

@@ -1,22 +1,31 @@
+#include "Rewriting/RuleLog.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Pipelines/Pipeline.h"
 #include "tgraph/Transforms/Passes.h"
+#include "tgraph/Transforms/Rules.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/Format.h"
 
 using namespace tgraph;
 
 void tgraph::registerDialects(DialectRegistry &registry) {
-  registry.insert<TGraphDialect, arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
-                  linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect,
+  registry.insert<TGraphDialect, affine::AffineDialect, arith::ArithDialect, cf::ControlFlowDialect,
+                  func::FuncDialect, linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
+                  memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
                   vector::VectorDialect>();
+  func::registerInlinerExtension(registry);
+  registerMathLibrary(registry);
 }
 
 namespace {
@@ -80,9 +89,22 @@ static void registerPipeline(StringRef name, StringRef description,
 }
 
 void tgraph::registerPasses() {
+  static llvm::cl::opt<std::string> debugRules(
+      "tgraph-debug-rules", llvm::cl::value_desc("names or 'all'"),
+      llvm::cl::desc("Print where these rules fire, and why they do not elsewhere"),
+      llvm::cl::callback([](const std::string &names) {
+        setenv(kDebugRulesVariable, names.c_str(), /*overwrite=*/1);
+      }));
   registerTransformsPasses();
   registerConversionPasses();
   registerPipeline("tgraph-pipeline", "Run the chosen phases, from tgraph to the LLVM dialect",
                    {"fast_run"});
   registerPipeline("tgraph-lowering", "Lower tgraph to the LLVM dialect as it stands", {});
+  PassPipelineRegistration<>("convert-tgraph-to-upstream",
+                             "After --convert-tgraph-to-linalg, leave only upstream's ops",
+                             [](OpPassManager &manager) {
+                               manager.addPass(createConvertToArith());
+                               manager.addPass(createConvertToMemRef());
+                               manager.addPass(createConvertToControlFlow());
+                             });
 }

@@ -69,3 +69,9 @@ set(runtime_files $<TARGET_FILE:TGraphRuntime> ${NPYRANDOM_LIBRARY} ${NPYMATH_LI
 add_custom_command(TARGET TGraphRuntime POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy_if_different
                    ${runtime_files} ${SLEEF_LIBRARY} ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})
+
+# The whole runtime, for code that upstream's passes have lowered.
+add_library(TGraphRunner SHARED Runner.cpp)
+target_link_libraries(TGraphRunner PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,TGraphRuntime>)
+set_target_properties(TGraphRunner PROPERTIES INSTALL_RPATH $ORIGIN/tgraph)
+install(TARGETS TGraphRunner LIBRARY DESTINATION lib)

@@ -39,11 +39,14 @@ static void *getSpecialFunction(std::string_view symbol) {
       TGRAPH_SYMBOL(tgraph_j1),           TGRAPH_SYMBOL(tgraph_jv),
       TGRAPH_SYMBOL(tgraph_i0),           TGRAPH_SYMBOL(tgraph_i1),
       TGRAPH_SYMBOL(tgraph_ive),          TGRAPH_SYMBOL(tgraph_kve),
-      TGRAPH_SYMBOL(tgraph_hyp2f1),
+      TGRAPH_SYMBOL(tgraph_hyp2f1),       TGRAPH_SYMBOL(tgraph_lgamma),
+      TGRAPH_SYMBOL(tgraph_digamma),      TGRAPH_SYMBOL(tgraph_erfcx),
   };
   auto found = functions.find(symbol);
   return found == functions.end() ? nullptr : found->second;
 }
+
+bool isSpecialFunction(std::string_view symbol) { return getSpecialFunction(symbol) != nullptr; }
 
 static std::string getOwnSymbol(std::string_view function, unsigned lanes, VectorIsa isa) {
   static constexpr std::array kSuffixes = {"_none", "_sse2", "_avx2", "_avx512"};

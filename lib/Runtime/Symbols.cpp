@@ -1,4 +1,5 @@
 #include "tgraph/Runtime/Symbols.h"
+#include "tgraph/Runtime/Messages.h"
 
 #include <algorithm>
 #include <cstring>
@@ -45,10 +46,10 @@ void tgraph_release_handle(Context *context, Handle *handle) { context->release(
 
 int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
                     const ParameterRun *parameters, int64_t count, Slot *out) {
-  const Distribution &law = getDistributions()[distribution];
+  const DistributionSignature &law = kDistributionSignatures[distribution];
   try {
     const char *problem =
-        sample(law, static_cast<Generator *>(generator)->bits, parameters, count, out);
+        sample(distribution, static_cast<Generator *>(generator)->bits, parameters, count, out);
     if (!problem)
       return 0;
     context->fail("ValueError", std::string(law.name) + ": " + problem);
@@ -88,20 +89,6 @@ int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t c
 
 const Slot *tgraph_once(Context *context, Once *once, EntryPoint body, int64_t slotCount) {
   return once->get(*context, body, slotCount);
-}
-
-std::string formatMessage(std::string_view message, int64_t first, int64_t second) {
-  std::string text;
-  while (!message.empty()) {
-    if (message.starts_with("{0}") || message.starts_with("{1}")) {
-      text += std::to_string(message[1] == '0' ? first : second);
-      message.remove_prefix(3);
-    } else {
-      text += message.front();
-      message.remove_prefix(message.starts_with("{{") ? 2 : 1);
-    }
-  }
-  return text;
 }
 
 void tgraph_fail(Context *context, const char *site, const char *places, int64_t first,

@@ -1,30 +1,18 @@
 add_tgraph_library(TGraphTransforms
+  Adopt/Adopt.cpp
   Blas/Blas.cpp
-  Blas/ScaleAndAdd.cpp
-  Branches/Demands.cpp
-  Branches/Rounds.cpp
-  Branches/SharedWork.cpp
-  Branches/Sink.cpp
-  Canonicalize/Arithmetic.cpp
   Canonicalize/Canonicalize.cpp
   Canonicalize/Conditions.cpp
-  Canonicalize/ConstantFolding.cpp
-  Canonicalize/Layout.cpp
-  Canonicalize/Logic.cpp
   Canonicalize/Masks.cpp
-  Canonicalize/Reads.cpp
   Canonicalize/Singularities.cpp
-  Canonicalize/Vectors.cpp
-  Canonicalize/Writes.cpp
   Convolution/Convolution.cpp
   Draw/Draw.cpp
   Expand/Expand.cpp
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
   Guards/HoistGuards.cpp
-  InPlace/InPlace.cpp
-  InPlace/Lifetimes.cpp
   Inline/Inline.cpp
+  InPlace/InPlace.cpp
   Legality/Legality.cpp
   Merge/Merge.cpp
   Precompute/Precompute.cpp
@@ -34,6 +22,7 @@ add_tgraph_library(TGraphTransforms
   Reroll/Reroll.cpp
   Reroll/Strips.cpp
   Reroll/Units.cpp
+  Routines/Routines.cpp
   Scalarize/Scalarize.cpp
   Scan/Blocks.cpp
   Scan/Congruence.cpp
@@ -50,6 +39,7 @@ add_tgraph_library(TGraphTransforms
   Specialize/Divisions.cpp
   Specialize/Powers.cpp
   Specialize/Specialize.cpp
+  Stabilize/Determinants.cpp
   Stabilize/Distribute.cpp
   Stabilize/Exponents.cpp
   Stabilize/Factors.cpp
@@ -60,23 +50,12 @@ add_tgraph_library(TGraphTransforms
   Stabilize/Softmax.cpp
   Stabilize/Stabilize.cpp
   Structure/Analysis.cpp
+  Structure/Raise.cpp
   Structure/Roots.cpp
   Structure/Structure.cpp
-  Support/Algebra.cpp
-  Support/Cost.cpp
-  Support/Extents.cpp
-  Support/Remarks.cpp
-  Support/Rules.cpp
-  Support/Schedule.cpp
-  Support/Shifts.cpp
-  Support/Simplify.cpp
-  Support/TypePins.cpp
-  Support/ValueTable.cpp
-  Support/Views.cpp
-  Support/Watchdog.cpp
   Tile/Kernels.cpp
   Tile/Tile.cpp
   Uncanonicalize/Uncanonicalize.cpp
   Useless/Useless.cpp
-  LINK TGraphDialect
+  LINK TGraphRewriting
 )

@@ -4,7 +4,6 @@
 
 #include "Bindings.h"
 #include "Casters.h"
-#include "tgraph/Runtime/Routines.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -86,6 +85,14 @@ mapOverBatch(Graph &graph, ArrayRef<Operand> operands, unsigned batchRank,
   });
 }
 
+static std::optional<SmallVector<Value>> vectorize(Graph &graph, ArrayRef<Operand> operands,
+                                                   unsigned batchRank,
+                                                   const nb::callable &buildBody) {
+  return graph.vectorize(operands, batchRank, [&](ValueRange inputs) {
+    return nb::cast<SmallVector<Value>>(buildBody(SmallVector<Value>(inputs)));
+  });
+}
+
 template <typename Op, typename... Arguments>
 static Value make(Graph &graph, Arguments... arguments) {
   return graph.create<Op>(arguments...);
@@ -107,6 +114,7 @@ static void bindOperands(nb::module_ &module) {
                      return isArrayType(value.getType()) ? std::optional(getDtype(value))
                                                          : std::nullopt;
                    })
+      .def_prop_ro("ndim", [](Value value) { return getRank(value); })
       .def(
           "__eq__", [](Value a, Value b) { return a == b; }, nb::is_operator())
       .def("__hash__", [](Value value) { return std::hash<void *>()(value.getAsOpaquePointer()); });
@@ -147,15 +155,6 @@ static void bindOperands(nb::module_ &module) {
 
 void bindGraph(nb::module_ &module) {
   bindOperands(module);
-  module.def("describe_routine", [](std::string_view name) {
-    auto describe = [](const std::vector<runtime::Routine::Argument> &arguments) {
-      return llvm::map_to_vector(arguments, [](const auto &argument) {
-        return std::pair(argument.element, argument.getCoreRank());
-      });
-    };
-    const runtime::Routine &routine = *runtime::findRoutine(name);
-    return std::pair(describe(routine.operands), describe(routine.results));
-  });
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<>())
       .def("array_type", getType)
@@ -197,14 +196,13 @@ void bindGraph(nb::module_ &module) {
       .def("reduce", &Graph::reduceAs)
       .def("cumulate", &Graph::cumulate)
       .def("matmul", &Graph::matmul)
-      .def("convolve", &Graph::convolve)
-      .def("routine", &Graph::callRoutine)
       .def("assume",
            [](Graph &graph, Value matrices, StringRef structure) -> Value {
              return graph.create<AssumeOp>(matrices.getType(), matrices,
                                            symbolizeStructure(structure).value_or(Structure::None));
            })
       .def("map_over_batch", mapOverBatch)
+      .def("vectorize", vectorize)
       .def("iota", &Graph::iota)
       .def("make_list", make<ListMakeOp, Type, ValueRange>)
       .def("list_length",

@@ -3,12 +3,18 @@
 
 #include "NumPy.h"
 #include "tgraph/Import/GraphBuilder.h"
+#include "tgraph/Transforms/Rules.h"
 
 namespace tgraph::python {
 
 /// A base class, so that these exist before the builder does.
 struct OwnedModule {
-  OwnedModule() { context.loadDialect<TGraphDialect, func::FuncDialect>(); }
+  OwnedModule() {
+    DialectRegistry registry;
+    registerMathLibrary(registry);
+    context.appendDialectRegistry(registry);
+    context.loadDialect<TGraphDialect, func::FuncDialect>();
+  }
 
   MLIRContext context{MLIRContext::Threading::DISABLED};
   OpBuilder ops{&context};

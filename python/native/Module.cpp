@@ -7,6 +7,7 @@ NB_MODULE(_native, module) {
   // Compiled functions are often still alive when the interpreter exits.
   nanobind::set_leak_warnings(false);
   tgraph::python::bindGraph(module);
+  tgraph::python::bindFunctions(module);
   tgraph::python::bindCompiler(module);
   tgraph::python::bindCallable(module);
   tgraph::python::bindFunctionCall(module);

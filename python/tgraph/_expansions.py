@@ -11,7 +11,8 @@ from pytensor.graph.traversal import graph_inputs
 from pytensor.scalar.basic import ScalarType
 
 from tgraph._importer import Importer
-from tgraph._lower.registry import Node, find_entry, import_expansion, lowers
+from tgraph._lower.dispatch import find_entry
+from tgraph._lower.registry import Node, import_expansion, lowers
 from tgraph._native import Value
 from tgraph._types import is_dense
 

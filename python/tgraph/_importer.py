@@ -12,9 +12,10 @@ from pytensor.tensor.variable import TensorConstant
 from tgraph._counts import actual_type, import_with_counts
 from tgraph._errors import ExceptionTable
 from tgraph._fallback import Fallback, declared_shapes, identify
-from tgraph._lower import find_lowering
 from tgraph._lower.arrays import axis_order
+from tgraph._lower.dispatch import find_entry, find_lowering
 from tgraph._lower.elementwise import element_name
+from tgraph._lower.registry import Lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
 from tgraph._requests import Subgraph, apply_own_mode
 from tgraph._types import held_dtype, is_array, is_dense, is_tensor, kind_of, native_type, to_held
@@ -98,6 +99,15 @@ class Importer:
             return list(map(self.declared_value if as_declared else self.value, outputs))
         finally:
             self.walker.leave()
+
+    @staticmethod
+    def can_lower(node: Apply) -> bool:
+        return find_lowering(node) is not None
+
+    @staticmethod
+    def find_batchable(op: Any) -> Lowering | None:
+        entry = find_entry(type(op))
+        return entry.lowering if entry and entry.is_batchable else None
 
     def type(self, variable: Variable) -> Type:
         return native_type(self.graph, variable.type)

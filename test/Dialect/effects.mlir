@@ -1,7 +1,7 @@
 // A loop or a branch has the effects of the ops in it, so it stays though nothing reads its result.
 
 // RUN: tgraph-opt %s --canonicalize | FileCheck %s
-// RUN: tgraph-opt %s --cse | FileCheck %s
+// RUN: tgraph-opt %s --cse --sccp --loop-invariant-code-motion --remove-dead-values | FileCheck %s
 // RUN: tgraph-opt %s --tgraph-merge --tgraph-useless --tgraph-canonicalize --tgraph-scan | FileCheck %s
 
 // CHECK: tgraph.scan

@@ -1,9 +1,11 @@
 // RUN: tgraph-opt %s --tgraph-pipeline='include=fast_compile,inplace exclude=stabilize,fusion print-phases' -o /dev/null 2>&1 | FileCheck %s
 // CHECK:      inline
+// CHECK-NEXT: adopt
 // CHECK-NEXT: merge
 // CHECK-NEXT: useless
 // CHECK-NEXT: canonicalize
 // CHECK-NEXT: expand
+// CHECK-NEXT: routines
 // CHECK-NEXT: conv-direct
 // CHECK-NEXT: scalarize
 // CHECK-NEXT: reroll
@@ -13,7 +15,7 @@
 // CHECK-NEXT: lowering
 
 // RUN: not tgraph-opt %s --tgraph-pipeline=exclude=fuson 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: unknown tag 'fuson'; the tags are blas, canonicalize, conv-direct, conv-unrolled, convolution, expand, fast_compile, fast_run, fusion
+// UNKNOWN: unknown tag 'fuson'; the tags are adopt, blas, canonicalize, conv-direct, conv-unrolled, convolution, expand, fast_compile, fast_run, fusion
 
 // RUN: tgraph-opt %s --tgraph-pipeline --mlir-timing --mlir-pass-statistics -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROFILE
 // PROFILE-DAG: %) {{ *}}StabilizePass

@@ -6,8 +6,12 @@ from formulas.compare import Case
 
 import tgraph
 
-TRANSFORMS = Path(__file__).parents[2] / "lib/Transforms"
-ARITHMETIC = ["Stabilize/*.cpp", "Expand/*.cpp", "Specialize/Powers.cpp"]
+LIB = Path(__file__).parents[2] / "lib"
+ARITHMETIC = [
+    "Transforms/Stabilize/*.cpp",
+    "Rewriting/Expansions.cpp",
+    "Transforms/Specialize/Powers.cpp",
+]
 # Of the kinds that docs/numerics.md declares.
 DECLARED = {72}
 
@@ -25,7 +29,7 @@ def test_an_unstable_compiler_is_caught():
 
 
 def test_every_rewrite_of_arithmetic_has_a_formula():
-    text = "".join(path.read_text() for glob in ARITHMETIC for path in TRANSFORMS.glob(glob))
+    text = "".join(path.read_text() for glob in ARITHMETIC for path in LIB.glob(glob))
     waiting = set(re.findall(r'(?:rules\.add[^("]*|count)\(\s*"([^"]+)', text))
     assert len(waiting) > 20
     for case in map(Case, range(2000)):

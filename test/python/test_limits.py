@@ -52,16 +52,22 @@ def deep_sharing(v):
     return [deep, ifelse(v[-1] < 0, shared, v[0])]
 
 
-def constant_states(v):
+def states_that_merge_in_turn(v):
     def step(*states):
-        return [states[0], *(a + b for a, b in itertools.pairwise(states))]
+        # Each pair is equal only once the pair before it has cancelled.
+        first, second = states[:10], states[10:]
+        gaps = [0, *(a - b for a, b in zip(first, second, strict=True))]
+        return [
+            *(pt.sin(a) + gap for a, gap in zip(first, gaps, strict=False)),
+            *map(pt.sin, second),
+        ]
 
-    return scan(step, None, [np.float64(0)] * 20 + [v[1]], n_steps=v.size)[-1][-1]
+    return [trace[-1] for trace in scan(step, None, [v[k] for k in range(10)] * 2, n_steps=v.size)]
 
 
 GRAPHS = {
     "test conditions needlessly": deep_sharing,
-    "still shrinking": constant_states,
+    "still shrinking": states_that_merge_in_turn,
     "cut into several": lambda v: repeat(lambda y, _: pt.sin(y), 300, v),
     "slices that do not merge": lambda v: repeat(lambda y, k: pt.sin(y + k)[: int(60 - k)], 40, v),
     "views in a row": views_in_branches,

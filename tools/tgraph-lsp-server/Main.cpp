@@ -97,7 +97,7 @@ int tgraph::runLspServer(int argc, char **argv) {
   stdin = fopencookie(nullptr, "r", {read, nullptr, nullptr, nullptr});
 
   DialectRegistry registry;
-  registerDialects(registry);
+  registerUsualDialects(registry);
   registry.insert<RefusalDialect>();
   return failed(MlirLspServerMain(argc, argv, registry));
 }

@@ -1,6 +1,7 @@
 #include "../Tools.h"
 #include "tgraph/Import/Source.h"
 
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Support/FileSystem.h"
@@ -39,8 +40,10 @@ static llvm::Error writeResult(StringRef path, StringRef result) {
 
 int tgraph::runOpt(int argc, char **argv) {
   DialectRegistry registry;
-  registerDialects(registry);
+  registerUsualDialects(registry);
   registerPasses();
+  // The one pass of upstream's in the phase `lowering`.
+  registerPass([] { return createSCFToControlFlowPass(); });
   mlir::registerTransformsPasses();
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, "The tgraph optimiser\n", registry);

@@ -12,11 +12,43 @@ def ConvertToLinalg : Pass<"convert-tgraph-to-linalg", "::mlir::ModuleOp"> {
     Each function `@f` becomes `@tgraph_entry_f(context, arguments, results) -> status`. Slices,
     transposes and broadcasts become strides. Small static tensors go on the stack and the others
     in the call's arena, until their last use. Every shape rule becomes a `tgraph.guard`. Element
-    ops on scalars stay as they are.
+    ops on scalars stay as they are. Each op is lowered through its `LowerableOp` interface.
+    `--convert-tgraph-to-upstream` then removes what is left of the dialect.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
-                            "::mlir::LLVM::LLVMDialect",
-                           "::mlir::scf::SCFDialect", "::tgraph::TGraphDialect"];
+}
+
+def ConvertToArith : Pass<"convert-tgraph-to-arith", "::mlir::ModuleOp"> {
+  let summary = "Turns element ops on scalars into arith and math";
+  let description = [{
+    A special function that `math` lacks becomes a call such as `tgraph_gamma`. Unsigned types
+    become signless. Upstream's lowering to LLVM makes `log(1 + x)` of `math.log1p`, which is 0 at
+    1e-20, so `log1p` and `expm1` are written in forms that keep their digits.
+  }];
+  let options = [Option<"keepLog1pAndExpm1", "keep-log1p-expm1", "bool", "false",
+                        "Emit math.log1p and math.expm1, for a consumer that calls a library">];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+                           "::mlir::math::MathDialect", "::tgraph::TGraphDialect"];
+}
+
+def ConvertToMemRef : Pass<"convert-tgraph-to-memref", "::mlir::ModuleOp"> {
+  let summary = "Turns views and table accesses into memref ops";
+  let description = [{
+    A `tgraph.view` becomes a `memref.reinterpret_cast` of its pointer, which upstream's
+    `--reconcile-unrealized-casts` frees of its descriptor at the end. `tgraph.lookup` and
+    `tgraph.accumulate` become loads and stores.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def ConvertToControlFlow : Pass<"convert-tgraph-to-cf", "::mlir::ModuleOp"> {
+  let summary = "Turns guards into branches to an error exit";
+  let description = [{
+    The `scf` ops around a `tgraph.guard` become blocks, since nothing can branch out of a region.
+    All other loops stay structured. `tgraph.function_address` becomes `func.constant`.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+                           "::mlir::LLVM::LLVMDialect"];
 }
 
 def PackCalls : Pass<"tgraph-pack-calls", "::mlir::func::FuncOp"> {
@@ -51,12 +83,15 @@ def ConvertToVector : Pass<"convert-tgraph-to-vector", "::mlir::ModuleOp"> {
   let description = [{
     The last loop of each `linalg.generic` runs a register at a time, with a mask for its tail.
     Without AVX-512, the tail is a step of its own, so that the others need no mask. A short static
-    loop becomes a single vector. Maths functions become calls.
+    loop becomes a single vector. Maths functions become calls. It first does what
+    `--convert-tgraph-to-arith` does, and takes any nest on strided memrefs with a body of `arith`
+    and `math`. Every other linalg op on memrefs becomes upstream's scalar loops.
   }];
   let options = [CpuOption];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
                            "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
-                           "::mlir::vector::VectorDialect"];
+                           "::mlir::vector::VectorDialect", "::mlir::affine::AffineDialect",
+                           "::mlir::memref::MemRefDialect", "::tgraph::TGraphDialect"];
 }
 
 def ConvertToLLVM : Pass<"convert-tgraph-to-llvm", "::mlir::ModuleOp"> {
@@ -66,7 +101,8 @@ def ConvertToLLVM : Pass<"convert-tgraph-to-llvm", "::mlir::ModuleOp"> {
     and names the processor on each function, because vector calls depend on it.
   }];
   let options = [CpuOption];
-  let dependentDialects = ["::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect"];
+  let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
+                           "::mlir::LLVM::LLVMDialect"];
 }
 
 #endif // TGRAPH_CONVERSION_PASSES_TD

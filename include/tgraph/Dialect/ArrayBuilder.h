@@ -68,6 +68,17 @@ public:
   /// As `numpy.diagonal`.
   Value diagonal(Value input, int64_t offset, unsigned first, unsigned second);
   Value eye(Value rows, Value columns, Value offset, Type element);
+  /// An op with a `CoreSignature`, such as `SolveOp`, from its operands and then its attributes.
+  template <typename Op, typename... Arguments>
+  Op apply(Arguments... arguments) {
+    SmallVector<Value> operands;
+    auto collect = [&](auto argument) {
+      if constexpr (std::is_convertible_v<decltype(argument), Value>)
+        operands.push_back(argument);
+    };
+    (collect(arguments), ...);
+    return create<Op>(TypeRange(Op::getStaticSignature().getResultTypes(operands)), arguments...);
+  }
   /// The operand that the routine updates must have the whole batch.
   ResultRange routine(StringRef name, ValueRange operands);
 
@@ -94,17 +105,19 @@ public:
     return op;
   }
 
+  /// Null, for a rule to return. It says why, for whoever is debugging that rule.
+  Value refuse(StringLiteral reason) {
+    refusal = reason;
+    return {};
+  }
+
   OpBuilder &builder;
   Location location;
+  StringRef refusal;
 };
 
 /// The order of axes that takes those in `moved` to the front.
 SmallVector<int64_t> getFrontOrder(ArrayRef<int64_t> moved, unsigned rank);
-
-/// The element type of a routine's operand or result, where `T` stands for `own`.
-Type getArgumentElement(const runtime::Routine::Argument &argument, Type own);
-/// What `T` stands for among these operands.
-Type getOwnElement(const runtime::Routine &routine, ValueRange operands);
 
 /// A message for `tgraph.check` that shows `text` as it is.
 std::string escapeMessage(StringRef text);

@@ -23,8 +23,9 @@ std::optional<double> matchScalar(Value value);
 std::optional<int64_t> matchInteger(Value value);
 
 /// The element op `name` on constants of type `operandType`, except for a select's condition.
-Number evaluateElementOp(OperationName name, ArrayRef<Number> operands, Type operandType,
-                         Type resultType);
+/// Nothing if it needs a maths function that the context lacks.
+std::optional<Number> evaluateElementOp(OperationName name, ArrayRef<Number> operands,
+                                        Type operandType, Type resultType);
 
 } // namespace tgraph
 

@@ -6,7 +6,7 @@
 include "tgraph/Dialect/TGraphBase.td"
 
 class TGraph_OutlinedOp<string mnemonic, list<Trait> traits>
-    : TGraph_Op<mnemonic, traits # [IsolatedFromAbove, NoMemoryEffect, SingleBlock]> {
+    : TGraph_Op<mnemonic, traits # [IsolatedFromAbove, RecursiveMemoryEffects, SingleBlock]> {
   let results = (outs Variadic<TGraph_Array>:$results);
   let regions = (region SizedRegion<1>:$region);
   let hasVerifier = 1;
@@ -15,12 +15,15 @@ class TGraph_OutlinedOp<string mnemonic, list<Trait> traits>
 def TGraph_OnceOp : TGraph_OutlinedOp<"once", [NoRegionArguments]> {
   let summary = "Work on constants alone, which the first call does for all";
   let description = [{
+    The region sees no value from outside, and holds no `tgraph.foreign`.
+
     ```mlir
-    %logs = tgraph.once -> tensor<9000xf64> {
-      %data = tgraph.constant dense_resource<data> : tensor<9000xf64>
-      %0 = tgraph.log %data : tensor<9000xf64>
-      tgraph.yield %0 : tensor<9000xf64>
+    %logs = tgraph.once -> tensor<2xf64> {
+      %data = tgraph.constant dense<[1.0, 2.0]> : tensor<2xf64>
+      %0 = tgraph.log %data : tensor<2xf64>
+      tgraph.yield %0 : tensor<2xf64>
     }
+    // %logs: tensor<2xf64> = [0, 0.693147]
     ```
   }];
   let assemblyFormat = "`->` type($results) $region attr-dict";
@@ -30,19 +33,23 @@ def TGraph_TilesOp : TGraph_OutlinedOp<"tiles", [AttrSizedOperandSegments]> {
   let summary = "Runs the body on a few rows at a time, in several threads";
   let description = [{
     The body sees `tileRows` rows of each `split` tensor, that count for each `split` i64, and all
-    of each `shared` operand. The results of the tiles are joined along their first axis, except
-    for the last ones, which `reductions` combine element by element. A thread takes at least
-    `taskRows` rows at once. The order of combining depends on these sizes alone.
+    of each `shared` operand. The results of the tiles are joined along their first axis, except for
+    the last ones, which `reductions` combine element by element. A thread takes at least `taskRows`
+    rows at once. The order of combining depends on these sizes alone.
 
     If the `split` operands differ in length, the body runs once on all of them.
 
     ```mlir
-    %total = tgraph.tiles of %c1024 tasks of %c8192 split(%x : tensor<?xf64>)
+    // %x: tensor<?xf64> = [1, 2, 3]
+    // %tileRows: i64 = 2
+    // %taskRows: i64 = 2
+    %total = tgraph.tiles of %tileRows tasks of %taskRows split(%x : tensor<?xf64>)
         reduce [<add>] -> f64 {
     ^bb0(%tile: tensor<?xf64>):
       %sum = tgraph.reduce %tile <add over [0]> : tensor<?xf64> -> f64
       tgraph.yield %sum : f64
     }
+    // %total: f64 = 6
     ```
   }];
   let arguments = (ins I64:$tileRows, I64:$taskRows, Variadic<TGraph_Array>:$split,

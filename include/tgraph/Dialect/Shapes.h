@@ -124,6 +124,9 @@ protected:
 /// Reports operand or result types that contradict the op's shape rule.
 LogicalResult verifyShapes(Operation *op);
 
+/// Whether `verifyShapes` would fail.
+bool contradictsShapeRule(Operation *op);
+
 /// Gives `op`'s results and block arguments the static extents that follow from its operands. If
 /// the operands' types contradict each other, hides their extents behind casts instead, so that the
 /// op verifies and raises if it runs. Returns whether anything changed.

@@ -13,10 +13,13 @@ class TGraph_SoftmaxOpBase<string mnemonic> : TGraph_ShapedOpBase<mnemonic> {
 def TGraph_LogSumExpOp : TGraph_SoftmaxOpBase<"logsumexp"> {
   let summary = "log(sum(exp(x))) along some axes, without overflow";
   let description = [{
-    The axes are in increasing order, and the result lacks them. An empty axis gives -inf.
+    The input is of floats. The axes are in increasing order, and the result lacks them. An empty
+    axis gives -inf.
 
     ```mlir
-    %totals = tgraph.logsumexp %m over [1] : tensor<?x3xf64> -> tensor<?xf64>
+    // %m: tensor<2x2xf64> = [[0, 0], [800, 801]]
+    %y = tgraph.logsumexp %m over [1] : tensor<2x2xf64> -> tensor<2xf64>
+    // %y: tensor<2xf64> = [0.693147, 801.313]
     ```
   }];
 }
@@ -24,14 +27,27 @@ def TGraph_LogSumExpOp : TGraph_SoftmaxOpBase<"logsumexp"> {
 def TGraph_SoftmaxOp : TGraph_SoftmaxOpBase<"softmax"> {
   let summary = "exp(x) over its sum along some axes, without overflow";
   let description = [{
+    The input is of floats, and the axes are in increasing order.
+
     ```mlir
-    %shares = tgraph.softmax %m over [1] : tensor<?x3xf64> -> tensor<?x3xf64>
+    // %m: tensor<2x2xf64> = [[0, 0], [800, 801]]
+    %y = tgraph.softmax %m over [1] : tensor<2x2xf64> -> tensor<2x2xf64>
+    // %y: tensor<2x2xf64> = [[0.5, 0.5], [0.268941, 0.731059]]
     ```
   }];
 }
 
 def TGraph_LogSoftmaxOp : TGraph_SoftmaxOpBase<"log_softmax"> {
   let summary = "The logarithm of `tgraph.softmax`, without underflow";
+  let description = [{
+    The input is of floats, and the axes are in increasing order.
+
+    ```mlir
+    // %m: tensor<2x2xf64> = [[0, 0], [800, 801]]
+    %y = tgraph.log_softmax %m over [1] : tensor<2x2xf64> -> tensor<2x2xf64>
+    // %y: tensor<2x2xf64> = [[-0.693147, -0.693147], [-1.31326, -0.313262]]
+    ```
+  }];
 }
 
 #endif // TGRAPH_SOFTMAXOPS_TD

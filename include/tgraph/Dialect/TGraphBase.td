@@ -6,6 +6,8 @@ include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def TGraph_Dialect : Dialect {
@@ -28,16 +30,24 @@ def TGraph_Dialect : Dialect {
       wherever the op stands. The importer makes these, and the phase `scan` takes the mark off.
     - **The format** has version 1. Bytecode records that. Text may say so with `tgraph.version` on
       the module, and has version 1 if it does not. A newer version is refused.
+
+    In each example, the comments above the code give its inputs, and those below give its results.
+    [The rationale](rationale.md) says why the dialect is as it is.
   }];
+  // Result shapes are reified as `index` values.
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
   let extraClassDeclaration = [{
     /// Raise it, and add an upgrade, whenever stored IR would no longer read or mean the same.
     static constexpr uint64_t kVersion = 1;
     static constexpr ::llvm::StringLiteral kVersionAttr = "tgraph.version";
     static constexpr ::llvm::StringLiteral kNameAttr = "tgraph.name";
+    /// Marks a function whose ops run only if a branch that is taken needs them.
+    static constexpr ::llvm::StringLiteral kLazyAttr = "tgraph.lazy";
 
     static ::llvm::LogicalResult
     checkVersion(uint64_t version, ::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError);
   }];
+  let hasCanonicalizer = 1;
   let hasOperationAttrVerify = 1;
   let hasConstantMaterializer = 1;
   let useDefaultAttributePrinterParser = 1;
@@ -140,20 +150,88 @@ def TGraph_ElementOp : OpInterface<"ElementOp"> {
   }];
 }
 
+def TGraph_CoreOp : OpInterface<"CoreOp"> {
+  let cppNamespace = "::tgraph";
+  let description = [{
+    An op with a signature that names the last axes of each operand and result. Any axes before
+    those are a batch. All results have the batch, and an operand either has it or is shared.
+  }];
+  let methods = [InterfaceMethod<"", "const ::tgraph::CoreSignature &", "getSignature">];
+}
+
+def TGraph_BatchableOp : OpInterface<"BatchableOp"> {
+  let cppNamespace = "::tgraph";
+  let description = [{
+    An op that can do its work for many operands at once, which are stacked along new first axes.
+  }];
+  let methods = [InterfaceMethod<[{
+      Builds the op on `operands`. Each has either the axes of `batch` before those of the op's own
+      operand, or that operand's rank, and then all members share it. The same holds for each
+      result. Gives no results if this op cannot be batched on such operands.
+    }], "::llvm::SmallVector<::mlir::Value>", "buildBatched",
+    (ins "::tgraph::Batch &":$batch, "::mlir::ValueRange":$operands)>];
+}
+
+def TGraph_LowerableOp : OpInterface<"LowerableOp"> {
+  let cppNamespace = "::tgraph";
+  let description = [{
+    An op that `--convert-tgraph-to-linalg` can lower. It may be of any dialect, and must have no
+    memory effects. Lowering attaches this interface to tgraph's own ops.
+  }];
+  let methods = [InterfaceMethod<"Emits upstream ops that compute every result.", "void", "lower",
+                                 (ins "::tgraph::Lowering &":$lowering)>];
+}
+
+defvar TGraph_Batchable = DeclareOpInterfaceMethods<TGraph_BatchableOp>;
+
 //===----------------------------------------------------------------------===//
 // Op base classes
 //===----------------------------------------------------------------------===//
 
-class TGraph_Op<string mnemonic, list<Trait> traits = []> : Op<TGraph_Dialect, mnemonic, traits>;
+class TGraph_Trait<string name, code declaration, code definition>
+    : NativeOpTrait<name, [], declaration, definition> {
+  let cppNamespace = "::tgraph";
+}
 
-// Not Pure: most ops can raise, so they must not be speculated.
+// One pattern often serves many ops, so each op picks its own from one list.
+def TGraph_SharesPatterns : TGraph_Trait<"SharesPatterns", "", [{
+  void $cppClass::getCanonicalizationPatterns(::mlir::RewritePatternSet &patterns,
+                                              ::mlir::MLIRContext *) {
+    addCanonicalizationPatternsOf(getOperationName(), patterns);
+  }
+}]>;
+
+// Answers upstream's questions from the op's shape rule.
+def TGraph_HasShapeRule : TGraph_Trait<"HasShapeRule", [{
+  ::mlir::Speculation::Speculatability getSpeculatability();
+  ::llvm::LogicalResult reifyResultShapes(::mlir::OpBuilder &, ::mlir::ReifiedRankedShapedTypeDims &);
+}], [{
+  ::mlir::Speculation::Speculatability $cppClass::getSpeculatability() {
+    return findSpeculatability(*this);
+  }
+  ::llvm::LogicalResult $cppClass::reifyResultShapes(::mlir::OpBuilder &builder,
+                                                     ::mlir::ReifiedRankedShapedTypeDims &shapes) {
+    return reifyShapes(*this, builder, shapes);
+  }
+}]>;
+
+class TGraph_Op<string mnemonic, list<Trait> traits = []>
+    : Op<TGraph_Dialect, mnemonic, traits # [TGraph_SharesPatterns]> {
+  let hasCanonicalizer = 1;
+}
+
+// Such an op may be speculated wherever its types and constant operands show that it cannot raise.
 class TGraph_ShapedOpBase<string mnemonic, list<Trait> traits = [], Trait effects = NoMemoryEffect>
-    : TGraph_Op<mnemonic, traits # [effects, DeclareOpInterfaceMethods<TGraph_ShapedOp>]> {
+    : TGraph_Op<mnemonic, traits # [effects, DeclareOpInterfaceMethods<TGraph_ShapedOp>,
+                                    TGraph_HasShapeRule, ConditionallySpeculatable,
+                                    ReifyRankedShapedTypeOpInterface]> {
   let hasVerifier = 1;
 }
 
 // An op whose regions may hold ops of any dialect, and so has their effects.
-class TGraph_RegionOp<string mnemonic, list<Trait> traits = []>
-    : TGraph_ShapedOpBase<mnemonic, traits # [SingleBlock], RecursiveMemoryEffects>;
+class TGraph_RegionOp<string mnemonic, list<Trait> traits, list<string> branchMethods>
+    : TGraph_ShapedOpBase<mnemonic, traits # [SingleBlock,
+          DeclareOpInterfaceMethods<RegionBranchOpInterface, branchMethods # ["areTypesCompatible"]>],
+          RecursiveMemoryEffects>;
 
 #endif // TGRAPH_BASE_TD

@@ -1,13 +1,14 @@
 #ifndef TGRAPH_DIALECT_TGRAPHOPS_H
 #define TGRAPH_DIALECT_TGRAPHOPS_H
 
+#include "tgraph/Dialect/CoreSignature.h"
 #include "tgraph/Dialect/Subscript.h"
-#include "tgraph/Runtime/Routines.h"
 #include "tgraph/Runtime/Tiles.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -18,6 +19,15 @@ constexpr StringLiteral kNegativeSteps = "a scan cannot run a negative number of
 /// Marks an element op whose result is bool whatever its operands are.
 template <typename ConcreteOp>
 class Predicate : public OpTrait::TraitBase<ConcreteOp, Predicate> {};
+
+// TGraphBase.td gives these their methods.
+template <typename ConcreteOp>
+class SharesPatterns : public OpTrait::TraitBase<ConcreteOp, SharesPatterns> {};
+template <typename ConcreteOp>
+class HasShapeRule : public OpTrait::TraitBase<ConcreteOp, HasShapeRule> {};
+
+class Batch;
+class Lowering;
 
 } // namespace tgraph
 

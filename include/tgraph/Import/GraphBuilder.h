@@ -72,6 +72,8 @@ public:
   Value broadcastTo(Operand operand, ValueRange extents);
   /// As `numpy.broadcast_to`: any axis that has length 1 at run time stretches.
   Value stretchTo(Value array, ValueRange extents);
+  /// The extents that `arrays` stretch to at run time, leaving out `coreRanks` trailing axes.
+  SmallVector<Value> getCommonExtents(ValueRange arrays, ArrayRef<unsigned> coreRanks);
   Value matmul(Operand lhs, Operand rhs, Type type);
   /// Accumulates in `accumulator`. Unless `mayBeEmpty`, an empty axis raises.
   Value reduceAs(Combiner combiner, Value input, ArrayRef<int64_t> axes, Type accumulator,
@@ -106,12 +108,14 @@ public:
   /// Runs `buildBody` at each position of the first `batchRank` axes, which broadcast.
   SmallVector<Value> mapOverBatch(ArrayRef<Operand> operands, unsigned batchRank,
                                   ArrayRef<Core> results, BodyBuilder buildBody);
+  /// The same without a loop: the ops that `buildBody` makes for one position are each batched.
+  /// It gives nothing if one of them cannot be, or if the body has no results.
+  std::optional<SmallVector<Value>> vectorize(ArrayRef<Operand> operands, unsigned batchRank,
+                                              BodyBuilder buildBody);
 
 private:
   /// Stretches the first `rank` axes of the operands to one shape.
   SmallVector<Value> broadcastTogether(ArrayRef<Operand> operands, unsigned rank);
-  /// The extents that `arrays` stretch to at run time, leaving out `coreRanks` trailing axes.
-  SmallVector<Value> getCommonExtents(ValueRange arrays, ArrayRef<unsigned> coreRanks);
   SmallVector<Value> broadcastIndices(ValueRange arrays);
   Subscripts withIndexBounds(ArrayRef<Subscript> subscripts);
   /// `elemwise` on scalars and tensors of one shape.

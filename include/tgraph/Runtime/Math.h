@@ -26,6 +26,9 @@ struct MathRoutine {
 MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned lanes,
                               VectorIsa isa);
 
+/// Whether this is the symbol of one of the runtime's scalar functions, such as `tgraph_gamma`.
+bool isSpecialFunction(std::string_view symbol);
+
 /// The address of a routine's symbol, or of a C library function. Null if there is none.
 void *lookupMathSymbol(std::string_view symbol);
 

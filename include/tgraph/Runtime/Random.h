@@ -2,6 +2,7 @@
 #define TGRAPH_RUNTIME_RANDOM_H
 
 #include "tgraph/Runtime/Context.h"
+#include "tgraph/Runtime/Distributions.h"
 
 #include <span>
 
@@ -69,24 +70,6 @@ struct Parameters {
   std::array<size_t, 4> lengths;
 };
 
-struct Distribution {
-  /// One letter each: `f` for f64, `i` for i64, and a capital for a vector of them. A vector that
-  /// is drawn is as long as the last parameter, or has that length if its letter is `n`.
-  std::string_view name, parameters;
-  char result;
-  /// Says what is wrong with the parameters, or returns null.
-  const char *(*check)(const Parameters &);
-  void (*draw)(BitSource *, const Parameters &, Slot *out);
-
-  static bool isVector(char kind) { return kind == 'F' || kind == 'I'; }
-  static bool isInteger(char kind) { return kind != 'f' && kind != 'F'; }
-};
-
-std::span<const Distribution> getDistributions();
-
-/// Null for an unknown name.
-const Distribution *findDistribution(std::string_view name);
-
 /// One parameter's values for consecutive draws, `stride` slots apart.
 struct ParameterRun {
   const Slot *data;
@@ -95,9 +78,10 @@ struct ParameterRun {
   int64_t length;
 };
 
-/// Makes `count` draws. Says what is wrong with a parameter, or returns null.
-const char *sample(const Distribution &distribution, BitSource &bits, const ParameterRun *runs,
-                   int64_t count, Slot *out);
+/// Makes `count` draws from the distribution at that position of `kDistributionSignatures`. Says
+/// what is wrong with a parameter, or returns null.
+const char *sample(int64_t position, BitSource &bits, const ParameterRun *runs, int64_t count,
+                   Slot *out);
 
 } // namespace tgraph::runtime
 

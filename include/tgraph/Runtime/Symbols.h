@@ -28,11 +28,11 @@ void *tgraph_move_rows(Context *context, void *data, int64_t first, int64_t end,
 Handle *tgraph_clone_handle(Context *context, Handle *handle);
 void tgraph_release_handle(Context *context, Handle *handle);
 
-/// Fills `out` with `count` draws from the distribution at that index of `getDistributions`.
+/// Fills `out` with `count` draws from the distribution at that index of `kDistributionSignatures`.
 int32_t tgraph_draw(Context *context, Handle *generator, int64_t distribution,
                     const ParameterRun *parameters, int64_t count, Slot *out);
 
-/// Runs one kernel of the routine at that index of `getRoutines`.
+/// Runs one kernel of the routine at that index of `getKernelSets`.
 int32_t tgraph_routine(Context *context, int64_t routine, int64_t element, const View *views);
 
 /// The arguments are those of `List`'s constructor.
@@ -76,9 +76,6 @@ void tgraph_fail(Context *context, const char *site, const char *places, int64_t
 /// Wraps on overflow, so it serves every integer type.
 uint64_t tgraph_integer_power(uint64_t base, uint64_t exponent);
 }
-
-/// Substitutes the numbers into a message, as `tgraph_fail` does.
-std::string formatMessage(std::string_view message, int64_t first, int64_t second);
 
 /// The address of a function above, or of a maths routine. Null if there is none.
 void *lookupSymbol(std::string_view name);

@@ -12,6 +12,15 @@ def InlinePass : Pass<"tgraph-inline", "::mlir::ModuleOp"> {
   let description = [{ Then drops private functions. Recursion is an error. }];
 }
 
+def AdoptPass : TGraph_Phase<"adopt"> {
+  let summary = "Turns upstream's constants, loops and branches into tgraph's own";
+  let description = [{
+    `arith.constant` becomes `tgraph.constant`, `scf.for` and `scf.while` become `tgraph.scan`, and
+    `scf.if` and `scf.index_switch` become `tgraph.ifelse`. `ub.poison` becomes zeros. The other ops
+    of `arith` and `math` stay, so no rule changes how they round.
+  }];
+}
+
 def MergePass : TGraph_Phase<"merge"> {
   let summary = "Makes equal computations one value";
   let description = [{
@@ -80,7 +89,16 @@ def StructurePass : TGraph_Phase<"structure"> {
   let description = [{
     Finds triangular and diagonal matrices, and reads `tgraph.assume`. Their solves, inverses,
     determinants and products need no LU factorisation. An inverse that is only multiplied becomes
-    a solve, and a solve with a transpose shares the factors of the matrix itself.
+    a solve.
+  }];
+}
+
+def RoutinesPass : TGraph_Phase<"routines"> {
+  let summary = "Chooses the factorisations and routines for linear algebra, sorting and the like";
+  let description = [{
+    Each such op becomes one or more `tgraph.routine` ops. The solves, the inverse and the
+    determinant of one matrix, and the solves with its transpose, share one LU factorisation.
+    Eigenvectors and singular vectors are computed only if they are used.
   }];
 }
 
@@ -186,7 +204,7 @@ def LegalityPass : Pass<"tgraph-legality", "::mlir::ModuleOp"> {
   let summary = "Reports whatever cannot be lowered";
   let description = [{
     Also verifies the module, drops shape hints, which no later phase reads, and does the work of
-    `expand` if that was left out.
+    `adopt`, `expand` and `routines` if they were left out.
   }];
 }
 

@@ -1,68 +1,12 @@
 #ifndef TGRAPH_TRANSFORMS_RULES_H
 #define TGRAPH_TRANSFORMS_RULES_H
 
-#include "tgraph/Dialect/ArrayBuilder.h"
-
-#include "mlir/IR/PatternMatch.h"
-#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+#include "tgraph/Dialect/Rules.h"
 
 #include <map>
 #include <set>
-#include <variant>
 
 namespace tgraph {
-
-/// A set of rewrite patterns, each written as one function. Of those that match an op, the first
-/// added wins. Rules may change static extents, so they need `simplify` as their driver.
-class Rules {
-public:
-  explicit Rules(MLIRContext *context) : patterns(context) {}
-
-  /// `rule` builds and returns a replacement for the op's result, or returns null, and then
-  /// whatever it built is removed. For an element op, a scalar stands for a tensor full of it.
-  template <typename Op>
-  void add(StringRef name, Value (*rule)(Op, ArrayBuilder &)) {
-    addFor<Op>(name, [rule](Operation *op, PatternRewriter &rewriter) {
-      return replaceResult(op, rewriter,
-                           [&](ArrayBuilder &arrays) { return rule(cast<Op>(op), arrays); });
-    });
-  }
-
-  /// The same, for a rule that serves several ops.
-  template <typename... Ops>
-  void addForEach(StringRef name, Value (*rule)(Operation *, ArrayBuilder &)) {
-    auto rewrite = [rule](Operation *op, PatternRewriter &rewriter) {
-      return replaceResult(op, rewriter, [&](ArrayBuilder &arrays) { return rule(op, arrays); });
-    };
-    (addFor<Ops>(name, rewrite), ...);
-  }
-
-  /// An ordinary pattern, for an op with several results.
-  template <typename Op>
-  void add(StringRef name, LogicalResult (*rule)(Op, PatternRewriter &)) {
-    addFor<Op>(name, [rule](Operation *op, PatternRewriter &rewriter) {
-      return rule(cast<Op>(op), rewriter);
-    });
-  }
-
-  FrozenRewritePatternSet freeze() { return std::move(patterns); }
-
-private:
-  using Rewrite = std::function<LogicalResult(Operation *, PatternRewriter &)>;
-
-  template <typename Op>
-  void addFor(StringRef name, Rewrite rewrite) {
-    if constexpr (requires { Op::getOperationName(); })
-      addPattern(name, Op::getOperationName(), std::move(rewrite));
-    else
-      addPattern(name, Op::getInterfaceID(), std::move(rewrite));
-  }
-  void addPattern(StringRef name, std::variant<StringRef, TypeID> root, Rewrite rewrite);
-  static LogicalResult replaceResult(Operation *op, PatternRewriter &rewriter,
-                                     function_ref<Value(ArrayBuilder &)> rule);
-
-  RewritePatternSet patterns;
-};
 
 /// How often each rewrite fired. A pass that derives from this shows them in profiles.
 struct RewriteCounts {
@@ -90,6 +34,10 @@ struct RewriteCounts {
 /// It verifies each op that a pattern makes or retypes, and keeps the types that ops of other
 /// dialects see. Patterns that undo each other are named in a remark and switched off.
 bool simplify(Operation *root, const FrozenRewritePatternSet &patterns, RewriteCounts &counts);
+
+/// Lets ops such as `tgraph.exp` fold, by the functions that compiled code calls.
+/// `registerDialects` and every phase do this themselves.
+void registerMathLibrary(DialectRegistry &registry);
 
 } // namespace tgraph
 

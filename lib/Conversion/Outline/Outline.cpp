@@ -1,5 +1,5 @@
 #include "Outline.h"
-#include "../../Transforms/Support/Remarks.h"
+#include "Dialect/Utils/Remarks.h"
 
 #include "tgraph/Conversion/Passes.h"
 

@@ -12,7 +12,8 @@ size_t countOps(Operation *op);
 
 /// Whether an op takes no operand and costs nothing, so that each function can have its own copy.
 inline bool isFreeToCopy(Operation *op) {
-  return isa_and_present<ConstantOp, FunctionAddressOp, LLVM::AddressOfOp, LLVM::ZeroOp>(op);
+  return op && (op->hasTrait<OpTrait::ConstantLike>() ||
+                isa<FunctionAddressOp, LLVM::AddressOfOp, LLVM::ZeroOp>(op));
 }
 
 /// A function that takes the context and then `arguments`, and only returns success so far.

@@ -62,6 +62,24 @@ void Splitter::movePart(ArrayRef<Operation *> ops) {
     op->moveBefore(end);
 }
 
+/// Whether another function can get this value. An embedder's op may make others, such as memrefs.
+static bool canCross(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isElementType(value.getType()) || isa<LLVM::LLVMPointerType>(value.getType()) ||
+         isFreeToCopy(op) || isa_and_present<ViewOp>(op);
+}
+
+static bool readsOnlyWhatCanCross(Block &block) {
+  auto check = [&](Operation *op) {
+    return WalkResult(success(llvm::all_of(op->getOperands(), [&](Value operand) {
+      Operation *definer = operand.getDefiningOp();
+      Operation *owner = definer ? definer : operand.getParentBlock()->getParentOp();
+      return canCross(operand) || block.findAncestorOpInBlock(*owner);
+    })));
+  };
+  return !block.walk(check).wasInterrupted();
+}
+
 void Splitter::split(Block &block) {
   if (isa<linalg::GenericOp>(block.getParentOp()))
     return;
@@ -70,17 +88,23 @@ void Splitter::split(Block &block) {
   for (Operation &op : block.without_terminator())
     if (!isFreeToCopy(&op) && !isa<LLVM::AllocaOp, ViewOp>(op) && &op != frame.getDefiningOp())
       total += sized.emplace_back(&op, countOps(&op)).second;
-  if (total <= maxOps)
+  if (total <= maxOps || !readsOnlyWhatCanCross(block))
     return;
+  // The ops that read a value which cannot cross, and have yet to join its part.
+  DenseSet<Operation *> awaited;
   SmallVector<Operation *> ops;
   size_t size = 0;
   for (auto [op, own] : sized) {
-    if (size + own > maxOps && size > 0) {
+    if (size + own > maxOps && size > 0 && awaited.empty()) {
       movePart(std::exchange(ops, {}));
       size = 0;
     }
     ops.push_back(op);
     size += own;
+    awaited.erase(op);
+    for (Value result : llvm::make_filter_range(op->getResults(), std::not_fn(canCross)))
+      for (Operation *user : result.getUsers())
+        awaited.insert(block.findAncestorOpInBlock(*user));
   }
   movePart(ops);
 }
@@ -97,8 +121,8 @@ static func::FuncOp getFunction(Value value) {
 
 /// The value as `function` sees it, at the builder's place.
 Value Splitter::bringTo(func::FuncOp function, Value value) {
-  func::FuncOp home = getFunction(value);
-  if (home == function)
+  func::FuncOp definer = getFunction(value);
+  if (definer == function)
     return value;
   if (value == entry.getArgument(0) || value == frame)
     return function.getArgument(value == frame ? 1 : 0);
@@ -119,7 +143,7 @@ Value Splitter::bringTo(func::FuncOp function, Value value) {
     if (llvm::is_contained(entry.getArguments(), value))
       builder.setInsertionPointAfter(frameGuard);
     LLVM::StoreOp::create(builder, location, changeSignedness(builder, location, value, stored),
-                          getSlot(home, slot->second, location));
+                          getSlot(definer, slot->second, location));
   }
   Value loaded =
       LLVM::LoadOp::create(builder, location, stored, getSlot(function, slot->second, location));

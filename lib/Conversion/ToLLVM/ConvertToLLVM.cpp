@@ -1,21 +1,35 @@
-#include "ErrorExits.h"
+#include "../ErrorExits.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Conversion/Target.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CONVERTTOLLVM
 #include "tgraph/Conversion/Passes.h.inc"
+
+/// Only a nest that upstream's loops took, or an embedder's op, leaves memrefs.
+static bool hasMemRefOps(ModuleOp module) {
+  auto stop = [](Operation *op) {
+    return WalkResult(failure(isa_and_present<memref::MemRefDialect>(op->getDialect())));
+  };
+  return module.walk(stop).wasInterrupted();
+}
 
 static LogicalResult applyUpstreamConversions(ModuleOp module) {
   MLIRContext *context = module.getContext();
@@ -28,12 +42,27 @@ static LogicalResult applyUpstreamConversions(ModuleOp module) {
   populateMathToLLVMConversionPatterns(types, patterns);
   populateVectorToLLVMConversionPatterns(types, patterns);
 
+  bool hasMemRefs = hasMemRefOps(module);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  if (hasMemRefs) {
+    populateAffineToStdConversionPatterns(patterns);
+    memref::populateExpandStridedMetadataPatterns(patterns);
+    populateFinalizeMemRefToLLVMConversionPatterns(types, patterns);
+  }
+
   LLVMConversionTarget target(*context);
   target.addLegalOp<ModuleOp, FunctionAddressOp, GuardOp>();
   ConversionConfig config;
   // Keeping what a rollback needs costs several times the conversion itself.
-  config.allowPatternRollback = false;
-  return applyFullConversion(module, target, std::move(patterns), config);
+  config.allowPatternRollback = hasMemRefs;
+  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
+    return failure();
+  if (hasMemRefs) {
+    SmallVector<UnrealizedConversionCastOp> casts;
+    module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+    reconcileUnrealizedCasts(casts);
+  }
+  return success();
 }
 
 namespace {
@@ -56,7 +85,8 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
         IRRewriter(op).replaceOpWithNewOp<LLVM::AddressOfOp>(op, op.getType(),
                                                              op.getFunctionAttr());
       });
-      expandGuards(function, symbols);
+      if (failed(expandGuards(function, symbols)))
+        signalPassFailure();
       function.setTargetCpu(target->cpu);
       function.setTargetFeaturesAttr(features);
     }

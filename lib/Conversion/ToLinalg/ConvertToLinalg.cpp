@@ -3,16 +3,33 @@
 #include "tgraph/Transforms/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CONVERTTOLINALG
 #include "tgraph/Conversion/Passes.h.inc"
 
+static WalkResult refuseWholeOp(Operation *op) {
+  if (!isa<TGraphDialect>(op->getDialect()) || isa<LowerableOp>(op) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return WalkResult::advance();
+  return op->emitError() << "'" << op->getName()
+                         << "' needs --tgraph-legality before it is lowered";
+}
+
 namespace {
 struct ConvertToLinalg : impl::ConvertToLinalgBase<ConvertToLinalg> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, linalg::LinalgDialect, LLVM::LLVMDialect,
+                    math::MathDialect, memref::MemRefDialect, scf::SCFDialect, TGraphDialect>();
+    registerLowerings(registry);
+  }
+
   void runOnOperation() override {
-    if (failed(checkLegality(getOperation()))) {
+    if (failed(checkLegality(getOperation())) ||
+        getOperation().walk(refuseWholeOp).wasInterrupted()) {
       signalPassFailure();
       return;
     }
@@ -27,6 +44,8 @@ struct ConvertToLinalg : impl::ConvertToLinalgBase<ConvertToLinalg> {
     for (OwningOpRef<func::FuncOp> &function : sources) {
       SourceFunction source(*function);
       lowerToFunction(source, function->front(), kEntryPrefix + source.name, symbols);
+      if (source.hasFailed)
+        signalPassFailure();
     }
   }
 };

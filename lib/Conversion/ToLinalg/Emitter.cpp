@@ -1,5 +1,5 @@
 #include "Emitter.h"
-#include "../../Transforms/Support/Remarks.h"
+#include "Dialect/Utils/Remarks.h"
 
 #include "tgraph/Runtime/Symbols.h"
 

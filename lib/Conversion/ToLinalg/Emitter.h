@@ -79,6 +79,8 @@ public:
     int64_t position = 0;
   };
 
+  /// A memref of a buffer that is not a splat.
+  Value getView(const Buffer &buffer);
   /// Emits a `linalg.generic`. All operands have the same shape.
   void emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, NestBody body);
   /// `source` has the target's shape, or rank 0. The two must not overlap.

@@ -2,8 +2,6 @@
 
 #include "Allocations.h"
 
-#include "llvm/ADT/TypeSwitch.h"
-
 using namespace tgraph;
 
 FunctionLowering::FunctionLowering(OpBuilder &builder, SourceFunction &source, Block *entry,
@@ -118,21 +116,6 @@ void FunctionLowering::releaseRoot(Value root) {
 //===----------------------------------------------------------------------===//
 // Blocks
 //===----------------------------------------------------------------------===//
-
-void FunctionLowering::lowerOp(Operation *op) {
-  if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))
-    shaped.inferShapes(*this);
-  llvm::TypeSwitch<Operation *>(op)
-      .Case<ConstantOp, ElemwiseOp, ForeignOp, IfElseOp, ScanOp, RoutineOp, OnceOp, TilesOp,
-            ListMakeOp, ListLengthOp, ListGetOp, ListSpliceOp, ListTakeOp, ListFindOp>(
-          [&](auto op) { lower(op); })
-      .Case([&](DimOp op) { scalars[op] = materialize(extent(op.getInput(), op.getAxis())); })
-      .Case<AssumeOp, SpecifyShapeOp, ShapeHintOp, ShapeCastOp>(
-          [&](auto op) { bind(op, get(op.getInput())); })
-      .Case<AllocOp, IotaOp, DimShuffleOp, BroadcastOp, ReshapeOp, JoinOp, MakeVectorOp, ShapeOp,
-            CheckOp, SubtensorOp, IncSubtensorOp, GatherOp, ScatterOp, ReduceOp, DotOp, RandomOp,
-            ElementOp>([&](auto op) { lower(op, Shape(results.back())); });
-}
 
 void FunctionLowering::lowerBlock(Block &block) {
   for (Operation &op : block.without_terminator()) {

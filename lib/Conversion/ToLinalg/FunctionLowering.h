@@ -2,7 +2,7 @@
 #define TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H
 
 #include "Emitter.h"
-#include "tgraph/Transforms/Lifetimes.h"
+#include "Rewriting/Lifetimes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -16,11 +16,16 @@ struct SourceFunction {
   Lifetimes lifetimes;
   DenseMap<Attribute, LLVM::GlobalOp> globals;
   unsigned outlinedCount = 0;
+  /// Set once an error has been reported.
+  bool hasFailed = false;
 };
 
 /// Gives `body` a new function with the signature of `runtime::EntryPoint`.
 func::FuncOp lowerToFunction(SourceFunction &source, Block &body, const Twine &name,
                              SymbolTable &symbols);
+
+/// Attaches `LowerableOp` to tgraph's own ops.
+void registerLowerings(DialectRegistry &registry);
 
 /// Rebuilds one function op by op, keeping for each value the buffer that holds it and for each
 /// root the storage that it owns.
@@ -67,27 +72,9 @@ public:
   /// Ends what `terminator` was the last to read, and any of `inherited` that is still owned.
   void finishBlock(Operation *terminator, ValueRange inherited);
 
-private:
-  void lowerOp(Operation *op);
-  void releaseRoot(Value root);
-  Index checkDeclared(Index actual, int64_t declared, unsigned axis);
-  std::optional<Allocation> moveOut(Value value, Placement placement);
-  /// The operand that `result` may overwrite, or null.
-  OpOperand *getOverwritten(OpResult result);
-
-  /// Memory for one result of a loop, which may be that of one of `operands`.
-  Allocation allocateFor(OpResult result, const Shape &shape, ValueRange operands, bool byColumns);
-
-  /// The calling convention, which `runtime::Slot` describes.
-  void readValue(Slots &slots, Value value, std::optional<Storage::Kind> ownership);
-  void writeValue(Slots &slots, const Buffer &buffer);
-  /// Slots that hold `values` until the current op is done.
-  Value passInSlots(ValueRange values);
-  /// Binds `values` to what `call` writes to the slots that it is given.
-  void receiveInSlots(ValueRange values, function_ref<void(Value slots)> call);
-
   // Each of these gets the shapes that the op's rule gave, already guarded.
   void lower(ConstantOp op);
+  void lower(DimOp op);
   void lower(AllocOp op, const Shape &shape);
   void lower(IotaOp op, const Shape &shape);
   void lower(DimShuffleOp op, const Shape &shape);
@@ -118,6 +105,27 @@ private:
   void lower(ListSpliceOp op);
   void lower(ListTakeOp op);
   void lower(ListFindOp op);
+
+private:
+  void lowerOp(Operation *op);
+  /// An op of `arith` or `math`, on scalars or tensors.
+  void lowerUpstream(Operation *op);
+  void releaseRoot(Value root);
+  Index checkDeclared(Index actual, int64_t declared, unsigned axis);
+  std::optional<Allocation> moveOut(Value value, Placement placement);
+  /// The operand that `result` may overwrite, or null.
+  OpOperand *getOverwritten(OpResult result);
+
+  /// Memory for one result of a loop, which may be that of one of `operands`.
+  Allocation allocateFor(OpResult result, const Shape &shape, ValueRange operands, bool byColumns);
+
+  /// The calling convention, which `runtime::Slot` describes.
+  void readValue(Slots &slots, Value value, std::optional<Storage::Kind> ownership);
+  void writeValue(Slots &slots, const Buffer &buffer);
+  /// Slots that hold `values` until the current op is done.
+  Value passInSlots(ValueRange values);
+  /// Binds `values` to what `call` writes to the slots that it is given.
+  void receiveInSlots(ValueRange values, function_ref<void(Value slots)> call);
 
   Index getLength(Value list);
 

@@ -75,6 +75,10 @@ static Value createView(Emitter &emit, const Buffer &buffer, ArrayRef<Index> loo
                         extents, strides);
 }
 
+Value Emitter::getView(const Buffer &buffer) {
+  return createView(*this, buffer, buffer.shape, llvm::to_vector(llvm::seq(buffer.getRank())));
+}
+
 static SmallVector<Value> combine(Emitter &emit, ArrayRef<NestOutput> outputs,
                                   SmallVector<Value> values,
                                   function_ref<Value(size_t output)> getOld) {
@@ -108,7 +112,7 @@ static void emitGeneric(Emitter &emit, ArrayRef<Buffer> operands, ArrayRef<NestO
   }
 
   ValueRange all = values;
-  linalg::GenericOp::create(
+  auto nest = linalg::GenericOp::create(
       builder, emit.location, all.take_front(inputCount), all.drop_front(inputCount), maps,
       iterators, [&](OpBuilder &, Location location, ValueRange elements) {
         linalg::YieldOp::create(
@@ -116,6 +120,11 @@ static void emitGeneric(Emitter &emit, ArrayRef<Buffer> operands, ArrayRef<NestO
             combine(emit, outputs, body(elements.take_front(inputCount)),
                     [&](size_t output) { return elements[inputCount + output]; }));
       });
+  // Any two positions may add to one entry of a table.
+  if (!nest.getBody()->getOps<AccumulateOp>().empty())
+    nest.setIteratorTypesAttr(builder.getArrayAttr(SmallVector<Attribute>(
+        extents.size(),
+        builder.getAttr<linalg::IteratorTypeAttr>(utils::IteratorType::reduction))));
 }
 
 void Emitter::emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, NestBody body) {

@@ -77,6 +77,9 @@ ElemwiseLowering::emitBody(ValueRange elements,
 }
 
 void ElemwiseLowering::emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
+  DenseMap<Value, Value> extents;
+  for (Operation *access : accesses)
+    extents[getTable(*access)] = emit.materialize(tables[getTable(*access)].shape[0]);
   emit.emitNest(inputs, outputs, [&](ValueRange elements) {
     return emitBody(elements, [&](Operation &access, Value index, Value term) -> Value {
       const Buffer &table = tables[getTable(access)];
@@ -84,8 +87,10 @@ void ElemwiseLowering::emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput>
         index =
             emit.materialize(emit.add(index, emit.select(emit.less(index, 0), table.shape[0], 0)));
       if (!term)
-        return LookupOp::create(emit.builder, emit.location, table.element, table.data, index);
-      AccumulateOp::create(emit.builder, emit.location, table.data, index, term);
+        return LookupOp::create(emit.builder, emit.location, table.element, table.data, index,
+                                extents.at(getTable(access)));
+      AccumulateOp::create(emit.builder, emit.location, table.data, index, term,
+                           extents.at(getTable(access)));
       return {};
     });
   });

@@ -1,16 +1,16 @@
-#include "Channel.h"
+#include "Forwarding.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace tgraph;
 
 void FunctionLowering::lower(IfElseOp op) {
-  SmallVector<Channel> channels;
+  SmallVector<Forwarding> forwardings;
   for (Value result : op.getResults()) {
-    Channel &channel = channels.emplace_back(getStaticShape(result));
-    if (auto home =
-            getRank(result) ? allocateOnStack(getElementType(result), channel.shape) : std::nullopt)
-      channel.home = home->buffer;
+    Forwarding &forwarding = forwardings.emplace_back(getStaticShape(result));
+    if (auto slot = getRank(result) ? allocateOnStack(getElementType(result), forwarding.shape)
+                                    : std::nullopt)
+      forwarding.slot = slot->buffer;
   }
 
   // Each branch inherits the memory that ends here. A stack slot stays reserved until both have
@@ -38,7 +38,7 @@ void FunctionLowering::lower(IfElseOp op) {
     for (auto [root, storage] : llvm::zip(inherited, inheritance))
       owned[root] = storage;
     lowerBlock(region.front());
-    SmallVector<Value> sent = send(*this, channels, current->getOperands());
+    SmallVector<Value> sent = send(*this, forwardings, current->getOperands());
     finishBlock(current, inherited);
     types = llvm::to_vector(scf::YieldOp::create(builder, location, sent).getOperandTypes());
   }
@@ -51,6 +51,6 @@ void FunctionLowering::lower(IfElseOp op) {
   for (Storage slot : slots)
     release(slot);
   ValueRange arrived = branching.getResults();
-  for (auto [channel, result] : llvm::zip(channels, op.getResults()))
-    channel.receive(*this, result, arrived, Storage::Kind::Stack);
+  for (auto [forwarding, result] : llvm::zip(forwardings, op.getResults()))
+    forwarding.receive(*this, result, arrived, Storage::Kind::Stack);
 }

@@ -1,12 +1,13 @@
 // Ops that the runtime or the host carries out.
 
-#include "../../Transforms/Branches/Branches.h"
 #include "FunctionLowering.h"
+#include "Rewriting/Branches/Branches.h"
 #include "SmallSolvers.h"
-#include "tgraph/Runtime/Random.h"
+#include "tgraph/Runtime/Context.h"
+#include "tgraph/Runtime/Distributions.h"
 
 using namespace tgraph;
-using runtime::Distribution;
+using Distribution = runtime::DistributionSignature;
 
 void FunctionLowering::lower(RandomOp op, const Shape &shape) {
   const Distribution *law = runtime::findDistribution(op.getDistribution());
@@ -26,7 +27,7 @@ void FunctionLowering::lower(RandomOp op, const Shape &shape) {
 
   Index count = sizeOf(ArrayRef(shape).take_front(op.getSize().size()));
   callRuntime("tgraph_draw", builder.getI32Type(),
-              {generator.buffer.data, materialize(law - runtime::getDistributions().data()),
+              {generator.buffer.data, materialize(law - runtime::kDistributionSignatures.data()),
                runs.base, materialize(count), draws.buffer.data});
   bind(op.getNext(), generator);
   bind(op.getDraws(), draws);
@@ -86,7 +87,7 @@ static void writeView(Emitter &emit, Emitter::Slots &slots, Buffer core) {
 }
 
 void FunctionLowering::lower(RoutineOp op) {
-  const runtime::Routine &routine = op.getRoutine();
+  const CoreSignature &routine = op.getSignature();
   SmallVector<Shape> shapes(results);
   SmallVector<Allocation> allocations;
   SmallVector<Buffer> arrays;
@@ -124,9 +125,10 @@ void FunctionLowering::lower(RoutineOp op) {
       Slots slots(*this, views);
       for (const Buffer &core : outer)
         writeView(*this, slots, core);
-      callRuntime("tgraph_routine", builder.getI32Type(),
-                  {materialize(&routine - runtime::getRoutines().data()),
-                   materialize(*op.getKernelElement()), views});
+      callRuntime(
+          "tgraph_routine", builder.getI32Type(),
+          {materialize(runtime::findKernelSet(routine.name) - runtime::getKernelSets().data()),
+           materialize(*op.getKernelElement()), views});
       return;
     }
     emitFor(0, select(hasNoWork, 0, shapes[0][axis]), 1, {}, [&](Value position, ValueRange) {

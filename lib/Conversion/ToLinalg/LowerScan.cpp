@@ -1,4 +1,4 @@
-#include "../../Transforms/Support/Remarks.h"
+#include "Dialect/Utils/Remarks.h"
 #include "Trace.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -110,8 +110,8 @@ void FunctionLowering::lower(ScanOp op) {
   if (Index idle = isIdle(*this, op, traces); !idle.is(0))
     steps = select(idle, min(steps, 1), steps);
 
-  SmallVector<Channel> channels;
-  SmallVector<Storage::Kind> homeKinds;
+  SmallVector<Forwarding> forwardings;
+  SmallVector<Storage::Kind> slotKinds;
   for (auto [init, result, isResizable] :
        llvm::zip(op.getInitsMutable(), op.getFinalCarries(), op.getResizable())) {
     Allocation start{get(init.get()), {}};
@@ -119,15 +119,15 @@ void FunctionLowering::lower(ScanOp op) {
       start = takeFor(result, init, isResizable ? Placement::Arena : Placement::Anywhere);
     for (auto [axis, declared, actual] : llvm::enumerate(getShape(result), start.buffer.shape))
       actual = checkDeclared(actual, declared, axis);
-    Channel &channel =
-        channels.emplace_back(isResizable ? getStaticShape(result) : start.buffer.shape);
+    Forwarding &forwarding =
+        forwardings.emplace_back(isResizable ? getStaticShape(result) : start.buffer.shape);
     if (start.storage.kind > Storage::Kind::Handle)
-      channel.home = start.buffer;
-    homeKinds.push_back(start.storage.kind);
-    channel.pack(*this, start.buffer, state);
+      forwarding.slot = start.buffer;
+    slotKinds.push_back(start.storage.kind);
+    forwarding.pack(*this, start.buffer, state);
   }
   size_t carriedValues =
-      llvm::sum_of(llvm::map_range(channels, std::mem_fn(&Channel::countValues)), size_t{0});
+      llvm::sum_of(llvm::map_range(forwardings, std::mem_fn(&Forwarding::countValues)), size_t{0});
 
   auto body = [&](Value step, ValueRange arrived) {
     emitPoll(*this, op, steps, step);
@@ -135,14 +135,14 @@ void FunctionLowering::lower(ScanOp op) {
     for (auto [row, sequence] : llvm::zip(op.getSequenceArgs(), op.getSequences()))
       bind(row, getRow(get(sequence), step));
     ValueRange carried = arrived.take_back(carriedValues);
-    for (auto [channel, carry] : llvm::zip(channels, op.getCarryArgs()))
-      channel.receive(*this, carry, carried, Storage::Kind::Carry);
+    for (auto [forwarding, carry] : llvm::zip(forwardings, op.getCarryArgs()))
+      forwarding.receive(*this, carry, carried, Storage::Kind::Carry);
     lowerBlock(*op.getBody());
 
     SmallVector<Value> leaving;
     for (auto [trace, row] : llvm::zip(traces, next.getRows()))
       trace.append(row, step, arrived, leaving);
-    leaving.append(send(*this, channels, next.getCarries()));
+    leaving.append(send(*this, forwardings, next.getCarries()));
     finishBlock(next, op.getCarryArgs());
     if (until)
       leaving.push_back(getScalar(until));
@@ -162,6 +162,7 @@ void FunctionLowering::lower(ScanOp op) {
   location = op.getLoc();
   for (Trace &trace : traces)
     trace.finish(final);
-  for (auto [channel, result, homeKind] : llvm::zip(channels, op.getFinalCarries(), homeKinds))
-    channel.receive(*this, result, final, homeKind);
+  for (auto [forwarding, result, slotKind] :
+       llvm::zip(forwardings, op.getFinalCarries(), slotKinds))
+    forwarding.receive(*this, result, final, slotKind);
 }

@@ -10,12 +10,13 @@ static constexpr int64_t kSpareRows = 16;
 Trace::Trace(FunctionLowering &emit, Value output, Value prefix, int64_t window, Index steps,
              bool mayStopEarly)
     : emit(emit), output(output), window(window), steps(steps), mayStopEarly(mayStopEarly),
-      channel{prefix ? emit.shapeOf(prefix) : getStaticShape(output)},
-      prefixRows(prefix ? channel.shape[0] : 0),
+      forwarding{prefix ? emit.shapeOf(prefix) : getStaticShape(output)},
+      prefixRows(prefix ? forwarding.shape[0] : 0),
       moves(mayStopEarly || window ||
-            !llvm::all_of(llvm::drop_begin(channel.shape), std::mem_fn(&Index::isKnown))) {
-  channel.shape[0] = {};
-  Shape shape = llvm::map_to_vector<2>(channel.shape, [](Index n) { return n.isKnown() ? n : 0; });
+            !llvm::all_of(llvm::drop_begin(forwarding.shape), std::mem_fn(&Index::isKnown))) {
+  forwarding.shape[0] = {};
+  Shape shape =
+      llvm::map_to_vector<2>(forwarding.shape, [](Index n) { return n.isKnown() ? n : 0; });
   shape[0] = moves ? prefixRows : emit.add(prefixRows, steps);
   start = emit.allocate(getElementType(output), shape,
                         moves ? Emitter::Placement::Arena : Emitter::Placement::Anywhere);
@@ -30,12 +31,12 @@ void Trace::pack(const Rows &rows, SmallVectorImpl<Value> &state) {
   if (!moves)
     return;
   state.push_back(emit.materialize(rows.count));
-  channel.pack(emit, rows.buffer, state);
+  forwarding.pack(emit, rows.buffer, state);
 }
 
 Trace::Rows Trace::unpack(ValueRange &state) {
   Index count = popFront(state);
-  return {channel.unpack(emit, start.buffer.element, state), count};
+  return {forwarding.unpack(emit, start.buffer.element, state), count};
 }
 
 Trace::Rows Trace::moveLast(const Rows &rows, Index kept, Index capacity) {
@@ -73,7 +74,7 @@ void Trace::append(Value row, Value step, ValueRange &state, SmallVectorImpl<Val
   Rows rows = moves ? unpack(state) : Rows{start.buffer, emit.add(prefixRows, step)};
   for (unsigned axis : llvm::seq(getRank(row))) {
     Index &length = rows.buffer.shape[axis + 1];
-    if (!channel.shape[axis + 1].isKnown())
+    if (!forwarding.shape[axis + 1].isKnown())
       length = emit.select(emit.equal(step, 0), emit.extent(row, axis), length);
     emit.unify(length, row, axis);
   }

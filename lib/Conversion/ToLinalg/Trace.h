@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_CONVERSION_TOLINALG_TRACE_H
 #define TGRAPH_LIB_CONVERSION_TOLINALG_TRACE_H
 
-#include "Channel.h"
+#include "Forwarding.h"
 
 namespace tgraph {
 
@@ -45,7 +45,7 @@ private:
   Index steps;
   bool mayStopEarly;
   /// Has the row extents that are known before the loop.
-  Channel channel;
+  Forwarding forwarding;
   Index prefixRows;
   bool moves;
   Allocation start;

@@ -1,8 +1,12 @@
+#include "../ToArith/ArithmeticEmitter.h"
+#include "../ToUpstream/MemRefs.h"
 #include "Tables.h"
 #include "Vectorize.h"
 #include "tgraph/Conversion/Passes.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -12,30 +16,21 @@ namespace tgraph {
 #define GEN_PASS_DEF_CONVERTTOVECTOR
 #include "tgraph/Conversion/Passes.h.inc"
 
-static Value emitElementOp(Operation *op, ArithmeticEmitter &emit) {
-  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return changeSignedness(emit.builder, op->getLoc(), operand,
-                            getSignlessType(operand.getType()));
-  });
-  return changeSignedness(emit.builder, op->getLoc(), emit.emit(op, operands),
-                          op->getResultTypes()[0]);
-}
-
-static SmallVector<Value> emitPacked(PackedOp op, ArithmeticEmitter &emit) {
-  emit.location = op.getLoc();
+static SmallVector<Value> emitPacked(PackedOp op, VectorEmitter &emit) {
   llvm::SaveAndRestore width(emit.width, op.getNumOperands());
-  Type element = emit.builder.getF64Type();
-  Value lanes = emit.create<vector::BroadcastOp>(emit.getValueType(element), op.getOperand(0));
+  Value lanes = emit.create<vector::BroadcastOp>(emit.getValueType(emit.builder.getF64Type()),
+                                                 op.getOperand(0));
   for (int64_t lane : llvm::seq(1U, emit.width))
     lanes = emit.create<vector::InsertOp>(op.getOperand(lane), lanes, lane);
-  lanes = emit.call(op.getFunction(), emit.wrap(lanes, element)).value;
+  lanes = emit.call(op.getFunction(), lanes);
   return llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) {
     return emit.create<vector::ExtractOp>(lanes, lane);
   });
 }
 
-static void lowerScalarOp(Operation *op, ArithmeticEmitter &emit) {
+static void lowerScalarOp(Operation *op, VectorEmitter &emit) {
   emit.builder.setInsertionPoint(op);
+  emit.location = op->getLoc();
   if (auto sum = dyn_cast<AccumulateOp>(op))
     emitScalarAccumulate(emit, sum, sum.getIndex(), sum.getValue());
   else if (auto lookup = dyn_cast<LookupOp>(op))
@@ -43,23 +38,35 @@ static void lowerScalarOp(Operation *op, ArithmeticEmitter &emit) {
   else if (auto packed = dyn_cast<PackedOp>(op))
     packed.replaceAllUsesWith(emitPacked(packed, emit));
   else
-    op->getResult(0).replaceAllUsesWith(emitElementOp(op, emit));
+    op->getResult(0).replaceAllUsesWith(emit.widen(op, op->getOperands()));
   op->erase();
 }
 
-/// Every op that cared about signedness is gone, so the casts around them can go too.
-static void dropSignedness(ModuleOp module) {
-  module.walk([](Block *block) {
-    for (Value argument : block->getArguments())
-      argument.setType(getSignlessType(argument.getType()));
-    for (Operation &op : llvm::make_early_inc_range(*block)) {
-      for (Value result : op.getResults())
-        result.setType(getSignlessType(result.getType()));
-      if (isa<UnrealizedConversionCastOp>(op)) {
-        op.replaceAllUsesWith(op.getOperands());
-        op.erase();
-      }
+static void lowerInside(Operation *root, VectorEmitter &emit);
+
+static void lowerNest(linalg::LinalgOp nest, VectorEmitter &emit) {
+  if (auto generic = dyn_cast<linalg::GenericOp>(*nest);
+      generic && succeeded(vectorize(generic, emit))) {
+    nest->erase();
+    return;
+  }
+  lowerInside(nest, emit);
+  IRRewriter rewriter(nest);
+  if (succeeded(linalg::linalgOpToLoops(rewriter, nest)))
+    nest->erase();
+}
+
+static void lowerInside(Operation *root, VectorEmitter &emit) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto nest = dyn_cast<linalg::LinalgOp>(op); nest && op != root) {
+      if (nest.hasPureBufferSemantics())
+        lowerNest(nest, emit);
+      return WalkResult::skip();
     }
+    if (!isa<LookupOp, AccumulateOp, PackedOp>(op) && !VectorEmitter::improves(op))
+      return WalkResult::advance();
+    lowerScalarOp(op, emit);
+    return WalkResult::skip();
   });
 }
 
@@ -74,34 +81,12 @@ struct ConvertToVector : impl::ConvertToVectorBase<ConvertToVector> {
       signalPassFailure();
       return;
     }
+    convertElementOps(module, /*keepsLog1pAndExpm1=*/true);
     OpBuilder builder(&getContext());
     SymbolTable symbols(module);
-    ArithmeticEmitter emit(builder, symbols, *target);
-
-    SmallVector<Operation *> views;
-    WalkResult walk = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (auto nest = dyn_cast<linalg::GenericOp>(op)) {
-        if (failed(vectorize(nest, emit)))
-          return WalkResult::interrupt();
-        nest.erase();
-        return WalkResult::skip();
-      }
-      if (isa<ViewOp>(op))
-        views.push_back(op);
-      if (!isa<ElementOp, ConstantOp, LookupOp, AccumulateOp, PackedOp>(op) ||
-          !llvm::all_of(op->getResultTypes(), isElementType))
-        return WalkResult::advance();
-      lowerScalarOp(op, emit);
-      return WalkResult::skip();
-    });
-    if (walk.wasInterrupted()) {
-      signalPassFailure();
-      return;
-    }
-    for (Operation *view : views)
-      if (view->use_empty())
-        view->erase();
-    dropSignedness(module);
+    VectorEmitter emit(builder, symbols, *target);
+    lowerInside(module, emit);
+    module.walk(convertView);
   }
 };
 } // namespace

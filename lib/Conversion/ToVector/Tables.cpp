@@ -6,7 +6,7 @@
 
 using namespace tgraph;
 
-Value tgraph::emitLookup(ArithmeticEmitter &emit, LookupOp op, Value index) {
+Value tgraph::emitLookup(VectorEmitter &emit, LookupOp op, Value index) {
   auto load = [&](Value scalar) {
     return emit.create<LLVM::LoadOp>(
         op.getType(),
@@ -22,27 +22,31 @@ Value tgraph::emitLookup(ArithmeticEmitter &emit, LookupOp op, Value index) {
       }));
 }
 
-void tgraph::emitScalarAccumulate(ArithmeticEmitter &emit, AccumulateOp op, Value index,
-                                  Value term) {
+void tgraph::emitScalarAccumulate(VectorEmitter &emit, AccumulateOp op, Value index, Value term) {
   Value entry = offsetPointer(emit.builder, emit.location, op.getTable(), term.getType(), index);
   Value sum = emit.create<arith::AddFOp>(emit.create<LLVM::LoadOp>(term.getType(), entry), term);
   LLVM::StoreOp::create(emit.builder, emit.location, sum, entry);
 }
 
-PendingSum PendingSum::start(ArithmeticEmitter &emit, AccumulateOp op) {
-  return {emit.create<arith::ConstantOp>(emit.builder.getI64IntegerAttr(0)),
-          emit.neutral(Combiner::Add, op.getValue().getType())};
+static Value getEmptySum(VectorEmitter &emit, AccumulateOp op) {
+  return emit.constant(FloatAttr::get(op.getValue().getType(), -0.0));
 }
 
-void PendingSum::flush(ArithmeticEmitter &emit, AccumulateOp op) const {
-  emitScalarAccumulate(emit, op, index,
-                       emit.reduce(Combiner::Add, emit.wrap(lanes, op.getValue().getType())).value);
+PendingSum PendingSum::start(VectorEmitter &emit, AccumulateOp op) {
+  return {emit.create<arith::ConstantOp>(emit.builder.getI64IntegerAttr(0)), getEmptySum(emit, op)};
 }
 
-PendingSum PendingSum::add(ArithmeticEmitter &emit, AccumulateOp op, Value indices, Value terms,
+void PendingSum::flush(VectorEmitter &emit, AccumulateOp op) const {
+  OpBuilder detached(op.getContext());
+  OwningOpRef<arith::AddFOp> addition =
+      arith::AddFOp::create(detached, emit.location, op.getValue(), op.getValue());
+  emitScalarAccumulate(emit, op, index, emit.reduce(*addition, lanes));
+}
+
+PendingSum PendingSum::add(VectorEmitter &emit, AccumulateOp op, Value indices, Value terms,
                            Value mask) const {
   OpBuilder &builder = emit.builder;
-  Value nothing = emit.neutral(Combiner::Add, op.getValue().getType());
+  Value nothing = getEmptySum(emit, op);
   if (mask)
     terms = emit.create<arith::SelectOp>(mask, terms, nothing);
   auto findLanes = [&](Value wanted) {

@@ -1,60 +1,38 @@
 #include "Vectorize.h"
 
+#include "../MathFunctions.h"
+#include "Nest.h"
 #include "Tables.h"
-#include "tgraph/Dialect/Constants.h"
-#include "tgraph/Transforms/Cost.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace tgraph;
 
 static constexpr int64_t kLongLoop = 128;
 /// Larger bodies have enough to interleave, and would take twice as long to compile.
-static constexpr size_t kMaxDoubledOps = 80;
+static constexpr size_t kMaxDoubledOps = 120;
 /// Unrolled, a nest has only constant offsets, so its small arrays can live in registers.
-static constexpr size_t kMaxUnrolledOps = 48;
+static constexpr size_t kMaxUnrolledOps = 56;
 
-static std::optional<int64_t> getConstant(Value value) {
-  APInt constant;
-  return matchPattern(value, m_ConstantInt(&constant)) ? std::optional(constant.getSExtValue())
-                                                       : std::nullopt;
-}
-
-static std::optional<Combiner> findCombiner(Operation *op) {
-  for (unsigned index : llvm::seq(getMaxEnumValForCombiner() + 1))
-    if (op && op->getName().getStringRef() == getCombinerOpName(Combiner(index)))
-      return Combiner(index);
-  return std::nullopt;
+static bool dividesIntegers(Operation &op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
+             arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
 }
 
 namespace {
-/// One memref operand, at some point in the loops.
-struct Stream {
-  BlockArgument element;
-  Value data;
-  /// For each loop; null where the operand does not move.
-  SmallVector<Value, 4> strides;
-  /// For an output, what the body gives it.
-  Value yielded = {};
-  /// Set for an output that the last loop reduces.
-  std::optional<Combiner> combiner = std::nullopt;
-};
-
 class Vectorizer {
 public:
-  Vectorizer(linalg::GenericOp nest, ArithmeticEmitter &emit)
-      : nest(nest), emit(emit), builder(emit.builder), extents(nest.getNumLoops()) {}
+  Vectorizer(linalg::GenericOp nest, VectorEmitter &emit)
+      : nest(nest), emit(emit), builder(emit.builder), positions(nest.getNumLoops()) {}
 
-  LogicalResult run();
+  void run();
 
 private:
   using Accumulators = SmallVector<Value>;
 
-  LogicalResult findStreams();
   unsigned chooseWidth();
   void skipEmptyRows();
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
@@ -64,6 +42,7 @@ private:
   /// one.
   Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value remaining,
                         ValueRange accumulators);
+  Value emitBodyOp(Operation &op, Value position, Value mask);
   void emitFor(Value stop, int64_t step, Accumulators &state,
                function_ref<Accumulators(Value, ValueRange)> body);
   void finishReduction(const Stream &stream, Value accumulator);
@@ -85,55 +64,23 @@ private:
     return emit.create<arith::ConstantOp>(
         builder.getI64VectorAttr(llvm::to_vector(llvm::seq<int64_t>(emit.width))));
   }
-  Value allLanes() { return emit.constant(builder.getI1Type(), {1}).value; }
+  Value allLanes() { return emit.constant(builder.getBoolAttr(true)); }
   Type storedType(const Stream &stream) {
     return emit.getValueType(getStoredType(stream.element.getType()));
   }
 
   linalg::GenericOp nest;
-  ArithmeticEmitter &emit;
+  VectorEmitter &emit;
   OpBuilder &builder;
   SmallVector<Value> extents;
-  SmallVector<Stream> initial;
+  /// The counter of each loop but the last.
+  SmallVector<Value> positions;
   /// The loops from here on leave every reduced output in place, so accumulators stay in registers.
   unsigned firstAccumulating = 0;
   bool isUnrolled = false;
   DenseMap<Value, Value> vectors;
 };
 } // namespace
-
-LogicalResult Vectorizer::findStreams() {
-  for (OpOperand &operand : nest->getOpOperands()) {
-    BlockArgument element = nest.getMatchingBlockArgument(&operand);
-    AffineMap map = nest.getMatchingIndexingMap(&operand);
-    if (isElementType(operand.get().getType()))
-      continue;
-    auto view = operand.get().getDefiningOp<ViewOp>();
-    if (!view || !map.isProjectedPermutation() || !isElementType(element.getType()))
-      return failure();
-
-    Stream &stream =
-        initial.emplace_back(element, view.getData(), SmallVector<Value, 4>(extents.size()));
-    for (auto [axis, extent, stride] : llvm::enumerate(view.getExtents(), view.getStrides())) {
-      extents[map.getDimPosition(axis)] = extent;
-      stream.strides[map.getDimPosition(axis)] = getConstant(stride) == 0 ? Value() : stride;
-    }
-    if (nest.isDpsInit(&operand))
-      stream.yielded = nest.getMatchingYieldValue(&operand)->get();
-    if (!stream.yielded || stream.strides.back())
-      continue;
-    stream.combiner = findCombiner(stream.yielded.getDefiningOp());
-    if (!stream.combiner)
-      return failure();
-    for (auto [loop, stride] : llvm::enumerate(stream.strides))
-      if (stride)
-        firstAccumulating = std::max<unsigned>(firstAccumulating, loop + 1);
-  }
-  return success(llvm::all_of(nest.getBody()->without_terminator(), [](Operation &op) {
-    return isa<ElementOp, ConstantOp, LookupOp, AccumulateOp, linalg::IndexOp, arith::IndexCastOp>(
-        op);
-  }));
-}
 
 unsigned Vectorizer::chooseWidth() {
   auto isWide = [](Type type) { return type.isIntOrFloat() && type.getIntOrFloatBitWidth() == 64; };
@@ -143,7 +90,7 @@ unsigned Vectorizer::chooseWidth() {
                  });
   unsigned lanes = emit.target.getVectorBits() / (hasWide ? 64 : 32);
   bool calls = llvm::any_of(*nest.getBody(), [](Operation &op) {
-    return isa<ElementOp>(op) && estimateElementCost(&op) > kCostlyElement;
+    return dividesIntegers(op) || !getMathFunction(&op).empty();
   });
   // A short loop becomes one vector, which LLVM splits into registers without masks.
   int64_t length = getConstant(extents.back()).value_or(0);
@@ -171,11 +118,16 @@ void Vectorizer::skipEmptyRows() {
   }
 }
 
-LogicalResult Vectorizer::run() {
-  if (extents.empty() || failed(findStreams()) || llvm::is_contained(extents, Value()))
-    return nest.emitOpError("is not a loop nest that tgraph made");
+void Vectorizer::run() {
   builder.setInsertionPoint(nest);
   emit.location = nest.getLoc();
+  Nest described(nest, emit);
+  extents = std::move(described.extents);
+  for (const Stream &stream : described.streams)
+    for (auto [loop, stride] : llvm::enumerate(stream.strides))
+      if (stream.combiner && stride)
+        firstAccumulating = std::max<unsigned>(firstAccumulating, loop + 1);
+
   emit.width = chooseWidth();
   uint64_t unrolledOps = nest.getBody()->getOperations().size();
   for (Value extent : ArrayRef(extents).drop_back())
@@ -183,22 +135,17 @@ LogicalResult Vectorizer::run() {
   isUnrolled = getConstant(extents.back()) == emit.width && unrolledOps <= kMaxUnrolledOps &&
                nest->getParentOfType<LoopLikeOpInterface>();
 
-  auto spread = [&](Value scalar) {
-    return splat(
-        changeSignedness(builder, emit.location, scalar, getSignlessType(scalar.getType())));
-  };
   for (auto [operand, element] : llvm::zip(nest.getInputs(), nest.getBody()->getArguments()))
     if (isElementType(operand.getType()))
-      vectors[element] = spread(operand);
+      vectors[element] = splat(operand);
   for (Operation &op : *nest.getBody())
     for (Value operand : op.getOperands())
       if (operand.getParentBlock() != nest.getBody() && isElementType(operand.getType()))
-        vectors[operand] = spread(operand);
+        vectors[operand] = splat(operand);
 
   skipEmptyRows();
-  emitLoop(0, initial, {});
+  emitLoop(0, described.streams, {});
   emit.width = 1;
-  return success();
 }
 
 void Vectorizer::emitFor(Value stop, int64_t step, Accumulators &state,
@@ -219,16 +166,16 @@ void Vectorizer::emitFor(Value stop, int64_t step, Accumulators &state,
 Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream> streams,
                                               Accumulators accumulators) {
   auto reduced =
-      llvm::make_filter_range(streams, [](const Stream &s) { return s.combiner.has_value(); });
+      llvm::make_filter_range(streams, [](const Stream &s) { return s.combiner != nullptr; });
   if (loop == firstAccumulating)
     for (const Stream &stream : reduced)
-      accumulators.push_back(
-          emit.neutral(stream.combiner.value_or(Combiner::Add), stream.element.getType()));
+      accumulators.push_back(emit.constant(VectorEmitter::getNeutral(stream.combiner)));
 
   if (loop + 1 == extents.size()) {
     accumulators = emitLastLoop(streams, accumulators);
   } else {
     emitFor(extents[loop], 1, accumulators, [&](Value position, ValueRange carried) {
+      positions[loop] = position;
       SmallVector<Stream> inner = streams;
       for (Stream &stream : inner)
         if (Value stride = stream.strides[loop])
@@ -309,6 +256,23 @@ Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value l
   return choice.getResults();
 }
 
+Value Vectorizer::emitBodyOp(Operation &op, Value position, Value mask) {
+  if (auto lookup = dyn_cast<LookupOp>(op))
+    return emitLookup(emit, lookup, vectors.at(lookup.getIndex()));
+  if (auto counter = dyn_cast<linalg::IndexOp>(op))
+    return counter.getDim() + 1 < extents.size()
+               ? splat(positions[counter.getDim()])
+               : emit.create<arith::AddIOp>(splat(position), laneNumbers());
+  auto operands = llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); });
+  if (isa<arith::IndexCastOp>(op))
+    return operands[0];
+  // A lane past the end must not trap.
+  if (mask && dividesIntegers(op) && getConstant(op.getOperand(1)).value_or(0) <= 0)
+    operands[1] = emit.create<arith::SelectOp>(
+        mask, operands[1], emit.constant(builder.getOneAttr(op.getResultTypes()[0])));
+  return emit.widen(&op, operands);
+}
+
 Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position,
                                               Value remaining, ValueRange accumulators) {
   Value mask = remaining ? emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, laneNumbers(),
@@ -322,21 +286,11 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
       vectors[stream.element] = load(stream, position, mask);
   }
 
-  for (Operation &op : nest.getBody()->without_terminator()) {
-    if (isa<AccumulateOp>(op))
-      continue;
-    Value result;
-    if (auto lookup = dyn_cast<LookupOp>(op))
-      result = emitLookup(emit, lookup, vectors.at(lookup.getIndex()));
-    else if (isa<linalg::IndexOp>(op))
-      result = emit.create<arith::AddIOp>(splat(position), laneNumbers());
-    else if (isa<arith::IndexCastOp>(op))
-      result = vectors.at(op.getOperand(0));
-    else
-      result = emit.emit(
-          &op, llvm::map_to_vector(op.getOperands(), [&](Value v) { return vectors.at(v); }));
-    vectors[op.getResult(0)] = result;
-  }
+  for (Operation &op : nest.getBody()->without_terminator())
+    if (!isa<AccumulateOp>(op)) {
+      Value result = emitBodyOp(op, position, mask);
+      vectors[op.getResult(0)] = result;
+    }
 
   Accumulators updated;
   for (const Stream &stream : streams) {
@@ -359,12 +313,10 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
 }
 
 void Vectorizer::finishReduction(const Stream &stream, Value accumulator) {
-  Type element = stream.element.getType();
-  Lanes total = emit.reduce(*stream.combiner, emit.wrap(accumulator, element));
+  Value total = emit.reduce(stream.combiner, accumulator);
   llvm::SaveAndRestore scalars(emit.width, 1U);
-  total = applyElementOp(stream.yielded.getDefiningOp()->getName(),
-                         {emit.wrap(loadScalar(stream), element), total}, element);
-  LLVM::StoreOp::create(builder, emit.location, toStored(builder, emit.location, total.value),
+  total = emit.widen(stream.combiner, {loadScalar(stream), total});
+  LLVM::StoreOp::create(builder, emit.location, toStored(builder, emit.location, total),
                         stream.data);
 }
 
@@ -403,7 +355,7 @@ Value Vectorizer::access(const Stream &stream, Value position, Type result,
 Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
   Type type = storedType(stream);
   auto alignment = static_cast<unsigned>(getByteWidth(stream.element.getType()));
-  Value zero = emit.constant(getStoredType(stream.element.getType()), {}).value;
+  Value zero = emit.constant(builder.getZeroAttr(getStoredType(stream.element.getType())));
   Value stored = access(
       stream, position, type,
       [&](Value pointer) {
@@ -436,6 +388,9 @@ void Vectorizer::store(const Stream &stream, Value position, Value mask, Value v
       });
 }
 
-LogicalResult tgraph::vectorize(linalg::GenericOp nest, ArithmeticEmitter &emit) {
-  return Vectorizer(nest, emit).run();
+LogicalResult tgraph::vectorize(linalg::GenericOp nest, VectorEmitter &emit) {
+  if (!Nest::canDescribe(nest))
+    return failure();
+  Vectorizer(nest, emit).run();
+  return success();
 }

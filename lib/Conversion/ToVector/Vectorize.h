@@ -1,15 +1,15 @@
 #ifndef TGRAPH_LIB_CONVERSION_TOVECTOR_VECTORIZE_H
 #define TGRAPH_LIB_CONVERSION_TOVECTOR_VECTORIZE_H
 
-#include "ArithmeticEmitter.h"
+#include "VectorEmitter.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace tgraph {
 
-/// Emits scf loops and vector code before a nest that `convert-tgraph-to-linalg` made. Reports any
-/// other nest.
-LogicalResult vectorize(linalg::GenericOp nest, ArithmeticEmitter &emit);
+/// Emits scf loops and vector code before `nest`. Fails, and emits nothing, if it does not know
+/// how.
+LogicalResult vectorize(linalg::GenericOp nest, VectorEmitter &emit);
 
 } // namespace tgraph
 

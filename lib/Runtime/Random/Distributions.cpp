@@ -160,115 +160,122 @@ static void drawBetaBinomial(BitSource *bits, Args p, Slot *out) {
   drawBinomial(bits, p.integer(0), random_beta(bits, p.real(1), p.real(2)), out);
 }
 
-template <auto Sampler, unsigned... Indices>
+template <auto Draw, unsigned... Indices>
 static void drawReal(BitSource *bits, Args p, Slot *out) {
-  out->real = Sampler(bits, p.real(Indices)...);
+  out->real = Draw(bits, p.real(Indices)...);
 }
 
-template <auto Sampler, unsigned... Indices>
+template <auto Draw, unsigned... Indices>
 static void drawCount(BitSource *bits, Args p, Slot *out) {
-  out->integer = Sampler(bits, p.real(Indices)...);
+  out->integer = Draw(bits, p.real(Indices)...);
 }
 
-static constexpr auto kDistributions =
-    std::to_array<Distribution>(
+namespace {
+struct Sampler {
+  std::string_view name;
+  /// Says what is wrong with the parameters, or returns null.
+  const char *(*check)(const Parameters &);
+  void (*draw)(BitSource *, const Parameters &, Slot *out);
+};
+} // namespace
+
+static constexpr auto kSamplers =
+    std::to_array<Sampler>(
         {
-            {"uniform", "ff", 'f', checkUniform,
+            {"uniform", checkUniform,
              [](BitSource *bits, Args p, Slot *out) {
                out->real = random_uniform(bits, p.real(0), p.real(1) - p.real(0));
              }},
-            {"normal", "ff", 'f', checkScale<1>, drawReal<random_normal, 0, 1>},
-            {"halfnormal", "ff", 'f',
+            {"normal", checkScale<1>, drawReal<random_normal, 0, 1>},
+            {"halfnormal",
              [](Args p) { return refuseIf(!(p.real(1) >= 0), "scale < 0 or scale is NaN"); },
              [](BitSource *bits, Args p, Slot *out) {
                out->real = std::abs(random_standard_normal(bits)) * p.real(1) + p.real(0);
              }},
-            {"lognormal", "ff", 'f', checkScale<1>, drawReal<random_lognormal, 0, 1>},
-            {"laplace", "ff", 'f', checkScale<1>, drawReal<random_laplace, 0, 1>},
-            {"logistic", "ff", 'f', checkScale<1>, drawReal<random_logistic, 0, 1>},
-            {"t", "fff", 'f',
+            {"lognormal", checkScale<1>, drawReal<random_lognormal, 0, 1>},
+            {"laplace", checkScale<1>, drawReal<random_laplace, 0, 1>},
+            {"logistic", checkScale<1>, drawReal<random_logistic, 0, 1>},
+            {"t",
              [](Args p) {
                return refuseIf(!(p.real(0) > 0 && p.real(2) >= 0), "needs df > 0, scale >= 0");
              },
              [](BitSource *bits, Args p, Slot *out) {
                out->real = random_standard_t(bits, p.real(0)) * p.real(2) + p.real(1);
              }},
-            {"exponential", "f", 'f', checkScale<0>, drawReal<random_exponential, 0>},
-            {"gamma", "ff", 'f', checkGamma, drawReal<random_gamma, 0, 1>},
-            {"invgamma", "ff", 'f', checkGamma,
+            {"exponential", checkScale<0>, drawReal<random_exponential, 0>},
+            {"gamma", checkGamma, drawReal<random_gamma, 0, 1>},
+            {"invgamma", checkGamma,
              [](BitSource *bits, Args p, Slot *out) {
                out->real = 1 / random_gamma(bits, p.real(0), 1 / p.real(1));
              }},
-            {"beta", "ff", 'f',
+            {"beta",
              [](Args p) { return refuseIf(p.real(0) <= 0 || p.real(1) <= 0, "a <= 0 or b <= 0"); },
              drawReal<random_beta, 0, 1>},
-            {"weibull", "f", 'f', [](Args p) { return refuseIf(isNegative(p.real(0)), "a < 0"); },
+            {"weibull", [](Args p) { return refuseIf(isNegative(p.real(0)), "a < 0"); },
              drawReal<random_weibull, 0>},
-            {"wald", "ff", 'f',
+            {"wald",
              [](Args p) {
                return refuseIf(p.real(0) <= 0 || p.real(1) <= 0, "mean <= 0 or scale <= 0");
              },
              drawReal<random_wald, 0, 1>},
-            {"vonmises", "ff", 'f',
+            {"vonmises",
              [](Args p) { return refuseIf(isNegative(p.real(1)), "kappa < 0"); },
              drawReal<random_vonmises, 0, 1>},
-            {"triangular", "fff", 'f', checkTriangular, drawReal<random_triangular, 0, 1, 2>},
-            {"pareto", "ff", 'f', checkDomain<1, 0>, drawByInversion<paretoQuantile>},
-            {"gumbel", "ff", 'f', checkDomain<1>, drawByInversion<gumbelQuantile>},
-            {"cauchy", "ff", 'f', checkDomain<1>, drawByInversion<cauchyQuantile>},
-            {"halfcauchy", "ff", 'f', checkDomain<1>, drawByInversion<halfCauchyQuantile>},
-            {"truncexpon", "fff", 'f', checkDomain<2, 0>, drawByInversion<truncatedExponentialQuantile>},
-            {"gengamma", "fff", 'f',
+            {"triangular", checkTriangular, drawReal<random_triangular, 0, 1, 2>},
+            {"pareto", checkDomain<1, 0>, drawByInversion<paretoQuantile>},
+            {"gumbel", checkDomain<1>, drawByInversion<gumbelQuantile>},
+            {"cauchy", checkDomain<1>, drawByInversion<cauchyQuantile>},
+            {"halfcauchy", checkDomain<1>, drawByInversion<halfCauchyQuantile>},
+            {"truncexpon", checkDomain<2, 0>, drawByInversion<truncatedExponentialQuantile>},
+            {"gengamma",
              [](Args p) { return refuseIf(!(p.real(0) / p.real(1) > 0 && p.real(1) != 0 && p.real(2) >= 0), "domain error in arguments"); },
              drawBy<drawGeneralisedGamma>},
-            {"moyal", "ff", 'f', checkDomain<1>, drawBy<drawMoyal>},
-            {"rice", "ff", 'f', [](Args p) { return refuseIf(!(p.real(0) >= 0 && p.real(1) >= 0), "needs b >= 0, scale >= 0"); }, drawBy<drawRice>},
-            {"skew_normal", "fff", 'f', checkDomain<1>, drawBy<drawSkewNormal>},
-            {"skew_t", "ffff", 'f', checkDomain<3, 0, 1>, drawBy<drawSkewT>},
-            {"truncated_normal", "ffff", 'f',
+            {"moyal", checkDomain<1>, drawBy<drawMoyal>},
+            {"rice", [](Args p) { return refuseIf(!(p.real(0) >= 0 && p.real(1) >= 0), "needs b >= 0, scale >= 0"); }, drawBy<drawRice>},
+            {"skew_normal", checkDomain<1>, drawBy<drawSkewNormal>},
+            {"skew_t", checkDomain<3, 0, 1>, drawBy<drawSkewT>},
+            {"truncated_normal",
              [](Args p) { return refuseIf(!(p.real(1) > 0 && p.real(2) < p.real(3)), "needs scale > 0, lower < upper"); },
              drawBy<drawTruncatedNormal>},
-            {"beta_binomial", "iff", 'i',
+            {"beta_binomial",
              [](Args p) { return refuseIf(!(p.integer(0) >= 0 && p.real(1) > 0 && p.real(2) > 0), "needs n >= 0, a > 0, b > 0"); },
              drawBetaBinomial},
-            {"dirichlet", "F", 'F', checkDirichlet, drawDirichlet},
-            {"poisson", "f", 'i', checkPoisson, drawCount<random_poisson, 0>},
-            {"geometric", "f", 'i',
+            {"dirichlet", checkDirichlet, drawDirichlet},
+            {"poisson", checkPoisson, drawCount<random_poisson, 0>},
+            {"geometric",
              [](Args p) {
                return refuseIf(!(p.real(0) > 0 && p.real(0) <= 1), "p <= 0, p > 1 or p is NaN");
              },
              drawCount<random_geometric, 0>},
-            {"bernoulli", "f", 'i',
+            {"bernoulli",
              [](Args p) { return refuseIf(!isProbability(p.real(0)), "p < 0, p > 1 or p is NaN"); },
              [](BitSource *bits, Args p, Slot *out) { drawBinomial(bits, 1, p.real(0), out); }},
-            {"binomial", "if", 'i', checkBinomial,
+            {"binomial", checkBinomial,
              [](BitSource *bits,
                 Args p, Slot *out) { drawBinomial(bits, p.integer(0), p.real(1), out); }},
-            {"negative_binomial", "ff", 'i', checkNegativeBinomial,
+            {"negative_binomial", checkNegativeBinomial,
              drawCount<random_negative_binomial, 0, 1>},
-            {"hypergeometric", "iii", 'i', checkHypergeometric,
+            {"hypergeometric", checkHypergeometric,
              [](BitSource *bits, Args p, Slot *out) {
                out->integer = random_hypergeometric(bits, p.integer(0), p.integer(1), p.integer(2));
              }},
-            {"integers", "ii", 'i',
+            {"integers",
              [](Args p) { return refuseIf(p.integer(0) >= p.integer(1), "low >= high"); },
              drawIntegers},
-            {"categorical", "F", 'i', checkNothing, drawCategorical},
-            {"multinomial", "iF", 'I', checkMultinomial, drawMultinomial},
-            {"permutation", "n", 'I', checkNothing, drawPermutation},
-            {"choice", "in", 'I', checkChoice, drawChoice},
-            {"weighted_choice", "Fn", 'I', checkWeightedChoice, drawWeightedChoice},
+            {"categorical", checkNothing, drawCategorical},
+            {"multinomial", checkMultinomial, drawMultinomial},
+            {"permutation", checkNothing, drawPermutation},
+            {"choice", checkChoice, drawChoice},
+            {"weighted_choice", checkWeightedChoice, drawWeightedChoice},
         });
 
-std::span<const Distribution> getDistributions() { return kDistributions; }
+static_assert(std::ranges::equal(kSamplers, kDistributionSignatures, {}, &Sampler::name,
+                                 &DistributionSignature::name));
 
-const Distribution *findDistribution(std::string_view name) {
-  const auto *found = std::ranges::find(kDistributions, name, &Distribution::name);
-  return found == kDistributions.end() ? nullptr : found;
-}
-
-const char *sample(const Distribution &distribution, BitSource &bits, const ParameterRun *runs,
-                   int64_t count, Slot *out) {
+const char *sample(int64_t position, BitSource &bits, const ParameterRun *runs, int64_t count,
+                   Slot *out) {
+  const DistributionSignature &distribution = kDistributionSignatures[position];
+  const Sampler &sampler = kSamplers[position];
   size_t arity = distribution.parameters.size();
   Parameters parameters{};
   bool varies = false;
@@ -278,14 +285,14 @@ const char *sample(const Distribution &distribution, BitSource &bits, const Para
     varies |= runs[index].stride != 0;
   }
   int64_t drawLength = 1;
-  if (Distribution::isVector(distribution.result))
+  if (DistributionSignature::isVector(distribution.result))
     drawLength = distribution.parameters.back() == 'n' ? parameters.integer(arity - 1)
                                                        : runs[arity - 1].length;
   for (int64_t drawn = 0; drawn < count; ++drawn, out += drawLength) {
     if (varies || drawn == 0)
-      if (const char *problem = distribution.check(parameters))
+      if (const char *problem = sampler.check(parameters))
         return problem;
-    distribution.draw(&bits, parameters, out);
+    sampler.draw(&bits, parameters, out);
     for (size_t index = 0; index < arity; ++index)
       parameters.values[index] += runs[index].stride;
   }

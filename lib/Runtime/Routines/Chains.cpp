@@ -28,8 +28,7 @@ static void foldChains(Workspace &, Vector<T> operands, Vector<int64_t> steps, V
 }
 
 void addChains(RoutineTable &table) {
-  table.emplace_back("fold_chains", "T(n) i(k) i(s) -> T(s)",
-                     kKernels<foldChains<float>, foldChains<double>>);
+  table.emplace_back("fold_chains", kKernels<foldChains<float>, foldChains<double>>);
 }
 
 } // namespace tgraph::runtime

@@ -24,14 +24,12 @@ static void binary(Workspace &, T x, T y, T u, T v, Vector<T> real, Vector<T> im
 
 template <auto Function>
 static void addUnary(RoutineTable &table, std::string_view name) {
-  table.emplace_back(name, "T() T() -> T() T()",
-                     kKernels<unary<float, Function>, unary<double, Function>>);
+  table.emplace_back(name, kKernels<unary<float, Function>, unary<double, Function>>);
 }
 
 template <auto Function>
 static void addBinary(RoutineTable &table, std::string_view name) {
-  table.emplace_back(name, "T() T() T() T() -> T() T()",
-                     kKernels<binary<float, Function>, binary<double, Function>>);
+  table.emplace_back(name, kKernels<binary<float, Function>, binary<double, Function>>);
 }
 
 /// As in NumPy, small whole powers are products, and so exact where they can be.

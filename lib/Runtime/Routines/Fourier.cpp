@@ -172,10 +172,9 @@ static void inverseRealFft(Workspace &workspace, Vector<T> real, Vector<T> imagi
 }
 
 void addFourierTransforms(RoutineTable &table) {
-  table.emplace_back("fft", "T(m) T(m) #n -> T(n) T(n)", kKernels<fft<float>, fft<double>>);
-  table.emplace_back("rfft", "T(m) i() #k -> T(k) T(k)", kKernels<realFft<float>, realFft<double>>);
-  table.emplace_back("irfft", "T(m) T(m) #n -> T(n)",
-                     kKernels<inverseRealFft<float>, inverseRealFft<double>>);
+  table.emplace_back("fft", kKernels<fft<float>, fft<double>>);
+  table.emplace_back("rfft", kKernels<realFft<float>, realFft<double>>);
+  table.emplace_back("irfft", kKernels<inverseRealFft<float>, inverseRealFft<double>>);
 }
 
 } // namespace tgraph::runtime

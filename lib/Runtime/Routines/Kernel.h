@@ -123,17 +123,27 @@ void callOnViews(void (*function)(Workspace &, Parameters...), Workspace &worksp
   }(std::index_sequence_for<Parameters...>());
 }
 
+template <typename... Parameters>
+constexpr int countViews(void (*)(Workspace &, Parameters...)) {
+  return sizeof...(Parameters);
+}
+
+template <auto Function>
+constexpr Kernel kKernel =
+    [](Workspace &workspace, const View *views) { callOnViews(Function, workspace, views); };
+
 /// Kernels from functions that take a workspace and then matrices and scalars, in the order of
-/// `Routine::Element`.
+/// `KernelElement`.
 template <auto... Functions>
-constexpr Routine::Kernels kKernels = {
-    [](Workspace &workspace, const View *views) { callOnViews(Functions, workspace, views); }...};
+constexpr KernelSet::Kernels kKernels = {{kKernel<Functions>...},
+                                         std::max({countViews(Functions)...})};
 
-/// The same from `Routine::I64` on.
+/// The same from `I64` on.
 template <auto... Functions>
-constexpr Routine::Kernels kIntegerKernels = {nullptr, nullptr, kKernels<Functions>[0]...};
+constexpr KernelSet::Kernels kIntegerKernels = {{nullptr, nullptr, kKernel<Functions>...},
+                                                kKernels<Functions...>.viewCount};
 
-using RoutineTable = std::vector<Routine>;
+using RoutineTable = std::vector<KernelSet>;
 void addProducts(RoutineTable &table);
 void addSolvers(RoutineTable &table);
 void addOrthogonalFactorisations(RoutineTable &table);

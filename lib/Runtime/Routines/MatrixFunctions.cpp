@@ -226,7 +226,7 @@ static void expm(Workspace &workspace, Matrix<T> a) {
 }
 
 void addMatrixFunctions(RoutineTable &table) {
-  table.emplace_back("expm", "*T(n,n) -> T(n,n)", kKernels<expm<float>, expm<double>>);
+  table.emplace_back("expm", kKernels<expm<float>, expm<double>>);
 }
 
 } // namespace tgraph::runtime

@@ -83,14 +83,10 @@ static void singularValues(Workspace &workspace, Matrix<T> a, Vector<T> values) 
 }
 
 void addOrthogonalFactorisations(RoutineTable &table) {
-  table.emplace_back("qr_factor", "*T(m,n) b() -> T(m,n) T(p) i(n)",
-                     kKernels<qrFactor<float>, qrFactor<double>>);
-  table.emplace_back("qr_basis", "T(m,n) T(r) #k -> T(m,k)",
-                     kKernels<qrBasis<float>, qrBasis<double>>);
-  table.emplace_back("svd", "T(m,n) #a #b -> T(m,a) T(p) T(b,n)",
-                     kKernels<svd<float>, svd<double>>);
-  table.emplace_back("singular_values", "T(m,n) -> T(p)",
-                     kKernels<singularValues<float>, singularValues<double>>);
+  table.emplace_back("qr_factor", kKernels<qrFactor<float>, qrFactor<double>>);
+  table.emplace_back("qr_basis", kKernels<qrBasis<float>, qrBasis<double>>);
+  table.emplace_back("svd", kKernels<svd<float>, svd<double>>);
+  table.emplace_back("singular_values", kKernels<singularValues<float>, singularValues<double>>);
 }
 
 } // namespace tgraph::runtime

@@ -196,16 +196,15 @@ static void sampledDot(Workspace &, Vector<int64_t> rows, Vector<int64_t> column
 
 void addProducts(RoutineTable &table) {
   // Unsigned arithmetic serves both kinds of integer, and wraps.
-  table.emplace_back("gemm", "T() T() *T(m,n) T(m,k) T(k,n) -> T(m,n)",
-                     kKernels<gemm<float>, gemm<double>>);
+  table.emplace_back("gemm", kKernels<gemm<float>, gemm<double>>);
   table.emplace_back(
-      "convolve", "T() T() *T(m,n) T(a,b) T(c,d) -> T(m,n)",
+      "convolve",
       kKernels<convolve<float>, convolve<double>, convolve<uint64_t>, convolve<uint64_t>>);
   table.emplace_back(
-      "sparse_dot", "T(z) i(z) i(z) T(n,k) #m -> T(m,k)",
+      "sparse_dot",
       kKernels<sparseDot<float>, sparseDot<double>, sparseDot<uint64_t>, sparseDot<uint64_t>>);
   table.emplace_back(
-      "sampled_dot", "i(z) i(z) T(m,k) T(n,k) -> T(z)",
+      "sampled_dot",
       kKernels<sampledDot<float>, sampledDot<double>, sampledDot<uint64_t>, sampledDot<uint64_t>>);
 }
 

@@ -226,31 +226,26 @@ static void tridiagonalSolve(Workspace &workspace, Vector<T> lower, Vector<T> mi
 
 template <bool IsLower, bool HasUnitDiagonal>
 static void addTriangularSolver(RoutineTable &table, std::string_view name) {
-  table.emplace_back(name, "T(n,n) *T(n,k) -> T(n,k)",
-                     kKernels<solveTriangular<float, IsLower, HasUnitDiagonal>,
-                              solveTriangular<double, IsLower, HasUnitDiagonal>>);
+  table.emplace_back(name, kKernels<solveTriangular<float, IsLower, HasUnitDiagonal>,
+                                    solveTriangular<double, IsLower, HasUnitDiagonal>>);
 }
 
 void addSolvers(RoutineTable &table) {
-  table.emplace_back("cholesky", "*T(n,n) -> T(n,n)", kKernels<cholesky<float>, cholesky<double>>);
+  table.emplace_back("cholesky", kKernels<cholesky<float>, cholesky<double>>);
   addTriangularSolver<true, false>(table, "solve_lower");
   addTriangularSolver<false, false>(table, "solve_upper");
   addTriangularSolver<true, true>(table, "solve_unit_lower");
   addTriangularSolver<false, true>(table, "solve_unit_upper");
-  table.emplace_back("lu_factor", "*T(m,n) -> T(m,n) i(p)",
-                     kKernels<luFactor<float>, luFactor<double>>);
-  table.emplace_back("lu_solve", "T(n,n) i(n) *T(n,k) -> T(n,k)",
-                     kKernels<luSolve<float>, luSolve<double>>);
-  table.emplace_back("lu_solve_transposed", "T(n,n) i(n) *T(n,k) -> T(n,k)",
+  table.emplace_back("lu_factor", kKernels<luFactor<float>, luFactor<double>>);
+  table.emplace_back("lu_solve", kKernels<luSolve<float>, luSolve<double>>);
+  table.emplace_back("lu_solve_transposed",
                      kKernels<luSolveTransposed<float>, luSolveTransposed<double>>);
-  table.emplace_back("lu_inverse", "T(m,n) i(k) -> T(m,n)",
-                     kKernels<luInverse<float>, luInverse<double>>);
-  table.emplace_back("lu_slogdet", "T(n,n) i(n) -> T() T()",
-                     kKernels<luSlogdet<float>, luSlogdet<double>>);
-  table.emplace_back("apply_pivots", "i(k) #n -> i(n)", kIntegerKernels<applyPivots>);
-  table.emplace_back("tridiagonal_factor", "T(a) T(n) T(a) #b -> T(a) T(n) T(a) T(b) i(n)",
+  table.emplace_back("lu_inverse", kKernels<luInverse<float>, luInverse<double>>);
+  table.emplace_back("lu_slogdet", kKernels<luSlogdet<float>, luSlogdet<double>>);
+  table.emplace_back("apply_pivots", kIntegerKernels<applyPivots>);
+  table.emplace_back("tridiagonal_factor",
                      kKernels<tridiagonalFactor<float>, tridiagonalFactor<double>>);
-  table.emplace_back("tridiagonal_solve", "T(a) T(n) T(a) T(b) i(n) *T(n,k) b() -> T(n,k)",
+  table.emplace_back("tridiagonal_solve",
                      kKernels<tridiagonalSolve<float>, tridiagonalSolve<double>>);
 }
 

@@ -96,12 +96,11 @@ static void repeatPositions(Workspace &, Vector<T> counts, Vector<int64_t> posit
 // NOLINTEND(bugprone-macro-parentheses)
 
 void addSorting(RoutineTable &table) {
-  table.emplace_back("sort", "*T(n) -> T(n)", TGRAPH_FOR_ALL(sort));
-  table.emplace_back("argsort_rows", "T(n,k) -> i(n)", TGRAPH_FOR_ALL(argsortRows));
-  table.emplace_back("argmax", "T(n) -> i()", TGRAPH_FOR_ALL(argmax));
-  table.emplace_back("search_sorted", "T(n) T(k) b() -> i(k)", TGRAPH_FOR_ALL(searchSorted));
-  table.emplace_back("repeat_positions", "T(n) #k -> i(k)",
-                     kIntegerKernels<TGRAPH_FOR_INTEGERS(repeatPositions)>);
+  table.emplace_back("sort", TGRAPH_FOR_ALL(sort));
+  table.emplace_back("argsort_rows", TGRAPH_FOR_ALL(argsortRows));
+  table.emplace_back("argmax", TGRAPH_FOR_ALL(argmax));
+  table.emplace_back("search_sorted", TGRAPH_FOR_ALL(searchSorted));
+  table.emplace_back("repeat_positions", kIntegerKernels<TGRAPH_FOR_INTEGERS(repeatPositions)>);
 }
 
 } // namespace tgraph::runtime

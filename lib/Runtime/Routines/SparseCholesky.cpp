@@ -57,8 +57,7 @@ static void correlate(Workspace &workspace, Vector<T> values, Vector<int64_t> ro
 }
 
 void addSparseCholesky(RoutineTable &table) {
-  table.emplace_back("sparse_correlate", "T(z) i(z) i(z) *T(k,n) -> T(k,n)",
-                     kKernels<correlate<float>, correlate<double>>);
+  table.emplace_back("sparse_correlate", kKernels<correlate<float>, correlate<double>>);
 }
 
 } // namespace tgraph::runtime

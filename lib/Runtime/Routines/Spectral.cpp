@@ -190,16 +190,12 @@ static void triangularSylvester(Workspace &workspace, Matrix<T> a, Matrix<T> b, 
 }
 
 void addSpectralFactorisations(RoutineTable &table) {
-  table.emplace_back("eigh", "T(n,n) b() b() #k -> T(n) T(n,k)",
-                     kKernels<eigh<float>, eigh<double>>);
-  table.emplace_back("generalised_eigh", "T(n,n) T(n,n) b() #k -> T(n) T(n,k)",
-                     kKernels<generalisedEigh<float>, generalisedEigh<double>>);
-  table.emplace_back("eig", "T(n,n) -> T(n) T(n) T(n,n) T(n,n)", kKernels<eig<float>, eig<double>>);
-  table.emplace_back("schur", "*T(n,n) i() -> T(n,n) T(n,n)",
-                     kKernels<schur<float>, schur<double>>);
-  table.emplace_back("qz", "T(n,n) T(n,n) i() -> T(n,n) T(n,n) T(n) T(n) T(n) T(n,n) T(n,n)",
-                     kKernels<qz<float>, qz<double>>);
-  table.emplace_back("triangular_sylvester", "T(m,m) T(n,n) *T(m,n) -> T(m,n)",
+  table.emplace_back("eigh", kKernels<eigh<float>, eigh<double>>);
+  table.emplace_back("generalised_eigh", kKernels<generalisedEigh<float>, generalisedEigh<double>>);
+  table.emplace_back("eig", kKernels<eig<float>, eig<double>>);
+  table.emplace_back("schur", kKernels<schur<float>, schur<double>>);
+  table.emplace_back("qz", kKernels<qz<float>, qz<double>>);
+  table.emplace_back("triangular_sylvester",
                      kKernels<triangularSylvester<float>, triangularSylvester<double>>);
 }
 

@@ -5,29 +5,7 @@
 
 namespace tgraph::runtime {
 
-Routine::Routine(std::string_view name, std::string_view signature, Kernels kernels)
-    : name(name), signature(signature), kernels(kernels) {
-  std::vector<Argument> *side = &operands;
-  for (std::string_view rest = signature; !rest.empty();) {
-    std::string_view word = rest.substr(0, rest.find(' '));
-    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
-    if (word == "->") {
-      side = &results;
-      continue;
-    }
-    if (word[0] == '*') {
-      updatedOperand = static_cast<int>(operands.size());
-      word.remove_prefix(1);
-    }
-    side->push_back({word[0], {}});
-    std::ranges::copy_if(word.substr(1), std::back_inserter(side->back().axes),
-                         [](char letter) { return letter >= 'a' && letter <= 'z'; });
-    viewCount += !side->back().isExtent();
-  }
-  viewCount -= updatedOperand >= 0;
-}
-
-std::span<const Routine> getRoutines() {
+std::span<const KernelSet> getKernelSets() {
   static const RoutineTable routines = [] {
     RoutineTable table;
     addProducts(table);
@@ -40,15 +18,15 @@ std::span<const Routine> getRoutines() {
     addChains(table);
     addSorting(table);
     addComplexFunctions(table);
-    std::ranges::sort(table, {}, &Routine::name);
+    std::ranges::sort(table, {}, &KernelSet::name);
     return table;
   }();
   return routines;
 }
 
-const Routine *findRoutine(std::string_view name) {
-  std::span<const Routine> routines = getRoutines();
-  auto found = std::ranges::lower_bound(routines, name, {}, &Routine::name);
+const KernelSet *findKernelSet(std::string_view name) {
+  std::span<const KernelSet> routines = getKernelSets();
+  auto found = std::ranges::lower_bound(routines, name, {}, &KernelSet::name);
   return found != routines.end() && found->name == name ? &*found : nullptr;
 }
 
@@ -68,13 +46,13 @@ Workspace::~Workspace() {
 
 int32_t tgraph_routine(Context *context, int64_t routine, int64_t element, const View *views) {
   constexpr int64_t kLongWork = 4096;
-  const Routine &callee = getRoutines()[routine];
+  const KernelSet::Kernels &callee = getKernelSets()[routine].kernels;
   auto isLarge = [](const View &view) { return view.rows * view.columns > kLongWork; };
   if (context->host && std::any_of(views, views + callee.viewCount, isLarge))
     context->host->expectLongWork();
   try {
     Workspace workspace(context->arena);
-    callee.kernels[element](workspace, views);
+    callee.byElement[element](workspace, views);
     return 0;
   } catch (const RoutineFailure &failure) {
     context->fail(failure.exception, failure.message);

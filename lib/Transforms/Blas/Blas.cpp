@@ -1,7 +1,7 @@
-#include "../Support/Algebra.h"
-#include "../Support/Extents.h"
-#include "../Support/RulePass.h"
-#include "ScaleAndAdd.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Dialect/Utils/Extents.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/ScaleAndAdd.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_BLASPASS
@@ -58,16 +58,20 @@ static Value batchAsRows(DotOp op, ArrayBuilder &arrays) {
 }
 
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
-  return isFloat(op) && isWorthACall(op) ? callProduct(arrays, "gemm", op, op.getLhs(), op.getRhs())
-                                         : Value();
+  if (!isFloat(op))
+    return {};
+  return isWorthACall(op) ? callProduct(arrays, "gemm", op, op.getLhs(), op.getRhs())
+                          : arrays.refuse("loops that can fuse are quicker than a call");
 }
 
 static void addBlasRules(Rules &rules) {
   addUselessRules(rules);
-  rules.add("batch-as-rows", batchAsRows);
-  rules.add("dot-as-gemm", dotAsGemm);
+  rules.add("batch-as-rows", batchAsRows, "a batch of products with one shared matrix");
+  rules.add("dot-as-gemm", dotAsGemm, "floats");
   addScaleAndAddRules(rules);
 }
+
+void populateBlasPatterns(RewritePatternSet &patterns) { populate(patterns, addBlasRules); }
 
 namespace {
 struct BlasPass : RulePass<impl::BlasPassBase<BlasPass>, addBlasRules, DotOp> {};

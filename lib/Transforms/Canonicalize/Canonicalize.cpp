@@ -1,25 +1,12 @@
-#include "../Support/RulePass.h"
-#include "Families.h"
-#include "Vectors.h"
+#include "Masks.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CANONICALIZEPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-static void addRulesThatKeepMasks(Rules &rules) {
-  addUselessRules(rules);
-  addLayoutRules(rules);
-  addConstantFoldingRules(rules);
-  addVectorRules(rules);
-  addLogicRules(rules);
-  addArithmeticRules(rules);
-  addReadRules(rules);
-  addWriteRules(rules);
-}
-
-void addCanonicalRules(Rules &rules) {
-  addRulesThatKeepMasks(rules);
-  rules.add("fold-mask", foldMask);
+void populateCanonicalizePatterns(RewritePatternSet &patterns) {
+  populate(patterns, addRulesThatKeepMasks);
 }
 
 namespace {

@@ -1,5 +1,5 @@
 #include "Conditions.h"
-#include "../Support/Algebra.h"
+#include "Dialect/Utils/Algebra.h"
 
 namespace tgraph {
 

@@ -4,8 +4,9 @@
 // One forward walk describes each masked value as conditions and what lies under them. An op that
 // keeps zeros is repeated on what lies under, so each op is copied at most once.
 
+#include "Masks.h"
 #include "Conditions.h"
-#include "Families.h"
+#include "Dialect/Utils/Views.h"
 #include "Singularities.h"
 
 namespace tgraph {

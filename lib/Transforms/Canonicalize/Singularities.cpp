@@ -1,5 +1,5 @@
 #include "Singularities.h"
-#include "../Support/Views.h"
+#include "Dialect/Utils/Views.h"
 
 using namespace tgraph;
 
@@ -26,7 +26,7 @@ bool Singularities::hasPole(Operation *op) const {
   if (isa<DivOp, LogOp, SqrtOp>(op))
     return !positive.contains(op->getOperands().back());
   if (!isa<ElementOp>(op))
-    return isa<RoutineOp, ForeignOp>(op) || op->getNumRegions() > 0;
+    return isa<CoreOp, ForeignOp>(op) || op->getNumRegions() > 0;
   return !isa<AddOp, SubOp, MulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp, SelectOp, ClipOp,
               CastOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp, RoundHalfOp, ExpOp,
               Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp, AtanOp, SinhOp,

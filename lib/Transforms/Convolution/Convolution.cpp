@@ -1,8 +1,8 @@
 // The implementations of `tgraph.convolve`, one to a phase.
 
-#include "../Blas/ScaleAndAdd.h"
-#include "../Support/Extents.h"
-#include "../Support/RulePass.h"
+#include "Dialect/Utils/Extents.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/ScaleAndAdd.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CONVUNROLLEDPASS
@@ -59,7 +59,8 @@ static Value convolutionAsRoutine(ConvolveOp op, ArrayBuilder &arrays) {
 
 static void addUnrolledRules(Rules &rules) {
   addCanonicalRules(rules);
-  rules.add("unroll-convolution", unrollConvolution);
+  rules.add("unroll-convolution", unrollConvolution,
+            "a valid convolution with at most 16 static taps");
 }
 
 static void addDirectRules(Rules &rules) {
@@ -67,6 +68,12 @@ static void addDirectRules(Rules &rules) {
   rules.add("convolution-as-routine", convolutionAsRoutine);
   addScaleAndAddRules(rules);
 }
+
+void populateConvUnrolledPatterns(RewritePatternSet &patterns) {
+  populate(patterns, addUnrolledRules);
+}
+
+void populateConvDirectPatterns(RewritePatternSet &patterns) { populate(patterns, addDirectRules); }
 
 namespace {
 struct ConvUnrolledPass

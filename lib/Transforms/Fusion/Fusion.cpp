@@ -1,10 +1,9 @@
-// An op's stage counts the loops that must finish before it starts. Ops with the same shape and
-// stage can share a loop: a path between them that left the loop would have raised the stage.
+// Ops with the same shape and the same stage become one loop.
 
-#include "../Branches/Branches.h"
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
-#include "../Support/Schedule.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/Schedule.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -46,33 +45,24 @@ static SmallVector<Group> findGroups(Block &block) {
   if (shapeClasses.empty())
     return {};
 
+  auto findDependences = [](Operation *op, Stages::Dependence visit) {
+    forEachProducer(op, [&](Operation *producer) { visit(producer, getDelay(producer, op)); });
+  };
+  Stages stages(block, findDependences);
   DenseMap<Value, std::set<unsigned>> neededStages;
-  DenseMap<Operation *, unsigned> earliest;
-  for (Operation &op : block) {
-    unsigned stage = 0;
-    forEachProducer(&op, [&](Operation *producer) {
-      stage = std::max(stage, earliest.lookup(producer) + getDelay(producer, &op));
-    });
-    earliest[&op] = stage;
-    if (isFusible(&op))
-      neededStages[shapeClasses.lookup(&op)].insert(stage);
-  }
+  for (auto [op, shapeClass] : shapeClasses)
+    neededStages[shapeClass].insert(stages.get(op));
 
-  // Each op then joins the latest of its shape's loops that it can, to be computed where it is
-  // used.
-  DenseMap<Operation *, unsigned> latest;
+  // Each op joins the latest of its shape's loops that it can, to be computed where it is used.
   llvm::MapVector<std::pair<Value, unsigned>, Group> groups;
-  for (Operation &op : llvm::reverse(block)) {
-    unsigned stage = latest.lookup_or(&op, UINT_MAX);
-    if (Value shapeClass = shapeClasses.lookup(&op)) {
-      stage = *std::prev(neededStages[shapeClass].upper_bound(stage));
-      groups[{shapeClass, stage}].push_back(&op);
-    }
-    forEachProducer(&op, [&](Operation *producer) {
-      unsigned &limit = latest.try_emplace(producer, UINT_MAX).first->second;
-      limit = std::min(limit, stage - getDelay(producer, &op));
-    });
-  }
+  stages.postpone([&](Operation *op, unsigned latest) {
+    Value shapeClass = shapeClasses.lookup(op);
+    if (!shapeClass)
+      return latest;
+    unsigned stage = *std::prev(neededStages[shapeClass].upper_bound(latest));
+    groups[{shapeClass, stage}].push_back(op);
+    return stage;
+  });
   return llvm::map_to_vector(llvm::reverse(groups),
                              [](auto &entry) { return Group(llvm::reverse(entry.second)); });
 }

@@ -1,6 +1,6 @@
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
-#include "../Support/Schedule.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/Schedule.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_POSTFUSIONPASS
@@ -142,6 +142,10 @@ static void addPostFusionRules(Rules &rules) {
   rules.add("fuse-gather", fuseGather);
   rules.add("fuse-scatter", fuseScatter);
   rules.add("inline-scalar-constants", inlineScalarConstants);
+}
+
+void populatePostFusionPatterns(RewritePatternSet &patterns) {
+  populate(patterns, addPostFusionRules);
 }
 
 namespace {

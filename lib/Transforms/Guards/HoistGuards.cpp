@@ -1,7 +1,7 @@
 // A guard is a select with a scalar condition, one arm that is computed and one that is a number.
 // Every rule here moves a guard later, so they cannot undo each other.
 
-#include "../Support/RulePass.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_HOISTGUARDSPASS
@@ -64,9 +64,13 @@ static Value guardOutOfSum(ReduceOp op, ArrayBuilder &arrays) {
 }
 
 static void addGuardRules(Rules &rules) {
-  rules.add("guard-out-of-select", guardOutOfSelect);
-  rules.add("guard-out-of-sum", guardOutOfSum);
+  rules.add("guard-out-of-select", guardOutOfSelect,
+            "a tensor condition, and an arm that a scalar condition guards with the same number");
+  rules.add("guard-out-of-sum", guardOutOfSum,
+            "a sum of terms that a scalar condition replaces by 0 or an infinity");
 }
+
+void populateHoistGuardsPatterns(RewritePatternSet &patterns) { populate(patterns, addGuardRules); }
 
 namespace {
 struct HoistGuardsPass : RulePass<impl::HoistGuardsPassBase<HoistGuardsPass>, addGuardRules> {

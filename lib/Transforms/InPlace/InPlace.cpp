@@ -1,6 +1,6 @@
-#include "../Support/Extents.h"
-#include "../Support/RulePass.h"
-#include "tgraph/Transforms/Lifetimes.h"
+#include "Dialect/Utils/Extents.h"
+#include "Rewriting/Lifetimes.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_INPLACEPASS
@@ -47,7 +47,8 @@ static SmallVector<OpOperand *> getElementwiseCandidates(OpResult result) {
     if (fused && fused.isTable(operand.getOperandNumber()))
       continue;
     Value input = operand.get();
-    // A small carry has a fixed home, and another carry's value there would need copying twice.
+    // A small carry has a fixed stack slot, and another carry's value there would need copying
+    // twice.
     bool isOtherSmallCarry =
         isa<BlockArgument>(input) && input != ownCarry && getStaticSize(getShape(input));
     if (getRank(input) > 0 && getElementType(input) == getElementType(result) && !isOtherSmallCarry)
@@ -66,8 +67,8 @@ static SmallVector<OpOperand *> getCandidates(OpResult result) {
   if (isa<IncSubtensorOp, ScatterOp, RandomOp, ListSpliceOp, ListTakeOp>(op) && number == 0)
     return {&op->getOpOperand(0)};
   if (auto call = dyn_cast<RoutineOp>(op);
-      call && number == 0 && call.getRoutine().updatedOperand >= 0)
-    return {&op->getOpOperand(call.getRoutine().updatedOperand)};
+      call && number == 0 && call.getSignature().updatedOperand >= 0)
+    return {&op->getOpOperand(call.getSignature().updatedOperand)};
   if (auto scan = dyn_cast<ScanOp>(op); scan && number < scan.getInits().size())
     return {&scan.getInitsMutable()[number]};
   return {};

@@ -1,4 +1,4 @@
-#include "../Branches/Branches.h"
+#include "Rewriting/Branches/Branches.h"
 #include "tgraph/Dialect/Limits.h"
 #include "tgraph/Transforms/Passes.h"
 

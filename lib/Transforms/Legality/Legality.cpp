@@ -1,5 +1,6 @@
-#include "../Branches/Branches.h"
-#include "../Support/RulePass.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/Upstream.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Verifier.h"
@@ -23,6 +24,17 @@ static LogicalResult checkResource(ConstantOp op) {
   return success();
 }
 
+static bool isLowerable(Operation *op) {
+  if (isa_and_present<TGraphDialect>(op->getDialect()))
+    return !isa<ViewOp, GuardOp, LookupOp, AccumulateOp, PackedOp, FunctionAddressOp>(op);
+  if (isa<func::ReturnOp>(op) || isUpstreamElementOp(op))
+    return true;
+  // The phases have moved and merged ops as their values allowed.
+  return isa<LowerableOp>(op) && isMemoryEffectFree(op) && op->getNumRegions() == 0 &&
+         llvm::all_of(op->getOperandTypes(), isArrayType) &&
+         llvm::all_of(op->getResultTypes(), isArrayType);
+}
+
 static LogicalResult checkFunction(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return function.emitError("cannot be lowered: a function needs a body of one block");
@@ -30,22 +42,21 @@ static LogicalResult checkFunction(func::FuncOp function) {
     if (!isValueType(type))
       return function.emitError() << "cannot be lowered: tgraph has no values of type " << type;
 
-  return failure(
-      function.getBody()
-          .walk([](Operation *op) -> WalkResult {
-            if (isa<func::CallOp>(op))
-              return op->emitError("cannot be lowered: calls need the phase 'inline'");
-            if (isa<ConvolveOp>(op))
-              return op->emitError() << "'" << op->getName() << "' has no implementation: include "
-                                     << "the tag 'convolution', or the phase 'conv-direct'";
-            if (!isa<func::ReturnOp>(op) &&
-                (!isa_and_present<TGraphDialect>(op->getDialect()) ||
-                 isa<ViewOp, GuardOp, LookupOp, AccumulateOp, PackedOp, FunctionAddressOp>(op)))
-              return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
-            auto constant = dyn_cast<ConstantOp>(op);
-            return constant ? checkResource(constant) : success();
-          })
-          .wasInterrupted());
+  return failure(function.getBody()
+                     .walk([](Operation *op) -> WalkResult {
+                       if (isa<func::CallOp>(op))
+                         return op->emitError("cannot be lowered: calls need the phase 'inline'");
+                       if (isa<ConvolveOp>(op))
+                         return op->emitError()
+                                << "'" << op->getName() << "' has no implementation: include "
+                                << "the tag 'convolution', or the phase 'conv-direct'";
+                       if (!isLowerable(op))
+                         return op->emitError()
+                                << "'" << op->getName() << "' cannot be lowered by tgraph";
+                       auto constant = dyn_cast<ConstantOp>(op);
+                       return constant ? checkResource(constant) : success();
+                     })
+                     .wasInterrupted());
 }
 
 LogicalResult checkLegality(ModuleOp module) {
@@ -72,9 +83,20 @@ static Value dropShapeHint(ShapeHintOp op, ArrayBuilder &arrays) {
   return arrays.shapeCast(op.getInput(), op.getType());
 }
 
+static WalkResult stopAtWholeOp(Operation *op) {
+  return failure(isa<ShapeHintOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) ||
+                 (isa<CoreOp>(op) && !isa<RoutineOp>(op)));
+}
+
 namespace {
 struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<TGraphDialect>();
+    registerMathLibrary(registry);
+  }
+
   void runOnOperation() override {
+    adoptUpstreamOps(getOperation(), *this);
     if (failed(checkLegality(getOperation())) || failed(checkValidity(getOperation()))) {
       signalPassFailure();
       return;
@@ -82,10 +104,11 @@ struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
     Rules rules(&getContext());
     rules.add("drop-shape-hint", dropShapeHint);
     addExpansionRules(rules);
+    addRoutineRules(rules);
     FrozenRewritePatternSet patterns = rules.freeze();
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       placeLazyOps(function);
-      if (contains<ShapeHintOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(function))
+      if (function.walk(stopAtWholeOp).wasInterrupted())
         simplify(function, patterns, *this);
     }
     if (madeInvalidIR)

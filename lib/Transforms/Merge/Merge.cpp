@@ -1,4 +1,4 @@
-#include "../Support/RulePass.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_MERGEPASS

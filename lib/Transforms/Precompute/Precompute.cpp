@@ -1,7 +1,7 @@
-#include "../Branches/Branches.h"
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
-#include "tgraph/Transforms/Cost.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/Cost.h"
+#include "Rewriting/RulePass.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -26,12 +26,8 @@ static bool fitsInMemory(Type type) {
 
 /// The nanoseconds by which the op takes longer than reading its results would.
 static double estimateSaving(Operation *op) {
-  if (isView(op) || (isa<ElementOp>(op) && estimateElementCost(op) < kCostlyElement))
-    return 0;
-  int64_t elements = 0;
-  for (Type type : llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
-    elements = std::max(elements, getStaticSize(getShape(type)).value_or(0));
-  return static_cast<double>(elements) * (isa<ElementOp>(op) ? estimateElementCost(op) : 0.25);
+  bool isCheaperThanMemory = isa<ElementOp>(op) && estimateElementCost(op) < kMemoryCost;
+  return isCheaperThanMemory ? 0 : estimateCost(op, /*dynamicLength=*/0);
 }
 
 namespace {

@@ -1,8 +1,9 @@
 // Draws fewer numbers, or draws them in the order that they are wanted. The distribution stays the
 // same, but the stream does not.
 
-#include "../Support/RulePass.h"
-#include "tgraph/Runtime/Random.h"
+#include "Dialect/Utils/Replace.h"
+#include "Rewriting/RulePass.h"
+#include "tgraph/Runtime/Distributions.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_LIFTRANDOMPASS
@@ -30,7 +31,7 @@ static LogicalResult liftSize(RandomOp op, PatternRewriter &rewriter) {
     rewriter.modifyOpInPlace(op, [&] { parameter.set(spread); });
     changed = true;
   }
-  return success(changed);
+  return changed ? success() : rewriter.notifyMatchFailure(op, "no parameter is shared");
 }
 
 /// The only reader of the draws, if it is an `Op` in the same block.
@@ -57,7 +58,7 @@ static LogicalResult drawInstead(RandomOp op, Operation *reader, PatternRewriter
   auto lifted = arrays.create<RandomOp>(op.getNext().getType(),
                                         getDynamicArrayType(getRank(read), getElementType(read)),
                                         op.getRng(), parameters, size, op.getDistribution());
-  rewriter.replaceOp(reader, lifted.getDraws());
+  replaceAdapting(rewriter, reader, lifted.getDraws());
   rewriter.replaceAllUsesWith(op.getNext(), lifted.getNext());
   rewriter.eraseOp(op);
   return success();
@@ -101,6 +102,8 @@ static void addLiftRules(Rules &rules) {
   rules.add("lift-shuffle-through-draw", liftShuffle);
   rules.add("lift-subtensor-through-draw", liftSubtensor);
 }
+
+void populateLiftRandomPatterns(RewritePatternSet &patterns) { populate(patterns, addLiftRules); }
 
 namespace {
 struct LiftRandomPass : RulePass<impl::LiftRandomPassBase<LiftRandomPass>, addLiftRules> {};

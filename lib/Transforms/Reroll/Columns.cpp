@@ -1,11 +1,9 @@
 #include "Columns.h"
+#include "Rewriting/Cost.h"
 
 #include "llvm/ADT/SetVector.h"
 
 using namespace tgraph;
-
-/// Compiling a loop that moves elements takes about as long as this many scalar ops.
-static constexpr size_t kCopyLoopCost = 12;
 
 static bool isScalarConstant(Value value) {
   return getRank(value) == 0 && value.getDefiningOp<ConstantOp>();
@@ -26,7 +24,7 @@ size_t Columns::estimateCost(ArrayRef<Value> values) const {
     if (!source && !isScalarConstant(value))
       loose.insert(value);
   }
-  return getRank(values[0]) > 0 ? pieces * kCopyLoopCost : kCopyLoopCost + loose.size();
+  return getRank(values[0]) > 0 ? pieces * kCopyLoopSize : kCopyLoopSize + loose.size();
 }
 
 Value Columns::indexTable(ArrayRef<int64_t> numbers) {

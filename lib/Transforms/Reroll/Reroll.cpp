@@ -1,10 +1,12 @@
 // Computes the units of one form together, as ops with one more axis.
 
-#include "../Branches/Branches.h"
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
-#include "../Support/Schedule.h"
 #include "Columns.h"
+#include "Dialect/Utils/Batch.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/Cost.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/Schedule.h"
 #include "Strips.h"
 #include "Units.h"
 
@@ -14,9 +16,6 @@ namespace tgraph {
 #define GEN_PASS_DEF_REROLLPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-/// In scalar ops, as they weigh on compile time.
-static constexpr size_t kLoopCost = 30;
-static constexpr size_t kTensorOpCost = 4;
 /// In one stack of static shape.
 static constexpr int64_t kMaxElements = 1 << 20;
 
@@ -52,14 +51,14 @@ Value Roller::rollTrees(ArrayRef<const Unit *> batch) {
   const Unit &model = *batch[0];
   SmallVector<OpOperand *> leaves = getLeaves(model);
   auto tensorLeaf = llvm::find_if(leaves, [](OpOperand *leaf) { return getRank(leaf->get()) > 0; });
-  size_t size = model.ops.size() * (tensorLeaf == leaves.end() ? 1 : kTensorOpCost);
-  if (batch.size() * size <= kLoopCost + 2 * size)
+  size_t size = model.ops.size() * (tensorLeaf == leaves.end() ? 1 : kTensorOpSize);
+  if (batch.size() * size <= kLoopSize + 2 * size)
     return {};
   SmallVector<SmallVector<Value>> table(leaves.size());
   for (const Unit *unit : batch)
     for (auto [column, leaf] : llvm::zip(table, getLeaves(*unit)))
       column.push_back(leaf->get());
-  size_t cost = kLoopCost + 2 * size;
+  size_t cost = kLoopSize + 2 * size;
   for (ArrayRef<Value> column : table)
     cost += columns.estimateCost(column);
   if (batch.size() * size <= cost)
@@ -75,36 +74,20 @@ Value Roller::rollTrees(ArrayRef<const Unit *> batch) {
     hasLongStacks |= llvm::is_contained(getShape(row), kDynamic);
   }
 
-  SmallVector<Value> extents =
-      tensorLeaf == leaves.end() ? SmallVector<Value>() : arrays.dims((*tensorLeaf)->get());
-  auto rowAxes = llvm::to_vector(llvm::seq<int64_t>(1, std::ssize(extents) + 1));
-  auto align = [&](ArrayRef<Value> column) {
-    bool isScalar = getRank(column[0]) == 0;
-    if (llvm::all_equal(column))
-      return isScalar ? column[0]
-                      : arrays.broadcast(arrays.expandDims(column[0], 0), 0,
-                                         arrays.index(std::ssize(batch)));
-    Value stacked = columns.stack(column);
-    return isScalar ? arrays.broadcast(arrays.expandDims(stacked, rowAxes), rowAxes, extents)
-                    : stacked;
-  };
-
+  Batch together(arrays, arrays.index(std::ssize(batch)));
   IRMapping stacks;
   size_t next = 0;
-  Value result;
   for (Operation *op : model.ops) {
+    // A leaf that the model uses twice may stand for two values in another unit.
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-      return stacks.contains(operand) ? stacks.lookup(operand) : align(table[next++]);
+      if (stacks.contains(operand))
+        return stacks.lookup(operand);
+      ArrayRef<Value> column = table[next++];
+      return llvm::all_equal(column) ? column[0] : columns.stack(column);
     });
-    if (auto reduce = dyn_cast<ReduceOp>(op))
-      result = arrays.reduce(
-          reduce.getCombiner(), operands[0],
-          llvm::map_to_vector(reduce.getAxes(), [](int64_t axis) { return axis + 1; }));
-    else
-      result =
-          arrays.element(op->getName().getStringRef(), operands, getElementType(op->getResult(0)));
-    stacks.map(op->getResult(0), result);
+    stacks.map(op->getResults(), together.build(op, operands));
   }
+  Value result = stacks.lookup(model.getResult());
   // Units that differ in nothing were not merged, and have one result between them.
   return getRank(result) > getRank(model.getResult()) ? result : Value();
 }
@@ -127,7 +110,7 @@ Value Roller::rollChains(ArrayRef<const Unit *> batch) {
     }
     ends.push_back(std::ssize(steps));
   }
-  if (steps.size() <= kLoopCost + 2 * batch.size() + columns.estimateCost(operands))
+  if (steps.size() <= kLoopSize + 2 * batch.size() + columns.estimateCost(operands))
     return {};
   auto [pool, codes] = columns.pool(operands);
   for (auto [code, step] : llvm::zip(codes, steps))

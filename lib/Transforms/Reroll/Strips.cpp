@@ -1,6 +1,6 @@
 #include "Strips.h"
 
-#include "../Support/Schedule.h"
+#include "Rewriting/Schedule.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"

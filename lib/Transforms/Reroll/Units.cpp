@@ -1,6 +1,6 @@
 #include "Units.h"
 
-#include "../Support/Remarks.h"
+#include "Dialect/Utils/Remarks.h"
 #include "Strips.h"
 
 #include <cmath>

@@ -1,5 +1,6 @@
-#include "../Canonicalize/Vectors.h"
-#include "../Support/RulePass.h"
+#include "Dialect/Canonicalization/Vectors.h"
+#include "Dialect/Utils/Replace.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_SCALARIZEPASS
@@ -53,14 +54,18 @@ static Value mapOverScalars(ElementOp op, ArrayBuilder &arrays) {
 static void addScalarizeRules(Rules &rules) {
   addUselessRules(rules);
   addVectorRules(rules);
-  rules.add("map-over-scalars", mapOverScalars);
+  rules.add("map-over-scalars", mapOverScalars, "short vectors that are all made of scalars");
+}
+
+void populateScalarizePatterns(RewritePatternSet &patterns) {
+  populate(patterns, addScalarizeRules);
 }
 
 namespace {
 struct ScalarizePass : RulePass<impl::ScalarizePassBase<ScalarizePass>, addScalarizeRules> {
   void transform() override {
     // A call would no longer match the signature, and other dialects tell the two types apart.
-    auto stopAtForeign = [](Operation *op) { return WalkResult(failure(TypePins::isForeign(op))); };
+    auto stopAtForeign = [](Operation *op) { return WalkResult(failure(needsExactTypes(op))); };
     if (!getOperation().isPrivate() && !getOperation().walk(stopAtForeign).wasInterrupted())
       retypeRankZero(getOperation());
     applyRules();

@@ -121,19 +121,3 @@ size_t tgraph::dropDeadState(Operation *root) {
   }
   return dropped;
 }
-
-size_t tgraph::forwardConstantCarries(ScanOp scan) {
-  size_t forwarded = 0;
-  // Forwarding one carry can show the next to be constant, so operands are read as they now are.
-  for (auto [init, argument, next, result] :
-       llvm::zip(scan.getInits(), scan.getCarryArgs(), scan.getNext().getCarries(),
-                 scan.getFinalCarries())) {
-    if ((next != argument && next != init) || (argument.use_empty() && result.use_empty()))
-      continue;
-    Value start = init;
-    argument.replaceAllUsesWith(start);
-    result.replaceAllUsesWith(start);
-    ++forwarded;
-  }
-  return forwarded;
-}

@@ -1,7 +1,8 @@
 // Work that is the same at every step.
 
-#include "../Support/Extents.h"
+#include "Dialect/Utils/Extents.h"
 #include "Loop.h"
+#include "Rewriting/Cost.h"
 #include "Steps.h"
 
 using namespace tgraph;
@@ -92,9 +93,9 @@ size_t tgraph::hoistGuardedInvariants(ScanOp scan) {
   SmallVector<Operation *> invariants = findInvariants(scan, [](Operation *) { return true; });
   // Views and scalars are too cheap to pay for the branch.
   auto isCostly = [](Operation *op) {
-    return isa<ReduceOp, DotOp, GatherOp, ScatterOp, IncSubtensorOp, JoinOp, ScanOp, IfElseOp,
-               RandomOp, RoutineOp, ConvolveOp, ForeignOp>(op) ||
-           (isa<ElementOp>(op) && getRank(op->getResult(0)) > 0);
+    auto isTensor = [](Type type) { return getRank(type) > 0; };
+    return op->getNumRegions() > 0 || isa<CoreOp, RandomOp, ForeignOp>(op) ||
+           (estimateElementCost(op) > 0 && llvm::any_of(op->getOperandTypes(), isTensor));
   };
   if (llvm::none_of(invariants, isCostly) || matchInteger(scan.getSteps()))
     return 0;

@@ -1,10 +1,12 @@
 // Work that is no part of a recurrence runs faster on whole arrays than a step at a time.
 
-#include "../Canonicalize/Families.h"
-#include "../Support/Algebra.h"
-#include "../Support/Extents.h"
-#include "../Support/Remarks.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Dialect/Utils/Batch.h"
+#include "Dialect/Utils/Extents.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Dialect/Utils/Views.h"
 #include "Loop.h"
+#include "Rewriting/Cost.h"
 #include "Steps.h"
 
 using namespace tgraph;
@@ -21,9 +23,7 @@ static bool isShortRow(Value value) {
 
 /// Whether `op` takes longer than a store and a load of its result.
 static bool isCostly(Operation *op) {
-  return isa<ElementOp>(op) && !op->hasTrait<Predicate>() &&
-         !isa<AddOp, SubOp, MulOp, NegOp, AbsOp, SelectOp, CastOp, AndOp, OrOp, XorOp, NotOp,
-              MaximumOp, MinimumOp>(op);
+  return isa<ElementOp>(op) && estimateElementCost(op) > 2 * kArithmeticCost;
 }
 
 /// Whether `op` can work on all steps at once. `isStacked` says which values of the body can.
@@ -84,62 +84,29 @@ namespace {
 class Stacker {
 public:
   explicit Stacker(Loop &loop)
-      : builder(loop.op), arrays(builder, loop.op.getLoc()), scan(loop.op) {
-    steps = checkSteps(arrays, loop.steps, loop.steps);
+      : builder(loop.op), arrays(builder, loop.op.getLoc()), scan(loop.op),
+        batch(arrays, checkSteps(arrays, loop.steps, loop.steps)) {
+    Value steps = batch.extents[0];
     for (auto [tensor, row] : loop.sequences)
-      stacks[row] = arrays.specifyShape(arrays.subtensor(tensor, Subscript::slice({}, steps)), 0,
-                                        steps, "ValueError");
+      stacks.map(row, arrays.specifyShape(arrays.subtensor(tensor, Subscript::slice({}, steps)), 0,
+                                          steps, "ValueError"));
   }
 
   void stack(Operation *op) {
     if (!isStackable(op, scan, [&](Value value) { return stacks.contains(value); }))
       return;
     arrays.location = op->getLoc();
-    Value stacked = build(op);
-    stacks[op->getResult(0)] = stacked;
+    // Only a stacked extent could fail, and a row's extents are static.
+    (void)batch.add(op, stacks);
   }
 
   OpBuilder builder;
   ArrayBuilder arrays;
-  DenseMap<Value, Value> stacks;
+  IRMapping stacks;
 
 private:
-  Value build(Operation *op) {
-    auto shift = [](ArrayRef<int64_t> axes) {
-      return llvm::map_to_vector(
-          axes, [](int64_t axis) { return axis == DimShuffleOp::kNewAxis ? axis : axis + 1; });
-    };
-    Value input = stacks.lookup(op->getOperand(0));
-    if (auto reduce = dyn_cast<ReduceOp>(op))
-      return arrays.reduce(reduce.getCombiner(), input, shift(reduce.getAxes()));
-    if (auto broadcast = dyn_cast<BroadcastOp>(op))
-      return arrays.broadcast(input, shift(broadcast.getAxes()), broadcast.getExtents());
-    if (auto shuffle = dyn_cast<DimShuffleOp>(op)) {
-      SmallVector<int64_t> order = {0};
-      order.append(shift(shuffle.getOrder()));
-      return arrays.dimshuffle(input, order);
-    }
-    ArrayRef<int64_t> shape = getShape(op->getResult(0));
-    return rebuild(arrays, op, llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-                     return align(operand, shape);
-                   }));
-  }
-
-  /// An operand of an element op whose rows have this shape.
-  Value align(Value operand, ArrayRef<int64_t> shape) {
-    Value stacked = stacks.lookup(operand);
-    if (!stacked)
-      return getRank(operand) == 0 ? operand
-                                   : arrays.broadcast(arrays.expandDims(operand, 0), 0, steps);
-    if (getRank(operand) == shape.size())
-      return stacked;
-    auto axes = llvm::to_vector(llvm::seq<int64_t>(1, std::ssize(shape) + 1));
-    return arrays.broadcast(arrays.expandDims(stacked, axes), axes,
-                            llvm::map_to_vector(shape, [&](int64_t n) { return arrays.index(n); }));
-  }
-
   ScanOp scan;
-  Value steps;
+  Batch batch;
 };
 } // namespace
 
@@ -173,7 +140,7 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
 
   size_t pushed = 0;
   for (Loop::Output &output : loop.outputs) {
-    Value rows = stacker.stacks.lookup(output.row);
+    Value rows = stacker.stacks.lookupOrNull(output.row);
     if (!rows || output.window > 0 || !getStaticSize(getShape(output.row)))
       continue;
     output.result.replaceAllUsesWith(output.prefix ? arrays.join({output.prefix, rows}, 0) : rows);
@@ -181,7 +148,7 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
   }
   for (Loop::Carry &carry : loop.carries) {
     Value term = getAccumulatedTerm(carry);
-    if (Value terms = stacker.stacks.lookup(term);
+    if (Value terms = stacker.stacks.lookupOrNull(term);
         terms && !carry.isResizable && getStaticSize(getShape(term))) {
       carry.result.replaceAllUsesWith(
           arrays.make<AddOp>(carry.init, arrays.reduce(Combiner::Add, terms, 0)));
@@ -191,7 +158,7 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
   // Every costly value becomes a sequence. Those that only fed other such values are then dead.
   DenseMap<Value, Value> rows;
   for (Value value : costly)
-    value.replaceAllUsesWith(rows[value] = loop.addSequence(stacker.stacks.lookup(value)));
+    value.replaceAllUsesWith(rows[value] = loop.addSequence(stacker.stacks.lookupOrNull(value)));
   for (Loop::Carry &carry : loop.carries)
     carry.next = rows.lookup_or(carry.next, carry.next);
   for (Loop::Output &output : loop.outputs)

@@ -1,11 +1,15 @@
-#include "../Branches/Branches.h"
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/RulePass.h"
 #include "Steps.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_SCANPASS
 #include "tgraph/Transforms/Passes.h.inc"
+
+void populateScanPatterns(RewritePatternSet &patterns) {
+  populate(patterns, addRulesThatKeepMasks);
+}
 
 namespace {
 struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
@@ -40,7 +44,6 @@ struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
     constexpr int kMaxRounds = 6;
     for (int round = 0; round < kMaxRounds; ++round) {
       bool changed = onFunction("merge-congruent-values", mergeCongruentValues);
-      changed |= onEachLoop("forward-constant-carry", forwardConstantCarries);
       changed |= onEachLoop("forward-uniform-sequence", forwardUniformSequences);
       changed |= onEachLoop("broadcast-invariant-output", broadcastInvariantOutputs);
       changed |= onFunction("drop-dead-state", dropDeadState);

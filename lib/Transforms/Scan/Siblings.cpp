@@ -1,5 +1,5 @@
-#include "../Support/Schedule.h"
 #include "Loop.h"
+#include "Rewriting/Schedule.h"
 #include "Steps.h"
 
 using namespace tgraph;

@@ -15,8 +15,6 @@ size_t dropDeadState(Operation *root);
 /// Makes one loop of those that run equally long and do not depend on each other.
 size_t mergeSiblingLoops(Operation *root);
 
-/// Replaces a carry that never changes by its start.
-size_t forwardConstantCarries(ScanOp scan);
 /// Replaces the row of a sequence whose rows are all alike by that value.
 size_t forwardUniformSequences(ScanOp scan);
 /// Replaces an output whose rows are all alike by a broadcast.

@@ -1,8 +1,8 @@
 // Sums, products of matrices, and increments.
 
-#include "../Canonicalize/Families.h"
-#include "../Support/Algebra.h"
-#include "../Support/Extents.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Dialect/Utils/Extents.h"
+#include "Dialect/Utils/Views.h"
 #include "Families.h"
 
 namespace tgraph {
@@ -98,10 +98,13 @@ static Value chainIncrements(AddOp op, ArrayBuilder &arrays) {
 }
 
 void addAccumulationRules(Rules &rules) {
-  rules.add("constant-out-of-sum", constantOutOfSum);
-  rules.add("constant-on-the-right", constantOnTheRight);
-  rules.add("dot-as-element-ops", dotAsElementOps);
-  rules.add("chain-increments", chainIncrements);
+  rules.add("constant-out-of-sum", constantOutOfSum,
+            "a sum of a constant multiple, of at least 0.5, that nothing else reads");
+  rules.add("constant-on-the-right", constantOnTheRight,
+            "a constant matrix of 2 to 16 rows times a column");
+  rules.add("dot-as-element-ops", dotAsElementOps, "an axis of static length 1");
+  rules.add("chain-increments", chainIncrements,
+            "a term that is an increment of zeros, which nothing else reads");
 }
 
 } // namespace tgraph

@@ -1,6 +1,6 @@
 // Divisions, which take several times as long as other arithmetic.
 
-#include "../Support/Algebra.h"
+#include "Dialect/Utils/Algebra.h"
 #include "Families.h"
 
 namespace tgraph {
@@ -43,8 +43,10 @@ static Value remainderAsMask(ModOp op, ArrayBuilder &arrays) {
 }
 
 void addDivisionRules(Rules &rules) {
-  rules.add("reuse-quotients", reuseQuotients);
-  rules.add("remainder-as-mask", remainderAsMask);
+  rules.add("reuse-quotients", reuseQuotients,
+            "g * a / (b * b), where g / b and a / b are computed anyway");
+  rules.add("remainder-as-mask", remainderAsMask,
+            "an integer divisor that is a constant power of 2");
 }
 
 } // namespace tgraph

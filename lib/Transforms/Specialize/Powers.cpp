@@ -1,6 +1,6 @@
 // Cheaper powers and exponentials. These wait until stabilize has seen every exp.
 
-#include "../Support/Algebra.h"
+#include "Dialect/Utils/Algebra.h"
 #include "Families.h"
 
 namespace tgraph {
@@ -64,10 +64,10 @@ static Value exponentialOfLogarithm(Operation *op, ArrayBuilder &arrays) {
 }
 
 void addPowerRules(Rules &rules) {
-  rules.add("constant-power", constantPower);
-  rules.add("square-of-root", squareOfRoot);
-  rules.addForEach<ExpOp, Expm1Op, SoftplusOp, Log1mexpOp>("exponential-of-logarithm",
-                                                           exponentialOfLogarithm);
+  rules.add("constant-power", constantPower, "a constant exponent of 0.5, or a whole one up to 16");
+  rules.add("square-of-root", squareOfRoot, "sqrt(x) * sqrt(x)");
+  rules.addForEach<ExpOp, Expm1Op, SoftplusOp, Log1mexpOp>(
+      "exponential-of-logarithm", exponentialOfLogarithm, "an input that is a logarithm");
 }
 
 } // namespace tgraph

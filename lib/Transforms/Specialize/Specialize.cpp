@@ -1,5 +1,5 @@
-#include "../Support/RulePass.h"
 #include "Families.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_SPECIALIZEPASS
@@ -15,7 +15,8 @@ static LogicalResult shareUniformParameters(RandomOp op, PatternRewriter &rewrit
     rewriter.modifyOpInPlace(op, [&] { parameter.set(fill.getFill()); });
     changed = true;
   }
-  return success(changed);
+  return changed ? success()
+                 : rewriter.notifyMatchFailure(op, "no parameter is a fill of the draws' size");
 }
 
 static void addSpecializeRules(Rules &rules) {
@@ -24,6 +25,10 @@ static void addSpecializeRules(Rules &rules) {
   addDivisionRules(rules);
   addAccumulationRules(rules);
   rules.add("share-uniform-parameters", shareUniformParameters);
+}
+
+void populateSpecializePatterns(RewritePatternSet &patterns) {
+  populate(patterns, addSpecializeRules);
 }
 
 namespace {

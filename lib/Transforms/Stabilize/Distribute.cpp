@@ -1,7 +1,7 @@
 // The gradient of a value with several users is a sum, that of a broadcast is a reduction, and that
 // of a read is a write. Each hides what would cancel, so a factor moves inside to meet its partner.
 
-#include "../Canonicalize/Families.h"
+#include "Dialect/Utils/Views.h"
 #include "Families.h"
 
 namespace tgraph {
@@ -205,10 +205,12 @@ static Value cancelInside(Operation *op, ArrayBuilder &arrays) {
 }
 
 void addDistributionRules(Rules &rules) {
-  rules.addForEach<MulOp, DivOp>("distribute", [](Operation *op, ArrayBuilder &arrays) {
-    return distribute(op, arrays, Reach::Near);
-  });
-  rules.addForEach<MulOp, DivOp>("cancel-inside", cancelInside);
+  rules.addForEach<MulOp, DivOp>(
+      "distribute",
+      [](Operation *op, ArrayBuilder &arrays) { return distribute(op, arrays, Reach::Near); },
+      "a factor that cancels against the terms of a sum");
+  rules.addForEach<MulOp, DivOp>("cancel-inside", cancelInside,
+                                 "a factor that cancels inside a sum or an increment");
 }
 
 } // namespace tgraph

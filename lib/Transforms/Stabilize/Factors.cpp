@@ -171,9 +171,10 @@ Value stabilizeFactors(Operation *op, ArrayBuilder &arrays, Reach reach) {
 }
 
 void addFactorRules(Rules &rules) {
-  rules.addForEach<MulOp, DivOp>("stabilize-factors", [](Operation *op, ArrayBuilder &arrays) {
-    return stabilizeFactors(op, arrays, Reach::Near);
-  });
+  rules.addForEach<MulOp, DivOp>(
+      "stabilize-factors",
+      [](Operation *op, ArrayBuilder &arrays) { return stabilizeFactors(op, arrays, Reach::Near); },
+      "two factors that overflow or underflow together");
 }
 
 } // namespace tgraph

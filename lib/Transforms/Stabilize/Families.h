@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_STABILIZE_FAMILIES_H
 #define TGRAPH_LIB_TRANSFORMS_STABILIZE_FAMILIES_H
 
-#include "../Support/Shifts.h"
+#include "Rewriting/Shifts.h"
 #include "tgraph/Transforms/Rules.h"
 
 namespace tgraph {
@@ -11,6 +11,9 @@ void addLogarithmRules(Rules &rules);
 void addSoftmaxRules(Rules &rules);
 void addFactorRules(Rules &rules);
 void addDistributionRules(Rules &rules);
+/// det(a) -> sign * exp(log), and back wherever the other rules have left it so.
+void addSplittingRules(Rules &rules);
+void addJoiningRules(Rules &rules);
 
 // Steps over a whole function. Each returns how many values it replaced.
 

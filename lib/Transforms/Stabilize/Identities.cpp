@@ -120,15 +120,18 @@ static Value rootOfSquare(SqrtOp op, ArrayBuilder &arrays) {
 }
 
 void addIdentityRules(Rules &rules) {
-  rules.addForEach<AddOp, SubOp>("absorb-constant", absorbConstant);
-  rules.addForEach<AddOp, SubOp>("complement-of-share", complementOfShare);
-  rules.addForEach<AddOp, SubOp>("difference-of-sigmoids", differenceOfSigmoids);
-  rules.add("inverse-pair", undo<Log1pOp, Expm1Op>);
-  rules.add("inverse-pair", undo<AsinhOp, SinhOp>);
-  rules.add("inverse-pair", undo<SinhOp, AsinhOp>);
-  rules.add("inverse-pair", undo<AtanhOp, TanhOp>);
-  rules.add("inverse-pair", acoshOfCosh);
-  rules.add("inverse-pair", rootOfSquare);
+  rules.addForEach<AddOp, SubOp>(
+      "absorb-constant", absorbConstant,
+      "a constant plus one exp, expm1, sigmoid, erf or erfc that has a form for it");
+  rules.addForEach<AddOp, SubOp>("complement-of-share", complementOfShare, "y - y * sigmoid(x)");
+  rules.addForEach<AddOp, SubOp>("difference-of-sigmoids", differenceOfSigmoids,
+                                 "a difference of two sigmoids");
+  rules.add("inverse-pair", undo<Log1pOp, Expm1Op>, "an input that is the inverse function");
+  rules.add("inverse-pair", undo<AsinhOp, SinhOp>, "an input that is the inverse function");
+  rules.add("inverse-pair", undo<SinhOp, AsinhOp>, "an input that is the inverse function");
+  rules.add("inverse-pair", undo<AtanhOp, TanhOp>, "an input that is the inverse function");
+  rules.add("inverse-pair", acoshOfCosh, "an input that is the inverse function");
+  rules.add("inverse-pair", rootOfSquare, "an input that is the inverse function");
 }
 
 } // namespace tgraph

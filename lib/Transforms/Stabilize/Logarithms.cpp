@@ -13,8 +13,10 @@ Value logOfOnePlus(LogOp op, ArrayBuilder &arrays, Reach reach) {
   bool mayCancelFirst = sum.terms.size() > 1 && llvm::any_of(sum.terms, [](const Sum::Term &term) {
                           return term.weight < 0;
                         });
-  if (sum.constant != 1 || mayCancelFirst)
+  if (sum.constant != 1)
     return {};
+  if (mayCancelFirst)
+    return arrays.refuse("one of several terms is subtracted, and may cancel the 1 exactly");
   sum.constant = 0;
   return arrays.make<Log1pOp>(sum.build(arrays, op));
 }
@@ -131,17 +133,20 @@ static Value exponentialOutOfSign(Operation *op, ArrayBuilder &arrays) {
 }
 
 void addLogarithmRules(Rules &rules) {
-  rules.add<LogOp>("log-of-one-plus", [](LogOp op, ArrayBuilder &arrays) {
-    return logOfOnePlus(op, arrays, Reach::Near);
-  });
-  rules.add("log1p-of-exponential", log1pOfExponential);
-  rules.add("log-of-expm1", logOfExpm1);
-  rules.add("log-of-exponential-difference", logOfExponentialDifference);
-  rules.add("log-of-power", logOfPower);
-  rules.add("log-of-normal-tail", logOfNormalTail);
-  rules.add("log-of-prod", logOfProd);
-  rules.add("sign-of-prod", signOfProd);
-  rules.addForEach<AbsOp, SignOp>("exponential-out-of-sign", exponentialOutOfSign);
+  rules.add<LogOp>(
+      "log-of-one-plus",
+      [](LogOp op, ArrayBuilder &arrays) { return logOfOnePlus(op, arrays, Reach::Near); },
+      "a sum whose constant is 1");
+  rules.add("log1p-of-exponential", log1pOfExponential, "exp(x), -exp(x) or -sigmoid(x)");
+  rules.add("log-of-expm1", logOfExpm1, "expm1(x) or its negation");
+  rules.add("log-of-exponential-difference", logOfExponentialDifference,
+            "a difference of two exponentials of equal weight");
+  rules.add("log-of-power", logOfPower, "a root, a square or a reciprocal");
+  rules.add("log-of-normal-tail", logOfNormalTail, "erfc(x) / 2");
+  rules.add("log-of-prod", logOfProd, "a product along axes, or its magnitude");
+  rules.add("sign-of-prod", signOfProd, "a product along axes");
+  rules.addForEach<AbsOp, SignOp>("exponential-out-of-sign", exponentialOutOfSign,
+                                  "a factor that is an exponential");
 }
 
 } // namespace tgraph

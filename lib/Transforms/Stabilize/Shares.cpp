@@ -3,7 +3,7 @@
 // the shares, which never overflow. That one fact covers softmax and its derivatives, however they
 // are spelled.
 
-#include "../Canonicalize/Families.h"
+#include "Dialect/Utils/Views.h"
 #include "Families.h"
 
 #include "llvm/ADT/MapVector.h"

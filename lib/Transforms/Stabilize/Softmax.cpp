@@ -87,13 +87,20 @@ static Value flattenLogAddExp(LogAddExpOp op, ArrayBuilder &arrays) {
 }
 
 void addSoftmaxRules(Rules &rules) {
-  rules.add("difference-from-logsumexp", differenceFromLogSumExp);
-  rules.add("exponential-of-log-softmax", exponentialOfLogSoftmax);
-  rules.add("drop-shift", dropShift<SoftmaxOp>);
-  rules.add("drop-shift", dropShift<LogSoftmaxOp>);
-  rules.add("add-shift-back", addShiftBack);
-  rules.add("drop-infinity-guard", dropInfinityGuard);
-  rules.add("flatten-logaddexp", flattenLogAddExp);
+  rules.add("difference-from-logsumexp", differenceFromLogSumExp,
+            "x - logsumexp(x), spread along the summed axes");
+  rules.add("exponential-of-log-softmax", exponentialOfLogSoftmax,
+            "an input that is a log_softmax");
+  rules.add("drop-shift", dropShift<SoftmaxOp>,
+            "an input less its own maximum along the same axes");
+  rules.add("drop-shift", dropShift<LogSoftmaxOp>,
+            "an input less its own maximum along the same axes");
+  rules.add("add-shift-back", addShiftBack,
+            "a logarithm of shifted exponentials, plus their shift");
+  rules.add("drop-infinity-guard", dropInfinityGuard,
+            "a logsumexp that is replaced where its maximum is infinite");
+  rules.add("flatten-logaddexp", flattenLogAddExp,
+            "an operand that is a logaddexp, which nothing else reads");
 }
 
 } // namespace tgraph

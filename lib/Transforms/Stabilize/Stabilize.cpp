@@ -1,6 +1,6 @@
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
+#include "Dialect/Utils/Remarks.h"
 #include "Families.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_STABILIZEPASS
@@ -15,19 +15,29 @@ static void addStabilizeRules(Rules &rules) {
   addDistributionRules(rules);
 }
 
+void populateStabilizePatterns(RewritePatternSet &patterns) {
+  populate(patterns, addStabilizeRules);
+}
+
 namespace {
 struct StabilizePass : RulePass<impl::StabilizePassBase<StabilizePass>, addStabilizeRules> {
   void transform() override {
+    // The rules for exponentials then serve a determinant that is out of range.
+    bool hasDeterminant = contains<DetOp>(getOperation());
+    if (hasDeterminant)
+      applyRules(addSplittingRules);
     // Before the rules take ratios apart. For two terms they have forms that are cheaper.
     count("divide-into-shares", divideIntoShares(getOperation(), /*sparesPairs=*/true));
-    settle();
+    runToFixedPoint();
     // Last, because the other rules know an exponential by its exponent.
     if (!madeInvalidIR && count("merge-exponentials", mergeExponentials(getOperation())))
-      settle();
+      runToFixedPoint();
+    if (hasDeterminant)
+      applyRules(addJoiningRules);
   }
 
   /// A round is needed for each step that waits on another's result, and there are few of those.
-  void settle() {
+  void runToFixedPoint() {
     constexpr int kMaxRounds = 64;
     func::FuncOp function = getOperation();
     for (int round = 0; round < kMaxRounds; ++round) {

@@ -1,23 +1,13 @@
 // Where a matrix is sure to be zero. As everywhere, zero times anything counts as zero.
 
-#include "../Canonicalize/Families.h"
-#include "../Support/Algebra.h"
-#include "../Support/Extents.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Dialect/Utils/Extents.h"
+#include "Dialect/Utils/Views.h"
 #include "Structure.h"
 
 namespace tgraph {
 
 using enum Structure;
-
-Value getTransposed(Value value) {
-  auto shuffle = value.getDefiningOp<DimShuffleOp>();
-  if (!shuffle || getRank(value) < 2)
-    return {};
-  auto order = llvm::to_vector(shuffle.getOrder());
-  std::swap(order.end()[-2], order.back());
-  return llvm::equal(order, llvm::seq<int64_t>(getRank(shuffle.getInput()))) ? shuffle.getInput()
-                                                                             : Value();
-}
 
 /// `first` if `vector` is `first`, `first + 1` and so on.
 static std::optional<int64_t> getCountingStart(Value vector) {
@@ -134,15 +124,6 @@ static bool takesDiagonalBlock(SubtensorOp op) {
          !rows.step && !subscripts.back().step && (!rows.start || isKnownNonNegative(rows.start));
 }
 
-static Structure getStructureOfRoutine(RoutineOp op, function_ref<Structure(Value)> zerosOf) {
-  StringRef name = op.getCallee();
-  if (name == "solve_lower" || name == "solve_unit_lower")
-    return zerosOf(op.getOperand(1)) & Lower;
-  if (name == "solve_upper" || name == "solve_unit_upper")
-    return zerosOf(op.getOperand(1)) & Upper;
-  return name == "cholesky" ? Lower : None;
-}
-
 /// One step of the analysis. `known` gives the structure of earlier values.
 static Structure infer(Value value, function_ref<Structure(Value)> known) {
   if (isZeros(value) || (getRank(value) >= 2 && getShape(value).take_back(2).equals({1, 1})))
@@ -218,7 +199,10 @@ static Structure infer(Value value, function_ref<Structure(Value)> known) {
                             getCountingStart(op.getIndices()[0]) == 0;
         return isOnDiagonal ? zerosOf(op.getInput()) : None;
       })
-      .Case([&](RoutineOp op) { return getStructureOfRoutine(op, zerosOf); })
+      .Case([](CholeskyOp) { return Lower; })
+      .Case([&](TriangularSolveOp op) {
+        return zerosOf(op.getRhs()) & (op.getLower() ? Lower : Upper);
+      })
       .Default(None);
 }
 

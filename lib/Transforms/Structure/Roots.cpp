@@ -1,7 +1,7 @@
 // Matrices that are `L @ L.T` for a triangular `L`. Forming that product squares the condition
 // number, so a factor found from it may have lost every digit that `L` has.
 
-#include "../Support/Algebra.h"
+#include "Dialect/Utils/Algebra.h"
 #include "Structure.h"
 
 namespace tgraph {
@@ -136,7 +136,7 @@ Value buildTriangularRoot(ArrayBuilder &arrays, Value matrix, RootUse use) {
   Structure structure = getStructure(root);
   unsigned last = getRank(root) - 1;
   bool isSquare = traceExtent(root, last).isSameAs(traceExtent(root, last - 1)) ||
-                  matchRoutine(root, "cholesky");
+                  root.getDefiningOp<CholeskyOp>();
   if (!has(structure, Structure::Lower) && (isFactor || !isSquare || !isTriangular(structure)))
     return {};
   Value scale = matchScaledSquare(arrays, product);

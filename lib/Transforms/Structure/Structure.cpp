@@ -1,28 +1,33 @@
-// Linear algebra that is cheaper than it is written. A solve, an inverse and a determinant all
-// start from `lu_factor`, so those of one matrix share it by being merged.
+// Linear algebra that is cheaper than it is written.
 
 #include "Structure.h"
 
-#include "../Support/Algebra.h"
-#include "../Support/Extents.h"
-#include "../Support/RulePass.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Dialect/Utils/Batch.h"
+#include "Dialect/Utils/Extents.h"
+#include "Dialect/Utils/Replace.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_STRUCTUREPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-/// The matrix whose LU factors are the first two operands of `op`, or null.
-static Value getFactored(RoutineOp op) {
-  RoutineOp factor = op ? matchRoutine(op.getOperand(0), "lu_factor") : RoutineOp();
-  return factor && op.getCallee().starts_with("lu_") &&
-                 llvm::equal(op.getInputs().take_front(2), factor.getResults())
-             ? factor.getOperand(0)
-             : Value();
-}
+static constexpr StringLiteral kStructured =
+    "a matrix that is known to be triangular, positive definite or L @ L.T";
 
 static Value solveGeneral(ArrayBuilder &arrays, Value matrix, Value b) {
-  ResultRange factors = arrays.routine("lu_factor", matrix);
-  return arrays.routine("lu_solve", {factors[0], factors[1], b})[0];
+  return arrays.apply<SolveOp>(matrix, b, SolveKind::General);
+}
+
+static Value solveTriangular(ArrayBuilder &arrays, Value matrix, Value b, bool isLower) {
+  return arrays.apply<TriangularSolveOp>(matrix, b, isLower, /*unitDiagonal=*/false);
+}
+
+/// `inverse(root @ root.T) @ b`.
+static Value solveWithRoot(ArrayBuilder &arrays, Value root, Value b) {
+  bool isLower = has(getStructure(root), Structure::Lower);
+  Value half = solveTriangular(arrays, root, b, isLower);
+  return solveTriangular(arrays, arrays.transpose(root), half, !isLower);
 }
 
 /// The diagonal of a matrix that must be square.
@@ -41,90 +46,8 @@ static Value spreadAlong(ArrayBuilder &arrays, Value diagonal, Value like, int64
   return arrays.broadcast(arrays.expandDims(diagonal, axes), axes, extents);
 }
 
-/// `inverse(matrix) @ b` without an LU factorisation, or null.
-static Value solveStructured(ArrayBuilder &arrays, Value matrix, Value b) {
-  Structure structure = getStructure(matrix);
-  if (isDiagonal(structure))
-    return arrays.make<DivOp>(b, spreadAlong(arrays, getDiagonal(arrays, matrix), b, 1));
-  if (isTriangular(structure))
-    return arrays.routine(has(structure, Structure::Lower) ? "solve_lower" : "solve_upper",
-                          {matrix, b})[0];
-  Value root = buildTriangularRoot(arrays, matrix, RootUse::Other);
-  if (!root && has(structure, Structure::PositiveDefinite))
-    root = arrays.routine("cholesky", matrix)[0];
-  if (!root)
-    return {};
-  bool isLower = has(getStructure(root), Structure::Lower);
-  Value half = arrays.routine(isLower ? "solve_lower" : "solve_upper", {root, b})[0];
-  return arrays.routine(isLower ? "solve_upper" : "solve_lower", {arrays.transpose(root), half})[0];
-}
-
-static Value structuredSolve(RoutineOp op, ArrayBuilder &arrays) {
-  StringRef name = op.getCallee();
-  if (name == "solve_lower" || name == "solve_upper")
-    return isDiagonal(getStructure(op.getOperand(0)))
-               ? solveStructured(arrays, op.getOperand(0), op.getOperand(1))
-               : Value();
-  Value matrix = name == "lu_solve" ? getFactored(op) : Value();
-  return matrix ? solveStructured(arrays, matrix, op.getOperand(2)) : Value();
-}
-
-static Value structuredInverse(RoutineOp op, ArrayBuilder &arrays) {
-  Value matrix = op.getCallee() == "lu_inverse" ? getFactored(op) : Value();
-  Value root = matrix ? buildTriangularRoot(arrays, matrix, RootUse::Other) : Value();
-  if (!matrix || (!root && getStructure(matrix) == Structure::None))
-    return {};
-  SmallVector<Value> batch = arrays.dims(matrix);
-  Value order = batch.pop_back_val();
-  batch.pop_back();
-  auto axes = llvm::to_vector(llvm::seq(std::ssize(batch)));
-  Value identity = arrays.broadcast(
-      arrays.expandDims(arrays.eye(order, order, arrays.index(0), getElementType(matrix)), axes),
-      axes, batch);
-  Value isNonzero =
-      arrays.make<NeOp>(getDiagonal(arrays, root ? root : matrix), arrays.number(0, matrix));
-  axes.push_back(std::ssize(axes));
-  return arrays.check(solveStructured(arrays, matrix, identity),
-                      arrays.reduce(Combiner::And, isNonzero, axes), "LinAlgError",
-                      "Singular matrix");
-}
-
-/// The determinant of a triangular matrix, or of one that has a triangular root, is in a diagonal.
-static LogicalResult structuredDeterminant(RoutineOp op, PatternRewriter &rewriter) {
-  Value matrix = op.getCallee() == "lu_slogdet" ? getFactored(op) : Value();
-  ArrayBuilder arrays(rewriter, op.getLoc());
-  Operation *previous = op->getPrevNode();
-  Value root = matrix ? buildTriangularRoot(arrays, matrix, RootUse::Other) : Value();
-  if (!matrix || (!root && getStructure(matrix) == Structure::None)) {
-    while (op->getPrevNode() != previous)
-      rewriter.eraseOp(op->getPrevNode());
-    return rewriter.notifyMatchFailure(op, "not the determinant of a structured matrix");
-  }
-  bool isFactored = !root && !isTriangular(getStructure(matrix));
-  if (isFactored)
-    root = arrays.routine("cholesky", matrix)[0];
-  Value diagonal = getDiagonal(arrays, root ? root : matrix);
-  int64_t last = getRank(diagonal) - 1;
-  if (isFactored) {
-    // PyTensor's tag allows a semidefinite matrix, which has no factor if it is singular.
-    Value rowSums = arrays.reduce(Combiner::Add, matrix, last + 1);
-    diagonal = arrays.make<SelectOp>(
-        arrays.make<IsNanOp>(diagonal),
-        arrays.make<SelectOp>(arrays.make<IsNanOp>(rowSums), rowSums, arrays.number(0, matrix)),
-        diagonal);
-  }
-  Value sign = arrays.reduce(Combiner::Mul, arrays.make<SignOp>(diagonal), last);
-  Value log = arrays.reduce(Combiner::Add, arrays.make<LogOp>(arrays.make<AbsOp>(diagonal)), last);
-  rewriter.replaceOp(
-      op, {root ? arrays.make<AbsOp>(sign) : sign, root ? arrays.make<AddOp>(log, log) : log});
-  return success();
-}
-
-/// cholesky(L @ L.T) -> L with a positive diagonal, and cholesky(D) -> sqrt(D).
-static Value structuredCholesky(RoutineOp op, ArrayBuilder &arrays) {
-  if (op.getCallee() != "cholesky")
-    return {};
-  Value matrix = op.getOperand(0);
+/// cholesky(L @ L.T) -> L with a positive diagonal, and cholesky(D) -> sqrt(D). Otherwise null.
+static Value factorStructured(ArrayBuilder &arrays, Value matrix) {
   Value root = buildTriangularRoot(arrays, matrix, RootUse::Factor);
   if (!root && !isDiagonal(getStructure(matrix)))
     return {};
@@ -142,37 +65,119 @@ static Value structuredCholesky(RoutineOp op, ArrayBuilder &arrays) {
   return arrays.make<MulOp>(root, spreadAlong(arrays, signs, root, 0));
 }
 
-/// A gradient solves with the transpose, which needs no factorisation of its own.
-static Value solveWithTranspose(RoutineOp op, ArrayBuilder &arrays) {
-  Value matrix = op.getCallee() == "lu_solve" ? getFactored(op) : Value();
-  Value original = matrix ? getTransposed(matrix) : Value();
-  if (!original)
+/// `inverse(matrix) @ b` without an LU factorisation, or null.
+static Value solveStructured(ArrayBuilder &arrays, Value matrix, Value b) {
+  Structure structure = getStructure(matrix);
+  if (isDiagonal(structure)) {
+    if (getRank(b) < getRank(matrix))
+      b = Batch(arrays, ValueRange(arrays.dims(matrix)).drop_back(2)).spread(b, b);
+    return arrays.make<DivOp>(b, spreadAlong(arrays, getDiagonal(arrays, matrix), b, 1));
+  }
+  if (isTriangular(structure))
+    return solveTriangular(arrays, matrix, b, has(structure, Structure::Lower));
+  Value root = buildTriangularRoot(arrays, matrix, RootUse::Other);
+  if (!root && has(structure, Structure::PositiveDefinite))
+    root = arrays.apply<CholeskyOp>(matrix);
+  return root ? solveWithRoot(arrays, root, b) : Value();
+}
+
+static Value structuredSolve(SolveOp op, ArrayBuilder &arrays) {
+  Value matrix = op.getMatrix();
+  if (op.getKind() == SolveKind::Tridiagonal)
+    return arrays.refuse("a tridiagonal solve is cheap as it is");
+  if (op.getKind() == SolveKind::General)
+    return solveStructured(arrays, matrix, op.getRhs());
+  Value root = factorStructured(arrays, matrix);
+  return root ? solveWithRoot(arrays,
+                              arrays.create<AssumeOp>(root.getType(), root, Structure::Lower),
+                              op.getRhs())
+              : Value();
+}
+
+static Value diagonalSolve(TriangularSolveOp op, ArrayBuilder &arrays) {
+  return !op.getUnitDiagonal() && isDiagonal(getStructure(op.getMatrix()))
+             ? solveStructured(arrays, op.getMatrix(), op.getRhs())
+             : Value();
+}
+
+static Value structuredInverse(InverseOp op, ArrayBuilder &arrays) {
+  Value matrix = op.getMatrix();
+  Value root = buildTriangularRoot(arrays, matrix, RootUse::Other);
+  if (!root && getStructure(matrix) == Structure::None)
     return {};
-  ResultRange factors = arrays.routine("lu_factor", original);
-  return arrays.routine("lu_solve_transposed", {factors[0], factors[1], op.getOperand(2)})[0];
+  SmallVector<Value> batch = arrays.dims(matrix);
+  Value order = batch.pop_back_val();
+  batch.pop_back();
+  auto axes = llvm::to_vector(llvm::seq(std::ssize(batch)));
+  Value identity = arrays.broadcast(
+      arrays.expandDims(arrays.eye(order, order, arrays.index(0), getElementType(matrix)), axes),
+      axes, batch);
+  Value isNonzero =
+      arrays.make<NeOp>(getDiagonal(arrays, root ? root : matrix), arrays.number(0, matrix));
+  axes.push_back(std::ssize(axes));
+  return arrays.check(solveStructured(arrays, matrix, identity),
+                      arrays.reduce(Combiner::And, isNonzero, axes), "LinAlgError",
+                      "Singular matrix");
+}
+
+/// The determinant of a triangular matrix, or of one that has a triangular root, is in a diagonal.
+static SmallVector<Value, 2> findSignAndLog(ArrayBuilder &arrays, Value matrix) {
+  Value root = buildTriangularRoot(arrays, matrix, RootUse::Other);
+  if (!root && getStructure(matrix) == Structure::None)
+    return {};
+  bool isFactored = !root && !isTriangular(getStructure(matrix));
+  if (isFactored)
+    root = arrays.apply<CholeskyOp>(matrix);
+  Value diagonal = getDiagonal(arrays, root ? root : matrix);
+  int64_t last = getRank(diagonal) - 1;
+  if (isFactored) {
+    // PyTensor's tag allows a semidefinite matrix, which has no factor if it is singular.
+    Value rowSums = arrays.reduce(Combiner::Add, matrix, last + 1);
+    diagonal = arrays.make<SelectOp>(
+        arrays.make<IsNanOp>(diagonal),
+        arrays.make<SelectOp>(arrays.make<IsNanOp>(rowSums), rowSums, arrays.number(0, matrix)),
+        diagonal);
+  }
+  Value sign = arrays.reduce(Combiner::Mul, arrays.make<SignOp>(diagonal), last);
+  Value log = arrays.reduce(Combiner::Add, arrays.make<LogOp>(arrays.make<AbsOp>(diagonal)), last);
+  return {root ? arrays.make<AbsOp>(sign) : sign, root ? arrays.make<AddOp>(log, log) : log};
+}
+
+static LogicalResult structuredLogDeterminant(SLogDetOp op, PatternRewriter &rewriter) {
+  return replaceIfBuilt(rewriter, op, kStructured, [&](ArrayBuilder &arrays) {
+    return findSignAndLog(arrays, op.getMatrix());
+  });
+}
+
+static Value structuredDeterminant(DetOp op, ArrayBuilder &arrays) {
+  SmallVector<Value, 2> parts = findSignAndLog(arrays, op.getMatrix());
+  return parts.empty() ? Value() : arrays.make<MulOp>(parts[0], arrays.make<ExpOp>(parts[1]));
+}
+
+static Value structuredCholesky(CholeskyOp op, ArrayBuilder &arrays) {
+  return factorStructured(arrays, op.getMatrix());
 }
 
 /// Many solves of one vector each with the same matrix are one solve of a matrix.
-static Value solveColumnsTogether(RoutineOp op, ArrayBuilder &arrays) {
-  Value b = op.getInputs().back();
-  if (!op.getCallee().contains("solve") || op.getCallee().starts_with("tridiagonal") ||
-      getRank(b) < 3 || getShape(b).back() != 1 ||
-      llvm::any_of(llvm::zip(op.getInputs().drop_back(), op.getRoutine().operands), [](auto pair) {
-        return getRank(std::get<0>(pair)) > std::get<1>(pair).getCoreRank();
-      }))
+static Value solveColumnsTogether(Operation *op, ArrayBuilder &arrays) {
+  Value b = op->getOperand(1);
+  if (getRank(op->getOperand(0)) > 2 || getRank(b) < 3 || getShape(b).back() != 1)
     return {};
   SmallVector<Value> extents = arrays.dims(b);
-  SmallVector<Value> operands = op.getInputs();
-  operands.back() = arrays.transpose(
+  Value columns = arrays.transpose(
       arrays.reshape(b, {arrays.make<MulOp>(ValueRange(extents).drop_back(2)), extents.end()[-2]}));
-  return arrays.reshape(arrays.transpose(arrays.routine(op.getCallee(), operands)[0]), extents);
+  Operation *solve = op->clone();
+  solve->setOperand(1, columns);
+  solve->getResult(0).setType(getDynamicArrayType(2, getElementType(b)));
+  refineTypes(arrays.builder, arrays.builder.insert(solve));
+  return arrays.reshape(arrays.transpose(solve->getResult(0)), extents);
 }
 
 /// The matrix that `value` is the inverse of, if nothing else needs that inverse.
 static Value getInverted(ArrayBuilder &arrays, Value value) {
   Value transposed = getTransposed(value);
   Value inverse = transposed ? transposed : value;
-  Value matrix = getFactored(matchRoutine(inverse, "lu_inverse"));
+  Value matrix = getOperandOf<InverseOp>(inverse);
   if (!matrix || !value.hasOneUse() || !inverse.hasOneUse())
     return {};
   return transposed ? arrays.transpose(matrix) : matrix;
@@ -217,20 +222,27 @@ static Value dotWithDiagonal(DotOp op, ArrayBuilder &arrays) {
 
 static void addStructureRules(Rules &rules) {
   addCanonicalRules(rules);
-  rules.add("structured-solve", structuredSolve);
-  rules.add("structured-inverse", structuredInverse);
-  rules.add("structured-determinant", structuredDeterminant);
-  rules.add("structured-cholesky", structuredCholesky);
-  rules.add("solve-with-transpose", solveWithTranspose);
-  rules.add("solve-columns-together", solveColumnsTogether);
-  rules.add("inverse-times", inverseTimes);
-  rules.add("dot-with-diagonal", dotWithDiagonal);
+  rules.add("raise-routine", raiseRoutine);
+  rules.add("structured-solve", structuredSolve, kStructured);
+  rules.add("structured-solve", diagonalSolve, "a diagonal matrix");
+  rules.add("structured-inverse", structuredInverse, kStructured);
+  rules.add("structured-determinant", structuredDeterminant, kStructured);
+  rules.add("structured-determinant", structuredLogDeterminant);
+  rules.add("structured-cholesky", structuredCholesky, "a diagonal matrix, or L @ L.T");
+  rules.addForEach<SolveOp, TriangularSolveOp>("solve-columns-together", solveColumnsTogether,
+                                               "one matrix, and a batch of single columns");
+  rules.add("inverse-times", inverseTimes, "a factor that is an inverse, which nothing else reads");
+  rules.add("dot-with-diagonal", dotWithDiagonal, "a factor that is known to be diagonal");
+}
+
+void populateStructurePatterns(RewritePatternSet &patterns) {
+  populate(patterns, addStructureRules);
 }
 
 namespace {
 struct StructurePass : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules> {
   void transform() override {
-    if (contains<RoutineOp, DotOp>(getOperation())) {
+    if (contains<CoreOp, DotOp>(getOperation())) {
       recordStructures(getOperation());
       applyRules();
     }

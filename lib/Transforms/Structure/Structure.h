@@ -1,6 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_STRUCTURE_STRUCTURE_H
 #define TGRAPH_LIB_TRANSFORMS_STRUCTURE_STRUCTURE_H
 
+#include "Dialect/Utils/Matrices.h"
 #include "tgraph/Transforms/Rules.h"
 
 namespace tgraph {
@@ -22,20 +23,14 @@ enum class RootUse : uint8_t { Factor, Other };
 /// A square triangular `root` for which `matrix` is `root @ root.T`, or null.
 Value buildTriangularRoot(ArrayBuilder &arrays, Value matrix, RootUse use);
 
+/// Gives a routine back the op that it computes, as IR from before those ops needs.
+LogicalResult raiseRoutine(RoutineOp op, PatternRewriter &rewriter);
+
 inline bool has(Structure known, Structure wanted) { return bitEnumContainsAll(known, wanted); }
 inline bool isTriangular(Structure known) {
   return bitEnumContainsAny(known, Structure::Lower | Structure::Upper);
 }
 inline bool isDiagonal(Structure known) { return has(known, Structure::Lower | Structure::Upper); }
-
-/// `x` if `value` is `x` with its last two axes swapped, and otherwise null.
-Value getTransposed(Value value);
-
-/// The op that gives `value`, if it calls this routine.
-inline RoutineOp matchRoutine(Value value, StringRef name) {
-  auto op = value.getDefiningOp<RoutineOp>();
-  return op && op.getCallee() == name ? op : RoutineOp();
-}
 
 } // namespace tgraph
 

@@ -1,6 +1,6 @@
 #include "Kernels.h"
 
-#include "tgraph/Transforms/Cost.h"
+#include "Rewriting/Cost.h"
 
 using namespace tgraph;
 
@@ -68,7 +68,7 @@ static std::optional<Kernel> splitLoop(ElemwiseOp op, int64_t axis) {
   }
   for (Operation &inner : *op.getBody())
     kernel.cost += estimateElementCost(&inner);
-  kernel.cost += 0.1 * (op.getNumOperands() + op.getNumResults());
+  kernel.cost += kArithmeticCost * (op.getNumOperands() + op.getNumResults());
   return kernel;
 }
 
@@ -83,7 +83,7 @@ static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
       kernel.operands.push_back({operand, axis});
     kernel.combiners = {c ? std::nullopt : std::optional(Combiner::Add)};
     kernel.domain = kernel.operands[matrix];
-    kernel.cost = 0.4;
+    kernel.cost = kProductCost;
     return kernel;
   };
   bool isColumn = getShape(op.getOperand(4))[1] == 1;

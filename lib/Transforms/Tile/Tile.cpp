@@ -1,12 +1,11 @@
-// As in fusion, an op's stage counts the passes over rows that must end before it starts. Kernels
-// of one stage that hand each other rows form a group.
+// Kernels of one stage that hand each other rows form a group, which makes one pass over them.
 
-#include "../Canonicalize/Families.h"
-#include "../Support/Remarks.h"
-#include "../Support/RulePass.h"
-#include "../Support/Schedule.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Dialect/Utils/Views.h"
 #include "Kernels.h"
-#include "tgraph/Transforms/Cost.h"
+#include "Rewriting/Cost.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/Schedule.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -19,8 +18,6 @@ namespace tgraph {
 static constexpr int64_t kTileElements = 16384;
 static constexpr int64_t kMaxTileRows = 1024;
 static constexpr int64_t kMinTileRows = 8;
-/// In nanoseconds, about what it takes to wake a thread.
-static constexpr double kTaskCost = 30000;
 /// Each group becomes a function, which a graph of thousands of small loops could not afford.
 static constexpr size_t kMaxDynamicGroups = 12;
 
@@ -86,38 +83,32 @@ void GroupFinder::forEachDependence(Operation *op,
 SmallVector<Group> GroupFinder::findGroups() {
   if (kernels.empty())
     return {};
-  DenseMap<Operation *, unsigned> stages;
-  for (Operation &op : block) {
-    unsigned stage = 0;
-    forEachDependence(&op, [&](Operation *producer, unsigned delay, bool) {
-      stage = std::max(stage, stages.lookup(producer) + delay);
-    });
-    stages[&op] = stage;
-  }
+  auto findDependences = [&](Operation *op, Stages::Dependence visit) {
+    forEachDependence(op,
+                      [&](Operation *producer, unsigned delay, bool) { visit(producer, delay); });
+  };
+  Stages stages(block, findDependences);
 
-  // A kernel then moves on to the first that takes its rows, if nothing needs it before.
-  DenseMap<Operation *, unsigned> latest;
+  // A kernel moves on to the first that takes its rows, if nothing needs it before.
   DenseMap<Operation *, SmallVector<Operation *, 2>> takers;
   llvm::EquivalenceClasses<Operation *> classes;
-  for (Operation &op : llvm::reverse(block)) {
-    unsigned stage = latest.lookup_or(&op, UINT_MAX);
-    if (kernels.contains(&op)) {
-      classes.insert(&op);
-      for (Operation *taker : takers.lookup(&op)) {
-        if (stages[taker] == stage) {
-          stages[&op] = stage;
-          classes.unionSets(&op, taker);
-        }
-      }
-      stage = stages[&op];
-    }
-    forEachDependence(&op, [&](Operation *producer, unsigned delay, bool takesRows) {
-      unsigned &limit = latest.try_emplace(producer, UINT_MAX).first->second;
-      limit = std::min(limit, stage - delay);
+  stages.postpone([&](Operation *op, unsigned latest) {
+    if (!kernels.contains(op))
+      return latest;
+    forEachDependence(op, [&](Operation *producer, unsigned, bool takesRows) {
       if (takesRows)
-        takers[producer].push_back(&op);
+        takers[producer].push_back(op);
     });
-  }
+    unsigned stage = stages.get(op);
+    classes.insert(op);
+    for (Operation *taker : takers.lookup(op)) {
+      if (stages.get(taker) == latest) {
+        stage = latest;
+        classes.unionSets(op, taker);
+      }
+    }
+    return stage;
+  });
   llvm::MapVector<Operation *, Group> groups;
   for (Operation &op : block)
     if (auto found = kernels.find(&op); found != kernels.end())
@@ -142,7 +133,7 @@ static bool isHeavy(const Group &group) {
   bool stacks = llvm::is_contained(group[0]->combiners, std::nullopt);
   return group.size() > 1 || isa<RoutineOp>(group[0]->op) ||
          llvm::any_of(group[0]->op->getRegion(0).front(), [&](Operation &op) {
-           return estimateElementCost(&op) > kCostlyElement ||
+           return estimateElementCost(&op) > kMemoryCost ||
                   (isa<SubtensorOp, IncSubtensorOp>(op) && !stacks);
          });
 }

@@ -1,5 +1,5 @@
-#include "../Support/Algebra.h"
-#include "../Support/RulePass.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Rewriting/RulePass.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_UNCANONICALIZEPASS
@@ -32,9 +32,13 @@ static Value subOfNegation(SubOp op, ArrayBuilder &arrays) {
 }
 
 static void addUncanonicalRules(Rules &rules) {
-  rules.add("extreme-of-negation", extremeOfNegation);
-  rules.add("add-of-negation", addOfNegation);
-  rules.add("sub-of-negation", subOfNegation);
+  rules.add("extreme-of-negation", extremeOfNegation, "a maximum or minimum of negated floats");
+  rules.add("add-of-negation", addOfNegation, "two terms, one of them negated");
+  rules.add("sub-of-negation", subOfNegation, "a negated right operand");
+}
+
+void populateUncanonicalizePatterns(RewritePatternSet &patterns) {
+  populate(patterns, addUncanonicalRules);
 }
 
 namespace {

@@ -8,7 +8,7 @@ from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.math import Dot
 from pytensor.tensor.type import tensor
 
-from tgraph._lower.registry import Node, Tensor, find_entry, find_lowering, import_expansion, lowers
+from tgraph._lower.registry import Node, Tensor, lowers
 from tgraph._native import Value
 from tgraph._types import is_array, is_dense
 
@@ -20,7 +20,7 @@ def map_over_batch(
     importer: Importer, node: Node, core: Node, batch_rank: int, inputs: list[Tensor]
 ) -> list[Value] | None:
     """A loop that runs `core`, which was made from `inputs`, on the trailing axes of `node`'s."""
-    if find_lowering(core) is None:
+    if not importer.can_lower(core):
         return None
     shapes = importer.declared_shapes(node) or [None] * len(node.outputs)
     results = [
@@ -41,23 +41,20 @@ def _blockwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | 
     op, batch_rank = node.op.core_op, node.op.batch_ndim(node)
     if not all(map(is_dense, node.inputs)):
         return None
-    if all(map(is_array, node.inputs)):
-        if type(op) is Dot:
-            left, right = map(importer.operand, node.inputs)
-            return [
-                importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))
-            ]
-        op_class: type = type(op)
-        entry = find_entry(op_class)
-        expanded = (
-            entry.batched(op, *importer.detach(node.inputs)) if entry and entry.batched else None
-        )
-        if expanded is not None:
-            return import_expansion(importer, node, expanded)
+    are_real = all(map(is_array, node.inputs))
+    if are_real and type(op) is Dot:
+        left, right = map(importer.operand, node.inputs)
+        return [importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))]
     if batch_rank == 0:
         return [
             importer.value(output) for output in op.make_node(*importer.detach(node.inputs)).outputs
         ]
     cores = [tensor(dtype=x.type.dtype, shape=x.type.shape[batch_rank:]) for x in node.inputs]
     core = op.make_node(*cores)
-    return map_over_batch(importer, node, core, batch_rank, cores)
+    lowering = importer.find_batchable(op) if are_real else None
+    batched = lowering and importer.graph.vectorize(
+        [importer.operand(variable) for variable in node.inputs],
+        batch_rank,
+        lambda values: lowering(importer, core, values) or [],
+    )
+    return batched or map_over_batch(importer, node, core, batch_rank, cores)

@@ -17,10 +17,10 @@ from pytensor.tensor.math import Dot, Sum
 from pytensor.tensor.reshape import JoinDims, SplitDims
 from pytensor.tensor.shape import Reshape, Shape, Shape_i
 
-from tgraph._lower.complex_matrices import expand_matrix_op
-from tgraph._lower.complex_parts import Parts, call_complex, multiply, split
+from tgraph._lower.complex_parts import Parts, call_complex, import_parts, multiply, split
 from tgraph._lower.elementwise import element_name
-from tgraph._lower.registry import Node, Tensor, import_expansion
+from tgraph._lower.linear_algebra import build_complex
+from tgraph._lower.registry import Node, Op, Tensor, import_expansion
 from tgraph._native import Subscript, Value
 from tgraph._types import held_dtype, is_complex
 
@@ -92,9 +92,7 @@ def _map_parts(function: Callable[..., Any], data: list[Tensor], dtype: str) -> 
     return list(map(Parts, *map(function, *(split(x, dtype) for x in data))))
 
 
-def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
-    op, dtypes = node.op, [v.type.dtype for v in (*inputs, *node.outputs)]
-    dtype = np.result_type(*(own for own in dtypes if np.dtype(own).kind in "fc")).name
+def _expand(op: Op, inputs: list[Tensor], dtype: str) -> list[Any] | None:
     if type(op) in _LINEAR:
         count = _LINEAR[type(op)] or len(inputs)
         return _map_parts(
@@ -121,8 +119,7 @@ def _expand(node: Node, inputs: list[Tensor]) -> list[Any] | None:
                 return [Parts(parts[0].real, -parts[0].imaginary)]
             formula = _FORMULAS.get(element_name(op) or "")
             return formula and [formula(*parts)]
-    result = expand_matrix_op(op, *(split(x, dtype) for x in inputs))
-    return None if result is None else [result]
+    return None
 
 
 def _join(importer: Importer, node: Node, inputs: list[Value]) -> Value:
@@ -151,9 +148,14 @@ def lower_complex(importer: Importer, node: Node, inputs: list[Value]) -> list[V
             return [_join(importer, node, inputs)]
         case scalar.Real() | scalar.Imag() as op:
             return [_part(importer, node, inputs[0], isinstance(op, scalar.Imag))]
-    results = _expand(node, importer.detach(node.inputs))
+    graph, arrays = importer.graph, importer.detach(node.inputs)
+    dtypes = [v.type.dtype for v in (*node.inputs, *node.outputs)]
+    dtype = np.result_type(*(own for own in dtypes if np.dtype(own).kind in "fc")).name
+    results = _expand(node.op, arrays, dtype)
     if results is None:
-        return None
+        matrix = build_complex(graph, node.op, *(import_parts(importer, x, dtype) for x in arrays))
+        element = importer.element(node.outputs[0].type.dtype)
+        return None if matrix is None else [graph.cast(graph.join_parts(matrix), element)]
     wholes = [
         pt.complex(*(part.astype(held_dtype(output.type.dtype)) for part in result))
         if isinstance(result, Parts) and is_complex(output)

@@ -1,13 +1,19 @@
 """A complex array as its two real arrays."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pytensor.tensor as pt
 
-from tgraph._lower.primitives import call
+from tgraph._lower.primitives import call_batched
 from tgraph._lower.registry import Tensor
+from tgraph._native import Complex
 from tgraph._types import held_dtype, is_complex
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
 
 
 class Parts(NamedTuple):
@@ -21,6 +27,10 @@ def split(x: Tensor, dtype: str) -> Parts:
     return Parts(*(part.astype(held_dtype(dtype)) for part in parts))
 
 
+def import_parts(importer: Importer, x: Tensor, dtype: str) -> Complex:
+    return Complex(*map(importer.value, split(x, dtype)))
+
+
 def multiply(a: Parts, b: Parts, times: Callable[..., Tensor] = pt.mul) -> Parts:
     return Parts(
         times(a.real, b.real) - times(a.imaginary, b.imaginary),
@@ -29,4 +39,5 @@ def multiply(a: Parts, b: Parts, times: Callable[..., Tensor] = pt.mul) -> Parts
 
 
 def call_complex(name: str, *operands: Parts) -> Parts:
-    return Parts(*call(f"complex_{name}", *(part for operand in operands for part in operand)))
+    parts = [part for operand in operands for part in operand]
+    return Parts(*call_batched(lambda graph, x: graph.complex_function(name, x), parts, 0, count=2))

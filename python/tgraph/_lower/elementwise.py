@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pytensor.scalar.math as special
-import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
 from pytensor.tensor.elemwise import CAReduce, Elemwise
 from pytensor.tensor.extra_ops import CumOp
 from pytensor.tensor.math import Dot, Max, Min, ProdWithoutZeros
 
 from tgraph._lower.batches import map_over_batch
-from tgraph._lower.registry import Node, Op, Tensor, expands, lowers
+from tgraph._lower.registry import Node, Op, lowers
 from tgraph._native import Combiner, Operand, Value
 
 if TYPE_CHECKING:
@@ -79,6 +78,11 @@ def _imaginary_part_of_real(importer: Importer, node: Node, _: list[Value]) -> l
     ]
 
 
+def _reduced_axes(node: Node) -> list[int]:
+    rank, axes = node.inputs[0].type.ndim, node.op.axis
+    return list(range(rank)) if axes is None or rank == 0 else sorted(axis % rank for axis in axes)
+
+
 @lowers(CAReduce, Max, Min)
 def _reduce(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     op, dtype = node.op, node.outputs[0].type.dtype
@@ -86,13 +90,13 @@ def _reduce(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] 
     accumulator = op.acc_dtype or dtype
     if combiner is None:
         return None
-    rank = node.inputs[0].type.ndim
-    axes = range(rank) if op.axis is None or rank == 0 else sorted(axis % rank for axis in op.axis)
     needs_elements = combiner in (Combiner.MAXIMUM, Combiner.MINIMUM) and not getattr(
         op, "initial", False
     )
     types = importer.element(accumulator), importer.element(dtype)
-    return [importer.graph.reduce(combiner, inputs[0], list(axes), *types, not needs_elements)]
+    return [
+        importer.graph.reduce(combiner, inputs[0], _reduced_axes(node), *types, not needs_elements)
+    ]
 
 
 @lowers(CumOp)
@@ -113,8 +117,8 @@ def _dot(importer: Importer, node: Node, _: list[Value]) -> list[Value]:
     return [importer.graph.matmul(left, right, importer.element(node.outputs[0].type.dtype))]
 
 
-@expands(ProdWithoutZeros)
-def _product_without_zeros(op: Op, x: Tensor) -> Tensor:
-    is_zero = pt.eq(x, 0)
-    product = pt.switch(is_zero, 1, x.astype(op.acc_dtype)).prod(op.axis, dtype=op.acc_dtype)
-    return pt.switch(is_zero.all(op.axis), 0, product)
+@lowers(ProdWithoutZeros)
+def _product_without_zeros(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    graph, accumulator = importer.graph, importer.element(node.op.acc_dtype)
+    product = graph.prod_without_zeros(inputs[0], _reduced_axes(node), accumulator)
+    return [graph.cast(product, importer.element(node.outputs[0].type.dtype))]

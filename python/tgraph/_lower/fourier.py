@@ -1,63 +1,46 @@
 """Fourier transforms."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import pytensor.tensor as pt
 from pytensor.graph.basic import Constant
 from pytensor.tensor.fft import IRFFTOp, RFFTOp
 from pytensor.tensor.fourier import Fourier
 
-from tgraph._lower.complex_parts import Parts, split
-from tgraph._lower.primitives import as_floats, call, require
-from tgraph._lower.registry import Op, Tensor, expands
+from tgraph._lower.complex_parts import import_parts
+from tgraph._lower.registry import Node, lowers
+from tgraph._native import Complex, Subscript, Value
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
 
 
-def _checked(length: Tensor) -> Tensor:
-    return require(length, length > 0, ValueError, "an FFT needs at least one point")
-
-
-def _transform(z: Parts, length: Tensor, axis: int) -> Parts:
-    results = call("fft", *(pt.moveaxis(part, axis, -1) for part in z), _checked(length))
-    return Parts(*(pt.moveaxis(part, -1, axis) for part in results))
-
-
-def _for_lengths(lengths: Tensor, rank: int, build: Callable[[list[Tensor]], Tensor]) -> Tensor:
-    """`lengths` is a vector that names the last axes, usually all of them but the first."""
+@lowers(RFFTOp, IRFFTOp)
+def _real(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    graph, (x, sizes), is_forward = importer.graph, inputs, isinstance(node.op, RFFTOp)
+    rank = x.ndim if is_forward else x.ndim - 1
     try:
-        count = pt.get_vector_length(lengths)
-    except ValueError:
+        count = pt.get_vector_length(node.inputs[1])
+    except ValueError:  # The usual case is a length for each axis but the first.
         count = rank - 1
-        message = "give a length for each axis but the first, or a vector of a static length"
-        lengths = require(lengths, pt.eq(lengths.shape[0], count), ValueError, message)
-    return build([lengths[k].astype("int64") for k in range(count)]) if 0 < count <= rank else None
+    if not 0 < count <= rank:
+        return None
+    lengths = importer.unpack(sizes, count)
+    if is_forward:
+        result = graph.join_parts(graph.rfftn(x, lengths))
+    else:
+        leading = [Subscript.slice(None, None, None)] * rank
+        parts = (graph.read(x, [*leading, Subscript.at(graph.index(k))]) for k in (0, 1))
+        result = graph.irfftn(Complex(*parts), lengths)
+    return [graph.cast(result, importer.element(node.outputs[0].type.dtype))]
 
 
-@expands(RFFTOp)
-def _forward(_: Op, x: Tensor, sizes: Tensor) -> Tensor:
-    def build(lengths: list[Tensor]) -> Tensor:
-        last = _checked(lengths[-1])
-        z = Parts(*call("rfft", *as_floats(x), last, last // 2 + 1))
-        for axis in range(-len(lengths), -1):
-            z = _transform(z, lengths[axis], axis)
-        return pt.stack(z, axis=-1)
-
-    return _for_lengths(sizes, x.ndim, build)
-
-
-@expands(IRFFTOp)
-def _inverse(_: Op, pairs: Tensor, sizes: Tensor) -> Tensor:
-    def build(lengths: list[Tensor]) -> Tensor:
-        # With its parts swapped before and after, the forward transform is the inverse.
-        swapped = Parts(*as_floats(pairs[..., 1], pairs[..., 0]))
-        for axis in range(-len(lengths), -1):
-            swapped = _transform(swapped, lengths[axis], axis)
-        return call("irfft", swapped.imaginary, swapped.real, _checked(lengths[-1]))
-
-    return _for_lengths(sizes, pairs.ndim - 1, build)
-
-
-@expands(Fourier, arrays_only=False)
-def _complex(_: Op, x: Tensor, length: Tensor, axis: Tensor) -> Tensor:
+@lowers(Fourier, arrays_only=False)
+def _complex(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    graph, (x, _, axis) = importer.graph, node.inputs
     if not isinstance(axis, Constant):
         return None
-    return pt.complex(*_transform(split(x, "complex128"), length.astype("int64"), int(axis.data)))
+    z = import_parts(importer, *importer.detach([x]), "complex128")
+    return [graph.join_parts(graph.fft(z, inputs[1], range(x.type.ndim)[int(axis.data)]))]

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pytensor.tensor as pt
 from pytensor.graph.basic import Apply
 from pytensor.graph.op import Op
 from pytensor.raise_op import CheckAndRaise
 
 from tgraph._lower.registry import Node, Tensor, lowers
-from tgraph._native import Graph, Operand, Value, describe_routine
-from tgraph._types import held_dtype
+from tgraph._native import Graph, Operand, Value
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
@@ -46,31 +44,34 @@ def _array(dtype: str, rank: int) -> Tensor:
     return pt.tensor(dtype=dtype, shape=(None,) * rank)
 
 
-def call(routine: str, *operands: Any) -> Any:
-    """The result of a routine, or a list of several. Batch axes broadcast."""
-    arrays = [pt.as_tensor(np.array(x) if isinstance(x, bool) else x) for x in operands]
-    parameters, results = describe_routine(routine)
-    pairs = list(zip(arrays, parameters, strict=True))
-    batch_rank = max(array.ndim - rank for array, (_, rank) in pairs)
-    batch = [
-        1
-        if all(
-            x.broadcastable[: x.ndim - rank][::-1][axis : axis + 1] != (False,)
-            for x, (_, rank) in pairs
-        )
-        else None
-        for axis in reversed(range(batch_rank))
-    ]
-    own = next((array.dtype for array, (element, _) in pairs if element == "T"), "int64")
-    outputs = _apply(
-        lambda graph, _, operands: graph.routine(routine, operands),
-        arrays,
-        [
-            pt.tensor(dtype=own if element == "T" else "int64", shape=(*batch, *[None] * rank))
-            for element, rank in results
-        ],
-    )
-    return outputs[0] if len(outputs) == 1 else outputs
+def call(method: Callable[..., Any], *operands: Tensor, dtype: str, rank: int) -> Tensor:
+    """The one result of a method of `Graph`."""
+
+    def build(graph: Graph, inputs: list[Value], _: list[Operand]) -> list[Value]:
+        built = method(graph, *inputs)
+        result = built if isinstance(built, Value) else built[0]
+        return [graph.cast(result, graph.array_type(dtype, ()))]
+
+    return _apply(build, list(map(pt.as_tensor, operands)), [_array(dtype, rank)])[0]
+
+
+def call_batched(
+    build_one: Callable[[Graph, list[Value]], Sequence[Value]],
+    operands: Sequence[Tensor],
+    core_rank: int,
+    count: int,
+) -> list[Tensor]:
+    """`count` results with the operands' one rank and dtype. All but the last axes broadcast."""
+    batch_rank = operands[0].ndim - core_rank
+
+    def build(graph: Graph, _: list[Value], stacks: list[Operand]) -> list[Value]:
+        results = graph.vectorize(stacks, batch_rank, lambda cores: build_one(graph, cores))
+        assert results is not None
+        return results
+
+    batch = [1 if all(x.broadcastable[k] for x in operands) else None for k in range(batch_rank)]
+    result_type = pt.TensorType(operands[0].dtype, (*batch, *[None] * core_rank))
+    return _apply(build, operands, [result_type() for _ in range(count)])
 
 
 def draw(
@@ -89,20 +90,6 @@ def draw(
 
     inputs = [rng, *map(pt.as_tensor, (*size, *parameters))]
     return _apply(build, inputs, [rng.type(), _array(dtype, len(size) + core_rank)])
-
-
-def convolve(a: Tensor, b: Tensor, is_full: Tensor) -> Tensor:
-    """Over the last two axes."""
-    dtype = np.promote_types(a.dtype, b.dtype).name
-
-    def build(graph: Graph, inputs: list[Value], operands: list[Operand]) -> list[Value]:
-        return [
-            graph.convolve(
-                operands[0], operands[1], inputs[2], graph.array_type(held_dtype(dtype), ())
-            )
-        ]
-
-    return _apply(build, [a, b, is_full], [_array(dtype, a.ndim)])[0]
 
 
 def stretch(array: Tensor, shape: Sequence[Tensor]) -> Tensor:
@@ -127,17 +114,6 @@ def require(value: Tensor, condition: Tensor, exception: type[Exception], messag
     return CheckAndRaise(exception, message)(value, pt.all(condition))
 
 
-def widen(array: Tensor) -> Tensor:
-    """The array in the nearest dtype that products take."""
-    is_taken = array.dtype in ("float32", "float64", "uint64")
-    return array if is_taken else array.astype("float32" if array.dtype == "float16" else "int64")
-
-
-def as_floats(*arrays: Tensor) -> list[Tensor]:
-    is_single = all(array.dtype in ("float16", "float32") for array in arrays)
-    return [array.astype("float32" if is_single else "float64") for array in arrays]
-
-
 def repeat_positions(counts: Tensor) -> Tensor:
     """Each position of a vector, as often as it says."""
-    return call("repeat_positions", counts, counts.sum(dtype="int64", acc_dtype="int64"))
+    return call(Graph.repeat_positions, counts, dtype="int64", rank=1)

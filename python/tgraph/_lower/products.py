@@ -4,26 +4,11 @@ import pytensor.tensor as pt
 from pytensor.tensor.blas import BatchedDot, Dot22, Dot22Scalar, Gemm, Gemv
 from pytensor.tensor.signal.conv import Convolve1d, Convolve2d
 
-from tgraph._lower.primitives import convolve, require, stretch
-from tgraph._lower.registry import Op, Tensor, expands
+from tgraph._lower.primitives import require
+from tgraph._lower.registry import Op, Tensor, builds, expands
 
-
-@expands(Convolve1d, Convolve2d, batched=True)
-def _convolve(op: Op, a: Tensor, b: Tensor, is_full: Tensor) -> Tensor:
-    is_full = pt.as_tensor(is_full)
-    if not all(is_full.broadcastable):
-        return None
-    if isinstance(op, Convolve2d):
-        return convolve(a, b, is_full.squeeze())
-    return convolve(a[..., None, :], b[..., None, :], is_full.squeeze())[..., 0, :]
-
-
-@expands(Gemm, Gemv)
-def _scaled_product(_: Op, c: Tensor, alpha: Tensor, a: Tensor, b: Tensor, beta: Tensor) -> Tensor:
-    product = alpha * (a @ b)
-    shape = [pt.maximum(*lengths) for lengths in zip(c.shape, product.shape, strict=True)]
-    # With a zero beta, `c` may be uninitialised.
-    return stretch(product, shape) + pt.switch(pt.eq(beta, 0), 0, beta * stretch(c, shape))
+builds(Convolve1d, Convolve2d)(lambda graph, _, *inputs: graph.convolve(*inputs))
+builds(Gemm, Gemv)(lambda graph, _, *inputs: graph.gemm(*inputs))
 
 
 @expands(Dot22, Dot22Scalar)

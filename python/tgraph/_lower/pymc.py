@@ -13,6 +13,7 @@ from tgraph._lower.primitives import call, draw, require
 from tgraph._lower.random import batch_shape, drawing, stretch_batch
 from tgraph._lower.registry import Op, Tensor, expands, lowers
 from tgraph._lower.sparse import Entries
+from tgraph._native import Graph
 
 for _op_class, _distribution in {
     continuous.MoyalRV: "moyal",
@@ -80,7 +81,15 @@ def _autoregressive_field(op: Op, rng: Tensor, size: Tensor, *parameters: Tensor
     rows, columns = (pt.concatenate([ends, links.columns]) for ends in (links.rows, links.columns))
     batch = batch_shape(op, size, mean)
     rng, noise = draw("normal", rng, [*batch, links.height], 0.0, 1.0)
-    field = call("sparse_correlate", values, rows, columns, noise.reshape([-1, links.height]))
+    field = call(
+        Graph.sparse_correlate,
+        values,
+        rows,
+        columns,
+        noise.reshape([-1, links.height]),
+        dtype="float64",
+        rank=2,
+    )
     shape = list(noise.shape)
     return [rng, stretch_batch(mean, shape, 0) + field.reshape(shape)]
 
@@ -97,7 +106,7 @@ def _interpolated(op: Op, rng: Tensor, size: Tensor, *tables: Tensor) -> list[Te
     return [rng, x[k] + 2 * rest / (density[k] + pt.sqrt(density[k] ** 2 + 2 * slope * rest))]
 
 
-@expands(SplineWrapper, batched=True)
+@expands(SplineWrapper)
 def _spline(op: Op, x: Tensor) -> Tensor:
     """A polynomial for each piece. `ext` says what SciPy does outside the knots."""
     zeros, refuse, hold = 1, 2, 3

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pytensor.tensor as pt
 from pytensor.tensor.random import basic
 
-from tgraph._lower.primitives import as_floats, call, common_shape, draw, require, stretch
+from tgraph._lower.primitives import call_batched, common_shape, draw, require, stretch
 from tgraph._lower.registry import Lowering, Node, Op, Tensor, expands, lowers
-from tgraph._native import Value
+from tgraph._native import RootMethod, Value
 from tgraph._types import is_array
 
 if TYPE_CHECKING:
@@ -74,18 +73,9 @@ def stretch_batch(x: Tensor, batch: list[Tensor], core_rank: int) -> Tensor:
 def _multivariate_normal(
     op: Op, rng: Tensor, size: Tensor, mean: Tensor, cov: Tensor
 ) -> list[Tensor]:
-    batch, order = batch_shape(op, size, mean, cov), cov.shape[-1]
-    [cov] = as_floats(cov)
-    if op.method == "cholesky":
-        root = call("cholesky", cov)
-        is_definite = ~pt.isnan(root[..., :1, :1]).any() | pt.isnan(cov).any()
-        root = require(root, is_definite, np.linalg.LinAlgError, "Matrix is not positive definite")
-    else:
-        if op.method == "svd":
-            vectors, values, _ = call("svd", cov, order, order)
-        else:
-            values, vectors = call("eigh", cov, True, True, order)
-        root = vectors * pt.sqrt(values)[..., None, :]
+    batch, method = batch_shape(op, size, mean, cov), RootMethod[op.method.upper()]
+    cov = cov.astype("float32" if cov.dtype in ("float16", "float32") else "float64")
+    [root] = call_batched(lambda graph, x: [graph.covariance_root(x[0], method)], [cov], 2, count=1)
     rng, noise = draw("normal", rng, [*batch, mean.shape[-1]], 0.0, 1.0)
     if all(cov.broadcastable[:-2]):
         spread = pt.dot(noise, root[(0,) * (root.ndim - 2)].T)

@@ -1,93 +1,50 @@
 """Ops that sort, search or count."""
 
-import math
+from __future__ import annotations
 
-import numpy as np
-import pytensor.tensor as pt
+from typing import TYPE_CHECKING
+
 from pytensor.graph.basic import Constant
 from pytensor.tensor.basic import Nonzero
 from pytensor.tensor.extra_ops import Repeat, SearchsortedOp, Unique
 from pytensor.tensor.math import Argmax
 from pytensor.tensor.sort import ArgSortOp, SortOp
 
-from tgraph._lower.primitives import call, repeat_positions, require, stretch
-from tgraph._lower.registry import Op, Tensor, expands
+from tgraph._lower.registry import Node, Op, builds, lowers
+from tgraph._native import Graph, Value
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
 
 
-def _size(extents: list[Tensor]) -> Tensor:
-    return math.prod(extents, start=pt.constant(1, dtype="int64"))
-
-
-@expands(SortOp, ArgSortOp)
-def _sort(op: Op, x: Tensor, *given_axis: Tensor) -> Tensor:
+@lowers(SortOp, ArgSortOp)
+def _sort(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     # In the first releases of PyTensor 3.3, the axis is an input.
-    if given_axis and not isinstance(given_axis[0], Constant):
+    if len(inputs) > 1 and not isinstance(node.inputs[1], Constant):
         return None
-    axis = int(given_axis[0].data) if given_axis else op.axis
-    lines = x.swapaxes(axis, -1)
-    done = call("sort", lines) if isinstance(op, SortOp) else call("argsort_rows", lines[..., None])
-    return done.swapaxes(axis, -1)
+    axis = int(node.inputs[1].data) if len(inputs) > 1 else node.op.axis
+    function = importer.graph.sort if isinstance(node.op, SortOp) else importer.graph.argsort
+    result = function(inputs[0], range(inputs[0].ndim)[axis])
+    return [importer.graph.cast(result, importer.element(node.outputs[0].type.dtype))]
 
 
-@expands(Argmax)
-def _argmax(op: Op, x: Tensor) -> Tensor:
-    axes = range(x.ndim) if op.axis is None else op.axis
-    kept = [axis for axis in range(x.ndim) if axis not in axes]
-    lines = x.dimshuffle([*kept, *axes])
-    length = _size([x.shape[axis] for axis in axes])
-    if len(axes) != 1:
-        lines = lines.reshape([*(x.shape[axis] for axis in kept), length])
-    return require(
-        call("argmax", lines), length > 0, ValueError, "attempt to get argmax of an empty sequence"
-    )
+@builds(Argmax)
+def _argmax(graph: Graph, op: Op, x: Value) -> Value:
+    axes = range(x.ndim)
+    return graph.argmax(x, axes if op.axis is None else [axes[axis] for axis in op.axis])
 
 
-@expands(SearchsortedOp)
-def _search_sorted(op: Op, x: Tensor, keys: Tensor, sorter: Tensor = None) -> Tensor:
-    if sorter is not None:
-        is_valid = (sorter >= 0) & (sorter < x.shape[0]) & pt.eq(sorter.shape[0], x.shape[0])
-        x = x[require(sorter, is_valid, ValueError, "the sorter does not fit the array")]
-    dtype = np.promote_types(x.dtype, keys.dtype).name
-    found = call(
-        "search_sorted",
-        x.astype(dtype),
-        keys.astype(dtype).ravel(),
-        op.side == "right",
-    )
-    return found.reshape(keys.shape, ndim=keys.ndim)
+@builds(SearchsortedOp)
+def _search_sorted(graph: Graph, op: Op, x: Value, keys: Value, *sorter: Value) -> Value:
+    return graph.searchsorted(x, keys, op.side == "right", *sorter)
 
 
-@expands(Nonzero)
-def _nonzero(_: Op, x: Tensor) -> list[Tensor]:
-    rest = repeat_positions((x if x.dtype == "bool" else pt.neq(x, 0)).ravel())
-    later: list[Tensor] = []
-    for axis in range(x.ndim - 1, 0, -1):
-        later.insert(0, rest % x.shape[axis])
-        rest //= x.shape[axis]
-    return [rest, *later]
+builds(Nonzero)(lambda graph, _, x: graph.nonzero(x))
+builds(Repeat)(lambda graph, op, x, counts: graph.repeat(x, counts, range(x.ndim)[op.axis]))
 
 
-@expands(Repeat)
-def _repeat(op: Op, x: Tensor, repeats: Tensor) -> Tensor:
-    return pt.take(x, repeat_positions(stretch(repeats, [x.shape[op.axis]])), axis=op.axis)
-
-
-@expands(Unique)
-def _unique(op: Op, x: Tensor) -> list[Tensor]:
-    items = x.ravel() if op.axis is None else pt.moveaxis(x, op.axis, 0)
-    rows = items.reshape([items.shape[0], _size(list(items.shape)[1:])])
-    order = call("argsort_rows", rows)
-    before, after = rows[order][:-1], rows[order][1:]
-    differs = pt.neq(before, after)
-    if items.ndim == 1:
-        differs &= ~pt.isnan(before)  # NumPy counts NaNs as one, but not rows that hold one.
-    is_first = pt.concatenate([pt.ones(pt.minimum(order.shape[0], 1), "bool"), differs.any(1)])
-    starts = repeat_positions(is_first)
-    results = [pt.moveaxis(items[order[starts]], 0, op.axis or 0)]
-    if op.return_index:
-        results.append(order[starts])
-    if op.return_inverse:
-        results.append(pt.zeros_like(order)[order].set(is_first.astype("int64").cumsum() - 1))
-    if op.return_counts:
-        results.append(pt.concatenate([starts, order.shape])[1:] - starts)
-    return results
+@builds(Unique)
+def _unique(graph: Graph, op: Op, x: Value) -> list[Value]:
+    results = graph.unique(x, None if op.axis is None else range(x.ndim)[op.axis])
+    wanted = (True, op.return_index, op.return_inverse, op.return_counts)
+    return [result for result, is_wanted in zip(results, wanted, strict=True) if is_wanted]

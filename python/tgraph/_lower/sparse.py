@@ -15,9 +15,9 @@ from pytensor.graph.basic import Constant
 from pytensor.sparse import basic, math
 from pytensor.sparse.type import SparseTensorType
 
-from tgraph._lower.primitives import call, repeat_positions, require, widen
+from tgraph._lower.primitives import call, repeat_positions, require
 from tgraph._lower.registry import Expansion, Node, Op, Tensor, expands, lowers
-from tgraph._native import Value
+from tgraph._native import Graph, Value
 from tgraph._types import NATIVE_DTYPES
 
 if TYPE_CHECKING:
@@ -96,7 +96,9 @@ class Entries(NamedTuple):
         cls, layout: str, data: Tensor, indices: Tensor, pointers: Tensor, shape: Tensor
     ) -> Entries:
         count, (height, width) = pointers[-1], (shape[axis].astype("int64") for axis in (0, 1))
-        lines = call("repeat_positions", pointers[1:] - pointers[:-1], count)
+        lines = call(
+            Graph.expand_pointers, pointers[1:] - pointers[:-1], count, dtype="int64", rank=1
+        )
         across = indices[:count].astype("int64")
         rows, columns = (lines, across) if layout == "csr" else (across, lines)
         return cls(data[:count], rows, columns, height, width)
@@ -333,9 +335,16 @@ def _times_dense(a: Entries, b: Tensor) -> Tensor:
         _matching(b, (b.shape[0], a.width)).astype(dtype).dimshuffle(0, 1 if b.ndim == 2 else "x")
     )
     product = call(
-        "sparse_dot", widen(a.values.astype(dtype)), a.rows, a.columns, widen(columns), a.height
+        Graph.sparse_dot,
+        a.values.astype(dtype),
+        a.rows,
+        a.columns,
+        columns,
+        a.height,
+        dtype=dtype,
+        rank=2,
     )
-    return (product if b.ndim == 2 else product[:, 0]).astype(dtype)
+    return product if b.ndim == 2 else product[:, 0]
 
 
 def _times_sparse(a: Entries, b: Entries) -> Entries:
@@ -363,8 +372,8 @@ def _dot(op: Op, x: Tensor, y: Tensor) -> Tensor:
 
 def _sampled_dot(at: Entries, a: Tensor, b: Tensor) -> Tensor:
     dtype = np.promote_types(a.dtype, b.dtype).name
-    a, b = (widen((Entries.of(x).to_dense() if _is_sparse(x) else x).astype(dtype)) for x in (a, b))
-    return call("sampled_dot", at.rows, at.columns, a, b).astype(dtype)
+    a, b = ((Entries.of(x).to_dense() if _is_sparse(x) else x).astype(dtype) for x in (a, b))
+    return call(Graph.sampled_dot, at.rows, at.columns, a, b, dtype=dtype, rank=1)
 
 
 @_expands("StructuredDotGradCSC", "StructuredDotGradCSR")

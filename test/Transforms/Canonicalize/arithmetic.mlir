@@ -188,6 +188,7 @@ func.func @not_simplify_abs(%x: f64) -> f64 {
 
 // The factors become constants in the same sweep, and would fold to NaN.
 // FIRES: zero-factor
+// NOT-GREEDY: that driver folds an op before it tries any pattern
 // ARGS: 2
 // GIVES: 0
 func.func @zero_times_infinity(%x: f64) -> f64 {

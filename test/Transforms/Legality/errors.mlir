@@ -1,9 +1,9 @@
 // RUN: tgraph-opt %s --tgraph-legality --split-input-file --verify-diagnostics
 
-func.func @other_dialect(%x: f64) -> f64 {
-  // expected-error @below {{'arith.negf' cannot be lowered by tgraph}}
-  %y = arith.negf %x : f64
-  return %y : f64
+func.func @other_dialect(%x: tensor<2xf64>) -> tensor<?xf64> {
+  // expected-error @below {{'tensor.cast' cannot be lowered by tgraph}}
+  %y = tensor.cast %x : tensor<2xf64> to tensor<?xf64>
+  return %y : tensor<?xf64>
 }
 
 // -----

@@ -2,25 +2,23 @@
 // RUN: %check-rules %s structure
 
 !matrix = tensor<2x2xf64>
-!pivots = tensor<2xi64>
 
 // CHECK-LABEL: @triangular_solve(
-// CHECK-NEXT:  [[X:%.+]] = tgraph.routine "solve_lower"(%arg0, %arg1)
+// CHECK-NEXT:  [[X:%.+]] = tgraph.triangular_solve %arg0, %arg1 lower
 // CHECK-NEXT:  return [[X]]
 // FIRES: structured-solve
 // ARGS: [[2, 0], [1, 4]]; [[1, 2], [3, 4]]
 // GIVES: linalg.solve(m, b)
 func.func @triangular_solve(%m: !matrix, %b: !matrix) -> !matrix {
   %a = tgraph.assume %m is lower : !matrix -> !matrix
-  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
-  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, !pivots, !matrix) -> !matrix
+  %x = tgraph.solve %a, %b general : (!matrix, !matrix) -> !matrix
   return %x : !matrix
 }
 
 // CHECK-LABEL: @masked_inverse_and_determinant(
-// CHECK-NOT:   lu_factor
-// CHECK:       "solve_upper"
-// CHECK-NOT:   lu_factor
+// CHECK-NOT:   tgraph.inverse
+// CHECK:       tgraph.triangular_solve
+// CHECK-NOT:   tgraph.slogdet
 // CHECK:       return
 // FIRES: structured-inverse
 // FIRES: structured-determinant
@@ -31,32 +29,29 @@ func.func @triangular_solve(%m: !matrix, %b: !matrix) -> !matrix {
 func.func @masked_inverse_and_determinant(%m: !matrix) -> (!matrix, f64, f64) {
   %mask = tgraph.constant dense<[[1.0, 1.0], [0.0, 1.0]]> : !matrix
   %a = tgraph.mul %m, %mask : !matrix
-  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
-  %inverse = tgraph.routine "lu_inverse"(%lu, %p) : (!matrix, !pivots) -> !matrix
-  %sign, %log = tgraph.routine "lu_slogdet"(%lu, %p) : (!matrix, !pivots) -> (f64, f64)
+  %inverse = tgraph.inverse %a : (!matrix) -> !matrix
+  %sign, %log = tgraph.slogdet %a : (!matrix) -> (f64, f64)
   return %inverse, %sign, %log : !matrix, f64, f64
 }
 
 // CHECK-LABEL: @general(
-// CHECK:       "lu_factor"
+// CHECK:       tgraph.solve
 // SPARES: structured-solve
 // SPARES: structured-inverse
 // SPARES: structured-determinant
-// SPARES: solve-with-transpose
 // SPARES: solve-columns-together
 // SPARES: inverse-times
 // SPARES: dot-with-diagonal
 func.func @general(%a: !matrix, %b: !matrix) -> (!matrix, !matrix, !matrix, f64) {
-  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, !pivots)
-  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, !pivots, !matrix) -> !matrix
-  %inverse = tgraph.routine "lu_inverse"(%lu, %p) : (!matrix, !pivots) -> !matrix
+  %x = tgraph.solve %a, %b general : (!matrix, !matrix) -> !matrix
+  %inverse = tgraph.inverse %a : (!matrix) -> !matrix
   %product = tgraph.dot %inverse, %b : (!matrix, !matrix) -> !matrix
-  %sign, %log = tgraph.routine "lu_slogdet"(%lu, %p) : (!matrix, !pivots) -> (f64, f64)
+  %sign, %log = tgraph.slogdet %a : (!matrix) -> (f64, f64)
   return %x, %inverse, %product, %log : !matrix, !matrix, !matrix, f64
 }
 
 // CHECK-LABEL: @cholesky_of_a_square(
-// CHECK-NOT:   "cholesky"
+// CHECK-NOT:   tgraph.cholesky
 // CHECK:       return
 // FIRES: structured-cholesky
 // ARGS: [[2, 0], [1, -4]]
@@ -65,13 +60,13 @@ func.func @cholesky_of_a_square(%m: !matrix) -> !matrix {
   %l = tgraph.assume %m is lower : !matrix -> !matrix
   %t = tgraph.dimshuffle %l [1, 0] : !matrix -> !matrix
   %a = tgraph.dot %l, %t : (!matrix, !matrix) -> !matrix
-  %factor = tgraph.routine "cholesky"(%a) : (!matrix) -> !matrix
+  %factor = tgraph.cholesky %a : (!matrix) -> !matrix
   return %factor : !matrix
 }
 
 // CHECK-LABEL: @scaled_square_of_unknown_shape(
-// CHECK-NOT:   "cholesky"
-// CHECK-NOT:   lu_factor
+// CHECK-NOT:   tgraph.cholesky
+// CHECK-NOT:   tgraph.solve
 // CHECK:       return
 // FIRES: structured-cholesky
 // FIRES: structured-solve
@@ -83,9 +78,8 @@ func.func @scaled_square_of_unknown_shape(%m: tensor<?x?xf64>, %s: f64, %b: tens
   %t = tgraph.dimshuffle %l [1, 0] : tensor<?x?xf64> -> tensor<?x?xf64>
   %a = tgraph.dot %l, %t : (tensor<?x?xf64>, tensor<?x?xf64>) -> tensor<?x?xf64>
   %scaled = tgraph.mul %a, %s : (tensor<?x?xf64>, f64) -> tensor<?x?xf64>
-  %factor = tgraph.routine "cholesky"(%scaled) : (tensor<?x?xf64>) -> tensor<?x?xf64>
-  %lu, %p = tgraph.routine "lu_factor"(%a) : (tensor<?x?xf64>) -> (tensor<?x?xf64>, tensor<?xi64>)
-  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (tensor<?x?xf64>, tensor<?xi64>, tensor<?x?xf64>) -> tensor<?x?xf64>
+  %factor = tgraph.cholesky %scaled : (tensor<?x?xf64>) -> tensor<?x?xf64>
+  %x = tgraph.solve %a, %b general : (tensor<?x?xf64>, tensor<?x?xf64>) -> tensor<?x?xf64>
   return %factor, %x : tensor<?x?xf64>, tensor<?x?xf64>
 }
 
@@ -95,7 +89,7 @@ func.func @square_scaled_by_a_matrix(%m: !matrix, %s: !matrix) -> !matrix {
   %t = tgraph.dimshuffle %l [1, 0] : !matrix -> !matrix
   %a = tgraph.dot %l, %t : (!matrix, !matrix) -> !matrix
   %scaled = tgraph.mul %a, %s : !matrix
-  %factor = tgraph.routine "cholesky"(%scaled) : (!matrix) -> !matrix
+  %factor = tgraph.cholesky %scaled : (!matrix) -> !matrix
   return %factor : !matrix
 }
 
@@ -104,33 +98,31 @@ func.func @cholesky_with_an_upper_root(%m: !matrix) -> !matrix {
   %u = tgraph.assume %m is upper : !matrix -> !matrix
   %t = tgraph.dimshuffle %u [1, 0] : !matrix -> !matrix
   %a = tgraph.dot %u, %t : (!matrix, !matrix) -> !matrix
-  %factor = tgraph.routine "cholesky"(%a) : (!matrix) -> !matrix
+  %factor = tgraph.cholesky %a : (!matrix) -> !matrix
   return %factor : !matrix
 }
 
 // CHECK-LABEL: @inverse_of_the_transpose_times(
-// CHECK-NEXT:  "lu_factor"(%arg0)
-// CHECK-NEXT:  "lu_solve_transposed"
+// CHECK-NEXT:  tgraph.dimshuffle
+// CHECK-NEXT:  tgraph.solve
 // CHECK-NEXT:  return
 // FIRES: inverse-times
-// FIRES: solve-with-transpose
 // ARGS: [[1, 3], [5, 4]]; [[1, 2], [7, 5]]
 // GIVES: linalg.solve(a.T, b)
 func.func @inverse_of_the_transpose_times(%a: !matrix, %b: !matrix) -> !matrix {
   %t = tgraph.dimshuffle %a [1, 0] : !matrix -> !matrix
-  %lu, %p = tgraph.routine "lu_factor"(%t) : (!matrix) -> (!matrix, !pivots)
-  %inverse = tgraph.routine "lu_inverse"(%lu, %p) : (!matrix, !pivots) -> !matrix
+  %inverse = tgraph.inverse %t : (!matrix) -> !matrix
   %x = tgraph.dot %inverse, %b : (!matrix, !matrix) -> !matrix
   return %x : !matrix
 }
 
 // CHECK-LABEL: @batch_of_vectors(
-// CHECK:       "solve_lower"{{.*}} -> tensor<2x3xf64>
+// CHECK:       tgraph.triangular_solve{{.*}} -> tensor<2x3xf64>
 // FIRES: solve-columns-together
 // ARGS: [[2, 0], [1, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]
 // GIVES: linalg.solve(l, b)
 func.func @batch_of_vectors(%l: !matrix, %b: tensor<3x2x1xf64>) -> tensor<3x2x1xf64> {
-  %x = tgraph.routine "solve_lower"(%l, %b) : (!matrix, tensor<3x2x1xf64>) -> tensor<3x2x1xf64>
+  %x = tgraph.triangular_solve %l, %b lower : (!matrix, tensor<3x2x1xf64>) -> tensor<3x2x1xf64>
   return %x : tensor<3x2x1xf64>
 }
 
@@ -145,4 +137,25 @@ func.func @diagonal_product(%m: !matrix, %b: !matrix) -> (!matrix, !matrix) {
   %rows = tgraph.dot %d, %b : (!matrix, !matrix) -> !matrix
   %columns = tgraph.dot %b, %d : (!matrix, !matrix) -> !matrix
   return %rows, %columns : !matrix, !matrix
+}
+
+// Stored IR may have routines where the importer now makes whole ops.
+// CHECK-LABEL: @stored_routines(
+// CHECK-NEXT:  [[X:%.+]] = tgraph.triangular_solve %arg0, %arg1 lower
+// CHECK-NEXT:  return [[X]]
+// FIRES: raise-routine
+// ARGS: [[2, 0], [1, 4]]; [[1, 2], [3, 4]]
+// GIVES: linalg.solve(m, b)
+func.func @stored_routines(%m: !matrix, %b: !matrix) -> !matrix {
+  %a = tgraph.assume %m is lower : !matrix -> !matrix
+  %lu, %p = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, tensor<2xi64>)
+  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, tensor<2xi64>, !matrix) -> !matrix
+  return %x : !matrix
+}
+
+// SPARES: raise-routine
+func.func @pivots_of_another_matrix(%a: !matrix, %p: tensor<2xi64>, %b: !matrix) -> !matrix {
+  %lu, %own = tgraph.routine "lu_factor"(%a) : (!matrix) -> (!matrix, tensor<2xi64>)
+  %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, tensor<2xi64>, !matrix) -> !matrix
+  return %x : !matrix
 }

@@ -97,7 +97,7 @@ func.func @not_identity_shuffle(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
 // CHECK-LABEL: @settled_axes(
 // CHECK:       [[EXP:%[^ ]+]] = tgraph.exp %arg0
 // CHECK-NEXT:  return [[EXP]]
-// FIRES: settled-axes
+// FIRES: redundant-axes
 // ARGS: [1, -2, 3, 5]
 // GIVES: exp(v)
 func.func @settled_axes(%v: tensor<?xf64>) -> tensor<?xf64> {
@@ -107,7 +107,7 @@ func.func @settled_axes(%v: tensor<?xf64>) -> tensor<?xf64> {
   return %specify_shape : tensor<?xf64>
 }
 
-// SPARES: settled-axes
+// SPARES: redundant-axes
 func.func @not_settled_axes(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?xf64> {
   %dim = tgraph.dim %w[0] : tensor<?xf64>
   %specify_shape = tgraph.specify_shape %v axes [0] are [%dim] else "AssertionError" : tensor<?xf64> -> tensor<?xf64>

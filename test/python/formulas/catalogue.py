@@ -184,8 +184,17 @@ def products_along_axes(s):
     x = one_of(
         s, lambda: s.matrix("huge"), lambda: s.input("huge", ()) * s.ones_like(s.matrix("real"))
     )
-    product = s.prod(x, axis=s.pick(0, 1, None))
-    return one_of(s, lambda: s.log(product), lambda: s.log(abs(product)), lambda: s.sign(product))
+    axis = s.pick(0, 1, None, "determinant")
+    product = (
+        s.det(x * np.int8([[4, 1], [-1, 2]])) if axis == "determinant" else s.prod(x, axis=axis)
+    )
+    return one_of(
+        s,
+        lambda: s.log(product),
+        lambda: s.log(abs(product)),
+        lambda: s.sign(product),
+        lambda: product,
+    )
 
 
 @formula

@@ -20,7 +20,7 @@ from .spelling import DOMAINS, Speller
 
 POINTS = 5
 REFERENCE = Mode("py", "fast_run").excluding("fusion", "inplace")
-SYMBOLIC = types.SimpleNamespace(**vars(pt) | vars(pt.special))
+SYMBOLIC = types.SimpleNamespace(**vars(pt) | vars(pt.special) | {"det": pt.linalg.det})
 ORDERS = ("value", "first derivative", "second derivative")
 
 

@@ -143,6 +143,7 @@ LIBRARY = types.SimpleNamespace(
     sign=np.frompyfunc(sign, 1, 1),
     add=lambda *terms: sum(terms),
     mul=lambda *factors: functools.reduce(lambda a, b: a * b, factors),
+    det=lambda m: m[0, 0] * m[1, 1] - m[0, 1] * m[1, 0],
     maximum=np.maximum, max=np.max, prod=np.prod, dot=np.dot, switch=np.where,
     broadcast_to=np.broadcast_to, reshape=np.reshape, transpose=np.transpose,
     clip=lambda x, low, high: np.where(x < low, low, np.where(x > high, high, x)),

@@ -10,6 +10,7 @@ from pytensor.graph.traversal import ancestors
 
 import tgraph
 
+from . import upstream
 from .pool import Pool
 from .steps import REFERENCE, grow
 
@@ -20,6 +21,7 @@ OPTIONAL_PHASES = [
     "stabilize",
     "expand",
     "structure",
+    "routines",
     "scan",
     "blas",
     "specialize",
@@ -42,13 +44,14 @@ class Case:
     steps: tuple[int, ...]
     output_count: int
     excluded: tuple[str, ...]
+    through_upstream: bool = False
 
     @classmethod
-    def of(cls, seed):
+    def of(cls, seed, through_upstream=False):
         random = Random(seed)
         steps = tuple(random.getrandbits(32) for _ in range(random.randint(2, 14)))
         excluded = random.sample(OPTIONAL_PHASES, random.choice([0, 0, 0, 1, 4]))
-        return cls(seed, steps, random.randint(1, 4), tuple(excluded))
+        return cls(seed, steps, random.randint(1, 4), tuple(excluded), through_upstream)
 
     def build(self):
         pool = Pool()
@@ -68,7 +71,12 @@ class Case:
                     f"{type(error).__name__}: {error}".splitlines()[0][:90]
                 ) from error
             try:
-                actual = run(arguments, outputs, tgraph.mode(exclude=self.excluded, verify=True))
+                if self.through_upstream:
+                    actual = upstream.run(arguments, outputs, self.excluded)
+                else:
+                    actual = run(
+                        arguments, outputs, tgraph.mode(exclude=self.excluded, verify=True)
+                    )
             except Exception as error:
                 return f"raised {error!r}"
         tolerance = 2e-4 if uses_float32(outputs) else 1e-9

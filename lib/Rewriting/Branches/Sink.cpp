@@ -1,0 +1,181 @@
+// Finds when each op is needed, and moves it into a branch that runs at exactly those times.
+
+#include "Branches.h"
+#include "Dialect/Utils/Remarks.h"
+#include "SharedWork.h"
+
+using namespace tgraph;
+
+/// Passes recurse on nesting.
+static constexpr unsigned kMaxDepth = 64;
+/// Of views in a row, so that the copies are in proportion to the uses.
+static constexpr unsigned kMaxCopiedViews = 4;
+
+/// These cost nothing to repeat, but take memory as the result of a branch.
+static bool isView(Operation *op) {
+  return isa<AllocOp, BroadcastOp, DimShuffleOp, ReshapeOp, ShapeCastOp, SpecifyShapeOp,
+             SubtensorOp>(op) &&
+         getRank(op->getResult(0)) > 0;
+}
+
+namespace {
+struct Place {
+  Block *block;
+  Demand demand;
+};
+
+struct Use {
+  OpOperand *operand;
+  Place place;
+  /// How many copies of views lie between here and an op that is not one.
+  unsigned copies;
+};
+
+/// Gives each op of a block its place, without moving it.
+class Planner {
+public:
+  /// With `keepsConditions`, no condition goes into a branch, so that shared work can test it.
+  Planner(Block &top, bool keepsConditions);
+
+  Demands demands;
+  llvm::MapVector<Operation *, Place> places;
+  bool hasSharedWork = false;
+
+private:
+  struct Scope {
+    Block *outer;
+    unsigned depth;
+    Demand demand;
+  };
+
+  Block *findCommonBlock(Block *a, Block *b) const;
+  void plan(Operation *op);
+  void assignPlace(Operation *op, Place place, unsigned copies = 0);
+  void addUses(Operation *user, Place place, unsigned copies);
+
+  Block *top;
+  DenseMap<Block *, Scope> scopes;
+  DenseMap<Operation *, SmallVector<Use, 1>> uses;
+  DenseSet<Operation *> conditions;
+};
+} // namespace
+
+Planner::Planner(Block &top, bool keepsConditions) : top(&top) {
+  unsigned depth = 0;
+  for (Operation *op = top.getParentOp(); op; op = op->getParentOp())
+    depth += isa<ScanOp, IfElseOp>(op);
+  scopes[&top] = {nullptr, depth, kAlways};
+  if (keepsConditions)
+    for (auto branch : top.getOps<IfElseOp>())
+      conditions.insert(branch.getCondition().getDefiningOp());
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(llvm::reverse(top))))
+    plan(op);
+}
+
+Block *Planner::findCommonBlock(Block *a, Block *b) const {
+  while (a != b) {
+    Block *&deeper = scopes.at(a).depth > scopes.at(b).depth ? a : b;
+    deeper = scopes.at(deeper).outer;
+  }
+  return a;
+}
+
+void Planner::plan(Operation *op) {
+  if (isOpTriviallyDead(op)) {
+    op->erase();
+    return;
+  }
+  SmallVector<Use, 1> own = std::move(uses[op]);
+  if (own.empty() || isa<ConstantOp>(op) || !isMemoryEffectFree(op)) {
+    assignPlace(op, {top, kAlways});
+    return;
+  }
+  Demand demand = demands.getUnion(
+      llvm::map_to_vector(own, [](const Use &use) { return use.place.demand; }), op);
+  Block *block = conditions.contains(op) ? top : own.front().place.block;
+  unsigned copies = 0;
+  for (const Use &use : own) {
+    block = findCommonBlock(block, use.place.block);
+    copies = std::max(copies, use.copies);
+  }
+  if (scopes.at(block).depth > kMaxDepth && block != top) {
+    remarkLimit(op,
+                "branches more than " + Twine(kMaxDepth) + " deep are tested one after another");
+  } else if (demand == kAlways || demand == scopes.at(block).demand) {
+    assignPlace(op, {block, demand}, isView(op) ? copies : 0);
+    return;
+  } else if (isView(op) && copies < kMaxCopiedViews) {
+    for (const Use &use : own) {
+      Operation *copy = OpBuilder(op).clone(*op);
+      use.operand->set(copy->getResult(0));
+      assignPlace(copy, use.place, copies + 1);
+    }
+    op->erase();
+    return;
+  } else if (isView(op)) {
+    remarkLimit(op, "branches share more than " + Twine(kMaxCopiedViews) +
+                        " views in a row, so one is copied");
+  }
+  assignPlace(op, {top, demand});
+}
+
+void Planner::assignPlace(Operation *op, Place place, unsigned copies) {
+  places[op] = place;
+  hasSharedWork |= place.block == top && place.demand != kAlways;
+  auto branch = dyn_cast<IfElseOp>(op);
+  if (!branch) {
+    op->walk([&](Operation *user) { addUses(user, place, copies); });
+    return;
+  }
+  addUses(op, place, 0);
+  for (Region &region : op->getRegions()) {
+    Place inner{&region.front(), demands.getBranch(place.demand, branch.getCondition(),
+                                                   &region == &branch.getThenRegion())};
+    Scope scope{place.block, scopes.at(place.block).depth + 1, inner.demand};
+    scopes[inner.block] = scope;
+    region.walk([&](Operation *user) { addUses(user, inner, 0); });
+  }
+}
+
+void Planner::addUses(Operation *user, Place place, unsigned copies) {
+  for (OpOperand &operand : user->getOpOperands())
+    if (Operation *producer = operand.get().getDefiningOp();
+        producer && producer->getBlock() == top)
+      uses[producer].push_back({&operand, place, copies});
+}
+
+/// Returns the outermost loops in the block.
+static SmallVector<ScanOp> placeOps(Block &block) {
+  if (block.getOps<IfElseOp>().empty())
+    return llvm::to_vector(block.getOps<ScanOp>());
+  Planner plan(block, /*keepsConditions=*/false);
+  if (plan.hasSharedWork)
+    plan = Planner(block, /*keepsConditions=*/true);
+  DenseMap<Operation *, Demand> shared;
+  for (auto [op, place] : plan.places) {
+    if (place.block != &block)
+      op->moveBefore(place.block, place.block->begin());
+    else if (place.demand != kAlways)
+      shared[op] = place.demand;
+  }
+  SmallVector<ScanOp> loops;
+  block.walk<WalkOrder::PreOrder>([&](ScanOp scan) {
+    loops.push_back(scan);
+    return WalkResult::skip();
+  });
+  if (!shared.empty())
+    guardSharedWork(block, plan.demands, std::move(shared));
+  return loops;
+}
+
+void tgraph::placeLazyOps(Block &block) {
+  // Outer blocks first, so that a loop knows how deep it lies.
+  auto loops = placeOps(block);
+  while (!loops.empty())
+    loops.append(placeOps(*loops.pop_back_val().getBody()));
+}
+
+void tgraph::placeLazyOps(func::FuncOp function) {
+  if (function->removeDiscardableAttr(kLazyAttr) && function.getBody().hasOneBlock())
+    placeLazyOps(function.front());
+}

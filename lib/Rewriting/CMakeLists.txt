@@ -1,0 +1,23 @@
+add_tgraph_library(TGraphRewriting
+  Adopt.cpp
+  Branches/Demands.cpp
+  Branches/Rounds.cpp
+  Branches/SharedWork.cpp
+  Branches/Sink.cpp
+  Cancellation.cpp
+  Cost.cpp
+  Expansions.cpp
+  Lifetimes.cpp
+  MathLibrary.cpp
+  Routines.cpp
+  RuleLog.cpp
+  ScaleAndAdd.cpp
+  Schedule.cpp
+  Shifts.cpp
+  Simplify.cpp
+  TypePins.cpp
+  Upstream.cpp
+  ValueTable.cpp
+  Watchdog.cpp
+  LINK TGraphDialect TGraphRuntime
+)

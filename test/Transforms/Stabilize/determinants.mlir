@@ -1,0 +1,43 @@
+// RUN: tgraph-opt %s --tgraph-stabilize | FileCheck %s
+// RUN: %check-rules %s stabilize
+
+!matrix = tensor<2x2xf64>
+
+// CHECK-LABEL: @log_of_a_determinant(
+// CHECK-NOT:   tgraph.exp
+// CHECK:       return
+// NOT-GREEDY: the pass splits before its other patterns, and joins after them
+// FIRES: split-determinant
+// ALWAYS: split-determinant
+// ARGS: [[1e200, 1], [1, -1e200]]
+// GIVES: 400 * log(10)
+func.func @log_of_a_determinant(%a: !matrix) -> f64 {
+  %det = tgraph.det %a : (!matrix) -> f64
+  %size = tgraph.abs %det : f64
+  %log = tgraph.log %size : f64
+  return %log : f64
+}
+
+// CHECK-LABEL: @nothing_to_stabilise(
+// CHECK-NEXT:  tgraph.det %arg0
+// CHECK-NEXT:  tgraph.mul
+// CHECK-NEXT:  return
+// NOT-GREEDY: as above
+// FIRES: join-determinant
+// ARGS: [[1, 2], [3, 4]]; 5
+// GIVES: -10
+func.func @nothing_to_stabilise(%a: !matrix, %k: f64) -> f64 {
+  %det = tgraph.det %a : (!matrix) -> f64
+  %product = tgraph.mul %det, %k : f64
+  return %product : f64
+}
+
+// SPARES: join-determinant
+func.func @sign_of_another(%a: !matrix, %b: !matrix) -> f64 {
+  %first = tgraph.det %a : (!matrix) -> f64
+  %second = tgraph.det %b : (!matrix) -> f64
+  %size = tgraph.abs %first : f64
+  %sign = tgraph.sign %second : f64
+  %product = tgraph.mul %size, %sign : f64
+  return %product : f64
+}
