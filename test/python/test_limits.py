@@ -1,7 +1,6 @@
 """A limit in a pass is reported, and costs no value."""
 
 import functools
-import itertools
 
 import numpy as np
 import pytensor

@@ -45,7 +45,7 @@ def _computes_alike(op_class: type, base: type) -> bool:
     )
 
 
-def find_entry(op_class: type[Any]) -> Entry | None:
+def find_entry(op_class: type) -> Entry | None:
     for base in op_class.__mro__:
         _load_family(base.__module__)
         if base in ENTRIES:

@@ -42,5 +42,5 @@ def _complex(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]
     graph, (x, _, axis) = importer.graph, node.inputs
     if not isinstance(axis, Constant):
         return None
-    z = import_parts(importer, *importer.detach([x]), "complex128")
+    z = import_parts(importer, importer.detach([x])[0], "complex128")
     return [graph.join_parts(graph.fft(z, inputs[1], range(x.type.ndim)[int(axis.data)]))]
