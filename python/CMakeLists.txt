@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Callable.cpp
   native/Compiler.cpp
+  native/Derivatives.cpp
   native/FunctionCall.cpp
   native/Functions.cpp
   native/Generators.cpp

@@ -122,8 +122,14 @@ Value ArrayBuilder::reduce(Combiner combiner, Value input, ArrayRef<int64_t> axe
                           builder.getAttr<ReductionAttr>(combiner, axes));
 }
 
-Value ArrayBuilder::dot(Value lhs, Value rhs) {
-  return create<DotOp>(withoutExtents(lhs), lhs, rhs);
+Value ArrayBuilder::dot(Value lhs, Value rhs) { return dot(lhs, rhs, /*isAbsorbing=*/false); }
+
+Value ArrayBuilder::dot(Value lhs, Value rhs, bool isAbsorbing) {
+  return create<DotOp>(withoutExtents(lhs), lhs, rhs, isAbsorbing);
+}
+
+Value ArrayBuilder::multiply(Value lhs, Value rhs, bool isAbsorbing) {
+  return isAbsorbing ? make<AbsorbingMulOp>(lhs, rhs) : make<MulOp>(lhs, rhs);
 }
 
 SmallVector<int64_t> tgraph::getFrontOrder(ArrayRef<int64_t> moved, unsigned rank) {

@@ -148,13 +148,39 @@ Values ShapeCastOp::buildBatched(Batch &batch, ValueRange operands) {
   return {batch.arrays.shapeCast(operands[0], getArrayType(shape, getElementType(getType())))};
 }
 
-Values ReshapeOp::buildBatched(Batch &batch, ValueRange operands) {
-  // An empty batch would not show what a negative extent stands for.
-  if (!areShared(*this, operands, 1) || !llvm::all_of(operands.drop_front(), isKnownNonNegative))
-    return {};
+Values ShapeOp::buildBatched(Batch &batch, ValueRange operands) {
+  return {batch.arrays.makeVector(getElementType(getType()),
+                                  getMemberExtents(batch.arrays, operands[0], getInput()))};
+}
+
+Values ShapeHintOp::buildBatched(Batch &batch, ValueRange operands) {
+  if (!areShared(*this, operands, 1))
+    return {operands[0]};
   Values extents = batch.extents;
   llvm::append_range(extents, operands.drop_front());
-  return {batch.arrays.reshape(operands[0], extents)};
+  return {batch.arrays.create<ShapeHintOp>(operands[0].getType(), operands[0], extents)};
+}
+
+Values ReshapeOp::buildBatched(Batch &batch, ValueRange operands) {
+  if (!areShared(*this, operands, 1))
+    return {};
+  ArrayBuilder &arrays = batch.arrays;
+  Values own = operands.drop_front();
+  // An empty batch would not show what a negative extent stands for.
+  if (!llvm::all_of(own, isKnownNonNegative))
+    own = arrays.dims(arrays.reshape(
+        arrays.alloc(arrays.truth(false), getMemberExtents(arrays, operands[0], getInput())), own));
+  Values extents = batch.extents;
+  extents.append(own);
+  return {arrays.reshape(operands[0], extents)};
+}
+
+Values MakeVectorOp::buildBatched(Batch &batch, ValueRange operands) {
+  int64_t last = batch.getRank();
+  auto columns = llvm::map_to_vector(spreadAll(batch, operands, getElements()), [&](Value scalars) {
+    return batch.arrays.expandDims(scalars, last);
+  });
+  return {batch.arrays.join(columns, last)};
 }
 
 Values JoinOp::buildBatched(Batch &batch, ValueRange operands) {
@@ -206,6 +232,33 @@ Values GatherOp::buildBatched(Batch &batch, ValueRange operands) {
   return {arrays.dimshuffle(entries, getFrontOrder(members, getRank(entries)))};
 }
 
+Values ScatterOp::buildBatched(Batch &batch, ValueRange operands) {
+  if (!areShared(*this, operands, 2))
+    return {};
+  ArrayBuilder &arrays = batch.arrays;
+  ValueRange indices = operands.drop_front(2);
+  // `stack`, with the batch behind its first `count` axes.
+  auto moveBatchBack = [&](Value stack, int64_t count) {
+    return arrays.dimshuffle(
+        stack, getFrontOrder(batch.shift(llvm::to_vector(llvm::seq(count))), getRank(stack)));
+  };
+  Value input = batch.spread(operands[0], getInput());
+  Value value = operands[1];
+  if (getRank(getValue()) > 0) {
+    value = batch.spread(value, getValue());
+  } else if (isStacked(value, getValue())) {
+    Values extents = arrays.dims(indices[0]);
+    llvm::append_range(extents,
+                       llvm::drop_begin(arrays.dims(input), batch.getRank() + indices.size()));
+    value = repeatScalars(batch, value, extents);
+  }
+  Value table = arrays.scatter(getUpdate(), moveBatchBack(input, std::ssize(indices)), indices,
+                               getRank(value) ? moveBatchBack(value, getRank(indices[0])) : value);
+  auto members = llvm::to_vector(
+      llvm::seq<int64_t>(std::ssize(indices), std::ssize(indices) + batch.getRank()));
+  return {arrays.dimshuffle(table, getFrontOrder(members, getRank(table)))};
+}
+
 //===----------------------------------------------------------------------===//
 // The rest
 //===----------------------------------------------------------------------===//
@@ -214,9 +267,35 @@ Values ReduceOp::buildBatched(Batch &batch, ValueRange operands) {
   return {batch.arrays.reduce(getCombiner(), operands[0], batch.shift(getAxes()))};
 }
 
+template <typename Op>
+static Values batchAlongAxes(Op op, Batch &batch, Value stack) {
+  Type type = getDynamicArrayType(getRank(op.getType()) + batch.getRank(), getElementType(stack));
+  return {batch.arrays.create<Op>(type, stack, batch.shift(op.getAxes()))};
+}
+
+Values LogSumExpOp::buildBatched(Batch &batch, ValueRange operands) {
+  return batchAlongAxes(*this, batch, operands[0]);
+}
+
+Values SoftmaxOp::buildBatched(Batch &batch, ValueRange operands) {
+  return batchAlongAxes(*this, batch, operands[0]);
+}
+
+Values LogSoftmaxOp::buildBatched(Batch &batch, ValueRange operands) {
+  return batchAlongAxes(*this, batch, operands[0]);
+}
+
+Values StopGradientOp::buildBatched(Batch &batch, ValueRange operands) {
+  return copyOnto(batch.arrays, *this, operands, operands[0].getType());
+}
+
+Values NoDerivativeOp::buildBatched(Batch &batch, ValueRange operands) {
+  return copyOnto(batch.arrays, *this, operands, operands[0].getType());
+}
+
 Values DotOp::buildBatched(Batch &batch, ValueRange operands) {
   Values factors = spreadAll(batch, operands, getOperands());
-  return {batch.arrays.dot(factors[0], factors[1])};
+  return {batch.arrays.dot(factors[0], factors[1], getAbsorbing())};
 }
 
 Values ConvolveOp::buildBatched(Batch &batch, ValueRange operands) {

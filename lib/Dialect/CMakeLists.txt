@@ -16,6 +16,7 @@ add_tgraph_library(TGraphDialect
   Constants.cpp
   ControlOps.cpp
   CoreOps.cpp
+  DerivativeOps.cpp
   ElementOps.cpp
   ElementTable.cpp
   ElemwiseOp.cpp

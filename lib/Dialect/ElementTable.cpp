@@ -118,6 +118,11 @@ static Lanes logNdtr(Lanes z) {
                 call("log1p", -half * call("erfc", x)));
 }
 
+/// Each test then becomes a mask, where their disjunction would become a branch.
+static Lanes absorbingMul(Lanes a, Lanes b) {
+  return select(equals(a, 0), like(a, 0), select(equals(b, 0), like(a, 0), a * b));
+}
+
 static Lanes clip(Args x) {
   return select(apply(Lt, x[0], x[1]), x[1], select(apply(Lt, x[2], x[0]), x[2], x[0]));
 }
@@ -146,6 +151,7 @@ Lanes applyElementOp(OperationName name, ArrayRef<Lanes> operands, Type type) {
   static const llvm::StringMap<Lanes (*)(Args)> table = {
       {"add", leftToRight<(operator+)>},
       {"mul", leftToRight<(operator*)>},
+      {"absorbing_mul", leftToRight<absorbingMul>},
       {"sub", primitive<Sub>},
       {"div", primitive<Div>},
       {"floor_div", [](Args x) { return divide(x[0], x[1]).quotient; }},

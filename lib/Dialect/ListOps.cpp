@@ -3,9 +3,9 @@
 using namespace tgraph;
 
 LogicalResult ListType::verify(function_ref<InFlightDiagnostic()> emitError, Type itemType) {
-  if (isArrayType(itemType) || isa<ListType>(itemType))
+  if (isValueType(itemType))
     return success();
-  return emitError() << "a list holds arrays or lists, not " << itemType;
+  return emitError() << "a list holds arrays, lists, generators or host objects, not " << itemType;
 }
 
 LogicalResult ListMakeOp::verify() {
@@ -20,5 +20,7 @@ LogicalResult ListGetOp::verify() {
 }
 
 LogicalResult ListFindOp::verify() {
+  if (!holdsArrays(getList().getType()))
+    return emitOpError() << "cannot compare the items of " << getList().getType();
   return expectLike(*this, "the item", getItem().getType(), getList().getType().getItemType());
 }

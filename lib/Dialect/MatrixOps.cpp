@@ -12,7 +12,11 @@ static LogicalResult verifyMatrices(Operation *op, unsigned matrixOperands) {
   return expectLike(op, "the result", op->getResultTypes()[0], first);
 }
 
-LogicalResult DotOp::verify() { return verifyMatrices(*this, 2); }
+LogicalResult DotOp::verify() {
+  if (getAbsorbing() && !isFloat(getLhs()))
+    return emitOpError() << "is absorbing only on floats, not on " << getElementType(getLhs());
+  return verifyMatrices(*this, 2);
+}
 
 void DotOp::inferShapes(ShapeContext &shapes) {
   Shape shape = shapes.shapeOf(getLhs());

@@ -94,7 +94,7 @@ static void forgetOperandExtents(OpBuilder &builder, Operation *op) {
 static void forgetExtents(OpBuilder &builder, ShapedOp op) {
   forgetOperandExtents(builder, op);
   for (Region &region : op->getRegions())
-    if (region.front().mightHaveTerminator())
+    if (!region.empty() && region.front().mightHaveTerminator())
       forgetOperandExtents(builder, region.front().getTerminator());
   if (contradictsShapeRule(op))
     for (Value result : op->getResults())
@@ -132,6 +132,9 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
 
 Value getShapeSource(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
+  if (Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
+      owner && owner->hasTrait<Request>())
+    return owner->getOperand(argument.getArgNumber());
   auto scan = argument ? dyn_cast_if_present<ScanOp>(argument.getOwner()->getParentOp()) : ScanOp();
   if (!scan || argument == scan.getStepIndex())
     return {};

@@ -22,6 +22,12 @@ bool isValueType(Type type) {
   return isArrayType(type) || isa<ListType, RngType, ObjectType>(type);
 }
 
+bool holdsArrays(Type type) {
+  while (auto list = dyn_cast<ListType>(type))
+    type = list.getItemType();
+  return isArrayType(type);
+}
+
 Type getArrayType(ArrayRef<int64_t> shape, Type element) {
   return shape.empty() ? element : RankedTensorType::get(shape, element);
 }

@@ -1,4 +1,5 @@
 add_tgraph_library(TGraphPipelines
+  Derivatives.cpp
   PhaseRegistry.cpp
   Phases.cpp
   Pipeline.cpp

@@ -1,5 +1,6 @@
 // tgraph's phases, in order.
 
+#include "Derivatives.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Pipelines/PhaseRegistry.h"
 #include "tgraph/Transforms/Passes.h"
@@ -46,6 +47,8 @@ PhaseRegistry &PhaseRegistry::global() {
         {"canonicalize", 30, always, onFunctions(createCanonicalizePass)},
         // Before any work leaves a loop, which could part a log from its exp.
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
+        // While a logsumexp or a solve is still one op, with a rule of its own.
+        {"differentiate", 42, always, addDifferentiation, /*isRequired=*/true},
         {"expand", 44, always, onFunctions(createExpandPass)},
         {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
         {"structure", 47, forSpeed, onFunctions(createStructurePass)},

@@ -8,6 +8,8 @@ add_tgraph_library(TGraphRewriting
   Cost.cpp
   Expansions.cpp
   Lifetimes.cpp
+  Loop.cpp
+  LoopBlocks.cpp
   MathLibrary.cpp
   Routines.cpp
   RuleLog.cpp

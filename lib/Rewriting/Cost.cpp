@@ -14,8 +14,9 @@ double tgraph::estimateElementCost(Operation *op) {
     return 0;
   if (!isa<ElementOp>(op))
     return 0.25;
-  if (isa<AddOp, SubOp, MulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp, AndOp, OrOp, XorOp,
-          NotOp, SelectOp, ClipOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp>(op) ||
+  if (isa<AddOp, SubOp, MulOp, AbsorbingMulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp, AndOp,
+          OrOp, XorOp, NotOp, SelectOp, ClipOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp>(
+          op) ||
       op->hasTrait<Predicate>())
     return kArithmeticCost;
   if (isa<LogNdtrOp>(op))

@@ -13,7 +13,9 @@ static double invoke(void *routine, ArrayRef<Lanes> operands) {
   };
   if (operands.size() <= 2)
     return operands.size() == 1 ? call(0) : call(0, 1);
-  return operands.size() == 3 ? call(0, 1, 2) : call(0, 1, 2, 3);
+  if (operands.size() <= 4)
+    return operands.size() == 3 ? call(0, 1, 2) : call(0, 1, 2, 3);
+  return call(0, 1, 2, 3, 4);
 }
 
 /// Its address and the width of its floats. Remembered, because a tensor asks for each element.

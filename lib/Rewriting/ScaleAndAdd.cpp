@@ -17,9 +17,8 @@ struct LoneProduct {
   static std::optional<LoneProduct> of(Value value, Operation *reader) {
     auto shuffle = value.getDefiningOp<DimShuffleOp>();
     auto call = (shuffle ? shuffle.getInput() : value).getDefiningOp<RoutineOp>();
-    if (!call || (call.getCallee() != "gemm" && call.getCallee() != "convolve") ||
-        !isFloat(value) || !value.hasOneUse() || !call->hasOneUse() ||
-        call->getBlock() != reader->getBlock())
+    if (!call || (!call.isGemm() && call.getCallee() != "convolve") || !isFloat(value) ||
+        !value.hasOneUse() || !call->hasOneUse() || call->getBlock() != reader->getBlock())
       return std::nullopt;
     auto zeros = call.getOperand(2).getDefiningOp<AllocOp>();
     if (!zeros || matchScalar(call.getOperand(1)) != 1 || getRank(call.getOperand(0)) > 0)
@@ -50,7 +49,7 @@ struct LoneProduct {
   bool isBetterAlone(Operation *sum) {
     bool hasVector =
         getShape(call.getOperand(4)).back() == 1 || getShape(call.getOperand(3)).end()[-2] == 1;
-    return call.getCallee() == "gemm" && hasVector &&
+    return call.isGemm() && hasVector &&
            (sumsOverRows() || llvm::any_of(sum->getUsers(), llvm::IsaPred<ElementOp, ReduceOp>));
   }
 

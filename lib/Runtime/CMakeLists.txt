@@ -30,6 +30,7 @@ add_library(TGraphRuntime STATIC
   Special/Hypergeometric.cpp
   Special/Incomplete.cpp
   Special/Normal.cpp
+  Special/Partials.cpp
   Symbols.cpp
   Threads.cpp
   Tiles.cpp

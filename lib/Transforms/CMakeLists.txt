@@ -6,6 +6,26 @@ add_tgraph_library(TGraphTransforms
   Canonicalize/Masks.cpp
   Canonicalize/Singularities.cpp
   Convolution/Convolution.cpp
+  Differentiate/BranchRules.cpp
+  Differentiate/Checkpoints.cpp
+  Differentiate/ComplexRules.cpp
+  Differentiate/DecompositionRules.cpp
+  Differentiate/Dependence.cpp
+  Differentiate/Differentiate.cpp
+  Differentiate/ElementRules.cpp
+  Differentiate/ElementarySlopes.cpp
+  Differentiate/Formula.cpp
+  Differentiate/Jacobian.cpp
+  Differentiate/LoopRules.cpp
+  Differentiate/ProductRules.cpp
+  Differentiate/ReductionRules.cpp
+  Differentiate/Requests.cpp
+  Differentiate/SolverRules.cpp
+  Differentiate/SpecialSlopes.cpp
+  Differentiate/Sweeps.cpp
+  Differentiate/Tape.cpp
+  Differentiate/TensorRules.cpp
+  Differentiate/Vectorize.cpp
   Draw/Draw.cpp
   Expand/Expand.cpp
   Fusion/Fusion.cpp
@@ -24,11 +44,9 @@ add_tgraph_library(TGraphTransforms
   Reroll/Units.cpp
   Routines/Routines.cpp
   Scalarize/Scalarize.cpp
-  Scan/Blocks.cpp
   Scan/Congruence.cpp
   Scan/DeadState.cpp
   Scan/Invariants.cpp
-  Scan/Loop.cpp
   Scan/OuterProducts.cpp
   Scan/Partition.cpp
   Scan/PushOut.cpp

@@ -8,6 +8,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   tgraph::python::bindGraph(module);
   tgraph::python::bindFunctions(module);
+  tgraph::python::bindDerivatives(module);
   tgraph::python::bindCompiler(module);
   tgraph::python::bindCallable(module);
   tgraph::python::bindFunctionCall(module);

@@ -6,6 +6,8 @@ Importing this package registers ``mode="TGRAPH"``.
 import importlib
 from types import ModuleType
 
+from tgraph._derivatives.functions import grad, hessian, hvp, jacobian, jvp, vjp
+from tgraph._derivatives.vectorize import vectorize
 from tgraph._expansions import expands
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._function import function
@@ -24,10 +26,17 @@ __all__ = [
     "expands",
     "explain",
     "function",
+    "grad",
+    "hessian",
+    "hvp",
+    "jacobian",
+    "jvp",
     "mode",
     "set_default",
     "to_dot",
     "to_mlir",
+    "vectorize",
+    "vjp",
 ]
 
 

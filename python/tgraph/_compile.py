@@ -17,6 +17,7 @@ from pytensor.graph.traversal import graph_inputs
 
 from tgraph import _native
 from tgraph._cache import open_cache, pickled_code
+from tgraph._errors import reporting_missing_derivatives
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._importer import Importer
 from tgraph._internals import is_pool_worker
@@ -123,7 +124,8 @@ def compile_graph(
             progress(name)
 
         record("import", importer.seconds, _native.count_ops(importer.graph), {}, [])
-        executable = _native.compile(importer.graph, options, record, pickled_code.get(), cache)
+        with reporting_missing_derivatives():
+            executable = _native.compile(importer.graph, options, record, pickled_code.get(), cache)
 
     live = [importer.fallbacks[i] for i in executable.foreign_ids if i in importer.fallbacks]
     fallbacks = tuple(dict.fromkeys(str(fallback.op) for fallback in live))

@@ -1,14 +1,18 @@
 """Exceptions for the failures of compiled code."""
 
 import builtins
+import contextlib
 import linecache
 import re
+from collections.abc import Iterator
 
 from numpy.linalg import LinAlgError
+from pytensor.gradient import NullTypeGradError
 
 Location = tuple[str, int]
 
 _RUN_TIME_BROADCAST = re.compile(r"^shape mismatch: .*(has length 1,|expected 1$)")
+_NO_DERIVATIVE = re.compile(r"^(?:(.*):(\d+): )?(.* has no derivative.*)", re.MULTILINE)
 
 
 def describe(location: Location) -> str:
@@ -17,6 +21,19 @@ def describe(location: Location) -> str:
     return f'The failing operation was made in "{file}", line {line}' + (
         f":\n    {source}" if source else ""
     )
+
+
+@contextlib.contextmanager
+def reporting_missing_derivatives() -> Iterator[None]:
+    """Turns that error of the compiler's into the one that `pytensor.grad` would have raised."""
+    try:
+        yield
+    except ValueError as error:
+        if not (found := _NO_DERIVATIVE.search(str(error))):
+            raise
+        file, line, message = found.groups()
+        place = f"\n{describe((file, int(line)))}" if file else ""
+        raise NullTypeGradError(message + place) from None
 
 
 class ExceptionTable:

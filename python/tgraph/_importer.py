@@ -1,6 +1,7 @@
 """Builds a PyTensor graph in the tgraph dialect. `_native.Walker` does the walking."""
 
-from collections.abc import Callable, Hashable, Sequence
+import contextlib
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 from pytensor.graph.basic import Apply, Constant, Variable
@@ -17,6 +18,7 @@ from tgraph._lower.dispatch import find_entry, find_lowering
 from tgraph._lower.elementwise import element_name
 from tgraph._lower.registry import Lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
+from tgraph._own_rules import import_with_rules
 from tgraph._requests import Subgraph, apply_own_mode
 from tgraph._types import held_dtype, is_array, is_dense, is_tensor, kind_of, native_type, to_held
 
@@ -39,7 +41,9 @@ class Importer:
         # Whether some value may be wider than its variable declares. See `_counts`.
         self.has_counts = False
         self.result_types: list[Any] = []
-        self._prepare_inner = prepare_inner
+        # How many derivatives will be taken of what is being imported.
+        self.order = 0
+        self.prepare_inner = prepare_inner
         self._elements: dict[str, Type] = {}
         self._foreign_ids: dict[Hashable, int] = {}
         self._is_inferring_shape = False
@@ -81,7 +85,7 @@ class Importer:
 
     def inline(self, op: Any, arguments: Sequence[Value], as_declared: bool = True) -> list[Value]:
         """The outputs of `op`'s inner graph."""
-        inner = self._prepare_inner(apply_own_mode(op))
+        inner = self.prepare_inner(apply_own_mode(op))
         return self.substitute(inner.inputs, arguments, inner.outputs, as_declared)
 
     def substitute(
@@ -99,6 +103,14 @@ class Importer:
             return list(map(self.declared_value if as_declared else self.value, outputs))
         finally:
             self.walker.leave()
+
+    @contextlib.contextmanager
+    def differentiating(self, order: int) -> Iterator[None]:
+        outer, self.order = self.order, order
+        try:
+            yield
+        finally:
+            self.order = outer
 
     @staticmethod
     def can_lower(node: Apply) -> bool:
@@ -172,15 +184,22 @@ class Importer:
     def import_node(self, node: Apply) -> None:
         if node.op.destroy_map:
             self.in_place_nodes.append(node)
-        results = import_with_counts(self, node) if self.has_counts else None
-        if results is None and (lowering := find_lowering(node)):
-            results = lowering(self, node, [self.value(v) for v in node.inputs])
-        for output, result in zip(node.outputs, results or self._fall_back(node), strict=True):
+        if self.order > 0:
+            results = import_with_rules(self, node)
+        else:
+            results = self.lower(node) or self.fall_back(node)
+        for output, result in zip(node.outputs, results, strict=True):
             if getattr(output.type, "dtype", None) == "float16" and is_dense(output):
                 result = self.graph.elemwise(
                     "round_half", [Operand(result, 0)], self.element("float16")
                 )
             self.walker.bind(output, result)
+
+    def lower(self, node: Apply) -> list[Value] | None:
+        results = import_with_counts(self, node) if self.has_counts else None
+        if results is None and (lowering := find_lowering(node)):
+            results = lowering(self, node, [self.value(v) for v in node.inputs])
+        return results
 
     def _call_host(
         self, key: Hashable, function: _HostFunction, node: Apply, operands: Sequence[Variable]
@@ -193,8 +212,8 @@ class Importer:
         values, types = list(map(self.declared_value, operands)), list(map(self.type, node.outputs))
         return self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
 
-    def _fall_back(self, node: Apply) -> list[Value]:
-        fallback, key = Fallback(node, self.walker.place, self._prepare_inner), identify(node)
+    def fall_back(self, node: Apply) -> list[Value]:
+        fallback, key = Fallback(node, self.walker.place, self.prepare_inner), identify(node)
         results = self._call_host(key, fallback, node, [node.inputs[k] for k in fallback.operands])
         self.fallbacks.setdefault(self._foreign_ids[key], fallback)
         for position, shape in enumerate(self.declared_shapes(node)):

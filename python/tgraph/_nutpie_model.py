@@ -17,7 +17,6 @@ import pytensor.tensor as pt
 from nutpie.compile_pymc import CompiledPyMCModel
 from pymc.initial_point import make_initial_point_fn
 from pymc.model.transform.optimization import freeze_dims_and_data
-from pymc.pytensorf import rewrite_pregrad
 from pytensor.compile.executor import Function
 from pytensor.compile.mode import Mode, get_mode
 from pytensor.graph.basic import Variable
@@ -27,6 +26,7 @@ from pytensor.tensor.random.type import RandomType
 from pytensor.tensor.shape import Shape, Shape_i
 
 from tgraph import _native
+from tgraph._derivatives.functions import value_and_grad
 from tgraph._internals import describe_to_nutpie
 from tgraph._sampler_hooks import NeedsPyMCSamplerError
 
@@ -147,16 +147,16 @@ def compile_model(
         v: v.type.filter_variable(point[part].reshape(shape).astype(v.dtype))
         for v, part, shape in zip(free, _slices(shapes), shapes, strict=True)
     }
-    # The gradient of an unstable formula is NaN in ways that no later rewrite can undo.
-    logp = rewrite_pregrad(model.logp())
-    gradient = _flatten(pt.grad(logp, free, disconnected_inputs="ignore"))
+    density = model.logp()
+    logp, gradients = value_and_grad(density, free)
+    gradient = _flatten(gradients)
     wanted = None if var_names is None else set(var_names)
     derived = [
         v
         for v in model.unobserved_value_vars
         if v not in givens and (wanted is None or v.name in wanted)
     ]
-    _refuse_draws({"The log density": logp} | {v.name: v for v in derived})
+    _refuse_draws({"The log density": density} | {v.name: v for v in derived})
     if derived:
         extents = [pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived]
         measure = _compile(model, [point], extents, mode, givens=givens)

@@ -86,6 +86,8 @@ def _forget_all_derivatives(nodes: Iterable[Apply]) -> None:
             pending += op.pullback_overrides, op.pushforward_overrides
         if inner := getattr(op, "fgraph", None):
             pending += (node.op for node in inner.apply_nodes)
+        if closure := getattr(op, "closure", None):
+            pending += (node.op for node in closure.nodes)
         pending.append(getattr(op, "core_op", None))
 
 

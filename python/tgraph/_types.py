@@ -55,6 +55,19 @@ def is_complex(variable: Variable) -> bool:
     return is_dense(variable) and variable.type.dtype.startswith("complex")
 
 
+def is_sparse_in_use() -> bool:
+    return "pytensor.sparse.type" in sys.modules
+
+
+def is_sparse(variable: Variable) -> bool:
+    return type(variable.type) is not TensorType and isinstance(variable.type, TensorType)
+
+
+def is_real(variable: Variable) -> bool:
+    """Whether the variable is an array of floats."""
+    return is_dense(variable) and variable.type.dtype.startswith("float")
+
+
 def is_array(variable: Variable) -> bool:
     """Whether the variable is an array of the same shape in the dialect."""
     return is_dense(variable) and not variable.type.dtype.startswith("complex")

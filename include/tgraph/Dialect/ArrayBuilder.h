@@ -63,6 +63,9 @@ public:
   Value shapeCast(Value input, Type type);
   Value reduce(Combiner combiner, Value input, ArrayRef<int64_t> axes);
   Value dot(Value lhs, Value rhs);
+  Value dot(Value lhs, Value rhs, bool isAbsorbing);
+  /// `tgraph.mul` or `tgraph.absorbing_mul`.
+  Value multiply(Value lhs, Value rhs, bool isAbsorbing);
   /// Swaps the last two axes.
   Value transpose(Value input);
   /// As `numpy.diagonal`.

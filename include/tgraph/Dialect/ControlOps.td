@@ -109,7 +109,8 @@ def TGraph_IfElseOp : TGraph_RegionOp<"ifelse", [NoRegionArguments],
 }
 
 def TGraph_YieldOp : TGraph_Op<"yield", [Pure, ReturnLike, Terminator,
-    ParentOneOf<["ElemwiseOp", "IfElseOp", "OnceOp", "TilesOp"]>]> {
+    ParentOneOf<["BatchOp", "CustomDerivativeOp", "ElemwiseOp", "IfElseOp", "JacobianOp", "JvpOp",
+                 "OnceOp", "TilesOp", "VjpOp"]>]> {
   let summary = "Gives the results of a region";
   let description = [{
     There is a value for each result of the op that holds the region.

@@ -19,7 +19,7 @@ class TGraph_ElementOpBase<string mnemonic, string text, string domain, TGraph_S
   defvar type = "tensor<2x" # sample.element # ">";
   defvar isPredicate = !not(!empty(!filter(trait, traits, !eq(trait, TGraph_Predicate))));
   defvar resultType = !if(isPredicate, "tensor<2xi1>", type);
-  defvar names = !foreach(i, !range(sample.inputs), ["%a", "%b", "%c", "%d"][i]);
+  defvar names = !foreach(i, !range(sample.inputs), ["%a", "%b", "%c", "%d", "%e"][i]);
   let summary = text;
   let description = "The operands are "
       # !cond(!eq(domain, "Float"): "floats", !eq(domain, "Number"): "integers or floats",
@@ -86,6 +86,15 @@ class TGraph_BetaOp<string mnemonic, string text, TGraph_Sample sample>
   let arguments = (ins TGraph_Array:$a, TGraph_Array:$b, TGraph_Array:$x);
 }
 
+// A derivative of another op that has no formula in the others.
+class TGraph_PartialOp<string function, list<string> parameters, TGraph_Sample sample>
+    : TGraph_ElementOpBase<function # "_partial", "A partial derivative of `tgraph." # function
+                           # "`, whose order in each operand is a decimal digit of `orders`",
+                           "Float", sample> {
+  let arguments = !con((ins TGraph_Array:$orders),
+                       !dag(ins, !foreach(name, parameters, TGraph_Array), parameters));
+}
+
 class TGraph_CompareOp<string mnemonic, string text, TGraph_Sample sample, list<Trait> traits = []>
     : TGraph_BinaryOp<mnemonic, text, "Any", sample, traits # [TGraph_Predicate]>;
 
@@ -93,6 +102,9 @@ def TGraph_AddOp : TGraph_VariadicOp<"add", "Sum, from left to right; logical or
     TGraph_Sample<["[0.5, 2]", "[1, 3]", "[2.5, -1.5]"], "[4, 3.5]">>;
 def TGraph_MulOp : TGraph_VariadicOp<"mul", "Product, from left to right; logical and on bools", "Any",
     TGraph_Sample<["[0.5, 2]", "[2.5, -1.5]"], "[1.25, -3]">>;
+def TGraph_AbsorbingMulOp : TGraph_BinaryOp<"absorbing_mul",
+    "Product that is 0 wherever a factor is, even if the other is infinite or NaN", "Float",
+    TGraph_Sample<["[0, 2]", "[inf, -1.5]"], "[0, -3]">, [Commutative]>;
 def TGraph_SubOp : TGraph_BinaryOp<"sub", "Difference", "Number",
     TGraph_Sample<["[0.5, 2]", "[1, 3]"], "[-0.5, -1]">>;
 def TGraph_DivOp : TGraph_FloatPairOp<"div", "Quotient of floats",
@@ -266,12 +278,20 @@ def TGraph_GammaincOp : TGraph_FloatPairOp<"gammainc", "Regularised lower incomp
     TGraph_Sample<["[1, 3]", "[0.5, 2]"], "[0.393469, 0.323324]">>;
 def TGraph_GammainccOp : TGraph_FloatPairOp<"gammaincc", "Regularised upper incomplete gamma function",
     TGraph_Sample<["[1, 3]", "[0.5, 2]"], "[0.606531, 0.676676]">>;
+def TGraph_LogGammaincOp : TGraph_FloatPairOp<"log_gammainc", "Logarithm of gammainc, accurate in both tails",
+    TGraph_Sample<["[1, 300]", "[0.5, 2]"], "[-0.932752, -1208.96]">>;
+def TGraph_LogGammainccOp : TGraph_FloatPairOp<"log_gammaincc", "Logarithm of gammaincc, accurate in both tails",
+    TGraph_Sample<["[1, 3]", "[0.5, 2000]"], "[-0.5, -1985.49]">>;
 def TGraph_GammaincinvOp : TGraph_FloatPairOp<"gammaincinv", "Inverse of gammainc in rhs",
     TGraph_Sample<["[1, 3]", "[0.25, 0.9]"], "[0.287682, 5.32232]">>;
 def TGraph_GammainccinvOp : TGraph_FloatPairOp<"gammainccinv", "Inverse of gammaincc in rhs",
     TGraph_Sample<["[1, 3]", "[0.25, 0.9]"], "[1.38629, 1.10207]">>;
 def TGraph_BetaincOp : TGraph_BetaOp<"betainc", "Regularised incomplete beta function",
     TGraph_Sample<["[1, 3]", "[0.5, 2]", "[0.25, 0.9]"], "[0.133975, 0.9477]">>;
+def TGraph_LogBetaincOp : TGraph_BetaOp<"log_betainc", "Logarithm of betainc, accurate in both tails",
+    TGraph_Sample<["[1, 3000]", "[0.5, 1]", "[0.25, 0.5]"], "[-2.01011, -2079.44]">>;
+def TGraph_LogBetainccOp : TGraph_BetaOp<"log_betaincc", "Logarithm of 1 - betainc, accurate in both tails",
+    TGraph_Sample<["[1, 1]", "[0.5, 3000]", "[0.25, 0.5]"], "[-0.143841, -2079.44]">>;
 def TGraph_BetaincinvOp : TGraph_BetaOp<"betaincinv", "Inverse of betainc in x",
     TGraph_Sample<["[1, 3]", "[0.5, 2]", "[0.25, 0.9]"], "[0.4375, 0.857441]">>;
 
@@ -294,5 +314,22 @@ def TGraph_Hyp2f1Op : TGraph_ElementOpBase<"hyp2f1", "Gauss's hypergeometric fun
     TGraph_Sample<["[0.5, 2]", "[1, 3]", "[4, 4]", "[0.25, -0.5]"], "[1.03387, 0.537675]">> {
   let arguments = (ins TGraph_Array:$a, TGraph_Array:$b, TGraph_Array:$c, TGraph_Array:$z);
 }
+
+def TGraph_LogGammaincPartialOp : TGraph_PartialOp<"log_gammainc", ["a", "x"],
+    TGraph_Sample<["[10, 1]", "[1, 1]", "[0.5, 0.5]"], "[-1.24395, 1.54149]">>;
+def TGraph_LogGammainccPartialOp : TGraph_PartialOp<"log_gammaincc", ["a", "x"],
+    TGraph_Sample<["[10, 1]", "[1, 1]", "[0.5, 0.5]"], "[0.806979, -1]">>;
+def TGraph_LogBetaincPartialOp : TGraph_PartialOp<"log_betainc", ["a", "b", "x"],
+    TGraph_Sample<["[100, 101]", "[3, 3]", "[1, 1]", "[0.5, 0.5]"], "[-0.693147, 2]">>;
+def TGraph_LogBetainccPartialOp : TGraph_PartialOp<"log_betaincc", ["a", "b", "x"],
+    TGraph_Sample<["[10, 11]", "[1, 1]", "[3, 3]", "[0.5, 0.5]"], "[-0.693147, -2]">>;
+def TGraph_JvPartialOp : TGraph_PartialOp<"jv", ["v", "x"],
+    TGraph_Sample<["[10, 11]", "[1, 1]", "[2, 2]"], "[-0.0561808, 0.541424]">>;
+def TGraph_IvePartialOp : TGraph_PartialOp<"ive", ["v", "x"],
+    TGraph_Sample<["[10, 11]", "[1, 1]", "[2, 2]"], "[-0.135325, 0.0799396]">>;
+def TGraph_KvePartialOp : TGraph_PartialOp<"kve", ["v", "x"],
+    TGraph_Sample<["[10, 11]", "[1, 1]", "[2, 2]"], "[0.420784, -0.306346]">>;
+def TGraph_Hyp2f1PartialOp : TGraph_PartialOp<"hyp2f1", ["a", "b", "c", "z"],
+    TGraph_Sample<["[1000, 2000]", "[1, 1]", "[3, 3]", "[3, 3]", "[0.5, 0.5]"], "[1.38629, 0.960906]">>;
 
 #endif // TGRAPH_ELEMENTOPS_TD

@@ -75,7 +75,7 @@ def TGraph_GatherOp : TGraph_ShapedOpBase<"gather", [TGraph_Batchable]> {
   let assemblyFormat = "$input `[` $indices `]` attr-dict `:` functional-type(operands, $result)";
 }
 
-def TGraph_ScatterOp : TGraph_ShapedOpBase<"scatter"> {
+def TGraph_ScatterOp : TGraph_ShapedOpBase<"scatter", [TGraph_Batchable]> {
   let summary = "The input with gathered positions replaced or incremented";
   let description = [{
     `value` is a scalar or has the shape that `tgraph.gather` would give. With repeated indices,

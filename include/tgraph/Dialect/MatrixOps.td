@@ -8,6 +8,7 @@ def TGraph_DotOp : TGraph_ShapedOpBase<"dot", [TGraph_Batchable]> {
   let description = [{
     Multiplies over the last two axes. The operands have the same rank and the same leading extents.
     A vector is a matrix with an axis of length 1. Raises `ValueError` if the inner extents differ.
+    An `absorbing` product multiplies its elements as `tgraph.absorbing_mul` does.
 
     ```mlir
     // %a: tensor<2x2xf64> = [[1, 2], [3, 4]]
@@ -16,9 +17,11 @@ def TGraph_DotOp : TGraph_ShapedOpBase<"dot", [TGraph_Batchable]> {
     // %y: tensor<2x1xf64> = [[10], [22]]
     ```
   }];
-  let arguments = (ins TGraph_Tensor:$lhs, TGraph_Tensor:$rhs);
+  let arguments = (ins TGraph_Tensor:$lhs, TGraph_Tensor:$rhs, UnitAttr:$absorbing);
   let results = (outs TGraph_Tensor:$result);
-  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, $result)";
+  let assemblyFormat = [{
+    (`absorbing` $absorbing^)? $lhs `,` $rhs attr-dict `:` functional-type(operands, $result)
+  }];
 }
 
 def TGraph_ConvolveOp : TGraph_ShapedOpBase<"convolve", [TGraph_Batchable]> {

@@ -63,10 +63,6 @@ defvar TGraph_Routines = [
   TGraph_ArgsortRowsRoutine, TGraph_ArgmaxRoutine, TGraph_RepeatPositionsRoutine, TGraph_FftRoutine,
   TGraph_IrfftRoutine, TGraph_SparseDotRoutine, TGraph_SampledDotRoutine,
   TGraph_SparseCorrelateRoutine,
-  TGraph_Signature<"gemm",
-    [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
-     TGraph_Data<"a", ["M", "K"]>, TGraph_Data<"b", ["K", "N"]>],
-    [TGraph_Data<"result", ["M", "N"]>]>,
   TGraph_Signature<"convolve",
     [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
      TGraph_Data<"a", ["A", "B"]>, TGraph_Data<"b", ["C", "D"]>],
@@ -127,7 +123,12 @@ defvar TGraph_Routines = [
   TGraph_Signature<"fold_chains",
     [TGraph_Data<"operands", ["N"]>, TGraph_Indices<"steps", ["K"]>, TGraph_Indices<"ends", ["M"]>],
     [TGraph_Data<"results", ["M"]>]>
-] # !foreach(name, ["solve_lower", "solve_upper", "solve_unit_lower", "solve_unit_upper"],
+] # !foreach(name, ["gemm", "absorbing_gemm"],
+  TGraph_Signature<name,
+    [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
+     TGraph_Data<"a", ["M", "K"]>, TGraph_Data<"b", ["K", "N"]>],
+    [TGraph_Data<"result", ["M", "N"]>]>)
+  # !foreach(name, ["solve_lower", "solve_upper", "solve_unit_lower", "solve_unit_upper"],
   TGraph_Signature<name,
     [TGraph_Data<"matrix", ["N", "N"]>, TGraph_Updated<"rhs", ["N", "K"]>],
     [TGraph_Data<"result", ["N", "K"]>]>)
@@ -177,6 +178,8 @@ def TGraph_RoutineOp : TGraph_ShapedOpBase<"routine", TGraph_CoreTraits> {
     /// Null for an unknown name.
     static const CoreSignature *findSignature(::llvm::StringRef name);
 
+    /// Whether it multiplies matrices, in either of the two ways.
+    bool isGemm() { return getCallee() == "gemm" || getCallee() == "absorbing_gemm"; }
     const CoreSignature &getRoutine() { return getSignature(); }
     unsigned getBatchRank() { return getRank(getResult(0)) - getSignature().results[0].getCoreRank(); }
     /// Which of the routine's kernels suits the operands, if any can.

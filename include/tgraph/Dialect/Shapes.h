@@ -140,8 +140,8 @@ Index traceExtent(Value tensor, unsigned axis);
 /// `traceExtent` for the result of a `tgraph.dim`, and otherwise the scalar itself.
 Index traceScalar(Value scalar);
 
-/// For a scan's row argument, or a carry that keeps its shape: the outer tensor whose trailing
-/// extents it has. Null for any other value.
+/// For a scan's row argument, a carry that keeps its shape, or an argument of a request: the outer
+/// tensor whose trailing extents it has. Null for any other value.
 Value getShapeSource(Value value);
 
 } // namespace tgraph

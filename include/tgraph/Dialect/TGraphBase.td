@@ -69,6 +69,7 @@ def TGraph_List : TypeDef<TGraph_Dialect, "List"> {
   let summary = "list";
   let description = [{
     A list of arrays of one rank and element type, or of such lists: `!tgraph.list<tensor<?xf64>>`.
+    Inside a function, a list may also hold generators or host objects.
   }];
   let parameters = (ins "::mlir::Type":$itemType);
   let assemblyFormat = "`<` $itemType `>`";
@@ -170,6 +171,20 @@ def TGraph_BatchableOp : OpInterface<"BatchableOp"> {
       result. Gives no results if this op cannot be batched on such operands.
     }], "::llvm::SmallVector<::mlir::Value>", "buildBatched",
     (ins "::tgraph::Batch &":$batch, "::mlir::ValueRange":$operands)>];
+}
+
+def TGraph_DifferentiableOp : OpInterface<"DifferentiableOp"> {
+  let cppNamespace = "::tgraph";
+  let description = [{
+    An op that the phase `differentiate` has rules for. It may be of any dialect. That phase
+    attaches this interface to tgraph's own ops, and to those of `arith` and `math`.
+  }];
+  let methods = [
+    InterfaceMethod<"Gives the results their tangents, which are linear in those of the operands.",
+                    "void", "pushForward", (ins "::tgraph::Pushforward &":$sweep)>,
+    InterfaceMethod<[{
+      Adds to the operands' cotangents. An op that has no cheaper way calls `sweep.transpose`.
+    }], "void", "pullBack", (ins "::tgraph::Pullback &":$sweep)>];
 }
 
 def TGraph_LowerableOp : OpInterface<"LowerableOp"> {

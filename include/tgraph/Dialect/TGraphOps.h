@@ -20,6 +20,10 @@ constexpr StringLiteral kNegativeSteps = "a scan cannot run a negative number of
 template <typename ConcreteOp>
 class Predicate : public OpTrait::TraitBase<ConcreteOp, Predicate> {};
 
+/// Marks an op that asks for a transformation of its region, which the phase `differentiate` makes.
+template <typename ConcreteOp>
+class Request : public OpTrait::TraitBase<ConcreteOp, Request> {};
+
 // TGraphBase.td gives these their methods.
 template <typename ConcreteOp>
 class SharesPatterns : public OpTrait::TraitBase<ConcreteOp, SharesPatterns> {};
@@ -28,6 +32,8 @@ class HasShapeRule : public OpTrait::TraitBase<ConcreteOp, HasShapeRule> {};
 
 class Batch;
 class Lowering;
+class Pullback;
+class Pushforward;
 
 } // namespace tgraph
 

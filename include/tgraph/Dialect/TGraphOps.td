@@ -4,6 +4,7 @@
 include "tgraph/Dialect/ComplexOps.td"
 include "tgraph/Dialect/ControlOps.td"
 include "tgraph/Dialect/DecompositionOps.td"
+include "tgraph/Dialect/DerivativeOps.td"
 include "tgraph/Dialect/ElementOps.td"
 include "tgraph/Dialect/IndexingOps.td"
 include "tgraph/Dialect/ListOps.td"

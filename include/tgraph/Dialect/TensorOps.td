@@ -58,7 +58,7 @@ def TGraph_IotaOp : TGraph_ShapedOpBase<"iota"> {
   let hasVerifier = 0;
 }
 
-def TGraph_MakeVectorOp : TGraph_ShapedOpBase<"make_vector"> {
+def TGraph_MakeVectorOp : TGraph_ShapedOpBase<"make_vector", [TGraph_Batchable]> {
   let summary = "A vector of the given scalars";
   let description = [{
     The operands have rank 0, and the result's element type.
@@ -167,7 +167,7 @@ def TGraph_DimOp : TGraph_Op<"dim", [Pure, TGraph_Batchable]> {
   let hasVerifier = 1;
 }
 
-def TGraph_ShapeOp : TGraph_ShapedOpBase<"shape"> {
+def TGraph_ShapeOp : TGraph_ShapedOpBase<"shape", [TGraph_Batchable]> {
   let summary = "The lengths of all axes, as a vector";
   let description = [{
     The result has an element for each axis of the input.
@@ -206,7 +206,7 @@ def TGraph_SpecifyShapeOp : TGraph_ShapedOpBase<"specify_shape", [TGraph_Batchab
   }];
 }
 
-def TGraph_ShapeHintOp : TGraph_ShapedOpBase<"shape_hint"> {
+def TGraph_ShapeHintOp : TGraph_ShapedOpBase<"shape_hint", [TGraph_Batchable]> {
   let summary = "Says how to get a tensor's shape without computing the tensor";
   let description = [{
     Gives its input back. `tgraph.dim` of the result is answered from `extents`, which are not

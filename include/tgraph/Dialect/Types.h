@@ -15,6 +15,8 @@ bool isElementType(Type type);
 bool isArrayType(Type type);
 /// An array, a list, a generator or a host object.
 bool isValueType(Type type);
+/// An array, or a list of those to any depth.
+bool holdsArrays(Type type);
 
 inline ArrayRef<int64_t> getShape(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);

@@ -12,6 +12,9 @@ enum class VectorIsa : uint8_t { None, Sse2, Avx2, Avx512 };
 
 VectorIsa getHostIsa();
 
+/// The highest total order that an op such as `tgraph.hyp2f1_partial` has.
+constexpr int kMaxPartialOrder = 4;
+
 /// One way to call a maths function.
 struct MathRoutine {
   std::string symbol;

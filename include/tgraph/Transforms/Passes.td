@@ -68,6 +68,18 @@ def StabilizePass : TGraph_Phase<"stabilize"> {
   }];
 }
 
+def DifferentiatePass : TGraph_Phase<"differentiate"> {
+  let summary = "Makes the derivatives and batches that ops ask for";
+  let description = [{
+    Replaces each `tgraph.jvp`, `tgraph.vjp`, `tgraph.jacobian` and `tgraph.batch`, from the inside
+    out, and then drops the ops that only steer derivatives. In a pipeline, a function that has such
+    ops is simplified before this pass, and stabilised again after it.
+    [The guide](derivatives.md) has the rules.
+  }];
+  let options = [Option<"maxTapeBytes", "max-tape-bytes", "int64_t", "32 << 20",
+                        "A loop whose tape would be larger is checkpointed">];
+}
+
 def ExpandPass : TGraph_Phase<"expand"> {
   let summary = "Writes out logsumexp, softmax and their kin";
   let description = [{
@@ -109,6 +121,8 @@ def ScanPass : TGraph_Phase<"scan"> {
     rows and steps that are read, and computes invariant and per-sequence work before the loop.
     Nothing raises from a loop that does not run.
   }];
+  let options = [Option<"onlyShrink", "only-shrink", "bool", "false",
+                        "Leaves each loop's own work in it, as a derivative wants">];
 }
 
 def HoistGuardsPass : TGraph_Phase<"hoist-guards"> {

@@ -124,6 +124,9 @@ void FunctionLowering::lower(DotOp op, const Shape &shape) {
 
   Allocation result = allocate(lhs.element, shape);
   emitNest({lhs, rhs}, startReduction(*this, result.buffer, Combiner::Add, summed, lhs.shape),
-           [&](ValueRange factors) { return SmallVector<Value>{arrays().make<MulOp>(factors)}; });
+           [&](ValueRange factors) {
+             return SmallVector<Value>{
+                 arrays().multiply(factors[0], factors[1], op.getAbsorbing())};
+           });
   bind(op, result);
 }

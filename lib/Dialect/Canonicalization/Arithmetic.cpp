@@ -35,7 +35,23 @@ static Value simplifyAbs(AbsOp op, ArrayBuilder &arrays) {
              : Value();
 }
 
+/// A zero cannot meet an infinity in a square, or where a factor is a constant that is neither.
+static Value plainProduct(AbsorbingMulOp op, ArrayBuilder &arrays) {
+  if (isZeros(op.getLhs()) || isZeros(op.getRhs()))
+    return arrays.number(0, op);
+  auto isOrdinary = [](Value factor) {
+    std::optional<Numbers> numbers = readNumbers(Viewed(factor).getSource());
+    return numbers && llvm::all_of(*numbers, [](Number number) {
+             return std::isfinite(number.real()) && number.real() != 0;
+           });
+  };
+  return op.getLhs() == op.getRhs() || llvm::any_of(op.getOperands(), isOrdinary)
+             ? arrays.make<MulOp>(op.getLhs(), op.getRhs())
+             : Value();
+}
+
 void addArithmeticRules(Rules &rules) {
+  rules.add("plain-product", plainProduct, "equal factors, or one that is a finite constant");
   rules.addForEach<AddOp, SubOp, NegOp, MulOp>("normalize-linear", normalizeLinear,
                                                "a sum of i64 that fewer ops can give");
   rules.addForEach<SubOp, XorOp>("difference-with-itself", differenceWithItself, "equal operands");

@@ -246,12 +246,13 @@ static Value readOfDot(SubtensorOp op, ArrayBuilder &arrays) {
     Subscripts left = subscripts;
     left.back() = subscripts.end()[-2] = Subscript();
     return arrays.dot(arrays.subtensor(dot.getLhs(), left),
-                      arrays.subtensor(dot.getRhs(), subscripts));
+                      arrays.subtensor(dot.getRhs(), subscripts), dot.getAbsorbing());
   }
   Value rows = arrays.subtensor(dot.getLhs(), subscripts[0]);
   Value columns = arrays.subtensor(dot.getRhs(), {Subscript(), subscripts[1]});
-  Value product = arrays.dot(subscripts[0].index ? arrays.expandDims(rows, 0) : rows,
-                             subscripts[1].index ? arrays.expandDims(columns, 1) : columns);
+  Value product =
+      arrays.dot(subscripts[0].index ? arrays.expandDims(rows, 0) : rows,
+                 subscripts[1].index ? arrays.expandDims(columns, 1) : columns, dot.getAbsorbing());
   return arrays.dimshuffle(
       product, llvm::filter_to_vector(llvm::seq<int64_t>(2),
                                       [&](int64_t axis) { return !subscripts[axis].index; }));

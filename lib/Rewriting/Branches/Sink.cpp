@@ -4,6 +4,9 @@
 #include "Dialect/Utils/Remarks.h"
 #include "SharedWork.h"
 
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
 using namespace tgraph;
 
 /// Passes recurse on nesting.
@@ -144,10 +147,58 @@ void Planner::addUses(Operation *user, Place place, unsigned copies) {
       uses[producer].push_back({&operand, place, copies});
 }
 
-/// Returns the outermost loops in the block.
-static SmallVector<ScanOp> placeOps(Block &block) {
+/// Whether the regions of `op` hold a graph of their own, as a function does.
+static bool hasLazyRegions(Operation *op) {
+  return isa<ScanOp, CustomDerivativeOp>(op) || op->hasTrait<Request>();
+}
+
+/// The bodies of the outermost such ops in the block.
+static SmallVector<Block *> findInnerGraphs(Block &block) {
+  SmallVector<Block *> bodies;
+  block.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!hasLazyRegions(op))
+      return WalkResult::advance();
+    for (Region &region : op->getRegions())
+      llvm::append_range(bodies, llvm::make_pointer_range(region));
+    return WalkResult::skip();
+  });
+  return bodies;
+}
+
+/// Gives a request its own copy of the work that it takes from the block around it, some of which
+/// only its branches may need. The rest merges with the original again.
+static void copyCapturedWork(Operation *request) {
+  Region &region = request->getRegion(0);
+  llvm::SetVector<Value> pending;
+  getUsedValuesDefinedAbove(region, pending);
+  llvm::SetVector<Operation *> needed;
+  while (!pending.empty()) {
+    Operation *op = pending.pop_back_val().getDefiningOp();
+    if (!op || op->getBlock() != request->getBlock() || !isMemoryEffectFree(op) ||
+        op->hasTrait<Request>() || !needed.insert(op))
+      continue;
+    pending.insert_range(op->getOperands());
+    getUsedValuesDefinedAbove(op->getRegions(), pending);
+  }
+  SmallVector<Operation *> ops = needed.takeVector();
+  llvm::sort(ops, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  auto builder = OpBuilder::atBlockBegin(&region.front());
+  IRMapping copies;
+  for (Operation *op : ops)
+    builder.clone(*op, copies);
+  region.walk([&](Operation *user) {
+    for (OpOperand &operand : user->getOpOperands())
+      operand.set(copies.lookupOrDefault(operand.get()));
+  });
+}
+
+static void placeOps(Block &block) {
+  auto stopAtBranch = [](IfElseOp) { return WalkResult::interrupt(); };
+  for (Operation &op : block)
+    if (op.hasTrait<Request>() && op.walk(stopAtBranch).wasInterrupted())
+      copyCapturedWork(&op);
   if (block.getOps<IfElseOp>().empty())
-    return llvm::to_vector(block.getOps<ScanOp>());
+    return;
   Planner plan(block, /*keepsConditions=*/false);
   if (plan.hasSharedWork)
     plan = Planner(block, /*keepsConditions=*/true);
@@ -158,21 +209,18 @@ static SmallVector<ScanOp> placeOps(Block &block) {
     else if (place.demand != kAlways)
       shared[op] = place.demand;
   }
-  SmallVector<ScanOp> loops;
-  block.walk<WalkOrder::PreOrder>([&](ScanOp scan) {
-    loops.push_back(scan);
-    return WalkResult::skip();
-  });
   if (!shared.empty())
     guardSharedWork(block, plan.demands, std::move(shared));
-  return loops;
 }
 
 void tgraph::placeLazyOps(Block &block) {
   // Outer blocks first, so that a loop knows how deep it lies.
-  auto loops = placeOps(block);
-  while (!loops.empty())
-    loops.append(placeOps(*loops.pop_back_val().getBody()));
+  SmallVector<Block *> pending = {&block};
+  while (!pending.empty()) {
+    Block *graph = pending.pop_back_val();
+    placeOps(*graph);
+    pending.append(findInnerGraphs(*graph));
+  }
 }
 
 void tgraph::placeLazyOps(func::FuncOp function) {

@@ -56,11 +56,18 @@ struct Matrix {
     forEach([&](T &entry, int64_t row, int64_t column) { entry = source(row, column); });
   }
   bool isFinite() const {
-    if (std::abs(rowStride) < std::abs(columnStride) && rows > 1)
+    if (rows > 1 && (columns == 1 || std::abs(rowStride) < std::abs(columnStride)))
       return transposed().isFinite();
-    bool allFinite = true;
-    forEach([&](T entry, int64_t, int64_t) { allFinite &= std::isfinite(entry); });
-    return allFinite;
+    // Integers, and a unit stride, let the C++ compiler use vectors.
+    using Bits = std::conditional_t<sizeof(T) == sizeof(uint64_t), uint64_t, uint32_t>;
+    Bits nans = 0;
+    auto test = [&](const T *row, auto stride) {
+      for (int64_t column = 0; column < columns; ++column)
+        nans |= std::bit_cast<Bits>(row[column * stride] * 0);
+    };
+    for (int64_t row = 0; row < rows && columns > 0; ++row)
+      columnStride == 1 ? test(&(*this)(row), std::true_type()) : test(&(*this)(row), columnStride);
+    return std::bit_cast<T>(nans) == 0;
   }
   int64_t countLeadingZeroRows() const {
     for (int64_t row = 0; row < rows && columns > 0; ++row)

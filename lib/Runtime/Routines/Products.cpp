@@ -127,6 +127,32 @@ static void gemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> a
               [&](T scale, Matrix<T> out) { addProduct(workspace, scale, a, b, out); });
 }
 
+/// A product in which a zero times anything is zero. That differs only where the plain one is NaN.
+template <typename T>
+static void absorbingGemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> a,
+                          Matrix<T> b) {
+  bool areFactorsSmaller = a.columns * (c.rows + c.columns) < 2 * c.rows * c.columns;
+  if (areFactorsSmaller && a.isFinite() && b.isFinite()) {
+    gemm(workspace, alpha, beta, c, a, b);
+    return;
+  }
+  Matrix<T> product = workspace.take<T>(c.columns, c.rows).transposed();
+  product.fill(0);
+  addProduct(workspace, T{1}, a, b, product);
+  if (!product.isFinite()) {
+    product.forEach([&](T &entry, int64_t row, int64_t column) {
+      if (!std::isnan(entry))
+        return;
+      entry = 0;
+      for (int64_t k = 0; k < a.columns && !std::isnan(entry); ++k)
+        if (a(row, k) != 0 && b(k, column) != 0)
+          entry += a(row, k) * b(k, column);
+    });
+  }
+  for (int64_t k = 0; k < c.rows * c.columns; ++k)
+    c.data[k] = alpha * product.data[k] + beta * c.data[k];
+}
+
 /// `out[j] += weight * row[j]`, in a form that the C++ compiler vectorises.
 template <typename T>
 static void addRow(T *__restrict out, T weight, const T *__restrict row, int64_t count) {
@@ -197,6 +223,7 @@ static void sampledDot(Workspace &, Vector<int64_t> rows, Vector<int64_t> column
 void addProducts(RoutineTable &table) {
   // Unsigned arithmetic serves both kinds of integer, and wraps.
   table.emplace_back("gemm", kKernels<gemm<float>, gemm<double>>);
+  table.emplace_back("absorbing_gemm", kKernels<absorbingGemm<float>, absorbingGemm<double>>);
   table.emplace_back(
       "convolve",
       kKernels<convolve<float>, convolve<double>, convolve<uint64_t>, convolve<uint64_t>>);

@@ -32,6 +32,25 @@ double tgraph_ive(double v, double x);
 double tgraph_kve(double v, double x);
 
 double tgraph_hyp2f1(double a, double b, double c, double z);
+double tgraph_log_gammainc(double a, double x);
+double tgraph_log_gammaincc(double a, double x);
+double tgraph_log_betainc(double a, double b, double x);
+double tgraph_log_betaincc(double a, double b, double x);
+
+// Each decimal digit of `orders` is the order of the derivative in one of the other arguments.
+double tgraph_log_gammainc_partial(double orders, double a, double x);
+double tgraph_log_gammaincc_partial(double orders, double a, double x);
+double tgraph_log_betainc_partial(double orders, double a, double b, double x);
+double tgraph_log_betaincc_partial(double orders, double a, double b, double x);
+double tgraph_jv_partial(double orders, double v, double x);
+double tgraph_ive_partial(double orders, double v, double x);
+double tgraph_kve_partial(double orders, double v, double x);
+double tgraph_hyp2f1_partial(double orders, double a, double b, double c, double z);
 }
+
+namespace tgraph::runtime {
+/// `betainc` or its complement, for positive and finite shapes.
+double findBetaShare(double a, double b, double x, bool isUpper);
+} // namespace tgraph::runtime
 
 #endif // TGRAPH_LIB_RUNTIME_SPECIAL_FUNCTIONS_H

@@ -117,8 +117,7 @@ static bool areModerate(double a, double b) {
   return std::min(a, b) > 1e-100 && std::min(a, b) < 1e4 && std::max(a, b) < 1e15;
 }
 
-/// For positive and finite shapes.
-static double incompleteBeta(double a, double b, double x, bool isUpper) {
+double tgraph::runtime::findBetaShare(double a, double b, double x, bool isUpper) {
   auto compute = [&](auto a, auto b, auto x) {
     return static_cast<double>(isUpper ? boost::math::ibetac(a, b, x, Quiet())
                                        : boost::math::ibeta(a, b, x, Quiet()));
@@ -138,7 +137,7 @@ double tgraph_betainc(double a, double b, double x) {
     return x > 0;
   if (b == 0 || std::isinf(a))
     return x == 1;
-  return incompleteBeta(a, b, x, /*isUpper=*/false);
+  return findBetaShare(a, b, x, /*isUpper=*/false);
 }
 
 double tgraph_betaincinv(double a, double b, double p) {
@@ -147,7 +146,7 @@ double tgraph_betaincinv(double a, double b, double p) {
   if (p == 0 || p == 1)
     return p;
   auto isReached = [&](double x) {
-    return p > 0.5 ? incompleteBeta(a, b, x, true) <= 1 - p : incompleteBeta(a, b, x, false) >= p;
+    return p > 0.5 ? findBetaShare(a, b, x, true) <= 1 - p : findBetaShare(a, b, x, false) >= p;
   };
   if (areModerate(a, b)) {
     double x = orNan([&] { return boost::math::ibeta_inv(a, b, p, Quiet()); });

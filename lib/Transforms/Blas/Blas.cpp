@@ -46,7 +46,7 @@ static Value batchAsRows(DotOp op, ArrayBuilder &arrays) {
     Value rows = arrays.reshape(
         batch, {arrays.make<MulOp>(ValueRange(extents).drop_back()), extents.back()});
     extents.back() = arrays.dim(matrix, 1);
-    return arrays.reshape(arrays.dot(rows, matrix), extents);
+    return arrays.reshape(arrays.dot(rows, matrix, op.getAbsorbing()), extents);
   };
   if (Value matrix = getSharedMatrix(arrays, op.getRhs()))
     return keepChecks(arrays, op, multiply(op.getLhs(), matrix));
@@ -60,7 +60,8 @@ static Value batchAsRows(DotOp op, ArrayBuilder &arrays) {
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
   if (!isFloat(op))
     return {};
-  return isWorthACall(op) ? callProduct(arrays, "gemm", op, op.getLhs(), op.getRhs())
+  return isWorthACall(op) ? callProduct(arrays, op.getAbsorbing() ? "absorbing_gemm" : "gemm", op,
+                                        op.getLhs(), op.getRhs())
                           : arrays.refuse("loops that can fuse are quicker than a call");
 }
 

@@ -132,7 +132,8 @@ Masked MaskMover::throughProduct(Operation *op) {
     product.mask = conditions.conjoin(arrays, product.mask, factor.mask);
     if (!factor.support)
       continue;
-    if (factor.isCostly ? singular > isSingular(position) : risky > isRisky(position)) {
+    if (!isa<AbsorbingMulOp>(op) &&
+        (factor.isCostly ? singular > isSingular(position) : risky > isRisky(position))) {
       restrict(product, factor.support);
     } else {
       product.support = factor.support;
@@ -207,14 +208,14 @@ Masked MaskMover::throughDot(DotOp op) {
     Value otherExtent = arrays.dim(op->getOperand(1 - side), summed);
     product.support = arrays.broadcast(anyAlong(live, summed), summed, otherExtent);
     product.isCostly = sides[side].isCostly || !isUniformAlong(live, summed);
-    if (singularities.isSingular(op->getOperand(1 - side))) {
+    if (!op.getAbsorbing() && singularities.isSingular(op->getOperand(1 - side))) {
       Value needed = arrays.broadcast(arrays.transpose(anyAlong(live, kept)), summed, otherExtent);
       operands[1 - side] = apply(needed, operands[1 - side]);
       hasMaskedOther = true;
     }
   }
   if (product.guard || hasMaskedOther)
-    product.raw = arrays.dot(operands[0], operands[1]);
+    product.raw = arrays.dot(operands[0], operands[1], op.getAbsorbing());
   return product;
 }
 
@@ -252,14 +253,15 @@ void MaskMover::visit(Operation *op) {
   builder.setInsertionPoint(op);
   arrays.location = op->getLoc();
   Value result = op->getResult(0);
-  Masked masked = llvm::TypeSwitch<Operation *, Masked>(op)
-                      .Case([&](SelectOp select) { return throughSelect(select); })
-                      .Case<MulOp, DivOp, NegOp>([&](auto) { return throughProduct(op); })
-                      .Case<AddOp, SubOp>([&](auto) { return throughSum(op); })
-                      .Case([&](ReduceOp reduce) { return throughReduction(reduce); })
-                      .Case([&](DotOp dot) { return throughDot(dot); })
-                      .Case<IncSubtensorOp, ScatterOp>([&](auto) { return throughWrite(op); })
-                      .Default([&](auto) { return isView ? throughView(op) : Masked{result}; });
+  Masked masked =
+      llvm::TypeSwitch<Operation *, Masked>(op)
+          .Case([&](SelectOp select) { return throughSelect(select); })
+          .Case<MulOp, AbsorbingMulOp, DivOp, NegOp>([&](auto) { return throughProduct(op); })
+          .Case<AddOp, SubOp>([&](auto) { return throughSum(op); })
+          .Case([&](ReduceOp reduce) { return throughReduction(reduce); })
+          .Case([&](DotOp dot) { return throughDot(dot); })
+          .Case<IncSubtensorOp, ScatterOp>([&](auto) { return throughWrite(op); })
+          .Default([&](auto) { return isView ? throughView(op) : Masked{result}; });
   if (!masked.isMasked())
     return;
   // A select or a view is cheap, and stays for those who want it as it is.

@@ -27,10 +27,10 @@ bool Singularities::hasPole(Operation *op) const {
     return !positive.contains(op->getOperands().back());
   if (!isa<ElementOp>(op))
     return isa<CoreOp, ForeignOp>(op) || op->getNumRegions() > 0;
-  return !isa<AddOp, SubOp, MulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp, SelectOp, ClipOp,
-              CastOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp, RoundHalfOp, ExpOp,
-              Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp, AtanOp, SinhOp,
-              CoshOp, TanhOp, AsinhOp, ErfOp, ErfcOp, LogNdtrOp>(op);
+  return !isa<AddOp, SubOp, MulOp, AbsorbingMulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp,
+              SelectOp, ClipOp, CastOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp,
+              RoundHalfOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp,
+              AtanOp, SinhOp, CoshOp, TanhOp, AsinhOp, ErfOp, ErfcOp, LogNdtrOp>(op);
 }
 
 void Singularities::visit(Operation *op) {

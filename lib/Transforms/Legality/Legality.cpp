@@ -39,24 +39,27 @@ static LogicalResult checkFunction(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return function.emitError("cannot be lowered: a function needs a body of one block");
   for (Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
-    if (!isValueType(type))
+    if (!isValueType(type) || (isa<ListType>(type) && !holdsArrays(type)))
       return function.emitError() << "cannot be lowered: tgraph has no values of type " << type;
 
-  return failure(function.getBody()
-                     .walk([](Operation *op) -> WalkResult {
-                       if (isa<func::CallOp>(op))
-                         return op->emitError("cannot be lowered: calls need the phase 'inline'");
-                       if (isa<ConvolveOp>(op))
-                         return op->emitError()
-                                << "'" << op->getName() << "' has no implementation: include "
-                                << "the tag 'convolution', or the phase 'conv-direct'";
-                       if (!isLowerable(op))
-                         return op->emitError()
-                                << "'" << op->getName() << "' cannot be lowered by tgraph";
-                       auto constant = dyn_cast<ConstantOp>(op);
-                       return constant ? checkResource(constant) : success();
-                     })
-                     .wasInterrupted());
+  return failure(
+      function.getBody()
+          .walk([](Operation *op) -> WalkResult {
+            if (isa<func::CallOp>(op))
+              return op->emitError("cannot be lowered: calls need the phase 'inline'");
+            if (op->hasTrait<Request>() ||
+                isa<StopGradientOp, NoDerivativeOp, CustomDerivativeOp>(op))
+              return op->emitError() << "'" << op->getName()
+                                     << "' cannot be lowered: it needs the phase 'differentiate'";
+            if (isa<ConvolveOp>(op))
+              return op->emitError() << "'" << op->getName() << "' has no implementation: include "
+                                     << "the tag 'convolution', or the phase 'conv-direct'";
+            if (!isLowerable(op))
+              return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
+            auto constant = dyn_cast<ConstantOp>(op);
+            return constant ? checkResource(constant) : success();
+          })
+          .wasInterrupted());
 }
 
 LogicalResult checkLegality(ModuleOp module) {

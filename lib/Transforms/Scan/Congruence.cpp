@@ -4,8 +4,8 @@
 // A value stands for a function of the step indices around it, outermost first. So nothing ties a
 // class to one loop, and the results of equal loops are found equal too, however they are nested.
 
-#include "Loop.h"
 #include "Partition.h"
+#include "Rewriting/Loop.h"
 #include "Steps.h"
 
 using namespace tgraph;
@@ -88,6 +88,10 @@ void ValueGraph::addBlock(Block &block, unsigned depth) {
     } else if (op.getNumRegions() > 0 || !isMemoryEffectFree(&op)) {
       for (Value result : op.getResults())
         define(result, Role::Unique, {});
+      for (Region &region : op.getRegions())
+        for (Block &inner : region)
+          if (!isa<ElemwiseOp>(op))
+            addBlock(inner, depth);
     } else {
       bool commutes = isOrderFree(&op) && op.getNumOperands() == 2;
       for (OpResult result : op.getResults())

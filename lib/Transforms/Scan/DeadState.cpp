@@ -1,6 +1,6 @@
 // State that is never read, or never changes.
 
-#include "Loop.h"
+#include "Rewriting/Loop.h"
 #include "Steps.h"
 
 using namespace tgraph;
@@ -77,7 +77,9 @@ size_t tgraph::dropDeadState(Operation *root) {
     else if (isa<ScanOp, IfElseOp>(op))
       survivors.push_back(
           {op, markDead(op->getRegion(0).getArguments()), markDead(op->getResults())});
-    bool isEntered = op == root || (!survivors.empty() && survivors.back().op == op);
+    bool isLive = deadOps.empty() || deadOps.back() != op;
+    bool isEntered = op == root || (!survivors.empty() && survivors.back().op == op) ||
+                     (isLive && (op->hasTrait<Request>() || isa<CustomDerivativeOp>(op)));
     return isEntered ? WalkResult::advance() : WalkResult::skip();
   });
   for (Operation *op : deadOps) {

@@ -1,8 +1,8 @@
 // Work that is the same at every step.
 
 #include "Dialect/Utils/Extents.h"
-#include "Loop.h"
 #include "Rewriting/Cost.h"
+#include "Rewriting/Loop.h"
 #include "Steps.h"
 
 using namespace tgraph;

@@ -1,7 +1,7 @@
 // A sum of outer products is a matrix product. The loop collects the vectors in two buffers, and
 // multiplies those whenever they are full and once more at the end.
 
-#include "Loop.h"
+#include "Rewriting/Loop.h"
 #include "Steps.h"
 
 using namespace tgraph;
@@ -31,8 +31,9 @@ static Value countBufferRows(ArrayBuilder &arrays, Value matrix, Value steps) {
   return arrays.make<MaximumOp>(arrays.make<MinimumOp>(fitting, useful), arrays.index(1));
 }
 
-static Value addProduct(ArrayBuilder &arrays, Value sum, Value left, Value right) {
-  return arrays.make<AddOp>(sum, arrays.dot(arrays.transpose(left), right));
+static Value addProduct(ArrayBuilder &arrays, Value sum, Value left, Value right,
+                        bool isAbsorbing) {
+  return arrays.make<AddOp>(sum, arrays.dot(arrays.transpose(left), right, isAbsorbing));
 }
 
 /// Appends three carries: the two buffers, and how many of their rows are filled.
@@ -54,7 +55,10 @@ static void collectFactors(Loop &loop, size_t position, DotOp dot) {
   Value isFull = arrays.make<EqOp>(filled, capacity);
   loop.carries[position].next = arrays.ifElse(
       isFull,
-      [&] { return SmallVector<Value>{addProduct(arrays, sum.argument, buffers[0], buffers[1])}; },
+      [&] {
+        return SmallVector<Value>{
+            addProduct(arrays, sum.argument, buffers[0], buffers[1], dot.getAbsorbing())};
+      },
       [&] { return SmallVector<Value>{sum.argument}; })[0];
   Value row = arrays.make<SelectOp>(isFull, zero, filled);
   auto added = MutableArrayRef(loop.carries).take_back(3);
@@ -67,11 +71,11 @@ static void collectFactors(Loop &loop, size_t position, DotOp dot) {
 size_t tgraph::pushOutAccumulatedDots(ScanOp scan) {
   Loop loop(scan);
   size_t own = loop.carries.size();
-  SmallVector<size_t> sums;
+  SmallVector<std::pair<size_t, DotOp>> sums;
   for (size_t position : llvm::seq(own)) {
     if (DotOp dot = matchOuterProduct(loop.carries[position])) {
       collectFactors(loop, position, dot);
-      sums.push_back(position);
+      sums.emplace_back(position, dot);
     }
   }
   if (sums.empty())
@@ -81,12 +85,13 @@ size_t tgraph::pushOutAccumulatedDots(ScanOp scan) {
   OpBuilder builder(loop.op.getContext());
   builder.setInsertionPointAfter(loop.op);
   ArrayBuilder arrays(builder, loop.op.getLoc());
-  for (auto [number, position] : llvm::enumerate(sums)) {
+  for (auto [number, sum] : llvm::enumerate(sums)) {
+    auto [position, dot] = sum;
     ArrayRef<Loop::Carry> added = ArrayRef(loop.carries).slice(own + 3 * number, 3);
     Subscript filled = Subscript::slice({}, added[2].result);
     Value partial = loop.carries[position].result;
     Value total = addProduct(arrays, partial, arrays.subtensor(added[0].result, filled),
-                             arrays.subtensor(added[1].result, filled));
+                             arrays.subtensor(added[1].result, filled), dot.getAbsorbing());
     partial.replaceAllUsesExcept(total, total.getDefiningOp());
   }
   return sums.size();

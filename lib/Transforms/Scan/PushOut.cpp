@@ -5,8 +5,8 @@
 #include "Dialect/Utils/Extents.h"
 #include "Dialect/Utils/Remarks.h"
 #include "Dialect/Utils/Views.h"
-#include "Loop.h"
 #include "Rewriting/Cost.h"
+#include "Rewriting/Loop.h"
 #include "Steps.h"
 
 using namespace tgraph;
@@ -124,8 +124,10 @@ size_t tgraph::pushOutSequenceWork(ScanOp scan) {
                         "rows have no known shape");
       return 0;
     }
-    loop =
-        Loop(scan = runInBlocks(loop, std::max<int64_t>(kBlockElements / width, kMinBlockSteps)));
+    OpBuilder builder(scan);
+    Value length = ArrayBuilder(builder, scan.getLoc())
+                       .index(std::max<int64_t>(kBlockElements / width, kMinBlockSteps));
+    loop = Loop(scan = runInBlocks(loop, length));
   }
   llvm::SetVector<Value> costly = findCostlyValues(loop).first;
   Stacker stacker(loop);

@@ -13,6 +13,8 @@ void populateScanPatterns(RewritePatternSet &patterns) {
 
 namespace {
 struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
+  using RulePass::RulePass;
+
   void transform() override {
     placeLazyOps(getOperation());
     if (!contains<ScanOp>(getOperation()))
@@ -23,6 +25,8 @@ struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
     if (getOperation().walk(stopAtEffect).wasInterrupted())
       return;
     shrink();
+    if (onlyShrink)
+      return;
     bool changed = onEachLoop("push-out-sequence-work", pushOutSequenceWork);
     changed |= onEachLoop("push-out-accumulated-dot", pushOutAccumulatedDots);
     if (changed) {

@@ -1,4 +1,4 @@
-#include "Loop.h"
+#include "Rewriting/Loop.h"
 #include "Rewriting/Schedule.h"
 #include "Steps.h"
 

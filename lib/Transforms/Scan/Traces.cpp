@@ -1,6 +1,6 @@
 // A stacked output need hold only the rows that its readers take.
 
-#include "Loop.h"
+#include "Rewriting/Loop.h"
 #include "Steps.h"
 
 using namespace tgraph;

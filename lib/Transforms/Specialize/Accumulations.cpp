@@ -31,7 +31,8 @@ static Value constantOnTheRight(DotOp op, ArrayBuilder &arrays) {
   if (getRank(matrix) != 2 || getShape(op.getRhs())[1] != 1 || rows < 2 || rows > kMaxRows ||
       !readNumbers(matrix))
     return {};
-  return arrays.transpose(arrays.dot(arrays.transpose(op.getRhs()), arrays.transpose(matrix)));
+  return arrays.transpose(
+      arrays.dot(arrays.transpose(op.getRhs()), arrays.transpose(matrix), op.getAbsorbing()));
 }
 
 /// A product with a vector is a sum of products, which can fuse with its neighbours. An outer
@@ -41,8 +42,9 @@ static Value dotAsElementOps(DotOp op, ArrayBuilder &arrays) {
   Value rhs = op.getRhs();
   int64_t last = getRank(lhs) - 1;
   if (getShape(lhs)[last] == 1 && getShape(rhs)[last - 1] == 1)
-    return arrays.make<MulOp>(arrays.broadcast(lhs, last, arrays.dim(rhs, last)),
-                              arrays.broadcast(rhs, last - 1, arrays.dim(lhs, last - 1)));
+    return arrays.multiply(arrays.broadcast(lhs, last, arrays.dim(rhs, last)),
+                           arrays.broadcast(rhs, last - 1, arrays.dim(lhs, last - 1)),
+                           op.getAbsorbing());
 
   bool isColumn = getShape(rhs)[last] == 1;
   if (!isColumn && getShape(lhs)[last - 1] != 1)
@@ -54,8 +56,9 @@ static Value dotAsElementOps(DotOp op, ArrayBuilder &arrays) {
   int64_t kept = isColumn ? last - 1 : last;
   Value vector = arrays.broadcast(arrays.dimshuffle(isColumn ? rhs : lhs, swapped), kept,
                                   arrays.dim(matrix, kept));
-  return arrays.expandDims(arrays.reduce(Combiner::Add, arrays.make<MulOp>(matrix, vector), summed),
-                           summed);
+  return arrays.expandDims(
+      arrays.reduce(Combiner::Add, arrays.multiply(matrix, vector, op.getAbsorbing()), summed),
+      summed);
 }
 
 /// An increment of zeros that nothing else reads, or null.

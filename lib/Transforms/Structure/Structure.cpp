@@ -185,6 +185,8 @@ static Value getInverted(ArrayBuilder &arrays, Value value) {
 
 /// inverse(a) @ b -> solve(a, b).
 static Value inverseTimes(DotOp op, ArrayBuilder &arrays) {
+  if (op.getAbsorbing())
+    return arrays.refuse("a solve would not keep the zeros of an absorbing product");
   if (Value matrix = getInverted(arrays, op.getLhs()))
     return solveGeneral(arrays, matrix, op.getRhs());
   Value matrix = getInverted(arrays, op.getRhs());
@@ -202,8 +204,9 @@ static Value dotWithDiagonal(DotOp op, ArrayBuilder &arrays) {
       continue;
     Value other = op.getOperand(1 - side);
     if (traceExtent(matrix, last).isSameAs(traceExtent(matrix, last - 1)))
-      return arrays.make<MulOp>(other,
-                                spreadAlong(arrays, getDiagonal(arrays, matrix), other, 1 - side));
+      return arrays.multiply(other,
+                             spreadAlong(arrays, getDiagonal(arrays, matrix), other, 1 - side),
+                             op.getAbsorbing());
     // What lies past the end of the diagonal is zero, in the operand or in the product.
     unsigned axis = last - 1 + side;
     Value diagonal = arrays.diagonal(matrix, 0, last - 1, last);
@@ -213,9 +216,10 @@ static Value dotWithDiagonal(DotOp op, ArrayBuilder &arrays) {
     Value kept = arrays.subtensor(keepChecks(arrays, op, other), head);
     SmallVector<Value> extents = arrays.dims(other);
     extents[axis] = arrays.make<SubOp>(arrays.dim(matrix, axis), length);
-    return arrays.join({arrays.make<MulOp>(kept, spreadAlong(arrays, diagonal, kept, 1 - side)),
-                        arrays.alloc(arrays.number(0, other), extents)},
-                       axis);
+    return arrays.join(
+        {arrays.multiply(kept, spreadAlong(arrays, diagonal, kept, 1 - side), op.getAbsorbing()),
+         arrays.alloc(arrays.number(0, other), extents)},
+        axis);
   }
   return {};
 }
@@ -242,6 +246,12 @@ void populateStructurePatterns(RewritePatternSet &patterns) {
 namespace {
 struct StructurePass : RulePass<impl::StructurePassBase<StructurePass>, addStructureRules> {
   void transform() override {
+    // A derivative in a matrix takes in the matrices that lack its structure.
+    getOperation().walk([](AssumeOp op) {
+      auto argument = dyn_cast<BlockArgument>(Viewed(op.getInput()).getSource());
+      if (argument && isa<JvpOp, VjpOp, JacobianOp>(argument.getOwner()->getParentOp()))
+        op.setStructure(Structure::None);
+    });
     if (contains<CoreOp, DotOp>(getOperation())) {
       recordStructures(getOperation());
       applyRules();

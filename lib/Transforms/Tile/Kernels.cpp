@@ -74,7 +74,7 @@ static std::optional<Kernel> splitLoop(ElemwiseOp op, int64_t axis) {
 
 /// The ways to split `c = alpha * a @ b + beta * c`, if that is a product with a vector.
 static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
-  if (op.getCallee() != "gemm" || op.getBatchRank() > 0)
+  if (!op.isGemm() || op.getBatchRank() > 0)
     return {};
   auto split = [&](RowAxis c, RowAxis a, RowAxis b, unsigned matrix) {
     Kernel kernel{op};

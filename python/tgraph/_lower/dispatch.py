@@ -5,7 +5,16 @@
 from functools import cache
 from typing import Any
 
-from tgraph._lower import arrays, batches, control, elementwise, indexing, positions, searching
+from tgraph._lower import (
+    arrays,
+    batches,
+    control,
+    derivatives,
+    elementwise,
+    indexing,
+    positions,
+    searching,
+)
 from tgraph._lower.registry import ENTRIES, Entry, Lowering, Node, RealArrays
 from tgraph._types import is_array, is_dense
 

@@ -41,7 +41,7 @@ static Value unbox(ArrayBuilder &arrays, Value value, Value carry) {
   return isBoxed(carry) ? arrays.row(value, 0) : value;
 }
 
-ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
+ScanOp tgraph::runInBlocks(Loop &loop, Value length) {
   OpBuilder builder(loop.op);
   ArrayBuilder arrays(builder, loop.op.getLoc());
   Value steps = checkSteps(arrays, loop.steps, loop.steps);
@@ -53,7 +53,7 @@ ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
   // At least one block, so that a loop of no steps still gives what it gave.
   Value one = arrays.index(1);
   Value last = arrays.make<MaximumOp>(arrays.make<SubOp>(steps, one), arrays.index(0));
-  ScanOperands blocks{arrays.make<AddOp>(arrays.make<FloorDivOp>(last, arrays.index(length)), one)};
+  ScanOperands blocks{arrays.make<AddOp>(arrays.make<FloorDivOp>(last, length), one)};
   for (const Loop::Carry &carry : loop.carries) {
     Value start = box(arrays, carry.init, carry.argument);
     // A resizable carry is never in registers.
@@ -68,8 +68,8 @@ ScanOp tgraph::runInBlocks(Loop &loop, int64_t length) {
     old.replaceAllUsesWith(arrays.shapeCast(unbox(arrays, result, old), old.getType()));
 
   builder.setInsertionPointToEnd(outer.getBody());
-  Value first = arrays.make<MulOp>(outer.getStepIndex(), arrays.index(length));
-  loop.steps = arrays.make<MinimumOp>(arrays.make<SubOp>(steps, first), arrays.index(length));
+  Value first = arrays.make<MulOp>(outer.getStepIndex(), length);
+  loop.steps = arrays.make<MinimumOp>(arrays.make<SubOp>(steps, first), length);
   auto takeBlock = [&](Value start) {
     return Subscript::slice(start, arrays.make<AddOp>(start, loop.steps));
   };

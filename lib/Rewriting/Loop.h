@@ -1,5 +1,5 @@
-#ifndef TGRAPH_LIB_TRANSFORMS_SCAN_LOOP_H
-#define TGRAPH_LIB_TRANSFORMS_SCAN_LOOP_H
+#ifndef TGRAPH_LIB_REWRITING_LOOP_H
+#define TGRAPH_LIB_REWRITING_LOOP_H
 
 #include "tgraph/Dialect/ArrayBuilder.h"
 
@@ -48,7 +48,7 @@ Value getAccumulatedTerm(const Loop::Carry &carry);
 /// Whether the loop runs all its steps, and its rows have a shape before it starts.
 bool canRunInBlocks(const Loop &loop);
 /// Puts the loop inside another, which has it run `length` steps at a time. Returns the inner one.
-ScanOp runInBlocks(Loop &loop, int64_t length);
+ScanOp runInBlocks(Loop &loop, Value length);
 
 /// `value`, raising as a scan does if `steps` is negative.
 inline Value checkSteps(ArrayBuilder &arrays, Value value, Value steps) {
@@ -62,4 +62,4 @@ inline bool isDefinedOutside(Value value, ScanOp scan) {
 
 } // namespace tgraph
 
-#endif // TGRAPH_LIB_TRANSFORMS_SCAN_LOOP_H
+#endif // TGRAPH_LIB_REWRITING_LOOP_H

@@ -1,0 +1,88 @@
+// A tape for a loop of n steps takes memory in proportion to the root of n, and one more run.
+
+#include "Dialect/Utils/Remarks.h"
+#include "Tape.h"
+
+using namespace tgraph;
+
+/// What an unknown extent counts as, in comparing one array with another.
+static constexpr double kGuessedExtent = 1000;
+/// A tape of a few times what the loop reads or keeps anyway is not worth running it twice.
+static constexpr double kHarmlessRatio = 4;
+/// The same for a few numbers in each of an unknown number of steps.
+static constexpr double kHarmlessElements = 16;
+
+namespace {
+/// The elements of some arrays together.
+struct Footprint {
+  void add(Value array) {
+    double size = 1;
+    for (int64_t extent : getShape(array))
+      size *= extent == kDynamic ? kGuessedExtent : static_cast<double>(extent);
+    elements += size;
+    isKnown &= !llvm::is_contained(getShape(array), kDynamic);
+  }
+
+  double elements = 0;
+  bool isKnown = true;
+};
+} // namespace
+
+/// A carry that is only added to is not wanted again.
+static bool isTapeLarge(const Loop &loop, int64_t maxTapeBytes) {
+  Footprint tape;
+  Footprint kept;
+  for (const Loop::Carry &carry : loop.carries)
+    if (!getAccumulatedTerm(carry))
+      tape.add(carry.argument);
+  for (Value value : findCostlyValues(loop.op))
+    tape.add(value);
+  for (const Loop::Sequence &sequence : loop.sequences)
+    kept.add(sequence.row);
+  for (const Loop::Output &output : loop.outputs)
+    if (output.window == 0)
+      kept.add(output.row);
+
+  std::optional<int64_t> steps = matchInteger(loop.steps);
+  if (steps && tape.isKnown &&
+      tape.elements * static_cast<double>(*steps) * sizeof(double) <=
+          static_cast<double>(maxTapeBytes))
+    return false;
+  // Two levels of so few steps would save next to nothing.
+  constexpr int64_t kFewSteps = 16;
+  return steps.value_or(INT64_MAX) > kFewSteps &&
+         tape.elements > kHarmlessRatio * kept.elements + (steps ? 0 : kHarmlessElements);
+}
+
+/// The root of the steps, or more if the states of a block are few enough to stay in cache.
+static Value chooseBlockLength(ArrayBuilder &arrays, const Loop &loop, int64_t maxTapeBytes) {
+  Value state = arrays.index(1);
+  for (const Loop::Carry &carry : loop.carries)
+    if (getRank(carry.init) > 0)
+      state = arrays.make<AddOp>(state, arrays.make<MulOp>(arrays.dims(carry.init)));
+  int64_t room = std::clamp<int64_t>(maxTapeBytes / sizeof(double), 1, kMaxStackedElements / 8);
+  Value steps = arrays.make<MaximumOp>(loop.steps, arrays.index(1));
+  Value root =
+      arrays.make<CeilOp>(arrays.make<SqrtOp>(arrays.cast(steps, arrays.builder.getF64Type())));
+  return arrays.make<MaximumOp>(arrays.cast(root, steps.getType()),
+                                arrays.make<FloorDivOp>(arrays.index(room), state));
+}
+
+bool tgraph::addCheckpoints(ScanOp scan, int64_t maxTapeBytes) {
+  Loop loop(scan);
+  if (!isTapeLarge(loop, maxTapeBytes))
+    return false;
+  bool stops = static_cast<bool>(std::exchange(loop.until, {}));
+  if (!canRunInBlocks(loop)) {
+    remarkLimit(scan, "a loop keeps its whole tape, as its rows have no known shape");
+    return false;
+  }
+  if (stops) {
+    loop.steps = countSteps(scan);
+    loop.commit();
+  }
+  OpBuilder builder(loop.op);
+  ArrayBuilder arrays(builder, loop.op.getLoc());
+  runInBlocks(loop, chooseBlockLength(arrays, loop, maxTapeBytes));
+  return true;
+}

@@ -1,0 +1,156 @@
+// Functions of complex numbers, as functions of their two parts.
+
+#include "Rules.h"
+
+namespace tgraph {
+
+namespace {
+struct Complex {
+  Formula real, imaginary;
+
+  Complex operator+(const Complex &z) const { return {real + z.real, imaginary + z.imaginary}; }
+  Complex operator-() const { return {-real, -imaginary}; }
+  Complex operator*(const Complex &z) const {
+    return {chain(real, z.real) - chain(imaginary, z.imaginary),
+            chain(real, z.imaginary) + chain(imaginary, z.real)};
+  }
+  Complex operator+(double x) const { return {real + x, imaginary}; }
+
+  template <typename Op, typename... Arguments>
+  Complex call(Arguments... arguments) const {
+    auto op = real.arrays->apply<Op>(arguments...);
+    return {real.with(op.getRealResult()), real.with(op.getImaginaryResult())};
+  }
+  Complex call(UnaryComplexFunction function) const {
+    return call<ComplexUnaryOp>(real.value, imaginary.value, function);
+  }
+  Complex call(BinaryComplexFunction function, const Complex &z) const {
+    return call<ComplexBinaryOp>(real.value, imaginary.value, z.real.value, z.imaginary.value,
+                                 function);
+  }
+  Complex invert() const {
+    return Complex{real.with(1.0), real.with(0.0)}.call(BinaryComplexFunction::Div, *this);
+  }
+};
+} // namespace
+
+static Complex readComplex(ArrayBuilder &arrays, ValueRange parts) {
+  return {{arrays, parts[0]}, {arrays, parts[1]}};
+}
+
+static Complex getComplexTangent(ForwardSweep &sweep, ValueRange parts) {
+  return {getTangent(sweep, parts[0]), getTangent(sweep, parts[1])};
+}
+
+static void setComplexTangent(ForwardSweep &sweep, Operation *op, const Complex &tangent) {
+  sweep.setTangent(op->getResult(0), tangent.real);
+  sweep.setTangent(op->getResult(1), tangent.imaginary);
+}
+
+/// Those of the inverse functions are in terms of the result `w`, and so follow its branch.
+static Complex getComplexSlope(UnaryComplexFunction function, const Complex &z, const Complex &w) {
+  using enum UnaryComplexFunction;
+  switch (function) {
+  case Abs:
+    return {chain(z.real, 1 / w.real), -chain(z.imaginary, 1 / w.real)};
+  case Sqrt:
+    return (w + w).invert();
+  case Exp:
+    return w;
+  case Log:
+    return z.invert();
+  case Sin:
+    return z.call(Cos);
+  case Cos:
+    return -z.call(Sin);
+  case Tan:
+    return w * w + 1;
+  case Asin:
+    return w.call(Cos).invert();
+  case Acos:
+    return -w.call(Sin).invert();
+  case Atan:
+    return (z * z + 1).invert();
+  case Sinh:
+    return z.call(Cosh);
+  case Cosh:
+    return z.call(Sinh);
+  case Tanh:
+    return -(w * w) + 1;
+  case Asinh:
+    return w.call(Cosh).invert();
+  case Acosh:
+    return w.call(Sinh).invert();
+  case Atanh:
+    return (-(z * z) + 1).invert();
+  }
+  llvm_unreachable("every function has a case");
+}
+
+static void pushThroughUnary(ComplexUnaryOp op, ForwardSweep &sweep) {
+  Complex slope = getComplexSlope(op.getFunction(), readComplex(sweep.arrays, op.getOperands()),
+                                  readComplex(sweep.arrays, op.getResults()));
+  Complex tangent = slope * getComplexTangent(sweep, op.getOperands());
+  if (op.getFunction() == UnaryComplexFunction::Abs)
+    tangent.imaginary.value = {};
+  setComplexTangent(sweep, op, tangent);
+}
+
+static void pushThroughBinary(ComplexBinaryOp op, ForwardSweep &sweep) {
+  Complex a = readComplex(sweep.arrays, op.getOperands());
+  Complex b = readComplex(sweep.arrays, op.getOperands().drop_front(2));
+  Complex w = readComplex(sweep.arrays, op.getResults());
+  bool divides = op.getFunction() == BinaryComplexFunction::Div;
+  Complex inA = divides ? b.invert() : b * a.call(BinaryComplexFunction::Pow, b + -1);
+  Complex inB = w * (divides ? -inA : a.call(UnaryComplexFunction::Log));
+  setComplexTangent(sweep, op,
+                    inA * getComplexTangent(sweep, op.getOperands()) +
+                        inB * getComplexTangent(sweep, op.getOperands().drop_front(2)));
+}
+
+//===----------------------------------------------------------------------===//
+// Fourier transforms
+//===----------------------------------------------------------------------===//
+
+static void addFitted(ReverseSweep &sweep, Value operand, Value term) {
+  sweep.addCotangent(operand, fit({sweep.arrays, term}, getLength({sweep.arrays, operand})));
+}
+
+/// The transform's matrix is symmetric, so its transpose over the reals swaps the two parts.
+static FftOp transposeTransform(Operation *op, Value length, ReverseSweep &sweep) {
+  Value real = sweep.takeOrZeros(op->getResult(0));
+  return sweep.arrays.apply<FftOp>(sweep.takeOrZeros(op->getResult(1)), real, length);
+}
+
+static void pullThroughFft(FftOp op, ReverseSweep &sweep) {
+  FftOp swapped = transposeTransform(op, op.getLength(), sweep);
+  addFitted(sweep, op.getReal(), swapped.getImaginaryResult());
+  addFitted(sweep, op.getImaginary(), swapped.getRealResult());
+}
+
+static void pullThroughRealFft(RealFftOp op, ReverseSweep &sweep) {
+  addFitted(sweep, op.getInput(),
+            transposeTransform(op, op.getLength(), sweep).getImaginaryResult());
+}
+
+/// Each frequency stands for two, but for those that are their own mirror images.
+static void pullThroughInverseFft(InverseRealFftOp op, ReverseSweep &sweep) {
+  ArrayBuilder &arrays = sweep.arrays;
+  auto spectrum = arrays.apply<RealFftOp>(sweep.getCotangent(op), op.getLength());
+  Formula real(arrays, spectrum.getReal());
+  Formula doubled = 2 * real.with(arrays.iota(getLength(real)));
+  Formula isPaired = withBatchOf(
+      apply<AndOp>(apply<LtOp>(0, doubled), apply<LtOp>(doubled, real.with(op.getLength()))), real);
+  addFitted(sweep, op.getReal(), real + keepWhere(isPaired, real));
+  addFitted(sweep, op.getImaginary(), keepWhere(isPaired, 2 * real.with(spectrum.getImaginary())));
+}
+
+void attachComplexRules(MLIRContext *context) {
+  attach<ComplexUnaryOp, pushThroughUnary>(context);
+  attach<ComplexBinaryOp, pushThroughBinary>(context);
+  attach<FftOp, pushThroughLinear, pullThroughFft>(context);
+  attach<RealFftOp, pushThroughLinear, pullThroughRealFft>(context);
+  attach<InverseRealFftOp, pushThroughLinear, pullThroughInverseFft>(context);
+}
+
+} // namespace tgraph

@@ -1,0 +1,124 @@
+#include "Requests.h"
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/RulePass.h"
+#include "Rewriting/Upstream.h"
+#include "Rules.h"
+#include "Tape.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_DIFFERENTIATEPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+static void registerDerivatives(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, TGraphDialect *) {
+    for (auto attachRules : {attachElementRules, attachTensorRules, attachReductionRules,
+                             attachProductRules, attachSolverRules, attachDecompositionRules,
+                             attachComplexRules, attachBranchRules, attachLoopRules})
+      attachRules(context);
+  });
+  registry.addExtension(+[](MLIRContext *, arith::ArithDialect *own) { attachUpstreamRules(own); });
+  registry.addExtension(+[](MLIRContext *, math::MathDialect *own) { attachUpstreamRules(own); });
+}
+
+/// The requests that have no other inside them.
+static SmallVector<Operation *> findInnermostRequests(Operation *root) {
+  SmallVector<Operation *> requests;
+  Operation *last = nullptr;
+  root->walk([&](Operation *op) {
+    if (!op->hasTrait<Request>())
+      return;
+    if (!last || !op->isAncestor(last))
+      requests.push_back(op);
+    last = op;
+  });
+  return requests;
+}
+
+/// Drops the ops that steer derivatives, wherever no derivative is still to be taken.
+static size_t dropSpentMarkers(Operation *root) {
+  size_t dropped = 0;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<JvpOp, VjpOp, JacobianOp>(op))
+      return WalkResult::skip();
+    if (!isa<StopGradientOp, NoDerivativeOp, CustomDerivativeOp>(op))
+      return WalkResult::advance();
+    OpBuilder builder(op);
+    for (auto [result, value] : llvm::zip(op->getResults(), op->getOperands()))
+      result.replaceAllUsesWith(
+          ArrayBuilder(builder, op->getLoc()).shapeCast(value, result.getType()));
+    op->erase();
+    ++dropped;
+    return WalkResult::skip();
+  });
+  return dropped;
+}
+
+namespace {
+struct DifferentiatePass
+    : RulePass<impl::DifferentiatePassBase<DifferentiatePass>, addRulesThatKeepMasks, JvpOp, VjpOp,
+               JacobianOp, BatchOp, StopGradientOp, NoDerivativeOp, CustomDerivativeOp> {
+  using RulePass::RulePass;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    RulePass::getDependentDialects(registry);
+    registerDerivatives(registry);
+  }
+
+  void transform() override {
+    func::FuncOp function = getOperation();
+    adoptUpstreamOps(function, *this);
+    if (contains<JvpOp, VjpOp, JacobianOp, BatchOp>(function))
+      placeLazyOps(function);
+    count("drop-marker", dropSpentMarkers(function));
+    while (!madeInvalidIR) {
+      SmallVector<Operation *> requests = findInnermostRequests(function);
+      if (requests.empty())
+        return;
+      if (!llvm::all_of(requests, [&](Operation *op) { return succeeded(expand(op)); })) {
+        signalPassFailure();
+        return;
+      }
+      count("drop-marker", dropSpentMarkers(function));
+      applyRules();
+    }
+  }
+
+  void checkpointLoops(VjpOp op) {
+    if (!contains<ScanOp>(op))
+      return;
+    Block &body = *op.getBody();
+    Dependence activity(body, body.back().getOperands(), [&](Value value) {
+      return llvm::is_contained(body.getArguments(), value);
+    });
+    SmallVector<ScanOp> loops;
+    body.walk([&](ScanOp scan) {
+      if (llvm::any_of(scan.getResults(), [&](Value result) { return activity.contains(result); }))
+        loops.push_back(scan);
+    });
+    for (ScanOp scan : loops)
+      count("checkpoint-loop", addCheckpoints(scan, maxTapeBytes));
+  }
+
+  LogicalResult expand(Operation *op) {
+    if (auto reverse = dyn_cast<VjpOp>(op))
+      checkpointLoops(reverse);
+    OpBuilder builder(op);
+    ArrayBuilder arrays(builder, op->getLoc());
+    FailureOr<SmallVector<Value>> values =
+        llvm::TypeSwitch<Operation *, FailureOr<SmallVector<Value>>>(op)
+            .Case<JvpOp, VjpOp, JacobianOp, BatchOp>(
+                [&](auto request) { return expandRequest(arrays, request); });
+    if (failed(values))
+      return failure();
+    count(("expand-" + op->getName().stripDialect()).str());
+    for (auto [result, value] : llvm::zip(op->getResults(), *values))
+      result.replaceAllUsesWith(arrays.shapeCast(value, result.getType()));
+    op->erase();
+    return success();
+  }
+};
+} // namespace
+} // namespace tgraph

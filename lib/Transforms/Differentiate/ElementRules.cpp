@@ -1,0 +1,141 @@
+// An element op scales each element of a derivative, which is the same work in both modes.
+
+#include "Rules.h"
+#include "Slopes.h"
+
+namespace tgraph {
+
+/// The name that tgraph has for the function, where an op of `arith` or `math` has another.
+static StringRef getFunctionName(Operation *op) {
+  static const llvm::StringMap<StringRef> aliases = {
+      {"addf", "add"},         {"subf", "sub"},        {"mulf", "mul"},
+      {"divf", "div"},         {"negf", "neg"},        {"absf", "abs"},
+      {"powf", "pow"},         {"extf", "cast"},       {"truncf", "cast"},
+      {"maximumf", "maximum"}, {"maxnumf", "maximum"}, {"minimumf", "minimum"},
+      {"minnumf", "minimum"},  {"round", "floor"},     {"roundeven", "floor"},
+      {"ceil", "floor"},       {"trunc", "floor"}};
+  StringRef name = op->getName().stripDialect();
+  return aliases.contains(name) ? aliases.at(name) : name;
+}
+
+namespace {
+class ElementDerivative {
+public:
+  ElementDerivative(Operation *op, Sweep &sweep)
+      : op(op), sweep(sweep), name(getFunctionName(op)),
+        point{{}, {sweep.arrays, op->getResult(0)}} {
+    for (Value operand : op->getOperands())
+      point.x.emplace_back(sweep.arrays, operand);
+  }
+
+  /// `change` times the partial derivative in the operand at `by`.
+  Formula scale(Formula change, unsigned by);
+
+private:
+  Formula scaleExtreme(Formula change, unsigned by);
+  Formula scaleClipped(Formula change, unsigned by);
+  Formula multiplyOthers(unsigned by);
+
+  Operation *op;
+  Sweep &sweep;
+  StringRef name;
+  Point point;
+  /// For a product: that of the first k + 1 factors, and that of the last k + 1.
+  SmallVector<Formula> heads, tails;
+};
+} // namespace
+
+/// Equal operands share alike.
+Formula ElementDerivative::scaleExtreme(Formula change, unsigned by) {
+  Formula isTie = apply<EqOp>(point.x[0], point.x[1]);
+  return keepWhere(apply<EqOp>(point.x[by], point.y),
+                   apply<SelectOp>(isTie, change.with(0.5), 1) * change);
+}
+
+Formula ElementDerivative::scaleClipped(Formula change, unsigned by) {
+  Formula isBelow = apply<LtOp>(point.x[0], point.x[1]);
+  if (by == 1)
+    return keepWhere(isBelow, change);
+  Formula isAbove = apply<LtOp>(point.x[2], point.x[0]);
+  return dropWhere(isBelow, by == 2 ? keepWhere(isAbove, change) : dropWhere(isAbove, change));
+}
+
+Formula ElementDerivative::multiplyOthers(unsigned by) {
+  size_t last = point.x.size() - 1;
+  while (heads.size() < by)
+    heads.push_back(heads.empty() ? point.x[0] : heads.back() * point.x[heads.size()]);
+  while (tails.size() < last - by)
+    tails.push_back(tails.empty() ? point.x[last] : point.x[last - tails.size()] * tails.back());
+  if (by == 0)
+    return last == 0 ? point.y.with(1.0) : tails[last - 1];
+  return by == last ? heads[by - 1] : heads[by - 1] * tails[last - by - 1];
+}
+
+Formula ElementDerivative::scale(Formula change, unsigned by) {
+  if (name == "add" || name == "cast" || name == "round_half" || (name == "sub" && by == 0))
+    return change;
+  if (name == "sub" || name == "neg")
+    return -change;
+  if (name == "mul")
+    return chain(change, multiplyOthers(by));
+  if (name == "div") {
+    Formula share = chain(change, 1 / point.x[1]);
+    return by == 0 ? share : -chain(share, point.y);
+  }
+  if (name == "select")
+    return by == 1 ? keepWhere(point.x[0], change) : dropWhere(point.x[0], change);
+  if (name == "maximum" || name == "minimum")
+    return scaleExtreme(change, by);
+  if (name == "clip")
+    return scaleClipped(change, by);
+  if (name == "floor")
+    return change.with(Value());
+
+  Slope findSlope = findElementarySlope(name);
+  findSlope = findSlope ? findSlope : findSpecialSlope(name);
+  Formula slope = findSlope ? findSlope(point, by) : change.with(Value());
+  if (!slope && name.ends_with("_partial") && by > 0)
+    sweep.refuse(op, "a special function has only four in its parameters");
+  else if (!slope)
+    sweep.refuse(op, findSlope ? "its first operand is a whole number" : "");
+  return chain(change, slope);
+}
+
+static void pushThroughElements(Operation *op, ForwardSweep &sweep) {
+  ElementDerivative derivative(op, sweep);
+  Formula sum(sweep.arrays, {});
+  for (auto [by, operand] : llvm::enumerate(op->getOperands()))
+    if (Formula tangent = getTangent(sweep, operand))
+      sum = sum + derivative.scale(tangent, by);
+  Value result = op->getResult(0);
+  sweep.setTangent(result, sum.map([&](Value total) {
+    return sweep.arrays.cast(total, getElementType(result));
+  }));
+}
+
+static void pullThroughElements(Operation *op, ReverseSweep &sweep) {
+  ElementDerivative derivative(op, sweep);
+  Formula cotangent = getCotangent(sweep, op->getResult(0));
+  for (auto [by, operand] : llvm::enumerate(op->getOperands()))
+    if (sweep.isActive(operand))
+      if (Formula term = derivative.scale(cotangent, by))
+        sweep.addCotangent(operand, sweep.arrays.cast(term, getElementType(operand)));
+}
+
+using ElementModel = RuleModel<Operation *, pushThroughElements, pullThroughElements>;
+
+void attachElementRules(MLIRContext *context) {
+  for (RegisteredOperationName name :
+       context->getRegisteredOperationsByDialect(TGraphDialect::getDialectNamespace()))
+    if (name.hasInterface<ElementOp>())
+      name.attachInterface<ElementModel>();
+}
+
+void attachUpstreamRules(Dialect *dialect) {
+  for (RegisteredOperationName name :
+       dialect->getContext()->getRegisteredOperationsByDialect(dialect->getNamespace()))
+    if (name.hasTrait<OpTrait::Elementwise>() && name.hasTrait<OpTrait::OneResult>())
+      name.attachInterface<ElementModel>();
+}
+
+} // namespace tgraph

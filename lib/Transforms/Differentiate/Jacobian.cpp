@@ -1,0 +1,190 @@
+// A Jacobian is a batch of products with the rows of an identity matrix, a few at a time.
+
+#include "Requests.h"
+#include "Sweeps.h"
+
+using namespace tgraph;
+using Shapes = SmallVector<SmallVector<Value>>;
+
+/// The elements of the largest array, for all the directions that are swept together: 2 MB of f64.
+static constexpr int64_t kChunkElements = 1 << 18;
+/// The most directions at a time where the size of some array is not known.
+static constexpr int64_t kMaxUnsizedChunk = 64;
+
+static Value countElements(ArrayBuilder &arrays, ValueRange extents) {
+  return extents.empty() ? arrays.index(1) : arrays.make<MulOp>(extents);
+}
+
+static Value countAllElements(ArrayBuilder &arrays, const Shapes &shapes) {
+  return arrays.make<AddOp>(llvm::map_to_vector(
+      shapes, [&](ValueRange extents) { return countElements(arrays, extents); }));
+}
+
+static Shapes getShapes(ArrayBuilder &arrays, ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) { return arrays.dims(value); });
+}
+
+/// Arrays like these, from consecutive parts of a vector.
+static SmallVector<Value> unravel(ArrayBuilder &arrays, Value vector, const Shapes &shapes,
+                                  TypeRange types) {
+  SmallVector<Value> parts;
+  Value start = arrays.index(0);
+  for (auto [extents, type] : llvm::zip(shapes, types)) {
+    Value stop = arrays.make<AddOp>(start, countElements(arrays, extents));
+    Value part =
+        extents.empty()
+            ? arrays.subtensor(vector, Subscript::at(start))
+            : arrays.reshape(arrays.subtensor(vector, Subscript::slice(start, stop)), extents);
+    parts.push_back(arrays.cast(part, getElementType(type)));
+    start = stop;
+  }
+  return parts;
+}
+
+static Value ravel(ArrayBuilder &arrays, ValueRange parts, const Shapes &shapes, Type element) {
+  SmallVector<Value> vectors;
+  for (auto [part, extents] : llvm::zip(parts, shapes))
+    vectors.push_back(extents.empty() ? arrays.makeVector(element, arrays.cast(part, element))
+                                      : arrays.reshape(arrays.cast(part, element),
+                                                       countElements(arrays, extents)));
+  return arrays.join(vectors, 0);
+}
+
+namespace {
+class JacobianBuilder {
+public:
+  JacobianBuilder(ArrayBuilder &arrays, JacobianOp op);
+  Value build();
+
+private:
+  Value sweepAll(JacobianMode mode, bool isLastUse);
+  Value sweepChunk(JacobianMode mode, Value first, Value count, bool isLastUse);
+  Value chooseChunk();
+
+  ArrayBuilder &arrays;
+  JacobianOp op;
+  Type element;
+  SmallVector<Type> outputTypes;
+  Shapes inputs, outputs;
+  Value columns, rows;
+};
+} // namespace
+
+JacobianBuilder::JacobianBuilder(ArrayBuilder &arrays, JacobianOp op)
+    : arrays(arrays), op(op), element(getElementType(op.getType())),
+      inputs(getShapes(arrays, op.getInputs())) {
+  SmallVector<Value> results = op.getBody()->back().getOperands();
+  outputTypes = llvm::to_vector(ValueRange(results).getTypes());
+  // A copy that only answers for its shapes, and so is dropped.
+  if (!llvm::all_of(results, [](Value result) { return getStaticSize(getShape(result)); }))
+    results = copyBlock(arrays, *op.getBody(), op.getInputs());
+  outputs = getShapes(arrays, results);
+  columns = countAllElements(arrays, inputs);
+  rows = countAllElements(arrays, outputs);
+}
+
+/// The most directions that fit. An array of unknown size is taken to be like those from outside.
+Value JacobianBuilder::chooseChunk() {
+  Block &body = *op.getBody();
+  Dependence activity(body, body.back().getOperands(),
+                      [&](Value value) { return llvm::is_contained(body.getArguments(), value); });
+  int64_t largest = 1;
+  bool isSized = true;
+  body.walk([&](Operation *inner) {
+    for (Value result : inner->getResults()) {
+      if (!activity.contains(result))
+        continue;
+      std::optional<int64_t> size = getStaticSize(getShape(result));
+      largest = std::max(largest, size.value_or(0));
+      isSized &= size.has_value();
+    }
+  });
+  Value size = arrays.make<MaximumOp>(arrays.make<MaximumOp>(rows, columns), arrays.index(largest));
+  if (!isSized) {
+    size = arrays.make<MaximumOp>(size, arrays.index(kChunkElements / kMaxUnsizedChunk));
+    for (Value capture : getCaptures(op))
+      size = arrays.make<MaximumOp>(size, countElements(arrays, arrays.dims(capture)));
+  }
+  return arrays.make<MaximumOp>(arrays.make<FloorDivOp>(arrays.index(kChunkElements), size),
+                                arrays.index(1));
+}
+
+/// `count` columns of the Jacobian as rows, or that many of its rows.
+Value JacobianBuilder::sweepChunk(JacobianMode mode, Value first, Value count, bool isLastUse) {
+  bool isForward = mode == JacobianMode::Forward;
+  OpBuilder &builder = arrays.builder;
+  Value directions = arrays.eye(count, isForward ? columns : rows, first, element);
+  auto batch =
+      BatchOp::create(builder, arrays.location, getDynamicArrayType(2, element), directions);
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body = builder.createBlock(&batch.getRegion(), {}, getRowType(directions.getType()),
+                                    arrays.location);
+
+  TypeRange inputTypes = op.getInputs().getTypes();
+  SmallVector<Value> seeds = unravel(arrays, body->getArgument(0), isForward ? inputs : outputs,
+                                     isForward ? inputTypes : TypeRange(outputTypes));
+  SmallVector<Type> types = outputTypes;
+  llvm::append_range(types, isForward ? TypeRange(outputTypes) : inputTypes);
+  Operation *product =
+      isForward
+          ? JvpOp::create(builder, arrays.location, types, op.getInputs(), seeds).getOperation()
+          : VjpOp::create(builder, arrays.location, types, op.getInputs(), seeds).getOperation();
+  IRMapping copies;
+  if (isLastUse)
+    product->getRegion(0).takeBody(op.getRegion());
+  else
+    op.getRegion().cloneInto(&product->getRegion(0), copies);
+  YieldOp::create(builder, arrays.location,
+                  ravel(arrays, product->getResults().drop_front(outputTypes.size()),
+                        isForward ? outputs : inputs, element));
+  return batch.getResult(0);
+}
+
+Value JacobianBuilder::sweepAll(JacobianMode mode, bool isLastUse) {
+  bool isForward = mode == JacobianMode::Forward;
+  Value total = isForward ? columns : rows;
+  Value width = isForward ? rows : columns;
+  auto divideUp = [&](Value a, Value b) {
+    return arrays.make<FloorDivOp>(arrays.make<AddOp>(a, b, arrays.index(-1)), b);
+  };
+  Value chunks = divideUp(total, chooseChunk());
+  Value stack;
+  if (matchInteger(chunks).value_or(2) <= 1) {
+    stack = sweepChunk(mode, arrays.index(0), total, isLastUse);
+  } else {
+    // The chunks are equal, and the last is padded with directions of zero.
+    Value count = divideUp(total, arrays.make<MaximumOp>(chunks, arrays.index(1)));
+    Value noChunks = arrays.alloc(arrays.constant(element, {}), {arrays.index(0), count, width});
+    ScanOp loop = arrays.scan({chunks, {}, {}, {{getRowType(noChunks.getType()), noChunks}}});
+    {
+      OpBuilder::InsertionGuard guard(arrays.builder);
+      arrays.builder.setInsertionPointToEnd(loop.getBody());
+      Value first = arrays.make<MulOp>(loop.getStepIndex(), count);
+      arrays.next({}, sweepChunk(mode, first, count, isLastUse));
+    }
+    refineTypes(arrays.builder, loop);
+    stack = arrays.subtensor(
+        arrays.reshape(loop.getOutputs()[0], {arrays.make<MulOp>(chunks, count), width}),
+        Subscript::slice({}, total));
+  }
+  return isForward ? arrays.transpose(stack) : stack;
+}
+
+Value JacobianBuilder::build() {
+  std::optional<JacobianMode> mode = op.getMode();
+  if (!mode && op.walk([](CustomDerivativeOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    mode = JacobianMode::Reverse;
+  Value isTall = arrays.make<LeOp>(columns, rows);
+  if (std::optional<int64_t> known = matchInteger(isTall); known && !mode)
+    mode = *known ? JacobianMode::Forward : JacobianMode::Reverse;
+  Value matrix =
+      mode ? sweepAll(*mode, /*isLastUse=*/true)
+           : arrays.ifElse(
+                 isTall, [&] { return SmallVector<Value>{sweepAll(JacobianMode::Forward, false)}; },
+                 [&] { return SmallVector<Value>{sweepAll(JacobianMode::Reverse, true)}; })[0];
+  return arrays.create<ShapeHintOp>(matrix.getType(), matrix, ValueRange{rows, columns});
+}
+
+FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, JacobianOp op) {
+  return SmallVector<Value>{JacobianBuilder(arrays, op).build()};
+}

@@ -1,0 +1,122 @@
+// Ops that are linear in each of two operands.
+
+#include "Rules.h"
+
+namespace tgraph {
+
+static void pushThroughDot(DotOp op, ForwardSweep &sweep) {
+  Formula lhs(sweep.arrays, op.getLhs());
+  Formula rhs(sweep.arrays, op.getRhs());
+  sweep.setTangent(op, matmul(getTangent(sweep, lhs), rhs) + matmul(lhs, getTangent(sweep, rhs)));
+}
+
+static void pullThroughDot(DotOp op, ReverseSweep &sweep) {
+  Formula cotangent = getCotangent(sweep, op);
+  if (sweep.isActive(op.getLhs()))
+    sweep.addCotangent(op.getLhs(), matmul(cotangent, transposed(cotangent.with(op.getRhs()))));
+  if (sweep.isActive(op.getRhs()))
+    sweep.addCotangent(op.getRhs(), matmul(transposed(cotangent.with(op.getLhs())), cotangent));
+}
+
+/// `product(a, b)`, in which a zero absorbs anything. Only a result with NaN takes more work: it is
+/// made again from the finite elements, and stands wherever no other element meets a nonzero one.
+static Formula absorb(Formula a, Formula b, function_ref<Value(Value, Value)> product) {
+  if (!a || !b)
+    return a.with(Value());
+  ArrayBuilder &arrays = *a.arrays;
+  Formula plain = a.with(product(a, b));
+  auto mend = [&] {
+    auto isFinite = [](Formula x) { return apply<LtOp>(apply<AbsOp>(x), INFINITY); };
+    auto count = [&](Formula x, Formula y) {
+      return a.with(product(arrays.cast(x, getElementType(a)), arrays.cast(y, getElementType(a))));
+    };
+    Formula meetings = count(apply<NotOp>(isFinite(a)), apply<NeOp>(b, 0)) +
+                       count(apply<NeOp>(a, 0), apply<NotOp>(isFinite(b)));
+    Formula finite = a.with(product(keepWhere(isFinite(a), a), keepWhere(isFinite(b), b)));
+    return SmallVector<Value>{apply<SelectOp>(apply<EqOp>(meetings, 0), finite, plain)};
+  };
+  Value hasNan = arrays.reduce(Combiner::Or, apply<IsNanOp>(plain),
+                               llvm::to_vector(llvm::seq<int64_t>(getRank(plain))));
+  Value result = arrays.ifElse(hasNan, mend, [&] { return SmallVector<Value>{plain}; })[0];
+  return a.with(arrays.create<ShapeHintOp>(result.getType(), result, arrays.dims(plain)));
+}
+
+/// The forward rule of an op whose operands at `First` and `Second` are its factors.
+template <unsigned First, unsigned Second>
+static void pushThroughFactors(Operation *op, ForwardSweep &sweep) {
+  auto product = [&](Value a, Value b) {
+    Operation *copy = sweep.arrays.builder.clone(*op);
+    copy->setOperand(First, a);
+    copy->setOperand(Second, b);
+    return copy->getResult(0);
+  };
+  Formula a(sweep.arrays, op->getOperand(First));
+  Formula b(sweep.arrays, op->getOperand(Second));
+  sweep.setTangent(op->getResult(0), absorb(getTangent(sweep, a), b, product) +
+                                         absorb(a, getTangent(sweep, b), product));
+}
+
+static void pullThroughConvolution(ConvolveOp op, ReverseSweep &sweep) {
+  ArrayBuilder &arrays = sweep.arrays;
+  Formula cotangent = getCotangent(sweep, op);
+  Subscripts backwards(getRank(cotangent) - 2);
+  backwards.append(2, Subscript::slice({}, {}, arrays.index(-1)));
+  for (unsigned side : {0, 1}) {
+    Formula own = cotangent.with(op.getOperand(side));
+    Formula other = cotangent.with(op.getOperand(1 - side));
+    if (!sweep.isActive(own))
+      continue;
+    // Only the larger operand of a valid convolution is larger than the result and the other.
+    Value isFull = arrays.make<NotOp>(op.getFull());
+    for (unsigned axis : {0, 1})
+      isFull = arrays.make<AndOp>(isFull,
+                                  arrays.make<LeOp>(getLength(other, axis), getLength(own, axis)));
+    auto convolve = [&](Value a, Value b) -> Value {
+      return arrays.create<ConvolveOp>(own.value.getType(), a, b, isFull);
+    };
+    sweep.addCotangent(own,
+                       absorb(cotangent, other.with(arrays.subtensor(other, backwards)), convolve));
+  }
+}
+
+/// The sparse matrix with these entries, times `dense`.
+static Formula multiplySparse(Formula values, Value rows, Value columns, Formula dense,
+                              Value height) {
+  return absorb(values, dense, [&](Value a, Value b) -> Value {
+    return values.arrays->apply<SparseDotOp>(a, rows, columns, b, height);
+  });
+}
+
+static void pullThroughSparseDot(SparseDotOp op, ReverseSweep &sweep) {
+  Formula cotangent = getCotangent(sweep, op);
+  Formula dense = cotangent.with(op.getDense());
+  if (sweep.isActive(op.getValues()))
+    sweep.addCotangent(op.getValues(), absorb(cotangent, dense, [&](Value a, Value b) -> Value {
+                         return sweep.arrays.apply<SampledDotOp>(op.getRows(), op.getColumns(), a,
+                                                                 b);
+                       }));
+  if (sweep.isActive(dense))
+    sweep.addCotangent(dense, multiplySparse(dense.with(op.getValues()), op.getColumns(),
+                                             op.getRows(), cotangent, getLength(dense, 1)));
+}
+
+static void pullThroughSampledDot(SampledDotOp op, ReverseSweep &sweep) {
+  Formula cotangent = getCotangent(sweep, op);
+  Formula lhs = cotangent.with(op.getLhs());
+  Formula rhs = cotangent.with(op.getRhs());
+  if (sweep.isActive(lhs))
+    sweep.addCotangent(
+        lhs, multiplySparse(cotangent, op.getRows(), op.getColumns(), rhs, getLength(lhs, 1)));
+  if (sweep.isActive(rhs))
+    sweep.addCotangent(
+        rhs, multiplySparse(cotangent, op.getColumns(), op.getRows(), lhs, getLength(rhs, 1)));
+}
+
+void attachProductRules(MLIRContext *context) {
+  attach<DotOp, pushThroughDot, pullThroughDot>(context);
+  attach<ConvolveOp, pushThroughFactors<0, 1>, pullThroughConvolution>(context);
+  attach<SparseDotOp, pushThroughFactors<0, 3>, pullThroughSparseDot>(context);
+  attach<SampledDotOp, pushThroughFactors<2, 3>, pullThroughSampledDot>(context);
+}
+
+} // namespace tgraph

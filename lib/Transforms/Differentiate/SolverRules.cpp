@@ -1,0 +1,188 @@
+// Solves, inverses, determinants and the matrix exponential. The formulas are in Giles, "An
+// extended collection of matrix derivative results" (2008).
+
+#include "Rules.h"
+
+namespace tgraph {
+
+/// `image`, which is linear in `change`, with no NaN where `change` is all zeros along some axes.
+/// It tests for NaN too, because elsewhere a further derivative must still get through.
+static Formula keepZeros(Formula image, Formula change, ArrayRef<int64_t> axes) {
+  Formula isZero = apply<EqOp>(withBatchOf(change, image), 0);
+  isZero = isZero.with(isZero.arrays->reduce(Combiner::And, isZero, axes));
+  return dropWhere(apply<AndOp>(apply<IsNanOp>(image), spreadAlong(isZero, axes, image)), image);
+}
+
+static Formula keepZeroColumns(Formula solution, Formula rhs) {
+  return keepZeros(solution, rhs, getRank(solution) - 2);
+}
+
+static SmallVector<int64_t> getMatrixAxes(Value matrices) {
+  return {getRank(matrices) - 2, getRank(matrices) - 1};
+}
+
+//===----------------------------------------------------------------------===//
+// Solves
+//===----------------------------------------------------------------------===//
+
+Formula solveTriangle(ForwardSweep &sweep, Formula matrix, Formula rhs, bool isLower,
+                      bool hasUnitDiagonal) {
+  if (!rhs)
+    return rhs;
+  Formula x = rhs.with(
+      sweep.arrays.apply<TriangularSolveOp>(matrix.value, rhs.value, isLower, hasUnitDiagonal));
+  return sweep.willBeTransposed ? x : keepZeroColumns(x, rhs);
+}
+
+static Formula solveLike(SolveOp op, Formula rhs, bool isTransposed) {
+  Formula matrix = rhs.with(op.getMatrix());
+  if (isTransposed && op.getKind() != SolveKind::PositiveDefinite)
+    matrix = transposed(matrix);
+  return rhs.with(rhs.arrays->apply<SolveOp>(matrix.value, rhs.value, op.getKind()));
+}
+
+static Formula solveLike(TriangularSolveOp op, Formula rhs, bool isTransposed) {
+  Formula matrix = rhs.with(op.getMatrix());
+  return rhs.with(rhs.arrays->apply<TriangularSolveOp>(
+      (isTransposed ? transposed(matrix) : matrix).value, rhs.value, op.getLower() != isTransposed,
+      op.getUnitDiagonal()));
+}
+
+/// The matrix that the op takes `x` for, or the transpose of that map.
+static Formula readLike(SolveOp op, Formula x, bool isTransposed) {
+  if (op.getKind() == SolveKind::PositiveDefinite)
+    return isTransposed ? tril(x) + tril(transposed(x), -1) : mirror(x, /*isLower=*/true);
+  return op.getKind() == SolveKind::Tridiagonal ? tril(triu(x, -1), 1) : x;
+}
+
+static Formula readLike(TriangularSolveOp op, Formula x, bool) {
+  return op.getLower() ? tril(x, -op.getUnitDiagonal()) : triu(x, op.getUnitDiagonal());
+}
+
+template <typename Op>
+static void pushThroughSolve(Op op, ForwardSweep &sweep) {
+  Formula x(sweep.arrays, op.getResult());
+  Formula rhs = withBatchOf(getTangent(sweep, op.getRhs()), x) -
+                matmul(readLike(op, getTangent(sweep, op.getMatrix()), false), x);
+  sweep.setTangent(x, keepZeroColumns(solveLike(op, rhs, false), rhs));
+}
+
+template <typename Op>
+static void pullThroughSolve(Op op, ReverseSweep &sweep) {
+  Formula cotangent = getCotangent(sweep, op);
+  Formula ofRhs = keepZeroColumns(solveLike(op, cotangent, true), cotangent);
+  sweep.addCotangent(op.getRhs(), ofRhs);
+  if (sweep.isActive(op.getMatrix()))
+    sweep.addCotangent(op.getMatrix(),
+                       -readLike(op, matmul(ofRhs, transposed(ofRhs.with(op.getResult()))), true));
+}
+
+//===----------------------------------------------------------------------===//
+// Inverses and determinants
+//===----------------------------------------------------------------------===//
+
+static void pushThroughInverse(InverseOp op, ForwardSweep &sweep) {
+  Formula inverse(sweep.arrays, op.getResult());
+  sweep.setTangent(op, -matmul(matmul(inverse, getTangent(sweep, op.getMatrix())), inverse));
+}
+
+/// For a rank that does not change (Golub and Pereyra, 1973).
+static void pushThroughPseudoInverse(PseudoInverseOp op, ForwardSweep &sweep) {
+  Formula p(sweep.arrays, op.getResult());
+  Formula a = p.with(op.getMatrix());
+  Formula change = getTangent(sweep, a);
+  Formula left = matmul(p, matmul(transposed(p), transposed(change)));
+  Formula right = matmul(matmul(transposed(change), transposed(p)), p);
+  sweep.setTangent(op, left - matmul(matmul(left, a), p) + right - matmul(p, matmul(a, right)) -
+                           matmul(matmul(p, change), p));
+}
+
+/// NaN for a singular matrix, where `tgraph.inverse` would raise.
+static Formula getInverseTransposed(Formula matrix) {
+  ArrayBuilder &arrays = *matrix.arrays;
+  Value identity = arrays.cast(isOnDiagonal(matrix), getElementType(matrix));
+  return transposed(matrix.with(arrays.apply<SolveOp>(matrix.value, identity, SolveKind::General)));
+}
+
+static void pushThroughLogDeterminant(SLogDetOp op, ForwardSweep &sweep) {
+  Formula matrix(sweep.arrays, op.getMatrix());
+  sweep.setTangent(op.getLog(),
+                   sumAlong(chain(getTangent(sweep, matrix), getInverseTransposed(matrix)),
+                            getMatrixAxes(matrix)));
+}
+
+/// The cofactors from the singular values, which needs no inverse (Stewart, 1998).
+static Formula findSingularCofactors(Formula matrix) {
+  ArrayBuilder &arrays = *matrix.arrays;
+  auto svd = arrays.apply<SvdOp>(matrix.value, /*full=*/false);
+  Formula u = matrix.with(svd.getU());
+  Formula vt = matrix.with(svd.getVt());
+  Formula factors = apply<SelectOp>(isOnDiagonal(u), 1, asColumns(u.with(svd.getValues()), u));
+  Formula others = u.with(arrays.reduce(Combiner::Mul, factors, getRank(u) - 2));
+  auto getSign = [&](Value x) { return u.with(arrays.apply<SLogDetOp>(x).getSign()); };
+  return spreadAlong(getSign(u) * getSign(vt), getMatrixAxes(u), u) *
+         matmul(u * asRows(others, u), vt);
+}
+
+static void pushThroughDeterminant(DetOp op, ForwardSweep &sweep) {
+  ArrayBuilder &arrays = sweep.arrays;
+  Formula matrix(arrays, op.getMatrix());
+  Formula det(arrays, op.getResult());
+  SmallVector<int64_t> axes = getMatrixAxes(matrix);
+  Formula regular = chain(spreadAlong(det, axes, matrix), getInverseTransposed(matrix));
+  Formula isSingular = apply<EqOp>(det, 0);
+  auto mend = [&] {
+    Formula which = spreadAlong(isSingular, axes, matrix);
+    Formula finite = keepWhere(apply<LtOp>(apply<AbsOp>(matrix), INFINITY), matrix);
+    return SmallVector<Value>{apply<SelectOp>(which, findSingularCofactors(finite), regular)};
+  };
+  Value isAnySingular =
+      arrays.reduce(Combiner::Or, isSingular, llvm::to_vector(llvm::seq<int64_t>(getRank(det))));
+  Formula cofactors =
+      det.with(arrays.ifElse(isAnySingular, mend, [&] { return SmallVector<Value>{regular}; })[0]);
+  sweep.setTangent(op, sumAlong(chain(getTangent(sweep, matrix), cofactors), axes));
+}
+
+//===----------------------------------------------------------------------===//
+// The exponential
+//===----------------------------------------------------------------------===//
+
+/// A corner of the exponential of [[a, change], [0, a]] (Higham, "Functions of Matrices", 10.6).
+static Formula differentiateExponential(Formula a, Formula change) {
+  ArrayBuilder &arrays = *a.arrays;
+  SmallVector<int64_t> axes = getMatrixAxes(a);
+  // A large change would cost accuracy, by calling for more squarings.
+  Value largest = arrays.reduce(Combiner::Maximum, apply<AbsOp>(change), axes);
+  Formula size = a.with(arrays.create<StopGradientOp>(largest.getType(), largest));
+  Formula scale = spreadAlong(apply<MaximumOp>(size, 1), axes, a);
+  Value zeros = arrays.fillLike(arrays.number(0, a), a);
+  Value top = arrays.join({a.value, (change / scale).value}, axes[1]);
+  Value whole = arrays.join({top, arrays.join({zeros, a.value}, axes[1])}, axes[0]);
+  Subscripts corner(axes[0]);
+  corner.append({Subscript::slice({}, getLength(a)), Subscript::slice(getLength(a), {})});
+  Formula image = a.with(arrays.subtensor(arrays.apply<ExpmOp>(whole), corner)) * scale;
+  return keepZeros(image, change, axes);
+}
+
+static void pushThroughExponential(ExpmOp op, ForwardSweep &sweep) {
+  Formula a(sweep.arrays, op.getMatrix());
+  sweep.setTangent(op, differentiateExponential(a, getTangent(sweep, a)));
+}
+
+static void pullThroughExponential(ExpmOp op, ReverseSweep &sweep) {
+  Formula a(sweep.arrays, op.getMatrix());
+  sweep.addCotangent(a, differentiateExponential(transposed(a), getCotangent(sweep, op)));
+}
+
+void attachSolverRules(MLIRContext *context) {
+  attach<SolveOp, pushThroughSolve<SolveOp>, pullThroughSolve<SolveOp>>(context);
+  attach<TriangularSolveOp, pushThroughSolve<TriangularSolveOp>,
+         pullThroughSolve<TriangularSolveOp>>(context);
+  attach<InverseOp, pushThroughInverse>(context);
+  attach<PseudoInverseOp, pushThroughPseudoInverse>(context);
+  attach<SLogDetOp, pushThroughLogDeterminant>(context);
+  attach<DetOp, pushThroughDeterminant>(context);
+  attach<ExpmOp, pushThroughExponential, pullThroughExponential>(context);
+}
+
+} // namespace tgraph

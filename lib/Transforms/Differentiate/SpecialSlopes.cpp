@@ -1,0 +1,195 @@
+#include "Slopes.h"
+#include "tgraph/Dialect/Constants.h"
+#include "tgraph/Runtime/Math.h"
+
+#include <numbers>
+
+namespace tgraph {
+
+static constexpr double kErfScale = 2 * std::numbers::inv_sqrtpi;
+static constexpr double kNormalScale = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+
+static Formula evaluatePolynomial(Formula x, std::initializer_list<double> highestFirst) {
+  Formula sum = x.with(*highestFirst.begin());
+  for (double coefficient : llvm::drop_begin(highestFirst))
+    sum = sum * x + coefficient;
+  return sum;
+}
+
+/// The normal density at `z` over the distribution function, whose logarithm is `logShare`. Far in
+/// the lower tail the exponents cancel, and the asymptotic series is exact (DLMF 7.12.1).
+static Formula getNormalHazard(Formula z, Formula logShare) {
+  Formula square = z * z;
+  Formula series = evaluatePolynomial(
+      1 / square, {-34459425, 2027025, -135135, 10395, -945, 105, -15, 3, -1, 1});
+  return apply<SelectOp>(apply<LtOp>(z, -20), -z / series,
+                         kNormalScale * apply<ExpOp>(-0.5 * square - logShare));
+}
+
+static Formula getErfcxSlope(Formula x, Formula y) {
+  Formula small = 1 / (x * x);
+  Formula series = evaluatePolynomial(small, {-324.84375, 59.0625, -13.125, 3.75, -1.5, 1});
+  return apply<SelectOp>(apply<LtOp>(40, x), -std::numbers::inv_sqrtpi * small * series,
+                         2 * x * y - kErfScale);
+}
+
+static Formula getOwensSlope(const Point &point, unsigned by) {
+  auto [h, a] = std::pair(point.x[0], point.x[1]);
+  if (by == 0)
+    return -kNormalScale / 2 * apply<ExpOp>(-0.5 * (h * h)) *
+           apply<ErfOp>(1 / std::numbers::sqrt2 * chain(a, h));
+  Formula spread = a * a + 1;
+  return std::numbers::inv_pi / 2 * apply<ExpOp>(-0.5 * chain(h * h, spread)) / spread;
+}
+
+//===----------------------------------------------------------------------===//
+// Derivatives that the runtime computes
+//===----------------------------------------------------------------------===//
+
+/// The first derivative in one operand, or one more on top of `orders`.
+template <typename PartialOp>
+static Formula getPartial(ArrayRef<Formula> x, unsigned by, std::optional<Formula> orders = {}) {
+  Formula unit = x[0].with(std::pow(10, x.size() - 1 - by));
+  SmallVector<Value> operands = {orders ? *orders + unit : unit};
+  llvm::append_range(operands, x);
+  return unit.with(unit.arrays->element(PartialOp::getOperationName(), operands));
+}
+
+template <typename PartialOp>
+static Formula ofRuntime(const Point &point, unsigned by) {
+  return getPartial<PartialOp>(point.x, by);
+}
+
+static int sumDigits(Number orders) {
+  int sum = 0;
+  for (auto rest = static_cast<int>(std::clamp(orders.real(), 0.0, 1e6)); rest > 0; rest /= 10)
+    sum += rest % 10;
+  return sum;
+}
+
+template <typename PartialOp>
+static Formula ofPartial(const Point &point, unsigned by) {
+  auto isHighest = [](Number orders) { return sumDigits(orders) >= runtime::kMaxPartialOrder; };
+  if (by == 0 || llvm::any_of(readNumbers(point.x[0]).value_or(Numbers()), isHighest))
+    return point.y.with(Value());
+  return getPartial<PartialOp>(ArrayRef(point.x).drop_front(), by - 1, point.x[0]);
+}
+
+//===----------------------------------------------------------------------===//
+// Distribution functions
+//===----------------------------------------------------------------------===//
+
+static Formula getGammaDensity(ArrayRef<Formula> operands) {
+  auto [a, x] = std::pair(operands[0], operands[1]);
+  Formula exponent = chain(a - 1, apply<LogOp>(x)) - x - apply<LgammaOp>(a);
+  return dropWhere(apply<IsInfOp>(x), apply<ExpOp>(exponent));
+}
+
+static Formula getBetaDensity(ArrayRef<Formula> operands) {
+  auto [a, b, x] = std::tuple(operands[0], operands[1], operands[2]);
+  Formula logBeta = apply<LgammaOp>(a) + apply<LgammaOp>(b) - apply<LgammaOp>(a + b);
+  return apply<ExpOp>(chain(a - 1, apply<LogOp>(x)) + chain(b - 1, apply<Log1pOp>(-x)) - logBeta);
+}
+
+/// For a share whose slope in its last operand is `Sign` times the density.
+template <typename LogPartialOp, auto GetDensity, int Sign>
+static Formula ofShare(const Point &point, unsigned by) {
+  return by + 1 == point.x.size() ? Sign * GetDensity(point.x)
+                                  : chain(point.y, getPartial<LogPartialOp>(point.x, by));
+}
+
+/// For the inverse of such a share, by the implicit function theorem.
+template <typename LogPartialOp, auto GetDensity, int Sign>
+static Formula ofQuantile(const Point &point, unsigned by) {
+  Point share{point.x, point.x.back()};
+  share.x.back() = point.y;
+  Formula inShare = Sign / GetDensity(share.x);
+  return by + 1 == point.x.size()
+             ? inShare
+             : -chain(inShare, ofShare<LogPartialOp, GetDensity, Sign>(share, by));
+}
+
+//===----------------------------------------------------------------------===//
+// Bessel's functions and Gauss's
+//===----------------------------------------------------------------------===//
+
+/// Half the sum of the function at the orders beside this one, or half their difference.
+template <typename Op>
+static Formula meanOfNeighbours(const Point &point, double sign = 1) {
+  auto [order, x] = std::pair(point.x[0], point.x[1]);
+  return 0.5 * (apply<Op>(order - 1, x) + sign * apply<Op>(order + 1, x));
+}
+
+static Formula getJvSlope(const Point &point, unsigned by) {
+  return by == 0 ? getPartial<JvPartialOp>(point.x, 0) : meanOfNeighbours<JvOp>(point, -1);
+}
+
+static Formula getIveSlope(const Point &point, unsigned by) {
+  return by == 0 ? getPartial<IvePartialOp>(point.x, 0)
+                 : meanOfNeighbours<IveOp>(point) - apply<SignOp>(point.x[1]) * point.y;
+}
+
+static Formula getKveSlope(const Point &point, unsigned by) {
+  return by == 0 ? getPartial<KvePartialOp>(point.x, 0) : point.y - meanOfNeighbours<KveOp>(point);
+}
+
+static Formula getI1Slope(Formula x, Formula) {
+  return 0.5 * (apply<I0Op>(x) + apply<IveOp>(2, x) * apply<ExpOp>(apply<AbsOp>(x)));
+}
+
+static Formula getHypergeometricSlope(const Point &point, unsigned by) {
+  if (by < 3)
+    return getPartial<Hyp2f1PartialOp>(point.x, by);
+  auto [a, b, c] = std::tuple(point.x[0], point.x[1], point.x[2]);
+  return chain(a * b / c, apply<Hyp2f1Op>(a + 1, b + 1, c + 1, point.x[3]));
+}
+
+Slope findSpecialSlope(StringRef mnemonic) {
+  using F = Formula;
+  static const llvm::StringMap<Slope> slopes = {
+      {"erf", ofOne<[](F x, F) { return kErfScale * apply<ExpOp>(-(x * x)); }>},
+      {"erfc", ofOne<[](F x, F) { return -kErfScale * apply<ExpOp>(-(x * x)); }>},
+      {"erfcx", ofOne<getErfcxSlope>},
+      {"erfinv", ofOne<[](F, F y) { return 1 / kErfScale * apply<ExpOp>(y * y); }>},
+      {"erfcinv", ofOne<[](F, F y) { return -1 / kErfScale * apply<ExpOp>(y * y); }>},
+      {"log_ndtr", ofOne<getNormalHazard>},
+      {"ndtri_exp", ofOne<[](F x, F y) { return 1 / getNormalHazard(y, x); }>},
+      {"owens_t", getOwensSlope},
+      {"gamma", ofOne<[](F x, F y) { return y * apply<DigammaOp>(x); }>},
+      {"lgamma", ofOne<[](F x, F) { return apply<DigammaOp>(x); }>},
+      {"digamma", ofOne<[](F x, F) { return apply<PolygammaOp>(1, x); }>},
+      {"polygamma",
+       [](const Point &point, unsigned by) {
+         return by == 0 ? point.y.with(Value()) : apply<PolygammaOp>(point.x[0] + 1, point.x[1]);
+       }},
+      {"gammainc", ofShare<LogGammaincPartialOp, getGammaDensity, 1>},
+      {"gammaincc", ofShare<LogGammainccPartialOp, getGammaDensity, -1>},
+      {"betainc", ofShare<LogBetaincPartialOp, getBetaDensity, 1>},
+      {"gammaincinv", ofQuantile<LogGammaincPartialOp, getGammaDensity, 1>},
+      {"gammainccinv", ofQuantile<LogGammainccPartialOp, getGammaDensity, -1>},
+      {"betaincinv", ofQuantile<LogBetaincPartialOp, getBetaDensity, 1>},
+      {"log_gammainc", ofRuntime<LogGammaincPartialOp>},
+      {"log_gammaincc", ofRuntime<LogGammainccPartialOp>},
+      {"log_betainc", ofRuntime<LogBetaincPartialOp>},
+      {"log_betaincc", ofRuntime<LogBetainccPartialOp>},
+      {"j0", ofOne<[](F x, F) { return -apply<J1Op>(x); }>},
+      {"j1", ofOne<[](F x, F) { return 0.5 * (apply<J0Op>(x) - apply<JvOp>(2, x)); }>},
+      {"i0", ofOne<[](F x, F) { return apply<I1Op>(x); }>},
+      {"i1", ofOne<getI1Slope>},
+      {"jv", getJvSlope},
+      {"ive", getIveSlope},
+      {"kve", getKveSlope},
+      {"hyp2f1", getHypergeometricSlope},
+      {"log_gammainc_partial", ofPartial<LogGammaincPartialOp>},
+      {"log_gammaincc_partial", ofPartial<LogGammainccPartialOp>},
+      {"log_betainc_partial", ofPartial<LogBetaincPartialOp>},
+      {"log_betaincc_partial", ofPartial<LogBetainccPartialOp>},
+      {"jv_partial", ofPartial<JvPartialOp>},
+      {"ive_partial", ofPartial<IvePartialOp>},
+      {"kve_partial", ofPartial<KvePartialOp>},
+      {"hyp2f1_partial", ofPartial<Hyp2f1PartialOp>},
+  };
+  return slopes.lookup(mnemonic);
+}
+
+} // namespace tgraph

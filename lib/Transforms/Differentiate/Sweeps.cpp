@@ -1,0 +1,180 @@
+#include "Sweeps.h"
+
+#include "Formula.h"
+
+using namespace tgraph;
+
+/// Each waiting write keeps its value alive.
+static constexpr size_t kMaxWaitingWrites = 8;
+
+void Sweep::refuse(Operation *op, const Twine &reason) {
+  if (std::exchange(hasFailed, true))
+    return;
+  InFlightDiagnostic error = emitError(op->getLoc());
+  if (auto foreign = dyn_cast<ForeignOp>(op))
+    error << foreign.getLabel();
+  else if (isa<NoDerivativeOp>(op))
+    error << "this";
+  else
+    error << "'" << op->getName() << "'";
+  error << " has no derivative" << (reason.str().empty() ? "" : ": ") << reason;
+}
+
+SmallVector<Value> tgraph::copyBlock(ArrayBuilder &arrays, Block &block, IRMapping &copies) {
+  for (Operation &op : block.without_terminator())
+    refineTypes(arrays.builder, arrays.builder.clone(op, copies));
+  return llvm::map_to_vector(block.back().getOperands(),
+                             [&](Value value) { return copies.lookupOrDefault(value); });
+}
+
+SmallVector<Value> tgraph::copyBlock(ArrayBuilder &arrays, Block &block, ValueRange arguments) {
+  IRMapping copies;
+  copies.map(block.getArguments(), arguments);
+  return copyBlock(arrays, block, copies);
+}
+
+//===----------------------------------------------------------------------===//
+// Forward
+//===----------------------------------------------------------------------===//
+
+void ForwardSweep::setTangent(Value result, Value tangent) {
+  tangents[result] = tangent ? arrays.fillLike(tangent, result) : Value();
+}
+
+void ForwardSweep::run(Block &block) {
+  OpBuilder::InsertionGuard guard(arrays.builder);
+  llvm::SaveAndRestore location(arrays.location);
+  auto hasTangent = [&](Value operand) { return static_cast<bool>(getTangent(operand)); };
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block.without_terminator()))) {
+    if (hasFailed || llvm::none_of(op->getResults(), isActive) ||
+        (op->getNumRegions() == 0 && llvm::none_of(op->getOperands(), hasTangent)))
+      continue;
+    arrays.builder.setInsertionPointAfter(op);
+    arrays.location = op->getLoc();
+    if (auto rules = dyn_cast<DifferentiableOp>(op))
+      rules.pushForward(*this);
+    else
+      refuse(op);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Reverse
+//===----------------------------------------------------------------------===//
+
+static Operation *getOpBefore(OpBuilder &builder) {
+  Block::iterator point = builder.getInsertionPoint();
+  return point == builder.getBlock()->begin() ? nullptr : &*std::prev(point);
+}
+
+ReverseSweep::ReverseSweep(Sweep shared, ValueRange ends, function_ref<bool(Value)> isStart)
+    : Sweep(shared), block(arrays.builder.getBlock()), last(getOpBefore(arrays.builder)),
+      activity(*block, ends, isStart) {}
+
+void ReverseSweep::run() {
+  llvm::SaveAndRestore location(arrays.location);
+  auto isWaiting = [&](Value result) { return sums.contains(result) && !activity.isStart(result); };
+  for (Operation *op = last, *earlier = nullptr; op && !hasFailed; op = earlier) {
+    earlier = op->getPrevNode();
+    if (llvm::none_of(op->getResults(), isWaiting))
+      continue;
+    arrays.location = op->getLoc();
+    if (auto rules = dyn_cast<DifferentiableOp>(op))
+      rules.pullBack(*this);
+    else
+      refuse(op);
+  }
+}
+
+void ReverseSweep::addCotangent(Value operand, Value term) {
+  if (!term || !isActive(operand))
+    return;
+  if (getRank(term) > getRank(operand))
+    term = sumAlong({arrays, term},
+                    llvm::to_vector(llvm::seq<int64_t>(getRank(term) - getRank(operand))));
+  term = arrays.fillLike(term, operand);
+  Value &terms = sums[operand].terms;
+  terms = terms ? arrays.make<AddOp>(terms, term) : term;
+}
+
+void ReverseSweep::addInPlace(Value operand, Write write) {
+  if (!isActive(operand))
+    return;
+  if (sums[operand].writes.size() == kMaxWaitingWrites)
+    resume(operand, take(operand));
+  sums[operand].writes.push_back(std::move(write));
+}
+
+void ReverseSweep::addLater(Value operand, std::function<Value()> build) {
+  if (isActive(operand))
+    sums[operand].later.push_back(std::move(build));
+}
+
+Value ReverseSweep::take(Value value) {
+  auto found = sums.find(value);
+  if (found == sums.end())
+    return {};
+  Sum sum = std::move(found->second);
+  sums.erase(found);
+  Formula terms(arrays, sum.terms);
+  for (const auto &build : sum.later)
+    terms = terms + Formula(arrays, build());
+  Value total = Formula(arrays, sum.start) + terms;
+  for (const Write &write : sum.writes)
+    total = write(total ? total : makeZeros(value));
+  return total;
+}
+
+Value ReverseSweep::getCotangent(Value result) {
+  Value total = take(result);
+  if (total)
+    resume(result, total);
+  return total;
+}
+
+SmallVector<Value> tgraph::applyTranspose(Sweep &sweep, ValueRange likes, LinearMap map,
+                                          ArrayRef<Value> weights) {
+  ArrayBuilder &arrays = sweep.arrays;
+  Block scratch;
+  SmallVector<Value> results;
+  {
+    OpBuilder::InsertionGuard guard(arrays.builder);
+    arrays.builder.setInsertionPointToEnd(&scratch);
+    // A linear op's rule asks for no more than their shapes, so they end up unused.
+    auto standIns = llvm::map_to_vector(likes, [&](Value like) -> Value {
+      return arrays.create<StopGradientOp>(like.getType(), like);
+    });
+    SmallVector<Value> images = map(standIns);
+    ReverseSweep linear(sweep, images,
+                        [&](Value value) { return llvm::is_contained(standIns, value); });
+    for (auto [image, weight] : llvm::zip(images, weights))
+      if (image)
+        linear.addCotangent(image, weight);
+    linear.run();
+    results = llvm::map_to_vector(standIns, [&](Value standIn) { return linear.take(standIn); });
+  }
+  arrays.builder.getBlock()->getOperations().splice(arrays.builder.getInsertionPoint(),
+                                                    scratch.getOperations());
+  return results;
+}
+
+void ReverseSweep::transpose(DifferentiableOp op) {
+  llvm::SetVector<Value> operands;
+  for (Value operand : op->getOperands())
+    if (isActive(operand))
+      operands.insert(operand);
+  auto weights =
+      llvm::map_to_vector(op->getResults(), [&](Value result) { return getCotangent(result); });
+  auto hasWeight = [&](Value result) { return sums.contains(result); };
+  auto pushForward = [&](ValueRange standIns) {
+    ForwardSweep forward(*this, hasWeight, /*willBeTransposed=*/true);
+    for (auto [operand, standIn] : llvm::zip(operands, standIns))
+      forward.setTangent(operand, standIn);
+    op.pushForward(forward);
+    return llvm::map_to_vector(op->getResults(),
+                               [&](Value result) { return forward.getTangent(result); });
+  };
+  for (auto [operand, term] :
+       llvm::zip(operands, applyTranspose(*this, operands.getArrayRef(), pushForward, weights)))
+    addCotangent(operand, term);
+}

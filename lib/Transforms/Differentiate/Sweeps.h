@@ -1,0 +1,106 @@
+// The two modes of differentiation. Each asks the ops for their rules, and does the bookkeeping.
+
+#ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H
+#define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H
+
+#include "Dependence.h"
+#include "tgraph/Dialect/Derivatives.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace tgraph {
+
+/// What the sweeps for one request share.
+class Sweep {
+public:
+  /// `hasFailed` is set once an error has been reported.
+  Sweep(ArrayBuilder &arrays, bool &hasFailed) : arrays(arrays), hasFailed(hasFailed) {}
+
+  /// Reports the first op that a derivative cannot pass.
+  void refuse(Operation *op, const Twine &reason = "");
+  Value makeZeros(Value like) { return arrays.fillLike(arrays.number(0, like), like); }
+
+  ArrayBuilder &arrays;
+  bool &hasFailed;
+};
+
+/// Puts the tangents of each op right after it.
+class ForwardSweep final : public Pushforward, public Sweep {
+public:
+  /// `isActive` says which values want a tangent.
+  ForwardSweep(Sweep shared, function_ref<bool(Value)> isActive, bool willBeTransposed = false)
+      : Sweep(shared), isActive(isActive), willBeTransposed(willBeTransposed) {}
+
+  void run(Block &block);
+
+  ArrayBuilder &getBuilder() override { return arrays; }
+  Value getTangent(Value operand) override { return tangents.lookup(operand); }
+  Value getTangentOrZeros(Value operand) {
+    return getTangent(operand) ? getTangent(operand) : makeZeros(operand);
+  }
+  void setTangent(Value result, Value tangent) override;
+
+  function_ref<bool(Value)> isActive;
+  /// If so, the tangents are only stand-ins, and a rule must not test their elements.
+  bool willBeTransposed;
+
+private:
+  DenseMap<Value, Value> tangents;
+};
+
+/// Sweeps backwards over the ops before the builder, and puts the cotangents where it stands.
+class ReverseSweep final : public Pullback, public Sweep {
+public:
+  ReverseSweep(Sweep shared, ValueRange ends, function_ref<bool(Value)> isStart);
+
+  void run();
+
+  ArrayBuilder &getBuilder() override { return arrays; }
+  bool isActive(Value value) override { return activity.contains(value); }
+  Value getCotangent(Value result) override;
+  void addCotangent(Value operand, Value term) override;
+  void transpose(DifferentiableOp op) override;
+
+  /// Adds to some elements only, which must not cost as much as all of them.
+  using Write = std::function<Value(Value total)>;
+  void addInPlace(Value operand, Write write);
+  /// Adds a term that overwrites another cotangent, as late as it can: views of that are then dead.
+  void addLater(Value operand, std::function<Value()> build);
+
+  /// Removes the sum so far, which may be null, for a loop or a branch to go on with.
+  Value take(Value value);
+  Value takeOrZeros(Value value) {
+    Value total = take(value);
+    return total ? total : makeZeros(value);
+  }
+  /// Makes `total` the sum that later terms are added to.
+  void resume(Value value, Value total) { sums[value].start = total; }
+
+private:
+  /// The terms stay apart from the start, so that a loop adds to its accumulator once in a step.
+  struct Sum {
+    Value start, terms;
+    SmallVector<std::function<Value()>, 0> later;
+    SmallVector<Write, 0> writes;
+  };
+
+  Block *block;
+  Operation *last;
+  Dependence activity;
+  DenseMap<Value, Sum> sums;
+};
+
+/// Builds a linear function of its arguments. A result of zero may be null.
+using LinearMap = function_ref<SmallVector<Value>(ValueRange)>;
+/// The transpose of `map`, whose arguments have the shapes of `likes`, applied to `weights`. Among
+/// those and in the result, null stands for zero.
+SmallVector<Value> applyTranspose(Sweep &sweep, ValueRange likes, LinearMap map,
+                                  ArrayRef<Value> weights);
+
+/// Copies a block's ops to where the builder stands, and gives the operands of its terminator.
+SmallVector<Value> copyBlock(ArrayBuilder &arrays, Block &block, IRMapping &copies);
+SmallVector<Value> copyBlock(ArrayBuilder &arrays, Block &block, ValueRange arguments);
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H

@@ -1,0 +1,246 @@
+// Each op of a batch gets one more axis. One that cannot runs in a loop over the members, and so
+// does the whole body if the members of some value could differ in shape.
+
+#include "Dialect/Utils/Batch.h"
+#include "Dialect/Utils/Remarks.h"
+#include "Requests.h"
+#include "Rewriting/Loop.h"
+#include "Sweeps.h"
+
+using namespace tgraph;
+
+static SmallVector<Value> getAllValues(Block &body) {
+  SmallVector<Value> values;
+  body.walk([&](Block *block) {
+    llvm::append_range(values, block->getArguments());
+    for (Operation &op : *block)
+      llvm::append_range(values, op.getResults());
+  });
+  return values;
+}
+
+static Value swapFirstAxes(ArrayBuilder &arrays, Value array) {
+  return arrays.dimshuffle(array, getFrontOrder(1, getRank(array)));
+}
+
+/// Stacks what `buildRows` gives for each row of `sequences`.
+static ResultRange mapRows(ArrayBuilder &arrays, Value count, ValueRange sequences,
+                           SmallVector<ScanOperands::Output> outputs, LinearMap buildRows) {
+  ScanOp loop = arrays.scan({count, sequences, {}, std::move(outputs)});
+  {
+    OpBuilder::InsertionGuard guard(arrays.builder);
+    arrays.builder.setInsertionPointToEnd(loop.getBody());
+    arrays.next({}, buildRows(loop.getSequenceArgs()));
+  }
+  refineTypes(arrays.builder, loop);
+  return loop.getOutputs();
+}
+
+namespace {
+class Vectorizer {
+public:
+  Vectorizer(ArrayBuilder &arrays, Block &body, Value count)
+      : arrays(arrays), batch(arrays, count),
+        mayVary(
+            body, getAllValues(body),
+            [&](Value value) { return llvm::is_contained(body.getArguments(), value); },
+            Dependence::Through::Elements) {}
+
+  /// Fails if the members of some value cannot be stacked.
+  LogicalResult add(Block &block);
+  Value getStack(Value value) { return batch.spread(stacks.lookupOrDefault(value), value); }
+
+  IRMapping stacks;
+
+private:
+  bool isStacked(Value value) { return getRank(stacks.lookupOrDefault(value)) > getRank(value); }
+  /// `value`, stacked if its `role` in a loop or a branch calls for that.
+  Value getFor(Value value, Value role) {
+    return mayVary.contains(role) ? getStack(value) : stacks.lookupOrDefault(value);
+  }
+  bool canStack(ValueRange values) {
+    return llvm::none_of(values, [&](Value value) {
+      return mayVary.contains(value) && !isArrayType(value.getType());
+    });
+  }
+  LogicalResult add(Operation *op);
+  LogicalResult addBranch(IfElseOp op);
+  LogicalResult addLoop(ScanOp op);
+  bool hasSharedShapes(Operation *op);
+  LogicalResult addByMember(Operation *op, ValueRange stacked);
+
+  ArrayBuilder &arrays;
+  Batch batch;
+  Dependence mayVary;
+};
+} // namespace
+
+LogicalResult Vectorizer::add(Block &block) {
+  llvm::SaveAndRestore location(arrays.location);
+  return success(
+      llvm::all_of(block.without_terminator(), [&](Operation &op) { return succeeded(add(&op)); }));
+}
+
+LogicalResult Vectorizer::add(Operation *op) {
+  arrays.location = op->getLoc();
+  llvm::SetVector<Value> stacked(llvm::from_range, op->getOperands());
+  if (op->getNumRegions() > 0)
+    stacked.insert_range(getCaptures(op));
+  stacked.remove_if([&](Value value) { return !isStacked(value); });
+  if (stacked.empty()) {
+    refineTypes(arrays.builder, arrays.builder.clone(*op, stacks));
+    return success();
+  }
+  if (!canStack(op->getResults()))
+    return failure();
+  if (auto branch = dyn_cast<IfElseOp>(op); branch && !isStacked(branch.getCondition()))
+    return addBranch(branch);
+  if (auto scan = dyn_cast<ScanOp>(op);
+      scan && !isStacked(scan.getSteps()) && !mayVary.contains(scan.getNext().getUntil()))
+    return addLoop(scan);
+  return succeeded(batch.add(op, stacks)) ? success() : addByMember(op, stacked.getArrayRef());
+}
+
+LogicalResult Vectorizer::addBranch(IfElseOp op) {
+  bool hasFailed = false;
+  auto addRegion = [&](unsigned region) {
+    YieldOp yield = op.getYield(region);
+    hasFailed = hasFailed || failed(add(*yield->getBlock()));
+    SmallVector<Value> values;
+    for (auto [value, result] : llvm::zip(yield.getValues(), op.getResults()))
+      values.push_back(hasFailed ? result : getFor(value, result));
+    return values;
+  };
+  stacks.map(op.getResults(), arrays.ifElse(
+                                  stacks.lookupOrDefault(op.getCondition()),
+                                  [&] { return addRegion(0); }, [&] { return addRegion(1); }));
+  return failure(hasFailed);
+}
+
+/// In what has a row for each step, the members come second.
+LogicalResult Vectorizer::addLoop(ScanOp op) {
+  Loop loop(op);
+  auto getRows = [&](Value rows, Value role) {
+    return rows && mayVary.contains(role) ? swapFirstAxes(arrays, getStack(rows))
+                                          : stacks.lookupOrDefault(rows);
+  };
+  auto getType = [&](Value value, Value role) {
+    if (!mayVary.contains(role))
+      return value.getType();
+    SmallVector<int64_t> shape = {matchInteger(batch.extents[0]).value_or(kDynamic)};
+    llvm::append_range(shape, getShape(value));
+    return getArrayType(shape, getElementType(value));
+  };
+  ScanOperands operands{stacks.lookupOrDefault(loop.steps)};
+  for (auto [tensor, row] : loop.sequences)
+    operands.sequences.push_back(getRows(tensor, row));
+  for (const Loop::Carry &carry : loop.carries)
+    operands.carries.push_back(
+        {getFor(carry.init, carry.argument),
+         carry.isResizable ? getType(carry.argument, carry.argument) : Type()});
+  for (const Loop::Output &output : loop.outputs)
+    operands.outputs.push_back(
+        {getType(output.row, output.result), getRows(output.prefix, output.result), output.window});
+
+  ScanOp together = arrays.scan(operands);
+  stacks.map(op.getBody()->getArguments(), together.getBody()->getArguments());
+  {
+    OpBuilder::InsertionGuard guard(arrays.builder);
+    arrays.builder.setInsertionPointToEnd(together.getBody());
+    if (failed(add(*op.getBody())))
+      return failure();
+    auto next = llvm::map_to_vector(
+        loop.carries, [&](const Loop::Carry &carry) { return getFor(carry.next, carry.argument); });
+    auto rows = llvm::map_to_vector(loop.outputs, [&](const Loop::Output &output) {
+      return getFor(output.row, output.result);
+    });
+    arrays.next(next, rows, stacks.lookupOrDefault(loop.until));
+  }
+  refineTypes(arrays.builder, together);
+  stacks.map(op.getFinalCarries(), together.getFinalCarries());
+  for (auto [output, rows] : llvm::zip(op.getOutputs(), together.getOutputs())) {
+    if (!mayVary.contains(output)) {
+      stacks.map(output, rows);
+      continue;
+    }
+    // With no steps, the rows would not show how many members there are.
+    Value stack = swapFirstAxes(arrays, rows);
+    SmallVector<Value> extents = arrays.dims(stack);
+    extents[0] = batch.extents[0];
+    stacks.map(output, getShape(stack)[0] == kDynamic ? arrays.reshape(stack, extents) : stack);
+  }
+  return success();
+}
+
+/// Whether the shapes of `op`'s results follow from those of its operands and from shared numbers.
+bool Vectorizer::hasSharedShapes(Operation *op) {
+  if (auto read = dyn_cast<SubtensorOp>(op))
+    return llvm::none_of(read.getSubscripts(), [&](const Subscript &subscript) {
+      return llvm::any_of(std::array{subscript.start, subscript.stop, subscript.step},
+                          [&](Value bound) { return bound && isStacked(bound); });
+    });
+  auto isOwnNumber = [&](Value operand) {
+    return getRank(operand) == 0 && !isFloat(operand) && isStacked(operand);
+  };
+  return isa<IncSubtensorOp, CheckOp, CustomDerivativeOp>(op) ||
+         (isa<ShapedOp>(op) && op->getNumRegions() == 0 &&
+          llvm::none_of(op->getOperands(), isOwnNumber));
+}
+
+LogicalResult Vectorizer::addByMember(Operation *op, ValueRange stacked) {
+  bool isStatic = llvm::all_of(op->getResults(), [](Value result) {
+    return isArrayType(result.getType()) && getStaticSize(getShape(result));
+  });
+  if (!isStatic && !hasSharedShapes(op))
+    return failure();
+  SmallVector<Value> used = op->getOperands();
+  used.append(getCaptures(op));
+  auto copyOn = [&](ValueRange rows) {
+    IRMapping copies;
+    for (Value value : used)
+      copies.map(value, stacks.lookupOrDefault(value));
+    copies.map(stacked, rows);
+    return SmallVector<Value>(arrays.builder.clone(*op, copies)->getResults());
+  };
+  auto sequences = llvm::map_to_vector(stacked, [&](Value value) { return getStack(value); });
+
+  // An empty batch gets its shape from a copy on zeros, which is then dropped.
+  SmallVector<ScanOperands::Output> outputs;
+  for (Value model : copyOn(llvm::map_to_vector(sequences, [&](Value stack) {
+         return arrays.alloc(arrays.number(0, stack), ValueRange(arrays.dims(stack)).drop_front());
+       }))) {
+    SmallVector<Value> extents = arrays.dims(model);
+    extents.insert(extents.begin(), arrays.index(0));
+    outputs.push_back({model.getType(), arrays.alloc(arrays.number(0, model), extents)});
+  }
+  stacks.map(op->getResults(), mapRows(arrays, batch.extents[0], sequences, outputs, copyOn));
+  return success();
+}
+
+FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, BatchOp op) {
+  Block &body = *op.getBody();
+  Value count = arrays.dim(op.getInputs()[0], 0);
+  auto inputs = llvm::map_to_vector(op.getInputs(), [&](Value input) {
+    return arrays.specifyShape(input, 0, count, "ValueError");
+  });
+
+  Block attempt;
+  arrays.builder.setInsertionPointToEnd(&attempt);
+  Vectorizer vectorizer(arrays, body, count);
+  vectorizer.stacks.map(body.getArguments(), inputs);
+  if (succeeded(vectorizer.add(body))) {
+    auto results = llvm::map_to_vector(body.back().getOperands(),
+                                       [&](Value value) { return vectorizer.getStack(value); });
+    op->getBlock()->getOperations().splice(op->getIterator(), attempt.getOperations());
+    arrays.builder.setInsertionPoint(op);
+    return results;
+  }
+
+  remarkLimit(op, "the members of a batch run one at a time, as they may differ in shape");
+  arrays.builder.setInsertionPoint(op);
+  auto outputs = llvm::map_to_vector(body.back().getOperandTypes(),
+                                     [](Type row) { return ScanOperands::Output{row}; });
+  return SmallVector<Value>(mapRows(arrays, count, inputs, outputs, [&](ValueRange rows) {
+    return copyBlock(arrays, body, rows);
+  }));
+}

@@ -1,0 +1,1 @@
+"""Derivatives and batches as PyTensor variables, which the compiler makes when it is called."""

@@ -1,0 +1,311 @@
+"""`tgraph.grad` and its kin. None looks at more than a bounded part of the graph."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pytensor.tensor as pt
+from pytensor import gradient
+from pytensor.graph.basic import Variable
+
+from tgraph._compile import LIBRARY_FOLDERS
+from tgraph._derivatives.closure import Closure, LazyApply
+from tgraph._derivatives.ops import (
+    Hessian,
+    Hvp,
+    Jacobian,
+    Jvp,
+    Variables,
+    Vjp,
+    report_disconnected,
+)
+from tgraph._types import is_real
+
+type OneOrMany = Variable | Sequence[Variable]
+type Action = Literal["ignore", "warn", "raise"]
+
+# In a larger graph, an argument that plays no part is reported when the result is compiled.
+_MAX_CHECKED_VARIABLES = 1000
+
+
+def _as_list(variables: Any) -> Variables:
+    return list(variables) if isinstance(variables, list | tuple) else [variables]
+
+
+def _packed_like(model: Any, results: Variables) -> Any:
+    return type(model)(results) if isinstance(model, list | tuple) else results[0]
+
+
+def _find_connected(
+    closure: Closure, constants: Iterable[Variable], limit: float
+) -> set[Any] | None:
+    """The variables that a derivative can reach, or None if there are more than `limit`."""
+    reached, pending, ends = set(closure.outputs), list(closure.outputs), set(constants)
+    while pending:
+        variable = pending.pop()
+        node = variable.owner
+        if node is None or variable in ends:
+            continue
+        if len(reached) > limit or (type(node) is LazyApply and limit < math.inf):
+            return None
+        op: Any = node.op
+        pattern = op.connection_pattern(node) if hasattr(op, "connection_pattern") else None
+        for position, operand in enumerate(node.inputs):
+            if operand not in reached and (not pattern or pattern[position][variable.index]):
+                reached.add(operand)
+                pending.append(operand)
+    return reached
+
+
+def _close(
+    outputs: Variables,
+    wrt: Variables,
+    constants: Iterable[Variable] | None,
+    action: str,
+    cuts_outputs: bool = False,
+) -> tuple[Closure, str]:
+    """The function to differentiate, and what is still to be done about disconnected arguments."""
+    if action not in ("ignore", "warn", "raise"):
+        raise ValueError(f"disconnected_inputs must be 'ignore', 'warn' or 'raise', not {action!r}")
+    fixed = list(constants if constants is not None else ())
+    for variable in *outputs, *wrt, *fixed:
+        if not isinstance(variable, Variable):
+            raise TypeError(f"expected a PyTensor variable, not {variable!r}")
+    closure = Closure(outputs, list(dict.fromkeys(wrt)), fixed, cuts_outputs=cuts_outputs)
+    reached = (
+        None if action == "ignore" else _find_connected(closure, fixed, _MAX_CHECKED_VARIABLES)
+    )
+    if reached is None:
+        return closure, action
+    for variable in closure.arguments:
+        if variable not in reached:
+            report_disconnected(variable, action, LIBRARY_FOLDERS)
+    return closure, "ignore"
+
+
+def _are_real(*variables: Any) -> bool:
+    """Anything else, such as an integer or a sparse matrix, takes PyTensor's own rules."""
+    return all(isinstance(v, Variable) and is_real(v) for v in variables)
+
+
+def _as_seeds(role: str, seeds: Any, models: Variables) -> Variables:
+    """One for each of `models`, in its dtype."""
+    given = _as_list(seeds)
+    if len(given) != len(models):
+        raise ValueError(f"expected {len(models)} {role}, not {len(given)}")
+    variables = [v if isinstance(v, Variable) else pt.as_tensor(v) for v in given]
+    for seed, model in zip(variables, models, strict=True):
+        if seed.type.ndim != model.type.ndim:
+            raise ValueError(
+                f"one of the {role} has {seed.type.ndim} axes, where {model} has {model.type.ndim}"
+            )
+    return [seed.astype(model.type.dtype) for seed, model in zip(variables, models, strict=True)]
+
+
+def _sum_by_argument(closure: Closure, wrt: Variables, tangents: Any) -> Variables:
+    sums: dict[Variable, Any] = {}
+    for variable, tangent in zip(wrt, _as_seeds("tangents", tangents, wrt), strict=True):
+        sums[variable] = sums[variable] + tangent if variable in sums else tangent
+    return [sums[argument] for argument in closure.arguments]
+
+
+def _in_order_of(wrt: Variables, closure: Closure, results: Variables) -> Variables:
+    found = dict(zip(closure.arguments, results, strict=True))
+    return [found[variable] for variable in wrt]
+
+
+def _check_cost(cost: Any, error: type[Exception] = TypeError) -> None:
+    if not isinstance(cost, Variable):
+        raise TypeError(f"the cost must be a PyTensor variable, not {cost!r}")
+    if cost.type.ndim != 0:
+        raise error("Cost must be a scalar.")
+
+
+def _one_like(cost: Any) -> Variable:
+    return pt.constant(np.ones((), cost.type.dtype))
+
+
+def value_and_grad(cost: Variable, wrt: Sequence[Variable]) -> tuple[Variable, Variables]:
+    """Both from one node, so that the graph is read once."""
+    value, *gradients = Vjp.of(Closure([cost], wrt)).request([_one_like(cost)])
+    return value, gradients
+
+
+def grad(
+    cost: Variable | None,
+    wrt: OneOrMany,
+    consider_constant: Sequence[Variable] | None = None,
+    disconnected_inputs: Action = "raise",
+    add_names: bool = True,
+    known_grads: Mapping[Variable, Variable] | None = None,
+    return_disconnected: Literal["none", "zero", "disconnected"] = "zero",
+    null_gradients: Literal["raise", "return"] = "raise",
+) -> Any:
+    """As `pytensor.grad`, but the compiler makes the gradient."""
+    variables, weights = _as_list(wrt), dict(known_grads or {})
+    ends = [*weights, *weights.values(), *([] if cost is None else [cost])]
+    if not (ends and variables and _are_real(*ends, *variables)) or null_gradients != "raise":
+        own: Any = gradient.grad
+        return own(
+            cost, wrt, consider_constant, disconnected_inputs, add_names, known_grads,
+            return_disconnected, null_gradients,
+        )  # fmt: skip
+    if cost is not None:
+        _check_cost(cost)
+        weights.setdefault(cost, _one_like(cost))
+    outputs = list(weights)
+    closure, action = _close(outputs, variables, consider_constant, disconnected_inputs, True)
+    seeds = _as_seeds("known gradients", list(weights.values()), outputs)
+    results = Vjp.of(closure, action).request(seeds)[len(outputs) :]
+    for result, variable in zip(results, closure.arguments, strict=True):
+        if add_names and cost is not None and cost.name and variable.name:
+            result.name = f"(d{cost.name}/d{variable.name})"
+    results = _in_order_of(variables, closure, results)
+    if return_disconnected != "zero":
+        reached = _find_connected(closure, consider_constant or (), math.inf) or ()
+        nothing = None if return_disconnected.lower() == "none" else gradient.disconnected_type()
+        results = [g if v in reached else nothing for g, v in zip(results, variables, strict=True)]
+    return _packed_like(wrt, results)
+
+
+def vjp(
+    outputs: OneOrMany,
+    wrt: OneOrMany,
+    cotangents: Any,
+    *,
+    consider_constant: Sequence[Variable] | None = None,
+    disconnected_inputs: Action = "raise",
+) -> Any:
+    """The gradient of the sum of `outputs`, each weighted by its cotangent, in each of `wrt`."""
+    ends, variables = _as_list(outputs), _as_list(wrt)
+    if not _are_real(*ends, *variables):
+        return gradient.pullback(outputs, wrt, cotangents, consider_constant, disconnected_inputs)
+    closure, action = _close(ends, variables, consider_constant, disconnected_inputs)
+    results = Vjp.of(closure, action).request(_as_seeds("cotangents", cotangents, ends))
+    return _packed_like(wrt, _in_order_of(variables, closure, results[len(ends) :]))
+
+
+def jvp(
+    outputs: OneOrMany,
+    wrt: OneOrMany,
+    tangents: Any,
+    *,
+    consider_constant: Sequence[Variable] | None = None,
+    disconnected_inputs: Action = "raise",
+) -> Any:
+    """The rate at which each of `outputs` changes, as each of `wrt` moves along its tangent."""
+    ends, variables = _as_list(outputs), _as_list(wrt)
+    if not _are_real(*ends, *variables):
+        if consider_constant:
+            raise TypeError("consider_constant needs outputs and variables that are dense floats")
+        return gradient.pushforward(outputs, wrt, tangents, disconnected_inputs)
+    closure, action = _close(ends, variables, consider_constant, disconnected_inputs)
+    op = Jvp(closure, [end.type for end in ends], action)
+    return _packed_like(outputs, op.request(_sum_by_argument(closure, variables, tangents)))
+
+
+def hvp(
+    cost: Variable,
+    wrt: OneOrMany,
+    tangents: Any,
+    *,
+    consider_constant: Sequence[Variable] | None = None,
+    disconnected_inputs: Action = "raise",
+) -> Any:
+    """The Hessian of `cost` in all of `wrt` together, times `tangents`."""
+    _check_cost(cost)
+    variables = _as_list(wrt)
+    if not _are_real(cost, *variables):
+        return gradient.hessian_vector_product(
+            cost,
+            wrt,
+            tangents,
+            consider_constant=consider_constant,
+            disconnected_inputs=disconnected_inputs,
+        )
+    closure, action = _close([cost], variables, consider_constant, disconnected_inputs)
+    op = Hvp(closure, [argument.type for argument in closure.arguments], action)
+    results = op.request(_sum_by_argument(closure, variables, tangents))
+    return _packed_like(wrt, _in_order_of(variables, closure, results))
+
+
+def _static_size(variables: Variables) -> int | None:
+    shapes = [variable.type.shape for variable in variables]
+    return None if any(None in shape for shape in shapes) else sum(map(math.prod, shapes))
+
+
+def _extents(variable: Any) -> Variables:
+    """Numbers where they are known, since a symbolic shape brings the variable's graph along."""
+    tensor = pt.as_tensor(variable, allow_xtensor_conversion=True)
+    return [tensor.shape[axis] if n is None else n for axis, n in enumerate(tensor.type.shape)]
+
+
+def _matrix_type(rows: Variables, columns: Variables) -> pt.TensorType:
+    dtype = np.result_type(*(column.type.dtype for column in columns)).name
+    return pt.TensorType(dtype, shape=(_static_size(rows), _static_size(columns)))
+
+
+def _unravel(matrix: Any, rows: Any, columns: Any) -> Variable:
+    if rows.type.ndim == columns.type.ndim == 1:
+        block = matrix
+    else:
+        first = [matrix.shape[0]] if rows.type.shape == (None,) else _extents(rows)
+        block = matrix.reshape((*first, *_extents(columns)))
+    result: Variable = block.astype(columns.type.dtype)
+    return result
+
+
+def jacobian(
+    expression: Variable,
+    wrt: OneOrMany,
+    consider_constant: Sequence[Variable] | None = None,
+    disconnected_inputs: Action = "raise",
+    vectorize: bool = False,
+) -> Any:
+    """As `pytensor.gradient.jacobian`. The axes of `expression` come first in each result.
+
+    It is always vectorised, whatever `vectorize` says.
+    """
+    variables = _as_list(wrt)
+    if not (variables and _are_real(expression, *variables)):
+        return gradient.jacobian(expression, wrt, consider_constant, disconnected_inputs, vectorize)
+    closure, action = _close([expression], variables, consider_constant, disconnected_inputs)
+    [matrix] = Jacobian(closure, [_matrix_type([expression], closure.arguments)], action).request()
+    blocks, start = [], 0
+    for argument in closure.arguments:
+        stop = start + math.prod(_extents(argument))
+        columns = matrix if len(closure.arguments) == 1 else matrix[:, start:stop]
+        blocks.append(_unravel(columns, expression, argument))
+        start = stop
+    return _packed_like(wrt, _in_order_of(variables, closure, blocks))
+
+
+def hessian(
+    cost: Variable,
+    wrt: OneOrMany,
+    consider_constant: Sequence[Variable] | None = None,
+    disconnected_inputs: Action = "raise",
+    *,
+    flat: bool = False,
+) -> Any:
+    """As `pytensor.gradient.hessian`: one for each variable, which may have any number of axes.
+
+    With `flat`, it is one matrix over all the variables, ravelled and joined.
+    """
+    _check_cost(cost, ValueError)
+    variables = _as_list(wrt)
+    if not flat and not _are_real(cost, *variables):
+        return gradient.hessian(cost, wrt, consider_constant, disconnected_inputs)
+    if not _are_real(cost, *variables) or (flat and not 0 < len(set(variables)) == len(variables)):
+        raise TypeError(
+            "a flat Hessian needs a cost of floats, and distinct dense variables of floats"
+        )
+
+    def request(arguments: Variables) -> Any:
+        closure, action = _close([cost], arguments, consider_constant, disconnected_inputs)
+        return Hessian(closure, [_matrix_type(arguments, arguments)], action).request()[0]
+
+    if flat:
+        return request(variables)
+    return _packed_like(wrt, [_unravel(request([v]), v, v) for v in variables])

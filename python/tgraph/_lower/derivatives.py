@@ -1,0 +1,88 @@
+"""The Ops of `tgraph.grad` and its kin, as the dialect's requests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tgraph._derivatives.ops import Batch, Hessian, Hvp, Jacobian, Jvp, Transform, Vjp
+from tgraph._lower.registry import Node, import_expansion, lowers
+from tgraph._native import Value
+from tgraph._types import is_sparse_in_use
+
+if TYPE_CHECKING:
+    from tgraph._importer import Importer
+
+type _Body = Callable[[list[Value]], list[Value]]
+
+
+def _make_body(importer: Importer, op: Transform, captured: list[Value], order: int) -> _Body:
+    """The closure as a function of its arguments, of which `order` derivatives will be taken."""
+    inner = importer.prepare_inner(op.closure)
+
+    def body(arguments: list[Value]) -> list[Value]:
+        with importer.differentiating(importer.order + order):
+            return importer.substitute(inner.inputs, [*arguments, *captured], inner.outputs)
+
+    return body
+
+
+def _make_gradient(importer: Importer, op: Transform, captured: list[Value]) -> _Body:
+    graph, dtype = importer.graph, op.closure.outputs[0].type.dtype
+    one = graph.cast(
+        graph.constant(np.ones(()), importer.element("float64")), importer.element(dtype)
+    )
+    cost = _make_body(importer, op, captured, order=2)
+    return lambda arguments: graph.vjp(arguments, [one], cost)[1:]
+
+
+@lowers(Vjp, Jvp, Hvp, Jacobian, arrays_only=False)
+def _derivative(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    graph, op = importer.graph, node.op
+    # PyTensor has two kinds of gradient for a sparse matrix, and knows which each Op means.
+    if is_sparse_in_use() and op.closure.makes_sparse_values():
+        return import_expansion(importer, node, op.expand(importer.detach(node.inputs)))
+    op.check_connections()
+    points, seeds, captured = op.split(inputs)
+    is_second = isinstance(op, Hvp | Hessian)
+    body = (
+        _make_gradient(importer, op, captured)
+        if is_second
+        else _make_body(importer, op, captured, order=1)
+    )
+    if isinstance(op, Jacobian):
+        element = importer.element(node.outputs[0].type.dtype)
+        return [graph.jacobian(points, element, is_second, body)]
+    if isinstance(op, Vjp):
+        return graph.vjp(points, seeds, body)
+    return graph.jvp(points, seeds, body)[len(node.outputs) :]
+
+
+@lowers(Batch, arrays_only=False)
+def _batch(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    """One request for each batch axis, over the points that do not stretch along it."""
+    graph, op = importer.graph, node.op
+    points, _, captured = op.split(inputs)
+    body = _make_body(importer, op, captured, order=0)
+    shapes = [
+        point.type.shape[: point.type.ndim - argument.type.ndim]
+        for point, argument in zip(node.inputs, op.closure.arguments, strict=False)
+    ]
+
+    def lift(values: list[Value], axes_left: int) -> list[Value]:
+        if axes_left == 0:
+            return body(values)
+        having = [k for k, shape in enumerate(shapes) if len(shape) >= axes_left]
+        varying = [k for k in having if shapes[k][-axes_left] != 1] or having
+        for k in set(having).difference(varying):
+            values[k] = graph.dimshuffle(values[k], list(range(1, values[k].ndim)))
+
+        def on_rows(rows: list[Value]) -> list[Value]:
+            inner = dict(enumerate(values)) | dict(zip(varying, rows, strict=True))
+            return lift(list(inner.values()), axes_left - 1)
+
+        return graph.batch([values[k] for k in varying], on_rows)
+
+    return lift(points, max(map(len, shapes)))
