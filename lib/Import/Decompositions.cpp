@@ -55,16 +55,15 @@ SmallVector<Value> lu(GraphBuilder &graph, Value a, LuForm form) {
 
 SmallVector<Value> qr(GraphBuilder &graph, Value a, QrMode mode, bool pivots) {
   SmallVector<Value> results;
-  if (mode == QrMode::Full || mode == QrMode::Economic) {
-    results = apply<QrOp>(graph, a, mode == QrMode::Full, pivots).getResults();
-  } else {
+  if (mode == QrMode::Raw) {
     auto op = apply<HouseholderOp>(graph, a, pivots);
     Value packed = op.getFactors();
-    if (mode == QrMode::Raw)
-      results = {packed, op.getScales(), getUpperRows(graph, packed, getShorterSide(graph, a))};
-    else
-      results = {keepUpperTriangle(graph, packed)};
-    results.push_back(op.getOrder());
+    results = {packed, op.getScales(), getUpperRows(graph, packed, getShorterSide(graph, a)),
+               op.getOrder()};
+  } else {
+    results = apply<QrOp>(graph, a, mode != QrMode::Economic, pivots).getResults();
+    if (mode == QrMode::R)
+      results.erase(results.begin());
   }
   if (!pivots)
     results.pop_back();

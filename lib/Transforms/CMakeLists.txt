@@ -67,6 +67,7 @@ add_tgraph_library(TGraphTransforms
   Stabilize/Shares.cpp
   Stabilize/Softmax.cpp
   Stabilize/Stabilize.cpp
+  Stabilize/Tails.cpp
   Structure/Analysis.cpp
   Structure/Raise.cpp
   Structure/Roots.cpp

@@ -41,8 +41,8 @@ class Importer:
         # Whether some value may be wider than its variable declares. See `_counts`.
         self.has_counts = False
         self.result_types: list[Any] = []
-        # How many derivatives will be taken of what is being imported.
-        self.order = 0
+        # How many derivatives will be taken of what is being imported, and whether any is forward.
+        self.order, self.is_forward = 0, False
         self.prepare_inner = prepare_inner
         self._elements: dict[str, Type] = {}
         self._foreign_ids: dict[Hashable, int] = {}
@@ -105,12 +105,13 @@ class Importer:
             self.walker.leave()
 
     @contextlib.contextmanager
-    def differentiating(self, order: int) -> Iterator[None]:
-        outer, self.order = self.order, order
+    def differentiating(self, order: int, is_forward: bool = False) -> Iterator[None]:
+        outer = self.order, self.is_forward
+        self.order, self.is_forward = order, is_forward or self.is_forward
         try:
             yield
         finally:
-            self.order = outer
+            self.order, self.is_forward = outer
 
     @staticmethod
     def can_lower(node: Apply) -> bool:

@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 type _Body = Callable[[list[Value]], list[Value]]
 
 _RULE_NAMES = ("pullback", "L_op", "grad")
-# PyTensor has a rule for each, where tgraph computes it through a form that has none.
-_PACKED_FORMS = ("QR", "SolveLUFactorTridiagonal", "LUFactorTridiagonal")
 
 
 @cache
@@ -46,10 +44,8 @@ def _has_own_rule(op: Any) -> bool:
         return author is not OpFromGraph or any(o is not None for o in overrides)
     if isinstance(op, Scan) and op.truncate_gradient != -1:
         return True
-    return (
-        not author.__module__.startswith(("pytensor.", "tgraph."))
-        or isinstance(op, gradient.GradClip | gradient.GradScale)
-        or (type(op).__name__ in _PACKED_FORMS and getattr(op, "mode", "raw") in ("r", "raw"))
+    return not author.__module__.startswith(("pytensor.", "tgraph.")) or isinstance(
+        op, gradient.GradClip | gradient.GradScale
     )
 
 
@@ -92,8 +88,11 @@ class _Rule:
         op = self._node.op
         if isinstance(op, gradient.GradClip):
             return self._tangents
-        is_own = isinstance(op, OpFromGraph) and op.pushforward_overrides is not None
-        return _ask(op.pushforward, self._node, self._tangents) if is_own else None
+        # Without an override, these would only differentiate their inner graphs.
+        has_none = isinstance(op, Scan) or getattr(op, "pushforward_overrides", True) is None
+        if has_none or not self._importer.is_forward:
+            return None
+        return _ask(op.pushforward, self._node, self._tangents)
 
     def wrap(self, results: list[Value]) -> list[Value]:
         importer, graph, node = self._importer, self._importer.graph, self._node

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from pytensor.compile.mode import Mode
 from pytensor.ifelse import ifelse
 from pytensor.scan import until
+from pytensor.tensor import fft
 from pytensor.tensor.signal import convolve1d, convolve2d
 
 import tgraph
@@ -167,9 +168,9 @@ CASES = {
         for mode in ("full", "valid", "same")
     },
     "convolve 2d": (lambda x, y: convolve2d(x, y, mode="valid"), TALL, normal(2, 2)),
-    "rfft": (lambda x: pt.fft.rfft(x) ** 2, WIDE),
-    "irfft": (lambda x: pt.fft.irfft(x) ** 2, normal(2, 3, 2)),
-    "odd irfft": (lambda x: pt.fft.irfft(x, is_odd=True) ** 2, normal(1, 3, 2)),
+    "rfft": (lambda x: fft.rfft(x) ** 2, WIDE),
+    "irfft": (lambda x: fft.irfft(x) ** 2, normal(2, 3, 2)),
+    "odd irfft": (lambda x: fft.irfft(x, is_odd=True) ** 2, normal(1, 3, 2)),
     **{
         f"complex {name}": (
             lambda x, y, f=getattr(pt, name): (f(x + 1j * y) * (1 + 2j)).real,

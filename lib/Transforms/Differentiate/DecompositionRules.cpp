@@ -44,14 +44,11 @@ static void pushThroughLu(LuOp op, ForwardSweep &sweep) {
                    tril(inner, -1) + matmul(lower, tril(inner, -1)) + matmul(triu(inner), upper));
 }
 
-/// The first `count` columns of an orthogonal factor. Any others are not unique.
-static Formula getUniqueColumns(Formula basis, Value count, bool isDifferentiated) {
-  ArrayBuilder &arrays = *basis.arrays;
-  if (isDifferentiated)
-    basis = basis.with(arrays.check(basis, arrays.make<EqOp>(getLength(basis), count), "ValueError",
-                                    "the full factors of a matrix that is not square have no "
-                                    "derivative: ask for reduced ones"));
-  return fit(basis, count);
+/// A full factor, raising unless it has only `count` columns. Any others are not unique.
+static Value requireUnique(ArrayBuilder &arrays, Value basis, Value count) {
+  return arrays.check(
+      basis, arrays.make<EqOp>(getLength({arrays, basis}), count), "ValueError",
+      "the full factors of a matrix that is not square have no derivative: ask for reduced ones");
 }
 
 static void pushThroughQr(QrOp op, ForwardSweep &sweep) {
@@ -59,12 +56,11 @@ static void pushThroughQr(QrOp op, ForwardSweep &sweep) {
   if (op.getPivoting())
     change = transposed(takeAlong(transposed(change), op.getOrder(), getRank(change) - 2));
   Value count = getShorterSide(change);
-  Formula q = change.with(op.getQ());
-  Formula r = change.with(op.getR());
-  if (op.getFull()) {
-    q = getUniqueColumns(q, count, sweep.isActive(q));
-    r = fit(r, {count, getLength(r)});
-  }
+  QrOp reduced = sweep.arrays.apply<QrOp>(op.getMatrix(), /*full=*/false, op.getPivoting());
+  bool hasFullBasis = op.getFull() && sweep.isActive(op.getQ());
+  Formula q =
+      change.with(hasFullBasis ? requireUnique(sweep.arrays, op.getQ(), count) : reduced.getQ());
+  Formula r = change.with(reduced.getR());
   Formula scaled = divideByUpper(sweep, fit(change, count), fit(r, count));
   Formula inner = matmul(transposed(q), scaled);
   Formula turn = tril(inner, -1) - transposed(tril(inner, -1));
@@ -82,16 +78,22 @@ static Formula invertGaps(Formula values, Formula like) {
 /// Townsend, "Differentiating the singular value decomposition" (2016).
 static void pushThroughSvd(SvdOp op, ForwardSweep &sweep) {
   Formula change = getTangent(sweep, op.getMatrix());
-  Formula values = change.with(op.getValues());
-  Formula u = change.with(op.getU());
-  Formula v = transposed(change.with(op.getVt()));
   Value count = getShorterSide(change);
-  if (op.getFull()) {
-    u = getUniqueColumns(u, count, sweep.isActive(op.getU()));
-    v = getUniqueColumns(v, count, sweep.isActive(op.getVt()));
-  }
+  // The signs of the vectors must be the op's own, if those have any use.
+  bool hasVectors = !op.getU().use_empty() || !op.getVt().use_empty();
+  SvdOp source = hasVectors ? op : sweep.arrays.apply<SvdOp>(op.getMatrix(), /*full=*/false);
+  auto getBasis = [&](Value basis, bool isTransposed) {
+    Formula whole = change.with(source.getFull() && sweep.isActive(basis)
+                                    ? requireUnique(sweep.arrays, basis, count)
+                                    : basis);
+    whole = isTransposed ? transposed(whole) : whole;
+    return source.getFull() ? fit(whole, count) : whole;
+  };
+  Formula u = getBasis(source.getU(), false);
+  Formula v = getBasis(source.getVt(), true);
+  Formula values = change.with(source.getValues());
   Formula mapped = matmul(change, v);
-  sweep.setTangent(values, sumAlong(chain(u, mapped), getRank(u) - 2));
+  sweep.setTangent(op.getValues(), sumAlong(chain(u, mapped), getRank(u) - 2));
 
   Formula inner = matmul(transposed(u), mapped);
   Formula gaps = invertGaps(values * values, inner);

@@ -8,6 +8,7 @@ namespace tgraph {
 
 void addIdentityRules(Rules &rules);
 void addLogarithmRules(Rules &rules);
+void addTailRules(Rules &rules);
 void addSoftmaxRules(Rules &rules);
 void addFactorRules(Rules &rules);
 void addDistributionRules(Rules &rules);

@@ -2,8 +2,6 @@
 
 #include "Families.h"
 
-#include <numbers>
-
 namespace tgraph {
 
 /// log(1 + x) -> log1p(x).
@@ -62,13 +60,6 @@ static Value logOfPower(LogOp op, ArrayBuilder &arrays) {
   if (input.getOperandOf<DivOp>().getNumber() != 1)
     return {};
   return arrays.make<NegOp>(arrays.make<LogOp>(input.getOperand(1).build(arrays)));
-}
-
-/// log(erfc(x) / 2) -> log_ndtr(-sqrt(2) x), the logarithm of a normal probability.
-static Value logOfNormalTail(LogOp op, ArrayBuilder &arrays) {
-  Value x = Product::of(op.getInput()).getMultipleOf(0.5).getOperandOf<ErfcOp>().build(arrays);
-  return x ? arrays.make<LogNdtrOp>(arrays.make<MulOp>(arrays.number(-std::numbers::sqrt2, x), x))
-           : Value();
 }
 
 /// The same views of another reduction of `prod`'s axes.
@@ -142,7 +133,6 @@ void addLogarithmRules(Rules &rules) {
   rules.add("log-of-exponential-difference", logOfExponentialDifference,
             "a difference of two exponentials of equal weight");
   rules.add("log-of-power", logOfPower, "a root, a square or a reciprocal");
-  rules.add("log-of-normal-tail", logOfNormalTail, "erfc(x) / 2");
   rules.add("log-of-prod", logOfProd, "a product along axes, or its magnitude");
   rules.add("sign-of-prod", signOfProd, "a product along axes");
   rules.addForEach<AbsOp, SignOp>("exponential-out-of-sign", exponentialOutOfSign,

@@ -10,6 +10,7 @@ static void addStabilizeRules(Rules &rules) {
   addCanonicalRules(rules);
   addIdentityRules(rules);
   addLogarithmRules(rules);
+  addTailRules(rules);
   addSoftmaxRules(rules);
   addFactorRules(rules);
   addDistributionRules(rules);

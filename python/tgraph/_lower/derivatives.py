@@ -22,8 +22,11 @@ def _make_body(importer: Importer, op: Transform, captured: list[Value], order: 
     """The closure as a function of its arguments, of which `order` derivatives will be taken."""
     inner = importer.prepare_inner(op.closure)
 
+    # A forward rule may be the transpose of a pullback, which takes a derivative of its own.
+    is_forward = isinstance(op, Jvp | Hvp)
+
     def body(arguments: list[Value]) -> list[Value]:
-        with importer.differentiating(importer.order + order):
+        with importer.differentiating(importer.order + order + is_forward, is_forward):
             return importer.substitute(inner.inputs, [*arguments, *captured], inner.outputs)
 
     return body
