@@ -146,16 +146,19 @@ void Walker::locate(nb::handle variable) {
   nb::object traces = getTags(variable).get(traceName, nb::none());
   nb::object frames =
       traces.is_none() || nb::len(traces) == 0 ? nb::tuple() : nb::object(traces[0]);
-  if (nb::len(frames) == 0)
-    return;
-  nb::object frame = frames[nb::len(frames) - 1];
-  nb::object file = frame[0];
-  auto line = nb::cast<unsigned>(frame[1]);
-  LocationAttr &known = locations[{file.ptr(), line}];
-  if (!known)
-    known = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(nb::handle(keep(file))),
-                                line, 0);
-  graph.location = known;
+  for (size_t position = nb::len(frames); position-- > 0;) {
+    nb::object frame = frames[position];
+    nb::object file = frame[0];
+    auto line = nb::cast<unsigned>(frame[1]);
+    LocationAttr &known = locations[{file.ptr(), line}];
+    if (!known)
+      known = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(nb::handle(keep(file))),
+                                  line, 0);
+    graph.location = known;
+    // PyTensor leaves most of its own frames out of a trace, but not those of this file.
+    if (!cast<FileLineColLoc>(known).getFilename().getValue().ends_with("/pytensor/gradient.py"))
+      return;
+  }
 }
 
 void Walker::importLeaf(nb::handle variable, nb::handle importer) {

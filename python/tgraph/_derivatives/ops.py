@@ -13,9 +13,10 @@ from pytensor import gradient
 from pytensor.compile.mode import optdb
 from pytensor.graph.basic import Apply, Variable
 from pytensor.graph.op import Op
-from pytensor.graph.replace import vectorize_graph
+from pytensor.graph.replace import graph_replace, vectorize_graph
 from pytensor.graph.rewriting.basic import in2out, node_rewriter
 from pytensor.graph.utils import get_variable_trace_string
+from pytensor.scalar.basic import ScalarType
 
 from tgraph._derivatives.closure import Closure, LazyApply, copy_node
 from tgraph._types import is_real
@@ -31,6 +32,10 @@ def report_disconnected(variable: Variable, action: str, prefixes: tuple[str, ..
         raise gradient.DisconnectedInputError(f"{problem}.{get_variable_trace_string(variable)}")
     if action == "warn":
         warnings.warn(problem, stacklevel=2, skip_file_prefixes=prefixes)
+
+
+def _as_tensor(variable: Variable) -> Variable:
+    return pt.tensor_from_scalar(variable) if isinstance(variable.type, ScalarType) else variable
 
 
 def _expand_or_copy(node: Apply, inputs: list[Variable]) -> Sequence[Variable]:
@@ -70,18 +75,26 @@ class Transform(Op):
     def expand(self, inputs: Sequence[Variable]) -> Variables:
         """The outputs, as PyTensor's own functions make them."""
         self.check_connections()
-        points, seeds, captured = self.split(inputs)
+        # On roots, since a Scan copies the whole past of what its step uses.
+        stand_ins = [_as_tensor(variable).type() for variable in inputs]
+        own = [
+            pt.scalar_from_tensor(root) if isinstance(variable.type, ScalarType) else root
+            for root, variable in zip(stand_ins, inputs, strict=True)
+        ]
+        points, seeds, captured = self.split(own)
         arguments = self.make_arguments(points)
         outputs = self.closure.apply([*arguments, *captured], _expand_or_copy)
-        results = self.in_pytensor(outputs, arguments, points, seeds)
-        return [
+        results = [
             type_.filter_variable(result.astype(type_.dtype))
-            for type_, result in zip(self.output_types, results, strict=True)
+            for type_, result in zip(
+                self.output_types, self.in_pytensor(outputs, arguments, points, seeds), strict=True
+            )
         ]
+        actual = dict(zip(stand_ins, map(_as_tensor, inputs), strict=True))
+        return list(graph_replace(results, actual, strict=False))
 
     def make_arguments(self, points: Variables) -> Variables:
-        """Copies, because a point may also be captured, or be another point."""
-        return [point.copy() for point in points]
+        return points
 
     def in_pytensor(
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
@@ -126,7 +139,7 @@ def _pull_back(outputs: Variables, arguments: Variables, cotangents: Variables) 
     weights = zip(outputs, cotangents, strict=True)
     # As copies, the outputs do not hide one another.
     known = {output.copy(): cotangent for output, cotangent in weights}
-    return list(gradient.grad(None, arguments, known_grads=known, **_QUIET))  # type: ignore[arg-type]
+    return list(gradient.grad(None, arguments, known_grads=known, **_QUIET))
 
 
 def _ravel_all(variables: Variables) -> Any:
@@ -163,7 +176,7 @@ class Hvp(Transform):
     def in_pytensor(
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
     ) -> Variables:
-        return _pull_back(gradient.grad(outputs[0], arguments, **_QUIET), arguments, seeds)  # type: ignore[arg-type]
+        return _pull_back(gradient.grad(outputs[0], arguments, **_QUIET), arguments, seeds)
 
 
 class Jacobian(Transform):
@@ -182,7 +195,7 @@ class Hessian(Jacobian):
     def in_pytensor(
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
     ) -> Variables:
-        slopes = _ravel_all(gradient.grad(outputs[0], arguments, **_QUIET))  # type: ignore[arg-type]
+        slopes = _ravel_all(gradient.grad(outputs[0], arguments, **_QUIET))
         return super().in_pytensor([slopes], arguments, points, seeds)
 
 

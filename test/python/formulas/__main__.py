@@ -6,6 +6,8 @@ import sys
 
 import pytensor
 
+import tgraph
+
 from .compare import Case
 
 os.environ |= {"TGRAPH_CACHE_MB": "0", "TGRAPH_VERIFY": "1"}
@@ -18,12 +20,13 @@ parser = argparse.ArgumentParser(prog="formulas")
 parser.add_argument("--first", type=int, default=0, help="the first seed")
 parser.add_argument("--count", type=int, default=1000, help="how many formulas to check")
 parser.add_argument("--seeds", type=int, nargs="+", help="check these, and show their IR")
+parser.add_argument("--own", action="store_true", help="differentiate with tgraph.grad")
 options = parser.parse_args()
 
 seeds = options.seeds or range(options.first, options.first + options.count)
 compared, differing = 0, 0
 kinds = collections.Counter()
-for case in map(Case, seeds):
+for case in (Case(seed, tgraph.grad if options.own else pytensor.grad) for seed in seeds):
     differences = case.find_differences()
     compared += case.compared
     differing += bool(differences)

@@ -45,8 +45,8 @@ def find_agreement(actual, expected, order, epsilon):
 
 
 class Case:
-    def __init__(self, seed):
-        self.seed, self.inputs = seed, {}
+    def __init__(self, seed, grad=pt.grad):
+        self.seed, self.grad, self.inputs = seed, grad, {}
         self.name, self.result = compose(Speller(seed, SYMBOLIC, self.make_symbol))
         self.variables = [own.variable for own in self.inputs.values()]
         self.is_single = any(x.dtype == "float32" for x in self.variables)
@@ -86,10 +86,10 @@ class Case:
     def get_shapes(self):
         return [(name, own.shape) for name, own in self.inputs.items()]
 
-    def differentiate(self, shape):
+    def differentiate(self, shape, grad):
         def slope(arrays, shapes):
             cost = sum((x * get_weights(own)).sum() for x, own in zip(arrays, shapes, strict=True))
-            return pt.grad(cost, self.variables, disconnected_inputs="ignore")
+            return grad(cost, self.variables, disconnected_inputs="ignore")
 
         first = slope([self.result], [shape])
         try:
@@ -105,7 +105,8 @@ class Case:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             expected = [self.evaluate_exactly(point) for point in self.points]
             self.compared = sum(not np.isnan(own[0][0]).all() for own in expected)
-            outputs = self.differentiate(expected[0][0][0].shape)
+            theirs = self.differentiate(expected[0][0][0].shape, pt.grad)
+            outputs = self.differentiate(expected[0][0][0].shape, self.grad)[: len(theirs)]
             try:
                 function = self.compile([y for own in outputs for y in own], mode)
                 actual = [iter(function(*point)) for point in self.points]
@@ -113,7 +114,7 @@ class Case:
                 return [f"raised: {error!r}"]
             differences = []
             for order, own in enumerate(outputs):
-                peer = functools.cache(functools.partial(self.compile, own, REFERENCE))
+                peer = functools.cache(functools.partial(self.compile, theirs[order], REFERENCE))
                 for point, results, wanted in zip(self.points, actual, expected, strict=True):
                     ours = [next(results) for _ in own]
                     differences += self.judge(order, point, ours, wanted[order], peer)
@@ -127,7 +128,8 @@ class Case:
             if is_wrong.any():
                 try:
                     theirs = peer()(*point)[position]
-                except (NotImplementedError, AssertionError):  # Over 32 operands, or a bad rewrite.
+                except (NotImplementedError, AssertionError, ValueError):
+                    # Over 32 operands, or a bad rewrite.
                     return []
                 is_wrong = is_wrong & find_agreement(theirs, want, order, strict)
                 if is_wrong.any():

@@ -11,12 +11,13 @@ parser.add_argument(
     "--shrink", action="store_true", help="shrink and print each graph that differs"
 )
 parser.add_argument("--upstream", action="store_true", help="lower linalg with stock MLIR")
+parser.add_argument("--derivatives", action="store_true", help="compare derivatives, not values")
 options = parser.parse_args()
 
 compared, differing, skipped = 0, 0, collections.Counter()
 seed = options.first
 while compared < options.count:
-    case, seed = Case.of(seed, options.upstream), seed + 1
+    case, seed = Case.of(seed, options.upstream, options.derivatives), seed + 1
     try:
         difference = case.find_difference()
     except NoReference as reason:

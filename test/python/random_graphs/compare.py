@@ -10,7 +10,7 @@ from pytensor.graph.traversal import ancestors
 
 import tgraph
 
-from . import upstream
+from . import derivatives, upstream
 from .pool import Pool
 from .steps import REFERENCE, grow
 
@@ -45,13 +45,14 @@ class Case:
     output_count: int
     excluded: tuple[str, ...]
     through_upstream: bool = False
+    differentiates: bool = False
 
     @classmethod
-    def of(cls, seed, through_upstream=False):
+    def of(cls, seed, through_upstream=False, differentiates=False):
         random = Random(seed)
         steps = tuple(random.getrandbits(32) for _ in range(random.randint(2, 14)))
         excluded = random.sample(OPTIONAL_PHASES, random.choice([0, 0, 0, 1, 4]))
-        return cls(seed, steps, random.randint(1, 4), tuple(excluded), through_upstream)
+        return cls(seed, steps, random.randint(1, 4), tuple(excluded), through_upstream, differentiates)
 
     def build(self):
         pool = Pool()
@@ -66,11 +67,16 @@ class Case:
             try:
                 arguments, outputs = self.build()
                 expected = run(arguments, outputs, REFERENCE)
+                if self.differentiates:
+                    problem = derivatives.Problem(arguments, outputs, expected, self.seed)
             except Exception as error:
                 raise NoReference(
                     f"{type(error).__name__}: {error}".splitlines()[0][:90]
                 ) from error
             try:
+                if self.differentiates:
+                    mode = tgraph.mode(exclude=self.excluded, verify=True)
+                    return problem.find_difference(mode, 2e-3 if uses_float32(outputs) else 1e-8)
                 if self.through_upstream:
                     actual = upstream.run(arguments, outputs, self.excluded)
                 else:
