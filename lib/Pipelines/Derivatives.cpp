@@ -37,6 +37,10 @@ void tgraph::addDifferentiation(OpPassManager &manager, const PipelineOptions &o
   };
   addIfChosen("structure", createStructurePass());
   addIfChosen("scan", createScanPass({/*onlyShrink=*/true}));
+  // A derivative would scatter the repeats that a large function has.
+  RerollPassOptions rerolling;
+  rerolling.onlyDerivatives = true;
+  addIfChosen("reroll", createRerollPass(rerolling));
   around->passes.addPass(createDifferentiatePass());
   addIfChosen("canonicalize", createCanonicalizePass());
   addIfChosen("stabilize", createStabilizePass());

@@ -1,5 +1,7 @@
 #include "Loop.h"
 
+#include "Dialect/Utils/Extents.h"
+
 using namespace tgraph;
 
 Loop::Loop(ScanOp op) : op(op), steps(op.getSteps()) {
@@ -72,4 +74,19 @@ Value tgraph::getAccumulatedTerm(const Loop::Carry &carry) {
       !llvm::is_contained(sum.getInputs(), carry.argument))
     return {};
   return sum.getOperand(sum.getOperand(0) == carry.argument ? 1 : 0);
+}
+
+/// A longer row already fills vectors inside the loop.
+static bool isShortRow(Value value) {
+  constexpr int64_t kMaxRowElements = 16;
+  return getStaticSize(getShape(value)).value_or(INT64_MAX) <= kMaxRowElements;
+}
+
+bool tgraph::canWorkOnAllSteps(Operation *op, ScanOp scan, function_ref<bool(Value)> isStacked) {
+  auto isReady = [&](Value operand) {
+    return isShortRow(operand) && (isStacked(operand) || isDefinedOutside(operand, scan));
+  };
+  return isa<ElementOp, DimShuffleOp, BroadcastOp, ReduceOp>(op) && isShortRow(op->getResult(0)) &&
+         llvm::all_of(op->getOperands(), isReady) && llvm::any_of(op->getOperands(), isStacked) &&
+         isSureToSucceed(op);
 }

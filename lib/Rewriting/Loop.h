@@ -45,6 +45,10 @@ constexpr int64_t kMaxStackedElements = 1 << 17;
 /// For a carry that only adds up a term, that term.
 Value getAccumulatedTerm(const Loop::Carry &carry);
 
+/// Whether `op` is better done before the loop, on all steps at once. `isStacked` says which values
+/// of the body can be had that way.
+bool canWorkOnAllSteps(Operation *op, ScanOp scan, function_ref<bool(Value)> isStacked);
+
 /// Whether the loop runs all its steps, and its rows have a shape before it starts.
 bool canRunInBlocks(const Loop &loop);
 /// Puts the loop inside another, which has it run `length` steps at a time. Returns the inner one.

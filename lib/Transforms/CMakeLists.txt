@@ -38,6 +38,7 @@ add_tgraph_library(TGraphTransforms
   Precompute/Precompute.cpp
   Random/LiftRandom.cpp
   Reroll/Batches.cpp
+  Reroll/Chains.cpp
   Reroll/Columns.cpp
   Reroll/Reroll.cpp
   Reroll/Strips.cpp

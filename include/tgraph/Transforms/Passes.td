@@ -189,7 +189,9 @@ def RerollPass : TGraph_Phase<"reroll"> {
     any length become one routine over a table of steps, and round as before. A batch is rolled only
     if that gives less code, so irregular code stays as it is.
   }];
-  let options = [Option<"minOps", "min-ops", "unsigned", "1000", "Smaller blocks are left alone">];
+  let options = [Option<"minOps", "min-ops", "unsigned", "1000", "Smaller blocks are left alone">,
+                 Option<"onlyDerivatives", "only-derivatives", "bool", "false",
+                        "Rolls only what is still to be differentiated">];
 }
 
 def FusionPass : TGraph_Phase<"fusion"> {

@@ -188,7 +188,7 @@ void ReverseLoop::buildStep(ScanOp reverse) {
               }));
 
   // A shape is no reason to keep a value.
-  for (auto [value, sequence] : tape.costlyValues)
+  for (auto [value, sequence] : tape.values)
     copies.lookup(value).replaceUsesWithIf(
         taped[sequence], [](OpOperand &use) { return !isa<DimOp>(use.getOwner()); });
 }

@@ -33,12 +33,20 @@ static bool isWorthKeeping(Operation *op, ScanOp scan) {
 }
 
 SmallVector<Value> tgraph::findCostlyValues(ScanOp scan) {
+  // Going backwards, the states are sequences. Work on short rows of those then leaves the loop,
+  // and is quicker on all steps at once than it would be to keep.
+  DenseSet<Value> rows(llvm::from_range, scan.getBody()->getArguments().drop_front());
+  rows.insert_range(scan.getNext().getCarries());
   SmallVector<Value> values;
-  for (Operation &op : scan.getBody()->without_terminator())
-    if (isWorthKeeping(&op, scan))
-      llvm::copy_if(op.getResults(), std::back_inserter(values), [&](Value result) {
-        return isArrayType(result.getType()) && hasOneShape(result, scan);
-      });
+  for (Operation &op : scan.getBody()->without_terminator()) {
+    if (canWorkOnAllSteps(&op, scan, [&](Value value) { return rows.contains(value); })) {
+      rows.insert(op.getResult(0));
+    } else if (isWorthKeeping(&op, scan)) {
+      for (Value result : op.getResults())
+        if (isArrayType(result.getType()) && hasOneShape(result, scan) && rows.insert(result).second)
+          values.push_back(result);
+    }
+  }
   return values;
 }
 
@@ -110,7 +118,6 @@ Tape::Tape(ScanOp scan) {
     loop.outputs.push_back({row, prefix});
     return plan.size() - 1;
   };
-  DenseMap<Value, size_t> outputsOfNext;
   SmallVector<std::pair<size_t, size_t>> lists;
   for (size_t position : llvm::seq(ownCarries)) {
     Loop::Carry own = loop.carries[position];
@@ -128,17 +135,16 @@ Tape::Tape(ScanOp scan) {
               getRank(room)};
       llvm::for_each(extents, [&](Value extent) { keep(extent); });
     } else {
-      outputsOfNext[own.next] = loop.outputs.size();
       kept.sequence = keep(own.next, before.expandDims(own.init, 0));
+      if (Value next = scan.getNext().getCarries()[position];
+          next.getDefiningOp() && !isDefinedOutside(next, scan)) {
+        values.emplace_back(next, plan.size());
+        plan.emplace_back(loop.outputs.size() - 1, Rows::After);
+      }
     }
   }
-  for (Value value : findCostlyValues(scan)) {
-    costlyValues.emplace_back(value, plan.size());
-    if (auto found = outputsOfNext.find(copies.lookup(value)); found != outputsOfNext.end())
-      plan.emplace_back(found->second, Rows::After);
-    else
-      keep(copies.lookup(value));
-  }
+  for (Value value : findCostlyValues(scan))
+    values.emplace_back(value, keep(copies.lookup(value)));
   size_t counter = loop.until ? addCounter(loop) : 0;
   loop.commit();
 

@@ -21,7 +21,7 @@ public:
   /// The carries at the start of `step`, given that step's row of each sequence.
   SmallVector<Value> readCarries(ArrayBuilder &arrays, Value step, ValueRange rows) const;
   /// Values of the body that need not be computed again, and the sequence that has each.
-  SmallVector<std::pair<Value, unsigned>> costlyValues;
+  SmallVector<std::pair<Value, unsigned>> values;
 
 private:
   /// A generator or the like is kept in a list. An array that changes shape is padded, and its

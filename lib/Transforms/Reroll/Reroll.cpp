@@ -1,5 +1,6 @@
 // Computes the units of one form together, as ops with one more axis.
 
+#include "Chains.h"
 #include "Columns.h"
 #include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Remarks.h"
@@ -19,11 +20,18 @@ namespace tgraph {
 /// In one stack of static shape.
 static constexpr int64_t kMaxElements = 1 << 20;
 
+static bool isInsideDerivative(Block &block) {
+  Operation *op = block.getParentOp();
+  while (op && !isa<JvpOp, VjpOp, JacobianOp>(op))
+    op = op->getParentOp();
+  return op;
+}
+
 namespace {
 class Roller {
 public:
   Roller(Block &block, RewriteCounts &counts)
-      : builder(OpBuilder::atBlockTerminator(&block)),
+      : isDifferentiated(isInsideDerivative(block)), builder(OpBuilder::atBlockTerminator(&block)),
         arrays(builder, block.getParentOp()->getLoc()), columns(arrays), counts(counts) {}
 
   /// Leaves the batch alone unless rolling it gives less code.
@@ -38,6 +46,9 @@ private:
   Value rollTrees(ArrayRef<const Unit *> batch);
   Value rollChains(ArrayRef<const Unit *> batch);
   Value rollSum(const Unit &unit);
+
+  /// Whether a derivative will be taken of the block.
+  bool isDifferentiated;
 
   OpBuilder builder;
   ArrayBuilder arrays;
@@ -112,6 +123,8 @@ Value Roller::rollChains(ArrayRef<const Unit *> batch) {
   }
   if (steps.size() <= kLoopSize + 2 * batch.size() + columns.estimateCost(operands))
     return {};
+  if (isDifferentiated)
+    return foldChainsInLoops(arrays, columns, operands, steps, ends);
   auto [pool, codes] = columns.pool(operands);
   for (auto [code, step] : llvm::zip(codes, steps))
     code = code * runtime::kChainSteps + static_cast<int64_t>(step);
@@ -188,7 +201,8 @@ struct RerollPass : RulePass<impl::RerollPassBase<RerollPass>, addNoRules> {
     bool changed = false;
     bool hasLongStacks = false;
     getOperation().walk([&](Block *block) {
-      if (isa<ElemwiseOp>(block->getParentOp()) || !llvm::hasNItemsOrMore(*block, minOps))
+      if (isa<ElemwiseOp>(block->getParentOp()) || !llvm::hasNItemsOrMore(*block, minOps) ||
+ (onlyDerivatives && !isInsideDerivative(*block)))
         return;
       std::vector<Unit> units = findUnits(*block);
       Roller roller(*block, *this);

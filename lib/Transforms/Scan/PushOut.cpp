@@ -11,29 +11,13 @@
 
 using namespace tgraph;
 
-/// A longer row already fills vectors inside the loop.
-static constexpr int64_t kMaxRowElements = 16;
 /// The work for one block of steps stays in the nearest caches, and still fills vectors.
 static constexpr int64_t kBlockElements = 4096;
 static constexpr int64_t kMinBlockSteps = 16;
 
-static bool isShortRow(Value value) {
-  return getStaticSize(getShape(value)).value_or(INT64_MAX) <= kMaxRowElements;
-}
-
 /// Whether `op` takes longer than a store and a load of its result.
 static bool isCostly(Operation *op) {
   return isa<ElementOp>(op) && estimateElementCost(op) > 2 * kArithmeticCost;
-}
-
-/// Whether `op` can work on all steps at once. `isStacked` says which values of the body can.
-static bool isStackable(Operation *op, ScanOp scan, function_ref<bool(Value)> isStacked) {
-  auto isReady = [&](Value operand) {
-    return isShortRow(operand) && (isStacked(operand) || isDefinedOutside(operand, scan));
-  };
-  return isa<ElementOp, DimShuffleOp, BroadcastOp, ReduceOp>(op) && isShortRow(op->getResult(0)) &&
-         llvm::all_of(op->getOperands(), isReady) && llvm::any_of(op->getOperands(), isStacked) &&
-         isSureToSucceed(op);
 }
 
 /// The values of the body that are worth stacking, and how many elements of them each step reads.
@@ -42,7 +26,7 @@ static std::pair<llvm::SetVector<Value>, int64_t> findCostlyValues(const Loop &l
   DenseSet<Value> stacked(llvm::from_range, scan.getSequenceArgs());
   llvm::SetVector<Value> costly;
   for (Operation &op : scan.getBody()->without_terminator()) {
-    if (!isStackable(&op, scan, [&](Value value) { return stacked.contains(value); }))
+    if (!canWorkOnAllSteps(&op, scan, [&](Value value) { return stacked.contains(value); }))
       continue;
     stacked.insert(op.getResult(0));
     if (isCostly(&op) ||
@@ -93,7 +77,7 @@ public:
   }
 
   void stack(Operation *op) {
-    if (!isStackable(op, scan, [&](Value value) { return stacks.contains(value); }))
+    if (!canWorkOnAllSteps(op, scan, [&](Value value) { return stacks.contains(value); }))
       return;
     arrays.location = op->getLoc();
     // Only a stacked extent could fail, and a row's extents are static.

@@ -8,12 +8,14 @@ import numpy as np
 import pytensor
 import pytensor.tensor as pt
 from pytensor.compile.mode import Mode
+from pytensor.link.vm import VMLinker
 from pytensor.conditional import ifelse
 from pytensor.scan import until
 
 from .pool import Item, Unsuitable
 
-REFERENCE = Mode("py", None)
+# The gradient of a Scan runs only under this linker.
+REFERENCE = Mode(VMLinker(use_cloop=False, c_thunks=False), None)
 
 
 def is_exact(item):
