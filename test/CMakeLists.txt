@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
-add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/CpuQuota.cpp unit/Driver.cpp
+add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/CpuQuota.cpp
+  unit/Derivatives.cpp unit/Driver.cpp
                                  unit/Engine.cpp unit/Partition.cpp unit/PhaseRegistry.cpp
                                  unit/Routines.cpp unit/Source.cpp)
 target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine MLIR LLVM GTest::gtest_main)

@@ -24,10 +24,12 @@ from cases import check_calls, check_each, read_cases, read_directives, run_tool
 SUBJECTS = {
     "adopt": "constant|if",
     "canonicalize": "select",
+    "differentiate": "vjp|stop_gradient",
     "fusion": "exp|add|mul|reduce",
     "in-place": "neg|add|inc_subtensor|scan",
     "precompute": "constant",
     "reroll": "add",
+    "scalarize": "scan",
     "scan": "scan",
     "stabilize": "exp|log|mul",
     "tile": "elemwise|routine",

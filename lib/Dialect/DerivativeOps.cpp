@@ -184,7 +184,7 @@ BatchOp tgraph::buildBatch(ArrayBuilder &arrays, ValueRange inputs, RequestBody 
     });
   };
   return buildRequest<BatchOp>(arrays, llvm::map_to_vector(inputs.getTypes(), getRowType), body,
-                               getTypes, inputs);
+                               getTypes, inputs, /*membersLast=*/false);
 }
 
 CustomDerivativeOp tgraph::buildCustomDerivative(ArrayBuilder &arrays, ValueRange values,

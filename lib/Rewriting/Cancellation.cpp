@@ -73,6 +73,25 @@ static Value divideByPowerOfTwo(DivOp op, ArrayBuilder &arrays) {
   return arrays.make<MulOp>(arrays.number(1 / divisor, op), op.getLhs());
 }
 
+/// sum(a @ b, rows) -> sum(a, rows) @ b, and the same for the columns of b. The gradient of a bias
+/// is such a sum.
+static Value sumBeforeProduct(ReduceOp op, ArrayBuilder &arrays) {
+  Value negated = getOperandOf<NegOp>(op.getInput());
+  auto dot = (negated ? negated : op.getInput()).getDefiningOp<DotOp>();
+  if (!dot || op.getCombiner() != Combiner::Add || op.getAxes().size() != 1)
+    return {};
+  int64_t axis = op.getAxes()[0];
+  int64_t side = axis + 2 - getRank(dot.getType());
+  if (side < 0 || !dot.getAbsorbing() || !dot->hasOneUse() || !op.getInput().hasOneUse())
+    return {};
+  SmallVector<Value> factors = dot.getOperands();
+  factors[side] = arrays.expandDims(arrays.reduce(Combiner::Add, factors[side], axis), axis);
+  auto kept = llvm::to_vector(llvm::seq<int64_t>(getRank(dot.getType())));
+  llvm::erase(kept, axis);
+  Value sum = arrays.dimshuffle(arrays.dot(factors[0], factors[1], /*isAbsorbing=*/true), kept);
+  return negated ? arrays.make<NegOp>(sum) : sum;
+}
+
 void addRulesThatKeepMasks(Rules &rules) {
   addCanonicalizationRules(rules);
   rules.addForEach<MulOp, DivOp>("zero-factor", zeroFactor, "a factor that is the constant 0");
@@ -81,6 +100,8 @@ void addRulesThatKeepMasks(Rules &rules) {
       "floats with a factor on both sides of the bar, or constants to merge");
   rules.addForEach<AddOp, SubOp>("normalize-sum", normalizeSum,
                                  "floats with terms that cancel, or constants to merge");
+  rules.add("sum-before-product", sumBeforeProduct,
+            "a sum over the rows or columns of an absorbing product that nothing else reads");
   rules.add("small-power", smallPower, "a constant exponent from -3 to 2");
   rules.add("divide-by-power-of-two", divideByPowerOfTwo,
             "a divisor that is a constant power of 2");

@@ -64,6 +64,13 @@ void Loop::commit() {
   }
   for (auto [output, result] : llvm::zip(outputs, rebuilt.getOutputs()))
     replace(output.result, result);
+  // Some of these may have been arguments of the old body.
+  NextOp next = rebuilt.getNext();
+  until = next.getUntil();
+  for (auto [carry, value] : llvm::zip(carries, next.getCarries()))
+    carry.next = value;
+  for (auto [output, row] : llvm::zip(outputs, next.getRows()))
+    output.row = row;
   std::exchange(op, rebuilt).erase();
   refineTypes(builder, op);
 }

@@ -17,6 +17,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Formula.cpp
   Differentiate/Jacobian.cpp
   Differentiate/LoopRules.cpp
+  Differentiate/Members.cpp
   Differentiate/ProductRules.cpp
   Differentiate/ReductionRules.cpp
   Differentiate/Requests.cpp

@@ -23,6 +23,13 @@ def test_formulas_agree_with_mpmath_wherever_pytensor_does(first):
         assert bool(differences) == (case.seed in DECLARED), case.report(differences)
 
 
+@pytest.mark.parametrize("first", range(200, 300, 50))
+def test_tgraphs_own_derivatives_agree_too(first):
+    for seed in range(first, first + 50):
+        differences = (case := Case(seed, tgraph.grad)).find_differences()
+        assert bool(differences) == (seed in DECLARED), case.report(differences)
+
+
 def test_an_unstable_compiler_is_caught():
     unstable = tgraph.mode(exclude=["stabilize"])
     assert any(Case(seed).find_differences(unstable) for seed in range(10))

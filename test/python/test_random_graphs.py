@@ -14,6 +14,17 @@ def test_random_graphs_match_the_python_linker(first):
     assert compared > 80
 
 
+@pytest.mark.parametrize("first", range(0, 200, 100))
+def test_the_derivatives_of_random_graphs(first):
+    compared = 0
+    for seed in range(first, first + 100):
+        with contextlib.suppress(NoReference):
+            case = Case.of(seed, differentiates=True)
+            assert case.find_difference() is None, case.shrink().report()
+            compared += 1
+    assert compared > 50
+
+
 def test_stock_mlir_gives_the_same_from_the_linalg_stage():
     compared = 0
     for seed in range(60):

@@ -102,7 +102,8 @@ def TGraph_BatchOp : TGraph_RequestOp<"batch"> {
   let description = [{
     The inputs have one length, or the op raises `ValueError`. The body sees a row of each, and what
     it yields is stacked. Its ops each get one more axis where they can, and otherwise run in a
-    loop.
+    loop. The new axis comes first, or last with `members_last`, which is quicker for a few members
+    with short rows. The results are the same.
 
     ```mlir
     // %x: tensor<2x2xf64> = [[1, 2], [3, 4]]
@@ -114,9 +115,11 @@ def TGraph_BatchOp : TGraph_RequestOp<"batch"> {
     // %sums: tensor<2xf64> = [3, 7]
     ```
   }];
-  let arguments = (ins Variadic<TGraph_Tensor>:$inputs);
+  let arguments = (ins Variadic<TGraph_Tensor>:$inputs, UnitAttr:$membersLast);
   let results = (outs Variadic<TGraph_Tensor>:$results);
-  let assemblyFormat = "$inputs attr-dict `:` functional-type($inputs, $results) $region";
+  let assemblyFormat = [{
+    (`members_last` $membersLast^)? $inputs attr-dict `:` functional-type($inputs, $results) $region
+  }];
 }
 
 def TGraph_StopGradientOp : TGraph_ShapedOpBase<"stop_gradient", [TGraph_Batchable]> {

@@ -43,7 +43,8 @@ public:
   virtual bool isActive(Value operand) = 0;
   /// A scalar stands for a tensor full of it. Any first axes that `operand` lacks are summed.
   virtual void addCotangent(Value operand, Value term) = 0;
-  /// Does all the work of `op.pullBack`, by transposing what `op.pushForward` builds.
+  /// Does all the work of `op.pullBack`, by transposing what `op.pushForward` builds. That must
+  /// not test the elements of its tangents.
   virtual void transpose(DifferentiableOp op) = 0;
 };
 

@@ -135,7 +135,11 @@ bool tgraph::resolveExtents(Operation *root) {
   SmallVector<DimOp> queries;
   root->walk([&](DimOp dim) { queries.push_back(dim); });
 
-  OpBuilder builder(root->getContext());
+  struct Recorder : OpBuilder::Listener {
+    void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override { ops.push_back(op); }
+    SmallVector<Operation *> ops;
+  } built;
+  OpBuilder builder(root->getContext(), &built);
   ExtentResolver resolver(builder);
   bool changed = false;
   for (DimOp dim : queries) {
@@ -148,5 +152,9 @@ bool tgraph::resolveExtents(Operation *root) {
     dim.replaceAllUsesWith(resolver.materialize(extent));
     changed = true;
   }
+  // Left for a driver, these would look like progress each time that a query has no answer.
+  for (Operation *op : llvm::reverse(built.ops))
+    if (op->use_empty())
+      op->erase();
   return changed;
 }

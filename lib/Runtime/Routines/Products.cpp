@@ -43,6 +43,29 @@ static void addBlasProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T>
                   left.data, left.leading, right.data, right.leading, T{1}, c.data, c.rowStride);
 }
 
+/// Whether one thread, and a strip of `b` that stays in cache, beat a call of BLAS.
+template <typename T>
+static bool isNarrow(Matrix<T> a, Matrix<T> c) {
+  constexpr int64_t kMaxSide = 64;
+  constexpr int64_t kMaxInner = 8192;
+  constexpr double kMaxWork = 1 << 21;
+  return c.rows > 1 && c.columns >= 4 && a.columns > 0 && c.columnStride == 1 && a.columns <= kMaxInner &&
+         std::min({c.rows, c.columns, a.columns}) <= kMaxSide &&
+         static_cast<double>(c.rows) * c.columns * a.columns <= kMaxWork;
+}
+
+template <typename T>
+static void addNarrowProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<T> c,
+                             bool isAbsorbing) {
+  const MatrixKernels<T> &kernels = getOwnKernels<T>();
+  if (b.columnStride != 1)
+    b = workspace.copy(b.transposed()).transposed();
+  for (int64_t first = 0; first < c.columns; first += kernels.stripColumns)
+    kernels.addStrip({alpha, a.data, &b(0, first), &c(0, first), c.rows, a.columns,
+                      std::min(kernels.stripColumns, c.columns - first), a.rowStride, a.columnStride,
+                      b.rowStride, c.rowStride, isAbsorbing});
+}
+
 /// The first row that is not all zeros, and the one after the last.
 template <typename T>
 static std::pair<int64_t, int64_t> findNonzeroRows(Matrix<T> matrix) {
@@ -88,6 +111,8 @@ void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<
   } else if (c.rows == 1 || c.columns == 1) {
     addVectorProduct(workspace, alpha, c.columns == 1 ? a : b.transposed(),
                      c.columns == 1 ? b : a.transposed(), c.data);
+  } else if (isNarrow(a, c)) {
+    addNarrowProduct(workspace, alpha, a, b, c, /*isAbsorbing=*/false);
   } else if (a.columns == 1 && a.isFinite() && b.isFinite()) {
     // ger skips a zero factor, which would hide the NaN of 0 * inf.
     Vector<T> x = withPositiveStride(workspace, b.transposed());
@@ -131,6 +156,12 @@ static void gemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> a
 template <typename T>
 static void absorbingGemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> a,
                           Matrix<T> b) {
+  if (isNarrow(a, c)) {
+    scaleAndAdd(workspace, alpha, beta, c, [&](T scale, Matrix<T> out) {
+      addNarrowProduct(workspace, scale, a, b, out, /*isAbsorbing=*/true);
+    });
+    return;
+  }
   bool areFactorsSmaller = a.columns * (c.rows + c.columns) < 2 * c.rows * c.columns;
   if (areFactorsSmaller && a.isFinite() && b.isFinite()) {
     gemm(workspace, alpha, beta, c, a, b);

@@ -5,6 +5,7 @@
 #include "Panels.h"
 #include "Products.h"
 #include "Special.h"
+#include "Strips.h"
 
 namespace tgraph::runtime {
 
@@ -50,12 +51,15 @@ TGRAPH_FUNCTIONS(TGRAPH_DEFINE)
 #define TGRAPH_DESCRIBE(name)                                                                      \
   {#name, {TGRAPH_WIDTHS(name, TGRAPH_ADDRESS, TGRAPH_ADDRESS, TGRAPH_ADDRESS)}},
 
+template <typename T>
+static constexpr MatrixKernels<T> kMatrixKernels = {
+    multiplyPlain<T>, multiplyTransposed<T>, solvePanel<T>, kPanelColumns<T>, addStrip<T>,
+    kStripRegisters * kWidth<Register<T>>};
+
 const VectorKernels &TGRAPH_GETTER() {
   static const VectorKernels kernels = {
       {TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)},
-      {multiplyPlain<float>, multiplyTransposed<float>, solvePanel<float>, kPanelColumns<float>},
-      {multiplyPlain<double>, multiplyTransposed<double>, solvePanel<double>,
-       kPanelColumns<double>}};
+      kMatrixKernels<float>, kMatrixKernels<double>};
   return kernels;
 }
 

@@ -27,12 +27,25 @@ struct Triangle {
   bool hasUnitDiagonal;
 };
 
+/// `c += alpha * a @ b`, for at most `stripColumns` columns.
+template <typename T>
+struct StripProduct {
+  T alpha;
+  const T *a, *b;
+  T *c;
+  int64_t rows, inner, columns;
+  int64_t aRowStride, aColumnStride, bRowStride, cRowStride;
+  bool isAbsorbing;
+};
+
 template <typename T>
 struct MatrixKernels {
   VectorProduct<T> plain, transposed;
   /// `b = inverse(a) @ b`, for `panelColumns` columns. `panel` is aligned room for a dense copy.
   void (*solvePanel)(Triangle<T> a, T *b, int64_t stride, T *panel);
   int64_t panelColumns;
+  void (*addStrip)(const StripProduct<T> &strip);
+  int64_t stripColumns;
 };
 
 struct VectorKernels {

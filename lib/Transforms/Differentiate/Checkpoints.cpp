@@ -1,6 +1,7 @@
-// A tape for a loop of n steps takes memory in proportion to the root of n, and one more run.
+// For one more run of a long loop, its tape grows at most as the root of its steps.
 
 #include "Dialect/Utils/Remarks.h"
+#include "Formula.h"
 #include "Tape.h"
 
 using namespace tgraph;
@@ -11,6 +12,8 @@ static constexpr double kGuessedExtent = 1000;
 static constexpr double kHarmlessRatio = 4;
 /// The same for a few numbers in each of an unknown number of steps.
 static constexpr double kHarmlessElements = 16;
+/// The states of one block: 256 KB of f64.
+static constexpr double kCachedElements = 1 << 15;
 
 namespace {
 /// The elements of some arrays together.
@@ -54,18 +57,19 @@ static bool isTapeLarge(const Loop &loop, int64_t maxTapeBytes) {
          tape.elements > kHarmlessRatio * kept.elements + (steps ? 0 : kHarmlessElements);
 }
 
-/// The root of the steps, or more if the states of a block are few enough to stay in cache.
+/// Short enough for the states of a block to stay in cache, unless the checkpoints would then be
+/// too many. The root of the steps takes the least memory.
 static Value chooseBlockLength(ArrayBuilder &arrays, const Loop &loop, int64_t maxTapeBytes) {
-  Value state = arrays.index(1);
+  Type real = arrays.builder.getF64Type();
+  Formula state(arrays, arrays.constant(real, Number::ofReal(1)));
   for (const Loop::Carry &carry : loop.carries)
     if (getRank(carry.init) > 0)
-      state = arrays.make<AddOp>(state, arrays.make<MulOp>(arrays.dims(carry.init)));
-  int64_t room = std::clamp<int64_t>(maxTapeBytes / sizeof(double), 1, kMaxStackedElements / 8);
-  Value steps = arrays.make<MaximumOp>(loop.steps, arrays.index(1));
-  Value root =
-      arrays.make<CeilOp>(arrays.make<SqrtOp>(arrays.cast(steps, arrays.builder.getF64Type())));
-  return arrays.make<MaximumOp>(arrays.cast(root, steps.getType()),
-                                arrays.make<FloorDivOp>(arrays.index(room), state));
+      state = state + state.with(arrays.cast(arrays.make<MulOp>(arrays.dims(carry.init)), real));
+  Formula steps = apply<MaximumOp>(state.with(arrays.cast(loop.steps, real)), 1);
+  double room = std::max<double>(maxTapeBytes / sizeof(double), 1);
+  Formula needed = apply<MinimumOp>(2 / room * steps * state, apply<SqrtOp>(steps));
+  Formula length = apply<MaximumOp>(needed, std::min(room, kCachedElements) / state);
+  return arrays.cast(apply<CeilOp>(length), loop.steps.getType());
 }
 
 bool tgraph::addCheckpoints(ScanOp scan, int64_t maxTapeBytes) {

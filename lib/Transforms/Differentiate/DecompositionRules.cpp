@@ -5,8 +5,8 @@
 namespace tgraph {
 
 /// `x @ inverse(upper)`.
-static Formula divideByUpper(ForwardSweep &sweep, Formula x, Formula upper) {
-  return transposed(solveTriangle(sweep, transposed(upper), transposed(x), /*isLower=*/true));
+static Formula divideByUpper(Formula x, Formula upper) {
+  return transposed(solveTriangle(transposed(upper), transposed(x), /*isLower=*/true));
 }
 
 static Value getShorterSide(Formula x) {
@@ -17,7 +17,7 @@ static Value getShorterSide(Formula x) {
 static void pushThroughCholesky(CholeskyOp op, ForwardSweep &sweep) {
   Formula factor(sweep.arrays, op.getFactor());
   Formula change = mirror(getTangent(sweep, op.getMatrix()), /*isLower=*/true);
-  Formula inner = divideByUpper(sweep, solveTriangle(sweep, factor, change, /*isLower=*/true),
+  Formula inner = divideByUpper(solveTriangle(factor, change, /*isLower=*/true),
                                 transposed(factor));
   Formula halves = apply<SelectOp>(isOnDiagonal(factor), factor.with(0.5), 1);
   sweep.setTangent(factor, matmul(factor, tril(inner * halves)));
@@ -37,8 +37,7 @@ static void pushThroughLu(LuOp op, ForwardSweep &sweep) {
 
   Value order = arrays.apply<ApplyPivotsOp>(op.getPivots(), rows);
   Formula change = takeAlong(getTangent(sweep, op.getMatrix()), order, getRank(packed) - 2);
-  Formula inner = divideByUpper(
-      sweep, solveTriangle(sweep, lower, change, /*isLower=*/true, /*hasUnitDiagonal=*/true),
+  Formula inner = divideByUpper(solveTriangle(lower, change, /*isLower=*/true, /*hasUnitDiagonal=*/true),
       upper);
   sweep.setTangent(packed,
                    tril(inner, -1) + matmul(lower, tril(inner, -1)) + matmul(triu(inner), upper));
@@ -61,7 +60,7 @@ static void pushThroughQr(QrOp op, ForwardSweep &sweep) {
   Formula q =
       change.with(hasFullBasis ? requireUnique(sweep.arrays, op.getQ(), count) : reduced.getQ());
   Formula r = change.with(reduced.getR());
-  Formula scaled = divideByUpper(sweep, fit(change, count), fit(r, count));
+  Formula scaled = divideByUpper(fit(change, count), fit(r, count));
   Formula inner = matmul(transposed(q), scaled);
   Formula turn = tril(inner, -1) - transposed(tril(inner, -1));
   sweep.setTangent(op.getQ(), matmul(q, turn - inner) + scaled);

@@ -113,7 +113,7 @@ struct DifferentiatePass
                 [&](auto request) { return expandRequest(arrays, request); });
     if (failed(values))
       return failure();
-    count(("expand-" + op->getName().stripDialect()).str());
+    count("expand-request");
     for (auto [result, value] : llvm::zip(op->getResults(), *values))
       result.replaceAllUsesWith(arrays.shapeCast(value, result.getType()));
     op->erase();

@@ -6,10 +6,13 @@
 using namespace tgraph;
 using Shapes = SmallVector<SmallVector<Value>>;
 
-/// The elements of the largest array, for all the directions that are swept together: 2 MB of f64.
-static constexpr int64_t kChunkElements = 1 << 18;
+/// The elements of the largest array, for all the directions that are swept together: 512 KB of f64.
+static constexpr int64_t kChunkElements = 1 << 16;
 /// The most directions at a time where the size of some array is not known.
 static constexpr int64_t kMaxUnsizedChunk = 64;
+
+/// Of f64, in the widest vectors.
+static constexpr int64_t kLanes = 8;
 
 static Value countElements(ArrayBuilder &arrays, ValueRange extents) {
   return extents.empty() ? arrays.index(1) : arrays.make<MulOp>(extents);
@@ -105,17 +108,22 @@ Value JacobianBuilder::chooseChunk() {
     for (Value capture : getCaptures(op))
       size = arrays.make<MaximumOp>(size, countElements(arrays, arrays.dims(capture)));
   }
-  return arrays.make<MaximumOp>(arrays.make<FloorDivOp>(arrays.index(kChunkElements), size),
-                                arrays.index(1));
+  // Whole vectors of directions, as long as an array of them is within 16 times the aim.
+  Value fitting = arrays.make<FloorDivOp>(arrays.index(kChunkElements), size);
+  Value least = arrays.make<ClipOp>(arrays.make<FloorDivOp>(arrays.index(16 * kChunkElements), size),
+                                    arrays.index(1), arrays.index(2 * kLanes));
+  return arrays.make<MaximumOp>(arrays.make<AndOp>(fitting, arrays.index(-kLanes)), least);
 }
 
 /// `count` columns of the Jacobian as rows, or that many of its rows.
 Value JacobianBuilder::sweepChunk(JacobianMode mode, Value first, Value count, bool isLastUse) {
   bool isForward = mode == JacobianMode::Forward;
   OpBuilder &builder = arrays.builder;
-  Value directions = arrays.eye(count, isForward ? columns : rows, first, element);
-  auto batch =
-      BatchOp::create(builder, arrays.location, getDynamicArrayType(2, element), directions);
+  Value directions = arrays.transpose(
+      arrays.eye(isForward ? columns : rows, count, arrays.make<NegOp>(first), element));
+  Type type = getArrayType({getShape(directions)[0], matchInteger(isForward ? rows : columns).value_or(kDynamic)}, element);
+  auto batch = BatchOp::create(builder, arrays.location, type, directions,
+                               /*membersLast=*/matchInteger(count).value_or(kLanes) > kLanes / 2);
   OpBuilder::InsertionGuard guard(builder);
   Block *body = builder.createBlock(&batch.getRegion(), {}, getRowType(directions.getType()),
                                     arrays.location);
@@ -147,13 +155,16 @@ Value JacobianBuilder::sweepAll(JacobianMode mode, bool isLastUse) {
   auto divideUp = [&](Value a, Value b) {
     return arrays.make<FloorDivOp>(arrays.make<AddOp>(a, b, arrays.index(-1)), b);
   };
-  Value chunks = divideUp(total, chooseChunk());
+  Value count = arrays.make<MinimumOp>(chooseChunk(), arrays.make<MaximumOp>(total, arrays.index(1)));
+  // A few directions of zero cost less than a mask on the last vector of every row.
+  if (int64_t known = matchInteger(count).value_or(0); known > 2 * kLanes || known % kLanes > kLanes / 2)
+    count = arrays.index(llvm::alignTo(known, kLanes));
+  Value chunks = divideUp(total, count);
   Value stack;
   if (matchInteger(chunks).value_or(2) <= 1) {
-    stack = sweepChunk(mode, arrays.index(0), total, isLastUse);
+    stack = sweepChunk(mode, arrays.index(0), count, isLastUse);
   } else {
-    // The chunks are equal, and the last is padded with directions of zero.
-    Value count = divideUp(total, arrays.make<MaximumOp>(chunks, arrays.index(1)));
+    // The last chunk is padded with directions of zero.
     Value noChunks = arrays.alloc(arrays.constant(element, {}), {arrays.index(0), count, width});
     ScanOp loop = arrays.scan({chunks, {}, {}, {{getRowType(noChunks.getType()), noChunks}}});
     {
@@ -163,10 +174,9 @@ Value JacobianBuilder::sweepAll(JacobianMode mode, bool isLastUse) {
       arrays.next({}, sweepChunk(mode, first, count, isLastUse));
     }
     refineTypes(arrays.builder, loop);
-    stack = arrays.subtensor(
-        arrays.reshape(loop.getOutputs()[0], {arrays.make<MulOp>(chunks, count), width}),
-        Subscript::slice({}, total));
+    stack = arrays.reshape(loop.getOutputs()[0], {arrays.make<MulOp>(chunks, count), width});
   }
+  stack = arrays.subtensor(stack, Subscript::slice({}, total));
   return isForward ? arrays.transpose(stack) : stack;
 }
 
@@ -182,7 +192,7 @@ Value JacobianBuilder::build() {
            : arrays.ifElse(
                  isTall, [&] { return SmallVector<Value>{sweepAll(JacobianMode::Forward, false)}; },
                  [&] { return SmallVector<Value>{sweepAll(JacobianMode::Reverse, true)}; })[0];
-  return arrays.create<ShapeHintOp>(matrix.getType(), matrix, ValueRange{rows, columns});
+  return getStaticSize(getShape(matrix)) ? matrix : arrays.create<ShapeHintOp>(matrix.getType(), matrix, ValueRange{rows, columns});
 }
 
 FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, JacobianOp op) {

@@ -65,7 +65,7 @@ inline Formula getCotangent(ReverseSweep &sweep, Value result) {
 }
 
 /// The x for which `matrix @ x = rhs`, where only one triangle of the matrix is read.
-Formula solveTriangle(ForwardSweep &sweep, Formula matrix, Formula rhs, bool isLower,
+Formula solveTriangle(Formula matrix, Formula rhs, bool isLower,
                       bool hasUnitDiagonal = false);
 
 } // namespace tgraph

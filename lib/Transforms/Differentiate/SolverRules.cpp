@@ -1,6 +1,7 @@
 // Solves, inverses, determinants and the matrix exponential. The formulas are in Giles, "An
 // extended collection of matrix derivative results" (2008).
 
+#include "Dialect/Utils/Matrices.h"
 #include "Rules.h"
 
 namespace tgraph {
@@ -13,10 +14,6 @@ static Formula keepZeros(Formula image, Formula change, ArrayRef<int64_t> axes) 
   return dropWhere(apply<AndOp>(apply<IsNanOp>(image), spreadAlong(isZero, axes, image)), image);
 }
 
-static Formula keepZeroColumns(Formula solution, Formula rhs) {
-  return keepZeros(solution, rhs, getRank(solution) - 2);
-}
-
 static SmallVector<int64_t> getMatrixAxes(Value matrices) {
   return {getRank(matrices) - 2, getRank(matrices) - 1};
 }
@@ -25,27 +22,40 @@ static SmallVector<int64_t> getMatrixAxes(Value matrices) {
 // Solves
 //===----------------------------------------------------------------------===//
 
-Formula solveTriangle(ForwardSweep &sweep, Formula matrix, Formula rhs, bool isLower,
-                      bool hasUnitDiagonal) {
+/// A matrix that would give NaN is replaced by the identity, and the NaN is put back only where the
+/// result is not zero. All the solves with one matrix share that test.
+Formula solveTriangle(Formula matrix, Formula rhs, bool isLower, bool hasUnitDiagonal) {
   if (!rhs)
     return rhs;
-  Formula x = rhs.with(
-      sweep.arrays.apply<TriangularSolveOp>(matrix.value, rhs.value, isLower, hasUnitDiagonal));
-  return sweep.willBeTransposed ? x : keepZeroColumns(x, rhs);
+  ArrayBuilder &arrays = *rhs.arrays;
+  Value source = getTransposed(matrix);
+  Formula own = source ? matrix.with(source) : matrix;
+  Formula onDiagonal = isOnDiagonal(own);
+  Formula read = isLower == !source ? tril(own) : triu(own);
+  if (hasUnitDiagonal)
+    read = apply<SelectOp>(onDiagonal, 1, read);
+  Formula isFine = apply<AndOp>(apply<LtOp>(apply<AbsOp>(read), INFINITY),
+                                apply<OrOp>(apply<NeOp>(read, 0), apply<NotOp>(onDiagonal)));
+  Formula isRegular = own.with(arrays.reduce(Combiner::And, isFine, getMatrixAxes(own)));
+  Formula safe = apply<SelectOp>(spreadAlong(isRegular, getMatrixAxes(own), own), own,
+                                 own.with(arrays.cast(onDiagonal, getElementType(own))));
+  Formula x = rhs.with(arrays.apply<TriangularSolveOp>((source ? transposed(safe) : safe).value,
+                                                       rhs.value, isLower, hasUnitDiagonal));
+  return chain(x, spreadAlong(apply<SelectOp>(isRegular, own.with(1.0), NAN), getMatrixAxes(x), x));
 }
 
 static Formula solveLike(SolveOp op, Formula rhs, bool isTransposed) {
   Formula matrix = rhs.with(op.getMatrix());
   if (isTransposed && op.getKind() != SolveKind::PositiveDefinite)
     matrix = transposed(matrix);
-  return rhs.with(rhs.arrays->apply<SolveOp>(matrix.value, rhs.value, op.getKind()));
+  Formula x = rhs.with(rhs.arrays->apply<SolveOp>(matrix.value, rhs.value, op.getKind()));
+  return keepZeros(x, rhs, getRank(x) - 2);
 }
 
 static Formula solveLike(TriangularSolveOp op, Formula rhs, bool isTransposed) {
   Formula matrix = rhs.with(op.getMatrix());
-  return rhs.with(rhs.arrays->apply<TriangularSolveOp>(
-      (isTransposed ? transposed(matrix) : matrix).value, rhs.value, op.getLower() != isTransposed,
-      op.getUnitDiagonal()));
+  return solveTriangle(isTransposed ? transposed(matrix) : matrix, rhs, op.getLower() != isTransposed,
+                       op.getUnitDiagonal());
 }
 
 /// The matrix that the op takes `x` for, or the transpose of that map.
@@ -64,13 +74,13 @@ static void pushThroughSolve(Op op, ForwardSweep &sweep) {
   Formula x(sweep.arrays, op.getResult());
   Formula rhs = withBatchOf(getTangent(sweep, op.getRhs()), x) -
                 matmul(readLike(op, getTangent(sweep, op.getMatrix()), false), x);
-  sweep.setTangent(x, keepZeroColumns(solveLike(op, rhs, false), rhs));
+  sweep.setTangent(x, solveLike(op, rhs, false));
 }
 
 template <typename Op>
 static void pullThroughSolve(Op op, ReverseSweep &sweep) {
   Formula cotangent = getCotangent(sweep, op);
-  Formula ofRhs = keepZeroColumns(solveLike(op, cotangent, true), cotangent);
+  Formula ofRhs = solveLike(op, cotangent, true);
   sweep.addCotangent(op.getRhs(), ofRhs);
   if (sweep.isActive(op.getMatrix()))
     sweep.addCotangent(op.getMatrix(),

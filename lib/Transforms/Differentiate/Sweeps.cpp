@@ -167,7 +167,7 @@ void ReverseSweep::transpose(DifferentiableOp op) {
       llvm::map_to_vector(op->getResults(), [&](Value result) { return getCotangent(result); });
   auto hasWeight = [&](Value result) { return sums.contains(result); };
   auto pushForward = [&](ValueRange standIns) {
-    ForwardSweep forward(*this, hasWeight, /*willBeTransposed=*/true);
+    ForwardSweep forward(*this, hasWeight);
     for (auto [operand, standIn] : llvm::zip(operands, standIns))
       forward.setTangent(operand, standIn);
     op.pushForward(forward);

@@ -28,8 +28,8 @@ public:
 class ForwardSweep final : public Pushforward, public Sweep {
 public:
   /// `isActive` says which values want a tangent.
-  ForwardSweep(Sweep shared, function_ref<bool(Value)> isActive, bool willBeTransposed = false)
-      : Sweep(shared), isActive(isActive), willBeTransposed(willBeTransposed) {}
+  ForwardSweep(Sweep shared, function_ref<bool(Value)> isActive)
+      : Sweep(shared), isActive(isActive) {}
 
   void run(Block &block);
 
@@ -41,8 +41,6 @@ public:
   void setTangent(Value result, Value tangent) override;
 
   function_ref<bool(Value)> isActive;
-  /// If so, the tangents are only stand-ins, and a rule must not test their elements.
-  bool willBeTransposed;
 
 private:
   DenseMap<Value, Value> tangents;

@@ -1,8 +1,8 @@
 // Each op of a batch gets one more axis. One that cannot runs in a loop over the members, and so
 // does the whole body if the members of some value could differ in shape.
 
-#include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Remarks.h"
+#include "Members.h"
 #include "Requests.h"
 #include "Rewriting/Loop.h"
 #include "Sweeps.h"
@@ -17,10 +17,6 @@ static SmallVector<Value> getAllValues(Block &body) {
       llvm::append_range(values, op.getResults());
   });
   return values;
-}
-
-static Value swapFirstAxes(ArrayBuilder &arrays, Value array) {
-  return arrays.dimshuffle(array, getFrontOrder(1, getRank(array)));
 }
 
 /// Stacks what `buildRows` gives for each row of `sequences`.
@@ -39,8 +35,8 @@ static ResultRange mapRows(ArrayBuilder &arrays, Value count, ValueRange sequenc
 namespace {
 class Vectorizer {
 public:
-  Vectorizer(ArrayBuilder &arrays, Block &body, Value count)
-      : arrays(arrays), batch(arrays, count),
+  Vectorizer(ArrayBuilder &arrays, Block &body, Members &members)
+      : arrays(arrays), members(members),
         mayVary(
             body, getAllValues(body),
             [&](Value value) { return llvm::is_contained(body.getArguments(), value); },
@@ -48,7 +44,7 @@ public:
 
   /// Fails if the members of some value cannot be stacked.
   LogicalResult add(Block &block);
-  Value getStack(Value value) { return batch.spread(stacks.lookupOrDefault(value), value); }
+  Value getStack(Value value) { return members.spread(stacks.lookupOrDefault(value), value); }
 
   IRMapping stacks;
 
@@ -70,7 +66,7 @@ private:
   LogicalResult addByMember(Operation *op, ValueRange stacked);
 
   ArrayBuilder &arrays;
-  Batch batch;
+  Members &members;
   Dependence mayVary;
 };
 } // namespace
@@ -98,7 +94,10 @@ LogicalResult Vectorizer::add(Operation *op) {
   if (auto scan = dyn_cast<ScanOp>(op);
       scan && !isStacked(scan.getSteps()) && !mayVary.contains(scan.getNext().getUntil()))
     return addLoop(scan);
-  return succeeded(batch.add(op, stacks)) ? success() : addByMember(op, stacked.getArrayRef());
+  SmallVector<Value> results = members.build(
+      op, llvm::map_to_vector(op->getOperands(), [&](Value v) { return stacks.lookupOrDefault(v); }));
+  stacks.map(op->getResults(), results);
+  return results.empty() ? addByMember(op, stacked.getArrayRef()) : success();
 }
 
 LogicalResult Vectorizer::addBranch(IfElseOp op) {
@@ -117,19 +116,18 @@ LogicalResult Vectorizer::addBranch(IfElseOp op) {
   return failure(hasFailed);
 }
 
-/// In what has a row for each step, the members come second.
 LogicalResult Vectorizer::addLoop(ScanOp op) {
   Loop loop(op);
+  // The steps come before the members.
+  auto swapFirstAxes = [&](Value stack) {
+    return members.areLast ? stack : arrays.dimshuffle(stack, getFrontOrder(1, getRank(stack)));
+  };
   auto getRows = [&](Value rows, Value role) {
-    return rows && mayVary.contains(role) ? swapFirstAxes(arrays, getStack(rows))
+    return rows && mayVary.contains(role) ? swapFirstAxes(getStack(rows))
                                           : stacks.lookupOrDefault(rows);
   };
   auto getType = [&](Value value, Value role) {
-    if (!mayVary.contains(role))
-      return value.getType();
-    SmallVector<int64_t> shape = {matchInteger(batch.extents[0]).value_or(kDynamic)};
-    llvm::append_range(shape, getShape(value));
-    return getArrayType(shape, getElementType(value));
+    return mayVary.contains(role) ? members.getStackType(value.getType()) : value.getType();
   };
   ScanOperands operands{stacks.lookupOrDefault(loop.steps)};
   for (auto [tensor, row] : loop.sequences)
@@ -164,10 +162,11 @@ LogicalResult Vectorizer::addLoop(ScanOp op) {
       continue;
     }
     // With no steps, the rows would not show how many members there are.
-    Value stack = swapFirstAxes(arrays, rows);
+    Value stack = swapFirstAxes(rows);
     SmallVector<Value> extents = arrays.dims(stack);
-    extents[0] = batch.extents[0];
-    stacks.map(output, getShape(stack)[0] == kDynamic ? arrays.reshape(stack, extents) : stack);
+    size_t axis = members.areLast ? extents.size() - 1 : 0;
+    extents[axis] = members.count;
+    stacks.map(output, getShape(stack)[axis] == kDynamic ? arrays.reshape(stack, extents) : stack);
   }
   return success();
 }
@@ -202,7 +201,7 @@ LogicalResult Vectorizer::addByMember(Operation *op, ValueRange stacked) {
     copies.map(stacked, rows);
     return SmallVector<Value>(arrays.builder.clone(*op, copies)->getResults());
   };
-  auto sequences = llvm::map_to_vector(stacked, [&](Value value) { return getStack(value); });
+  auto sequences = llvm::map_to_vector(stacked, [&](Value value) { return members.moveFirst(getStack(value)); });
 
   // An empty batch gets its shape from a copy on zeros, which is then dropped.
   SmallVector<ScanOperands::Output> outputs;
@@ -213,7 +212,8 @@ LogicalResult Vectorizer::addByMember(Operation *op, ValueRange stacked) {
     extents.insert(extents.begin(), arrays.index(0));
     outputs.push_back({model.getType(), arrays.alloc(arrays.number(0, model), extents)});
   }
-  stacks.map(op->getResults(), mapRows(arrays, batch.extents[0], sequences, outputs, copyOn));
+  for (auto [result, rows] : llvm::zip(op->getResults(), mapRows(arrays, members.count, sequences, outputs, copyOn)))
+    stacks.map(result, members.moveBack(rows));
   return success();
 }
 
@@ -226,11 +226,13 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, BatchO
 
   Block attempt;
   arrays.builder.setInsertionPointToEnd(&attempt);
-  Vectorizer vectorizer(arrays, body, count);
-  vectorizer.stacks.map(body.getArguments(), inputs);
+  Members members(arrays, count, op.getMembersLast());
+  Vectorizer vectorizer(arrays, body, members);
+  for (auto [argument, input] : llvm::zip(body.getArguments(), inputs))
+    vectorizer.stacks.map(argument, members.moveBack(input));
   if (succeeded(vectorizer.add(body))) {
     auto results = llvm::map_to_vector(body.back().getOperands(),
-                                       [&](Value value) { return vectorizer.getStack(value); });
+                                       [&](Value value) { return members.moveFirst(vectorizer.getStack(value)); });
     op->getBlock()->getOperations().splice(op->getIterator(), attempt.getOperations());
     arrays.builder.setInsertionPoint(op);
     return results;

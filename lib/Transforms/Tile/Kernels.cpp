@@ -72,10 +72,30 @@ static std::optional<Kernel> splitLoop(ElemwiseOp op, int64_t axis) {
   return kernel;
 }
 
+/// A batch of products that are each too small for BLAS's own threads splits into its members.
+static SmallVector<Kernel, 2> splitBatchOfProducts(RoutineOp op) {
+  constexpr int64_t kMaxWork = 1 << 21;
+  constexpr double kTermCost = 0.04;
+  auto work = llvm::to_vector(getShape(op.getOperand(2)).take_back(2));
+  work.push_back(getShape(op.getOperand(3)).back());
+  if (getStaticSize(work).value_or(INT64_MAX) > kMaxWork)
+    return {};
+  Kernel kernel{op};
+  for (auto [operand, argument] : llvm::zip(op.getInputs(), op.getSignature().operands))
+    kernel.operands.push_back(
+        {operand, getRank(operand) > argument.getCoreRank() ? RowAxis(0) : std::nullopt});
+  kernel.combiners = {std::nullopt};
+  kernel.domain = kernel.operands[2];
+  kernel.cost = kTermCost * static_cast<double>(work.back());
+  return {kernel};
+}
+
 /// The ways to split `c = alpha * a @ b + beta * c`, if that is a product with a vector.
 static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
-  if (!op.isGemm() || op.getBatchRank() > 0)
+  if (!op.isGemm())
     return {};
+  if (op.getBatchRank() > 0)
+    return splitBatchOfProducts(op);
   auto split = [&](RowAxis c, RowAxis a, RowAxis b, unsigned matrix) {
     Kernel kernel{op};
     for (auto [operand, axis] :

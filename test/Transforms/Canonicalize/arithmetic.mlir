@@ -197,3 +197,39 @@ func.func @zero_times_infinity(%x: f64) -> f64 {
   %mul = tgraph.mul %zero, %log : f64
   return %mul : f64
 }
+
+// FIRES: plain-product
+// ARGS: inf
+// GIVES: inf
+func.func @absorbing_twice(%x: f64) -> f64 {
+  %two = tgraph.constant 2.0 : f64
+  %y = tgraph.absorbing_mul %x, %two : f64
+  return %y : f64
+}
+
+// SPARES: plain-product
+// ARGS: 0
+// GIVES: 0
+func.func @absorbing_infinity(%x: f64) -> f64 {
+  %inf = tgraph.constant 0x7FF0000000000000 : f64
+  %y = tgraph.absorbing_mul %x, %inf : f64
+  return %y : f64
+}
+
+// FIRES: sum-before-product
+// ARGS: [[1, 2], [3, 4]]; [[5, 6], [7, 8]]
+// GIVES: (a @ b).sum(0)
+func.func @sum_of_product(%a: tensor<?x2xf64>, %b: tensor<2x2xf64>) -> tensor<2xf64> {
+  %product = tgraph.dot absorbing %a, %b : (tensor<?x2xf64>, tensor<2x2xf64>) -> tensor<?x2xf64>
+  %y = tgraph.reduce %product <add over [0]> : tensor<?x2xf64> -> tensor<2xf64>
+  return %y : tensor<2xf64>
+}
+
+// SPARES: sum-before-product
+// ARGS: [[1, 2], [3, 4]]; [[5, 6], [7, 8]]
+// GIVES: (a @ b).max(0)
+func.func @max_of_product(%a: tensor<?x2xf64>, %b: tensor<2x2xf64>) -> tensor<2xf64> {
+  %product = tgraph.dot absorbing %a, %b : (tensor<?x2xf64>, tensor<2x2xf64>) -> tensor<?x2xf64>
+  %y = tgraph.reduce %product <maximum over [0]> : tensor<?x2xf64> -> tensor<2xf64>
+  return %y : tensor<2xf64>
+}

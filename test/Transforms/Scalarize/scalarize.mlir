@@ -34,3 +34,32 @@ func.func @rank_zero(%x: tensor<f64>, %n: i64) -> tensor<f64> {
   }
   return %last : tensor<f64>
 }
+
+// CHECK-LABEL: @pair_in_a_loop(
+// CHECK:       tgraph.scan
+// CHECK-NOT:   tensor
+// CHECK:       tgraph.next
+// FIRES: write-among-scalars
+// FIRES: split-carry
+// ARGS: [1, 2]; 3
+// GIVES: [x[0], x[1] + n * x[0]]
+func.func @pair_in_a_loop(%x: tensor<2xf64>, %n: i64) -> tensor<2xf64> {
+  %c0 = tgraph.constant 0 : i64
+  %c1 = tgraph.constant 1 : i64
+  %last = tgraph.scan %i < %n carries(%y = %x : tensor<2xf64>) {
+    %first = tgraph.subtensor %y[%c0] : tensor<2xf64> -> f64
+    %next = tgraph.inc_subtensor %y[%c1] add %first : (tensor<2xf64>, f64) -> tensor<2xf64>
+    tgraph.next carries(%next : tensor<2xf64>)
+  }
+  return %last : tensor<2xf64>
+}
+
+// SPARES: write-among-scalars
+// SPARES: split-carry
+func.func @unknown_position(%x: tensor<2xf64>, %n: i64, %term: f64) -> tensor<2xf64> {
+  %last = tgraph.scan %i < %n carries(%y = %x : tensor<2xf64>) {
+    %next = tgraph.inc_subtensor %y[%i] add %term : (tensor<2xf64>, f64) -> tensor<2xf64>
+    tgraph.next carries(%next : tensor<2xf64>)
+  }
+  return %last : tensor<2xf64>
+}

@@ -210,28 +210,3 @@ func.func @not_exponential_out_of_sign(%y: f64, %x: f64) -> f64 {
   %sign = tgraph.sign %mul : f64
   return %sign : f64
 }
-
-// CHECK-LABEL: @log_of_normal_tail(
-// CHECK:       [[LOG:%[^ ]+]] = tgraph.log_ndtr
-// CHECK-NEXT:  return [[LOG]]
-// FIRES: log-of-normal-tail
-// ARGS: -10
-// GIVES: mpmath.log1p(-mpmath.erfc(-x) / 2)
-// ARGS: 40
-// GIVES: mpmath.log(mpmath.erfc(x) / 2)
-func.func @log_of_normal_tail(%x: f64) -> f64 {
-  %half = tgraph.constant 0.5 : f64
-  %erfc = tgraph.erfc %x : f64
-  %tail = tgraph.mul %half, %erfc : f64
-  %log = tgraph.log %tail : f64
-  return %log : f64
-}
-
-// SPARES: log-of-normal-tail
-func.func @log_of_other_multiple(%x: f64) -> f64 {
-  %three = tgraph.constant 3.0 : f64
-  %erfc = tgraph.erfc %x : f64
-  %tail = tgraph.mul %three, %erfc : f64
-  %log = tgraph.log %tail : f64
-  return %log : f64
-}

@@ -36,6 +36,22 @@ def near_one(s):
 
 
 @formula
+def tails(s):
+    x, p = s.input("tail"), s.input("positive")
+    nearer, farther = s.log1mexp(s.neg(p)), s.log1mexp(s.mul(-2, p))
+    return one_of(
+        s,
+        lambda: s.log(s.view(s.gammainc(3, p))),
+        lambda: s.log(s.sub(1, s.view(s.gammainc(3, p)))),
+        lambda: s.log(s.view(s.erfc(x))),
+        lambda: s.log1mexp(s.view(s.switch(p > 1, nearer, -1))),
+        lambda: s.log(s.view(s.sub(s.erfc(x), s.erfc(x + 1)))),
+        lambda: s.log(s.view(s.sub(s.erf(x + 1), s.erf(x)))),
+        lambda: s.add(farther, s.log1mexp(nearer - farther)),
+    )
+
+
+@formula
 def inverse_pairs(s):
     x, y = s.real(), s.input("positive")
     return one_of(

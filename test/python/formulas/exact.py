@@ -1,6 +1,7 @@
 """NumPy arrays of numbers that carry their derivatives, in mpmath."""
 
 import functools
+import math
 import types
 
 import mpmath
@@ -131,6 +132,7 @@ def total(x, axis=None, keepdims=False):
 LIBRARY = types.SimpleNamespace(
     exp=exp, log=log, sqrt=sqrt, erfc=erfc, sigmoid=sigmoid, softmax=softmax, sum=total,
     erf=lambda x: 1 - erfc(x),
+    gammainc=lambda a, x: 1 - exp(-x) * sum(x**k / math.factorial(k) for k in range(a)),
     expm1=lambda x: exp(x) - 1,
     log1p=lambda x: log(1 + x),
     softplus=lambda x: log(1 + exp(x)),

@@ -1,0 +1,94 @@
+// Products of small or narrow matrices, a strip of columns at a time. BLAS would wake its threads
+// for these, and has no product in which a zero absorbs.
+
+#ifndef TGRAPH_LIB_RUNTIME_VECTOR_STRIPS_H
+#define TGRAPH_LIB_RUNTIME_VECTOR_STRIPS_H
+
+#include "Kernels.h"
+#include "Products.h"
+
+namespace tgraph::runtime {
+
+/// With these, the sums of a block fill three quarters of the registers.
+constexpr int kStripRows = 6;
+constexpr int kStripRegisters = kRegisterBytes == 64 ? 4 : 2;
+
+template <typename T>
+using Mask = Lanes<bool, kWidth<Register<T>>>;
+
+template <typename T, int Rows, int Registers, bool IsAbsorbing>
+TGRAPH_INLINE void sumBlock(const StripProduct<T> &strip, const T *a, Mask<T> last,
+                            Register<T> (&sums)[Rows][Registers]) {
+  constexpr int kLanes = kWidth<Register<T>>;
+  for (int row = 0; row < Rows; ++row)
+    for (int part = 0; part < Registers; ++part)
+      sums[row][part] = 0;
+  for (int64_t k = 0; k < strip.inner; ++k) {
+#pragma unroll
+    for (int row = 0; row < Rows; ++row) {
+      Register<T> left = a[row * strip.aRowStride + k * strip.aColumnStride];
+#pragma unroll
+      for (int part = 0; part < Registers; ++part) {
+        const T *b = strip.b + k * strip.bRowStride + part * kLanes;
+        Register<T> right = part < Registers - 1 ? loadLanes(b) : __builtin_masked_load(last, b, Register<T>(0));
+        Register<T> sum = mulAdd(left, right, sums[row][part]);
+        sums[row][part] = IsAbsorbing ? (left == 0 || right == 0 ? sums[row][part] : sum) : sum;
+      }
+    }
+  }
+}
+
+template <typename T, int Rows, int Registers>
+TGRAPH_INLINE void addBlock(const StripProduct<T> &strip, int64_t first, Mask<T> last) {
+  constexpr int kLanes = kWidth<Register<T>>;
+  const T *a = strip.a + first * strip.aRowStride;
+  Register<T> sums[Rows][Registers];
+  sumBlock<T, Rows, Registers, false>(strip, a, last, sums);
+  if (strip.isAbsorbing) {
+    Register<T> total = 0;
+    for (int row = 0; row < Rows; ++row)
+      for (int part = 0; part < Registers; ++part)
+        total += sums[row][part];
+    if (any(total != total)) [[unlikely]]
+      sumBlock<T, Rows, Registers, true>(strip, a, last, sums);
+  }
+
+#pragma unroll
+  for (int row = 0; row < Rows; ++row) {
+#pragma unroll
+    for (int part = 0; part < Registers; ++part) {
+      T *c = strip.c + (first + row) * strip.cRowStride + part * kLanes;
+      Mask<T> mask = part == Registers - 1 ? last : Mask<T>(true);
+      Register<T> old = __builtin_masked_load(mask, c);
+      __builtin_masked_store(mask, mulAdd(sums[row][part], strip.alpha, old), c);
+    }
+  }
+}
+
+template <typename T, int Registers = kStripRegisters>
+static void addStrip(const StripProduct<T> &given) {
+  if constexpr (Registers > 1) {
+    if (given.columns <= (Registers - 1) * kWidth<Register<T>>) {
+      addStrip<T, Registers - 1>(given);
+      return;
+    }
+  }
+  // A copy, which no store to the result can change.
+  const StripProduct<T> strip = given;
+  constexpr int kLanes = kWidth<Register<T>>;
+  Register<T> columns;
+  for (int lane = 0; lane < kLanes; ++lane)
+    columns[lane] = (Registers - 1) * kLanes + lane;
+  auto last = __builtin_convertvector(columns < static_cast<T>(strip.columns), Mask<T>);
+  int64_t row = 0;
+  for (; row + kStripRows <= strip.rows; row += kStripRows)
+    addBlock<T, kStripRows, Registers>(strip, row, last);
+  for (; row + 2 <= strip.rows; row += 2)
+    addBlock<T, 2, Registers>(strip, row, last);
+  if (row < strip.rows)
+    addBlock<T, 1, Registers>(strip, row, last);
+}
+
+} // namespace tgraph::runtime
+
+#endif // TGRAPH_LIB_RUNTIME_VECTOR_STRIPS_H

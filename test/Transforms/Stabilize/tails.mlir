@@ -1,0 +1,137 @@
+// RUN: tgraph-opt %s --tgraph-stabilize | FileCheck %s
+// RUN: %check-rules %s stabilize
+
+// CHECK-LABEL: @log_of_normal_tail(
+// CHECK:       [[LOG:%[^ ]+]] = tgraph.log_ndtr
+// CHECK-NEXT:  return [[LOG]]
+// FIRES: log-of-tail
+// ARGS: -10
+// GIVES: mpmath.log1p(-mpmath.erfc(-x) / 2)
+// ARGS: 40
+// GIVES: mpmath.log(mpmath.erfc(x) / 2)
+func.func @log_of_normal_tail(%x: f64) -> f64 {
+  %half = tgraph.constant 0.5 : f64
+  %erfc = tgraph.erfc %x : f64
+  %tail = tgraph.mul %half, %erfc : f64
+  %log = tgraph.log %tail : f64
+  return %log : f64
+}
+
+// SPARES: log-of-tail
+func.func @log_of_other_multiple(%x: f64) -> f64 {
+  %three = tgraph.constant 3.0 : f64
+  %erfc = tgraph.erfc %x : f64
+  %tail = tgraph.mul %three, %erfc : f64
+  %log = tgraph.log %tail : f64
+  return %log : f64
+}
+
+// CHECK-LABEL: @lower_gamma(
+// CHECK-NEXT:  tgraph.log_gammainc
+// FIRES: log-of-tail
+// ARGS: 500; 2
+// GIVES: mpmath.log(mpmath.gammainc(a, 0, x, regularized=True))
+func.func @lower_gamma(%a: f64, %x: f64) -> f64 {
+  %p = tgraph.gammainc %a, %x : f64
+  %log = tgraph.log %p : f64
+  return %log : f64
+}
+
+// FIRES: log-of-tail
+// ARGS: 40
+// GIVES: mpmath.log(mpmath.erfc(x))
+// ARGS: 0
+// GIVES: 0
+func.func @whole_erfc(%x: f64) -> f64 {
+  %p = tgraph.erfc %x : f64
+  %log = tgraph.log %p : f64
+  return %log : f64
+}
+
+// CHECK-LABEL: @upper_beta(
+// CHECK-NEXT:  tgraph.log_betaincc
+// FIRES: log-of-other-tail
+// ARGS: 2; 3000; 0.5
+// GIVES: mpmath.log(mpmath.betainc(b, a, 0, 1 - x, regularized=True))
+func.func @upper_beta(%a: f64, %b: f64, %x: f64) -> f64 {
+  %p = tgraph.betainc %a, %b, %x : f64
+  %less = tgraph.neg %p : f64
+  %log = tgraph.log1p %less : f64
+  return %log : f64
+}
+
+// SPARES: log-of-other-tail
+func.func @one_plus_share(%a: f64, %x: f64) -> f64 {
+  %p = tgraph.gammainc %a, %x : f64
+  %log = tgraph.log1p %p : f64
+  return %log : f64
+}
+
+// FIRES: complement-of-tail
+// ARGS: -3000; true
+// GIVES: x
+// ARGS: 1; true
+// GIVES: nan
+// ARGS: -3000; false
+// GIVES: 0
+func.func @survival(%x: f64, %inside: i1) -> f64 {
+  %none = tgraph.constant 0xFFF0000000000000 : f64
+  %below = tgraph.log1mexp %x : f64
+  %share = tgraph.select %inside, %below, %none : (i1, f64, f64) -> f64
+  %log = tgraph.log1mexp %share : f64
+  return %log : f64
+}
+
+// SPARES: complement-of-tail
+func.func @any_logarithm(%x: f64, %y: f64, %inside: i1) -> f64 {
+  %share = tgraph.select %inside, %x, %y : (i1, f64, f64) -> f64
+  %log = tgraph.log1mexp %share : f64
+  return %log : f64
+}
+
+// FIRES: difference-of-log-tails
+// ARGS: 51; 50
+// GIVES: mpmath.log(mpmath.ncdf(-y) - mpmath.ncdf(-x))
+// ARGS: -50; -51
+// GIVES: mpmath.log(mpmath.ncdf(x) - mpmath.ncdf(y))
+func.func @interval(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.log_ndtr %x : f64
+  %q = tgraph.log_ndtr %y : f64
+  %gap = tgraph.sub %q, %p : f64
+  %rest = tgraph.log1mexp %gap : f64
+  %log = tgraph.add %p, %rest : f64
+  return %log : f64
+}
+
+// SPARES: difference-of-log-tails
+func.func @one_share(%x: f64, %q: f64) -> f64 {
+  %p = tgraph.log_ndtr %x : f64
+  %gap = tgraph.sub %q, %p : f64
+  %rest = tgraph.log1mexp %gap : f64
+  %log = tgraph.add %p, %rest : f64
+  return %log : f64
+}
+
+// FIRES: log-of-tail-difference
+// ARGS: 31; 30
+// GIVES: mpmath.log(mpmath.erfc(y) - mpmath.erfc(x))
+// ARGS: 3e-20; 1e-20
+// GIVES: mpmath.log(mpmath.erf(x) - mpmath.erf(y))
+// ARGS: 0; 0.1
+// GIVES: nan
+func.func @between(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.erf %x : f64
+  %q = tgraph.erf %y : f64
+  %share = tgraph.sub %p, %q : f64
+  %log = tgraph.log %share : f64
+  return %log : f64
+}
+
+// SPARES: log-of-tail-difference
+func.func @two_functions(%x: f64, %y: f64) -> f64 {
+  %p = tgraph.erfc %x : f64
+  %q = tgraph.erf %y : f64
+  %share = tgraph.sub %p, %q : f64
+  %log = tgraph.log %share : f64
+  return %log : f64
+}

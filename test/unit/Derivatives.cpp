@@ -1,0 +1,72 @@
+#include "tgraph/Dialect/Derivatives.h"
+
+#include "tgraph/Dialect/Constants.h"
+#include "tgraph/Import/GraphBuilder.h"
+#include "tgraph/Pipelines/Pipeline.h"
+
+#include <gtest/gtest.h>
+
+using namespace tgraph;
+
+namespace {
+struct Derivatives : testing::Test {
+  Derivatives() {
+    DialectRegistry registry;
+    registerDialects(registry);
+    context.appendDialectRegistry(registry);
+    context.loadDialect<TGraphDialect, func::FuncDialect>();
+  }
+
+  LogicalResult differentiate() {
+    PipelineOptions options;
+    options.stopAfter = "differentiate";
+    return runPipeline(*module, options);
+  }
+
+  MLIRContext context;
+  OpBuilder builder{&context};
+  OwningOpRef<ModuleOp> module = ModuleOp::create(builder.getUnknownLoc());
+};
+} // namespace
+
+TEST_F(Derivatives, ComposeFromCpp) {
+  GraphBuilder graph(builder, *module);
+  Value three = graph.constant(builder.getF64FloatAttr(3));
+  Value one = graph.number(1, three);
+  auto cube = [&](ValueRange x) { return SmallVector<Value>{graph.make<MulOp>(x[0], x[0], x[0])}; };
+  auto slope = [&](ValueRange x) {
+    return SmallVector<Value>{buildVjp(graph, x, one, cube).getResult(1)};
+  };
+  graph.finish(buildJvp(graph, three, one, slope).getResults());
+
+  ASSERT_TRUE(succeeded(differentiate()));
+  ValueRange results = cast<func::FuncOp>(module->getBody()->front()).front().back().getOperands();
+  EXPECT_EQ(matchScalar(results[0]), 27);
+  EXPECT_EQ(matchScalar(results[1]), 18);
+}
+
+TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {
+  GraphBuilder graph(builder, *module);
+  graph.finish({});
+  ASSERT_TRUE(succeeded(differentiate()));
+
+  std::vector<std::string> without;
+  for (RegisteredOperationName name : context.getRegisteredOperationsByDialect("tgraph"))
+    if (!name.hasInterface<DifferentiableOp>() && !name.hasTrait<Request>() &&
+        !name.hasTrait<OpTrait::IsTerminator>())
+      without.push_back(name.stripDialect().str());
+  std::vector<std::string> expected = {
+      // No float of these depends on an operand.
+      "apply_pivots", "argmax", "argsort_rows", "constant", "dim", "iota", "list.find",
+      "list.length", "repeat_positions", "search_sorted", "shape", "stop_gradient",
+      // Later phases make these.
+      "accumulate", "elemwise", "function_address", "guard", "lookup", "once", "packed", "routine",
+      "tiles", "view",
+      // docs/derivatives.md names these.
+      "eig", "foreign", "householder", "list.get", "list.make", "list.splice", "list.take", "qz",
+      "schur", "sparse_correlate", "triangular_sylvester", "tridiagonal_factor",
+      "tridiagonal_solve"};
+  llvm::sort(without);
+  llvm::sort(expected);
+  EXPECT_EQ(without, expected);
+}
