@@ -152,8 +152,8 @@ void Walker::locate(nb::handle variable) {
     auto line = nb::cast<unsigned>(frame[1]);
     LocationAttr &known = locations[{file.ptr(), line}];
     if (!known)
-      known = FileLineColLoc::get(&graph.context, nb::cast<std::string_view>(nb::handle(keep(file))),
-                                  line, 0);
+      known = FileLineColLoc::get(&graph.context,
+                                  nb::cast<std::string_view>(nb::handle(keep(file))), line, 0);
     graph.location = known;
     // PyTensor leaves most of its own frames out of a trace, but not those of this file.
     if (!cast<FileLineColLoc>(known).getFilename().getValue().ends_with("/pytensor/gradient.py"))

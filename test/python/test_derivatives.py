@@ -323,8 +323,16 @@ ZEROS = {
         [-1, 2],
         [0, 1],
     ),
-    "a singular determinant": (lambda x: pt.linalg.det(x.reshape((2, 2))), [3, 6, 1, 2], [2, -1, -6, 3]),
-    "a branch not taken": (lambda x: ifelse(x[0] > 0, pt.sqrt(x[1:]), x[:2]), [-1, 0, 0], [1, 1, 0]),
+    "a singular determinant": (
+        lambda x: pt.linalg.det(x.reshape((2, 2))),
+        [3, 6, 1, 2],
+        [2, -1, -6, 3],
+    ),
+    "a branch not taken": (
+        lambda x: ifelse(x[0] > 0, pt.sqrt(x[1:]), x[:2]),
+        [-1, 0, 0],
+        [1, 1, 0],
+    ),
 }
 
 
@@ -341,11 +349,16 @@ def test_a_zero_contributes_nothing(name):
 
 def test_second_derivatives_at_zeros():
     x = pt.dvector()
-    assert_allclose(run([x], tgraph.hessian(x.prod(), x), [2, 0, 3]), [[0, 3, 0], [3, 0, 2], [0, 2, 0]])
+    assert_allclose(
+        run([x], tgraph.hessian(x.prod(), x), [2, 0, 3]), [[0, 3, 0], [3, 0, 2], [0, 2, 0]]
+    )
     hessian = run([x], tgraph.hessian(pt.linalg.det(x.reshape((2, 2))), x), [3, 6, 1, 2])
     assert_allclose(hessian, np.fliplr(np.diag([1, -1, -1, 1])), atol=1e-13)
     solution = pt.linalg.solve(np.diag([2.0, 4, 8]), x)
-    assert_allclose(run([x], tgraph.hessian(solution @ solution, x), np.zeros(3)), np.diag([1 / 2, 1 / 8, 1 / 32]))
+    assert_allclose(
+        run([x], tgraph.hessian(solution @ solution, x), np.zeros(3)),
+        np.diag([1 / 2, 1 / 8, 1 / 32]),
+    )
 
 
 def test_a_branch_that_is_not_taken_does_not_raise():

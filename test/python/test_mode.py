@@ -32,6 +32,7 @@ def test_tags_choose_phases():
     assert "scan" in phases_of(tgraph.mode(include="fast_compile").including("scan"))
     assert phases_of(tgraph.mode(include=[])) == [
         "import",
+        "differentiate",
         "legality",
         "lowering",
         "codegen",

@@ -33,7 +33,9 @@ GRAPHS = {
     "own branch": lambda x, k: ifelse(k < 2, x * x[k], x),
     "loop": lambda x, k: scan(lambda r, h: pt.sin(h + r * k), [TABLE], [x]),
     "own steps": lambda x, k: scan(lambda h: h * x, None, [x], n_steps=k + 1)[-1],
-    "own stop": lambda x, k: scan(lambda h: (h * 2, until(h.sum() > 9)), None, [abs(x)], n_steps=9)[-1],
+    "own stop": lambda x, k: scan(lambda h: (h * 2, until(h.sum() > 9)), None, [abs(x)], n_steps=9)[
+        -1
+    ],
     "a gradient": lambda x, k: tgraph.grad(pt.cumprod(x * k).sum(), x),
     "a jacobian": lambda x, k: tgraph.jacobian(pt.sin(x) * x[k], x),
 }
@@ -59,7 +61,9 @@ def test_each_output_has_the_batch_that_it_depends_on(mode):
     outputs = [a * b * c, pt.exp(a), b, c * 2]
     ours, theirs = tgraph.vectorize(outputs, replace), vectorize_graph(outputs, replace)
     assert [v.type for v in ours] == [v.type for v in theirs]
-    results = pytensor.function([*replace.values(), c], ours + theirs, mode)([[1], [2]], [3, 4, 5], 6)
+    results = pytensor.function([*replace.values(), c], ours + theirs, mode)(
+        [[1], [2]], [3, 4, 5], 6
+    )
     for actual, expected in zip(results[:4], results[4:], strict=True):
         assert_allclose(actual, expected, strict=True)
 

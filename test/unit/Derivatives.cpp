@@ -51,9 +51,9 @@ TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {
   ASSERT_TRUE(succeeded(differentiate()));
 
   std::vector<std::string> without;
-  for (RegisteredOperationName name : context.getRegisteredOperationsByDialect("tgraph"))
-    if (!name.hasInterface<DifferentiableOp>() && !name.hasTrait<Request>() &&
-        !name.hasTrait<OpTrait::IsTerminator>())
+  for (RegisteredOperationName name : context.getRegisteredOperations())
+    if (isa<TGraphDialect>(name.getDialect()) && !name.hasInterface<DifferentiableOp>() &&
+        !name.hasTrait<Request>() && !name.hasTrait<OpTrait::IsTerminator>())
       without.push_back(name.stripDialect().str());
   std::vector<std::string> expected = {
       // No float of these depends on an operand.

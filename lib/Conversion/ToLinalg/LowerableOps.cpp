@@ -67,9 +67,8 @@ void tgraph::registerLowerings(DialectRegistry &registry) {
                  ListFindOp, ListGetOp, ListLengthOp, ListMakeOp, ListSpliceOp, ListTakeOp,
                  MakeVectorOp, OnceOp, RandomOp, ReduceOp, ReshapeOp, RoutineOp, ScanOp, ScatterOp,
                  ShapeCastOp, ShapeHintOp, ShapeOp, SpecifyShapeOp, SubtensorOp, TilesOp>(context);
-    for (RegisteredOperationName name :
-         context->getRegisteredOperationsByDialect(dialect->getNamespace()))
-      if (name.hasInterface<ElementOp>())
+    for (RegisteredOperationName name : context->getRegisteredOperations())
+      if (&name.getDialect() == dialect && name.hasInterface<ElementOp>())
         name.attachInterface<OwnModel<ElementOp>>();
   });
 }

@@ -136,7 +136,9 @@ bool tgraph::resolveExtents(Operation *root) {
   root->walk([&](DimOp dim) { queries.push_back(dim); });
 
   struct Recorder : OpBuilder::Listener {
-    void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override { ops.push_back(op); }
+    void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+      ops.push_back(op);
+    }
     SmallVector<Operation *> ops;
   } built;
   OpBuilder builder(root->getContext(), &built);

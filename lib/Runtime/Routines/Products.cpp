@@ -49,8 +49,8 @@ static bool isNarrow(Matrix<T> a, Matrix<T> c) {
   constexpr int64_t kMaxSide = 64;
   constexpr int64_t kMaxInner = 8192;
   constexpr double kMaxWork = 1 << 21;
-  return c.rows > 1 && c.columns >= 4 && a.columns > 0 && c.columnStride == 1 && a.columns <= kMaxInner &&
-         std::min({c.rows, c.columns, a.columns}) <= kMaxSide &&
+  return c.rows > 1 && c.columns >= 4 && a.columns > 0 && c.columnStride == 1 &&
+         a.columns <= kMaxInner && std::min({c.rows, c.columns, a.columns}) <= kMaxSide &&
          static_cast<double>(c.rows) * c.columns * a.columns <= kMaxWork;
 }
 
@@ -62,8 +62,8 @@ static void addNarrowProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<
     b = workspace.copy(b.transposed()).transposed();
   for (int64_t first = 0; first < c.columns; first += kernels.stripColumns)
     kernels.addStrip({alpha, a.data, &b(0, first), &c(0, first), c.rows, a.columns,
-                      std::min(kernels.stripColumns, c.columns - first), a.rowStride, a.columnStride,
-                      b.rowStride, c.rowStride, isAbsorbing});
+                      std::min(kernels.stripColumns, c.columns - first), a.rowStride,
+                      a.columnStride, b.rowStride, c.rowStride, isAbsorbing});
 }
 
 /// The first row that is not all zeros, and the one after the last.

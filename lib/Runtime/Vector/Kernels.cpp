@@ -53,13 +53,12 @@ TGRAPH_FUNCTIONS(TGRAPH_DEFINE)
 
 template <typename T>
 static constexpr MatrixKernels<T> kMatrixKernels = {
-    multiplyPlain<T>, multiplyTransposed<T>, solvePanel<T>, kPanelColumns<T>, addStrip<T>,
-    kStripRegisters * kWidth<Register<T>>};
+    multiplyPlain<T>, multiplyTransposed<T>, solvePanel<T>,
+    kPanelColumns<T>, addStrip<T>,           kStripRegisters *kWidth<Register<T>>};
 
 const VectorKernels &TGRAPH_GETTER() {
   static const VectorKernels kernels = {
-      {TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)},
-      kMatrixKernels<float>, kMatrixKernels<double>};
+      {TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)}, kMatrixKernels<float>, kMatrixKernels<double>};
   return kernels;
 }
 

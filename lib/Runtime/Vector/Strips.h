@@ -30,7 +30,8 @@ TGRAPH_INLINE void sumBlock(const StripProduct<T> &strip, const T *a, Mask<T> la
 #pragma unroll
       for (int part = 0; part < Registers; ++part) {
         const T *b = strip.b + k * strip.bRowStride + part * kLanes;
-        Register<T> right = part < Registers - 1 ? loadLanes(b) : __builtin_masked_load(last, b, Register<T>(0));
+        Register<T> right =
+            part < Registers - 1 ? loadLanes(b) : __builtin_masked_load(last, b, Register<T>(0));
         Register<T> sum = mulAdd(left, right, sums[row][part]);
         sums[row][part] = IsAbsorbing ? (left == 0 || right == 0 ? sums[row][part] : sum) : sum;
       }

@@ -17,8 +17,8 @@ static Value getShorterSide(Formula x) {
 static void pushThroughCholesky(CholeskyOp op, ForwardSweep &sweep) {
   Formula factor(sweep.arrays, op.getFactor());
   Formula change = mirror(getTangent(sweep, op.getMatrix()), /*isLower=*/true);
-  Formula inner = divideByUpper(solveTriangle(factor, change, /*isLower=*/true),
-                                transposed(factor));
+  Formula inner =
+      divideByUpper(solveTriangle(factor, change, /*isLower=*/true), transposed(factor));
   Formula halves = apply<SelectOp>(isOnDiagonal(factor), factor.with(0.5), 1);
   sweep.setTangent(factor, matmul(factor, tril(inner * halves)));
 }
@@ -37,8 +37,8 @@ static void pushThroughLu(LuOp op, ForwardSweep &sweep) {
 
   Value order = arrays.apply<ApplyPivotsOp>(op.getPivots(), rows);
   Formula change = takeAlong(getTangent(sweep, op.getMatrix()), order, getRank(packed) - 2);
-  Formula inner = divideByUpper(solveTriangle(lower, change, /*isLower=*/true, /*hasUnitDiagonal=*/true),
-      upper);
+  Formula inner = divideByUpper(
+      solveTriangle(lower, change, /*isLower=*/true, /*hasUnitDiagonal=*/true), upper);
   sweep.setTangent(packed,
                    tril(inner, -1) + matmul(lower, tril(inner, -1)) + matmul(triu(inner), upper));
 }

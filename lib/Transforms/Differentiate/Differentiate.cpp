@@ -19,8 +19,10 @@ static void registerDerivatives(DialectRegistry &registry) {
                              attachComplexRules, attachBranchRules, attachLoopRules})
       attachRules(context);
   });
-  registry.addExtension(+[](MLIRContext *, arith::ArithDialect *own) { attachUpstreamRules(own); });
-  registry.addExtension(+[](MLIRContext *, math::MathDialect *own) { attachUpstreamRules(own); });
+  registry.addExtension(
+      +[](MLIRContext *context, arith::ArithDialect *) { attachUpstreamRules(context, "arith"); });
+  registry.addExtension(
+      +[](MLIRContext *context, math::MathDialect *) { attachUpstreamRules(context, "math"); });
 }
 
 /// The requests that have no other inside them.

@@ -124,17 +124,17 @@ static void pullThroughElements(Operation *op, ReverseSweep &sweep) {
 
 using ElementModel = RuleModel<Operation *, pushThroughElements, pullThroughElements>;
 
+// MLIR's own search for the ops of one dialect can miss them.
 void attachElementRules(MLIRContext *context) {
-  for (RegisteredOperationName name :
-       context->getRegisteredOperationsByDialect(TGraphDialect::getDialectNamespace()))
-    if (name.hasInterface<ElementOp>())
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    if (isa<TGraphDialect>(name.getDialect()) && name.hasInterface<ElementOp>())
       name.attachInterface<ElementModel>();
 }
 
-void attachUpstreamRules(Dialect *dialect) {
-  for (RegisteredOperationName name :
-       dialect->getContext()->getRegisteredOperationsByDialect(dialect->getNamespace()))
-    if (name.hasTrait<OpTrait::Elementwise>() && name.hasTrait<OpTrait::OneResult>())
+void attachUpstreamRules(MLIRContext *context, StringRef dialect) {
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    if (name.getDialectNamespace() == dialect && name.hasTrait<OpTrait::Elementwise>() &&
+        name.hasTrait<OpTrait::OneResult>())
       name.attachInterface<ElementModel>();
 }
 

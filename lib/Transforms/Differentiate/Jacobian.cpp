@@ -6,7 +6,8 @@
 using namespace tgraph;
 using Shapes = SmallVector<SmallVector<Value>>;
 
-/// The elements of the largest array, for all the directions that are swept together: 512 KB of f64.
+/// The elements of the largest array, for all the directions that are swept together: 512 KB of
+/// f64.
 static constexpr int64_t kChunkElements = 1 << 16;
 /// The most directions at a time where the size of some array is not known.
 static constexpr int64_t kMaxUnsizedChunk = 64;
@@ -110,8 +111,9 @@ Value JacobianBuilder::chooseChunk() {
   }
   // Whole vectors of directions, as long as an array of them is within 16 times the aim.
   Value fitting = arrays.make<FloorDivOp>(arrays.index(kChunkElements), size);
-  Value least = arrays.make<ClipOp>(arrays.make<FloorDivOp>(arrays.index(16 * kChunkElements), size),
-                                    arrays.index(1), arrays.index(2 * kLanes));
+  Value least =
+      arrays.make<ClipOp>(arrays.make<FloorDivOp>(arrays.index(16 * kChunkElements), size),
+                          arrays.index(1), arrays.index(2 * kLanes));
   return arrays.make<MaximumOp>(arrays.make<AndOp>(fitting, arrays.index(-kLanes)), least);
 }
 
@@ -121,7 +123,9 @@ Value JacobianBuilder::sweepChunk(JacobianMode mode, Value first, Value count, b
   OpBuilder &builder = arrays.builder;
   Value directions = arrays.transpose(
       arrays.eye(isForward ? columns : rows, count, arrays.make<NegOp>(first), element));
-  Type type = getArrayType({getShape(directions)[0], matchInteger(isForward ? rows : columns).value_or(kDynamic)}, element);
+  Type type = getArrayType(
+      {getShape(directions)[0], matchInteger(isForward ? rows : columns).value_or(kDynamic)},
+      element);
   auto batch = BatchOp::create(builder, arrays.location, type, directions,
                                /*membersLast=*/matchInteger(count).value_or(kLanes) > kLanes / 2);
   OpBuilder::InsertionGuard guard(builder);
@@ -155,9 +159,11 @@ Value JacobianBuilder::sweepAll(JacobianMode mode, bool isLastUse) {
   auto divideUp = [&](Value a, Value b) {
     return arrays.make<FloorDivOp>(arrays.make<AddOp>(a, b, arrays.index(-1)), b);
   };
-  Value count = arrays.make<MinimumOp>(chooseChunk(), arrays.make<MaximumOp>(total, arrays.index(1)));
+  Value count =
+      arrays.make<MinimumOp>(chooseChunk(), arrays.make<MaximumOp>(total, arrays.index(1)));
   // A few directions of zero cost less than a mask on the last vector of every row.
-  if (int64_t known = matchInteger(count).value_or(0); known > 2 * kLanes || known % kLanes > kLanes / 2)
+  if (int64_t known = matchInteger(count).value_or(0);
+      known > 2 * kLanes || known % kLanes > kLanes / 2)
     count = arrays.index(llvm::alignTo(known, kLanes));
   Value chunks = divideUp(total, count);
   Value stack;
@@ -192,7 +198,9 @@ Value JacobianBuilder::build() {
            : arrays.ifElse(
                  isTall, [&] { return SmallVector<Value>{sweepAll(JacobianMode::Forward, false)}; },
                  [&] { return SmallVector<Value>{sweepAll(JacobianMode::Reverse, true)}; })[0];
-  return getStaticSize(getShape(matrix)) ? matrix : arrays.create<ShapeHintOp>(matrix.getType(), matrix, ValueRange{rows, columns});
+  return getStaticSize(getShape(matrix))
+             ? matrix
+             : arrays.create<ShapeHintOp>(matrix.getType(), matrix, ValueRange{rows, columns});
 }
 
 FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, JacobianOp op) {

@@ -14,7 +14,8 @@ static constexpr int64_t kMaxUnrolledTerms = 512;
 static bool hasMembers(Value stack, Value original) { return getRank(stack) > getRank(original); }
 
 Value Members::moveFirst(Value stack) {
-  return areLast ? arrays.dimshuffle(stack, getFrontOrder(getRank(stack) - 1, getRank(stack))) : stack;
+  return areLast ? arrays.dimshuffle(stack, getFrontOrder(getRank(stack) - 1, getRank(stack)))
+                 : stack;
 }
 
 Value Members::moveBack(Value stack) {
@@ -72,8 +73,8 @@ Value Members::buildLast(DotOp op, Value lhs, Value rhs) {
   if (last > 1 || (hasMembers(lhs, op.getLhs()) && hasMembers(rhs, op.getRhs())))
     return {};
   auto multiply = [&](Value matrix, Value stack) {
-    return mapColumns(stack,
-                      [&](Value columns) { return arrays.dot(matrix, columns, op.getAbsorbing()); });
+    return mapColumns(
+        stack, [&](Value columns) { return arrays.dot(matrix, columns, op.getAbsorbing()); });
   };
   if (hasMembers(rhs, op.getRhs()))
     return multiply(lhs, rhs);
@@ -84,7 +85,9 @@ Value Members::buildLast(DotOp op, Value lhs, Value rhs) {
 /// Null for an op that needs the members first.
 Value Members::buildLast(Operation *op, ValueRange stacks) {
   SmallVector<Value> operands = stacks;
-  auto isStack = [&](size_t position) { return hasMembers(stacks[position], op->getOperand(position)); };
+  auto isStack = [&](size_t position) {
+    return hasMembers(stacks[position], op->getOperand(position));
+  };
   auto areSharedFrom = [&](size_t first) {
     return llvm::none_of(llvm::seq(first, stacks.size()), isStack);
   };
@@ -133,8 +136,8 @@ Value Members::buildLast(Operation *op, ValueRange stacks) {
 
   if (stacks.empty() || !areSharedFrom(1))
     return {};
-  if (isa<BroadcastOp, CheckOp, GatherOp, LogSoftmaxOp, LogSumExpOp, ReduceOp, ShapeCastOp, SoftmaxOp,
-          SpecifyShapeOp, SubtensorOp>(op))
+  if (isa<BroadcastOp, CheckOp, GatherOp, LogSoftmaxOp, LogSumExpOp, ReduceOp, ShapeCastOp,
+          SoftmaxOp, SpecifyShapeOp, SubtensorOp>(op))
     return widen(op, stacks);
   if (isa<AllocOp>(op))
     return repeatScalars(stacks[0], stacks.drop_front());

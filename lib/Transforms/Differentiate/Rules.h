@@ -10,7 +10,7 @@ namespace tgraph {
 
 // Each of these attaches `DifferentiableOp` to a family of ops.
 void attachElementRules(MLIRContext *context);
-void attachUpstreamRules(Dialect *dialect);
+void attachUpstreamRules(MLIRContext *context, StringRef dialect);
 void attachTensorRules(MLIRContext *context);
 void attachReductionRules(MLIRContext *context);
 void attachProductRules(MLIRContext *context);
@@ -65,8 +65,7 @@ inline Formula getCotangent(ReverseSweep &sweep, Value result) {
 }
 
 /// The x for which `matrix @ x = rhs`, where only one triangle of the matrix is read.
-Formula solveTriangle(Formula matrix, Formula rhs, bool isLower,
-                      bool hasUnitDiagonal = false);
+Formula solveTriangle(Formula matrix, Formula rhs, bool isLower, bool hasUnitDiagonal = false);
 
 } // namespace tgraph
 

@@ -54,8 +54,8 @@ static Formula solveLike(SolveOp op, Formula rhs, bool isTransposed) {
 
 static Formula solveLike(TriangularSolveOp op, Formula rhs, bool isTransposed) {
   Formula matrix = rhs.with(op.getMatrix());
-  return solveTriangle(isTransposed ? transposed(matrix) : matrix, rhs, op.getLower() != isTransposed,
-                       op.getUnitDiagonal());
+  return solveTriangle(isTransposed ? transposed(matrix) : matrix, rhs,
+                       op.getLower() != isTransposed, op.getUnitDiagonal());
 }
 
 /// The matrix that the op takes `x` for, or the transpose of that map.

@@ -43,7 +43,8 @@ SmallVector<Value> tgraph::findCostlyValues(ScanOp scan) {
       rows.insert(op.getResult(0));
     } else if (isWorthKeeping(&op, scan)) {
       for (Value result : op.getResults())
-        if (isArrayType(result.getType()) && hasOneShape(result, scan) && rows.insert(result).second)
+        if (isArrayType(result.getType()) && hasOneShape(result, scan) &&
+            rows.insert(result).second)
           values.push_back(result);
     }
   }

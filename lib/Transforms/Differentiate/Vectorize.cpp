@@ -94,8 +94,9 @@ LogicalResult Vectorizer::add(Operation *op) {
   if (auto scan = dyn_cast<ScanOp>(op);
       scan && !isStacked(scan.getSteps()) && !mayVary.contains(scan.getNext().getUntil()))
     return addLoop(scan);
-  SmallVector<Value> results = members.build(
-      op, llvm::map_to_vector(op->getOperands(), [&](Value v) { return stacks.lookupOrDefault(v); }));
+  SmallVector<Value> results =
+      members.build(op, llvm::map_to_vector(op->getOperands(),
+                                            [&](Value v) { return stacks.lookupOrDefault(v); }));
   stacks.map(op->getResults(), results);
   return results.empty() ? addByMember(op, stacked.getArrayRef()) : success();
 }
@@ -201,7 +202,8 @@ LogicalResult Vectorizer::addByMember(Operation *op, ValueRange stacked) {
     copies.map(stacked, rows);
     return SmallVector<Value>(arrays.builder.clone(*op, copies)->getResults());
   };
-  auto sequences = llvm::map_to_vector(stacked, [&](Value value) { return members.moveFirst(getStack(value)); });
+  auto sequences =
+      llvm::map_to_vector(stacked, [&](Value value) { return members.moveFirst(getStack(value)); });
 
   // An empty batch gets its shape from a copy on zeros, which is then dropped.
   SmallVector<ScanOperands::Output> outputs;
@@ -212,7 +214,8 @@ LogicalResult Vectorizer::addByMember(Operation *op, ValueRange stacked) {
     extents.insert(extents.begin(), arrays.index(0));
     outputs.push_back({model.getType(), arrays.alloc(arrays.number(0, model), extents)});
   }
-  for (auto [result, rows] : llvm::zip(op->getResults(), mapRows(arrays, members.count, sequences, outputs, copyOn)))
+  for (auto [result, rows] :
+       llvm::zip(op->getResults(), mapRows(arrays, members.count, sequences, outputs, copyOn)))
     stacks.map(result, members.moveBack(rows));
   return success();
 }
@@ -231,8 +234,9 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, BatchO
   for (auto [argument, input] : llvm::zip(body.getArguments(), inputs))
     vectorizer.stacks.map(argument, members.moveBack(input));
   if (succeeded(vectorizer.add(body))) {
-    auto results = llvm::map_to_vector(body.back().getOperands(),
-                                       [&](Value value) { return members.moveFirst(vectorizer.getStack(value)); });
+    auto results = llvm::map_to_vector(body.back().getOperands(), [&](Value value) {
+      return members.moveFirst(vectorizer.getStack(value));
+    });
     op->getBlock()->getOperations().splice(op->getIterator(), attempt.getOperations());
     arrays.builder.setInsertionPoint(op);
     return results;

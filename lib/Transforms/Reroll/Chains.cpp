@@ -47,7 +47,8 @@ Value tgraph::foldChainsInLoops(ArrayBuilder &arrays, Columns &columns, ArrayRef
   for (double number : {1.0, -1.0, -0.0})
     scalars.push_back(arrays.number(number, operands[0]));
   auto [pool, positions] = columns.pool(scalars);
-  auto [one, minusOne, zero] = std::tuple(positions.end()[-3], positions.end()[-2], positions.back());
+  auto [one, minusOne, zero] =
+      std::tuple(positions.end()[-3], positions.end()[-2], positions.back());
 
   auto getFirst = [&](int64_t chain) { return chain == 0 ? 0 : ends[chain - 1]; };
   auto getLength = [&](int64_t chain) { return ends[chain] - getFirst(chain); };
@@ -71,7 +72,9 @@ Value tgraph::foldChainsInLoops(ArrayBuilder &arrays, Columns &columns, ArrayRef
         ChainStep step = isIdle ? ChainStep::Add : steps[getFirst(chain) + row];
         int64_t own = isIdle ? zero : positions[getFirst(chain) + row];
         bool multiplies = step == ChainStep::Multiply;
-        tables.factors.push_back(multiplies ? own : step == ChainStep::SubtractFrom ? minusOne : one);
+        tables.factors.push_back(multiplies                        ? own
+                                 : step == ChainStep::SubtractFrom ? minusOne
+                                                                   : one);
         tables.terms.push_back(multiplies ? zero : own);
         tables.signs.push_back(Number::ofReal(step == ChainStep::Subtract ? -1 : 1));
       }

@@ -47,17 +47,18 @@ static Value readElement(ArrayBuilder &arrays, Value vector, int64_t position) {
 }
 
 static SmallVector<Value> readElements(ArrayBuilder &arrays, Value vector) {
-  return llvm::map_to_vector(llvm::seq(getShape(vector)[0]),
-                             [&](int64_t position) { return readElement(arrays, vector, position); });
+  return llvm::map_to_vector(llvm::seq(getShape(vector)[0]), [&](int64_t position) {
+    return readElement(arrays, vector, position);
+  });
 }
 
 /// f([a, b], [c, d]) -> [f(a, c), f(b, d)]. In a loop, one such operand is enough.
 static Value mapOverScalars(ElementOp op, ArrayBuilder &arrays) {
   Value result = op->getResult(0);
   int64_t length = getRank(result) == 1 ? getShape(result)[0] : kDynamic;
-  bool readsOthers = isShortVectorInLoop(result, op) && llvm::any_of(op->getOperands(), [](Value v) {
-                       return v.getDefiningOp<MakeVectorOp>();
-                     });
+  bool readsOthers =
+      isShortVectorInLoop(result, op) &&
+      llvm::any_of(op->getOperands(), [](Value v) { return v.getDefiningOp<MakeVectorOp>(); });
   auto isMadeOfScalars = [&](Value operand) {
     return getRank(operand) == 0 ||
            ((readsOthers || isVectorOfScalars(operand)) && getShape(operand)[0] == length);
@@ -83,10 +84,11 @@ static Value writeAmongScalars(IncSubtensorOp op, ArrayBuilder &arrays) {
   if (!position)
     return {};
   Value fill = getSplat(op.getInput());
-  SmallVector<Value> elements =
-      fill ? SmallVector<Value>(getShape(op.getInput())[0], fill) : readElements(arrays, op.getInput());
+  SmallVector<Value> elements = fill ? SmallVector<Value>(getShape(op.getInput())[0], fill)
+                                     : readElements(arrays, op.getInput());
   Value &written = elements[position->first];
-  written = op.getUpdate() == Update::Set ? op.getValue() : arrays.make<AddOp>(written, op.getValue());
+  written =
+      op.getUpdate() == Update::Set ? op.getValue() : arrays.make<AddOp>(written, op.getValue());
   return arrays.makeVector(getElementType(written), elements);
 }
 
@@ -99,8 +101,9 @@ static size_t splitCarries(ScanOp scan) {
   for (size_t position : llvm::seq(loop.carries.size())) {
     Loop::Carry own = loop.carries[position];
     auto next = own.next.getDefiningOp<MakeVectorOp>();
-    if (!next || own.isResizable || own.argument.use_empty() || next.getType() != own.init.getType() ||
-        next.getNumOperands() == 0 || next.getNumOperands() > kMaxLength)
+    if (!next || own.isResizable || own.argument.use_empty() ||
+        next.getType() != own.init.getType() || next.getNumOperands() == 0 ||
+        next.getNumOperands() > kMaxLength)
       continue;
     split.push_back(position);
     builder.setInsertionPoint(scan);
@@ -136,7 +139,8 @@ static void addScalarizeRules(Rules &rules) {
   addUselessRules(rules);
   addVectorRules(rules);
   rules.add("map-over-scalars", mapOverScalars, "short vectors that are all made of scalars");
-  rules.add("write-among-scalars", writeAmongScalars, "a constant position in a short vector, in a loop");
+  rules.add("write-among-scalars", writeAmongScalars,
+            "a constant position in a short vector, in a loop");
 }
 
 /// The scalars that were apart until now may have sums and products that cancel.

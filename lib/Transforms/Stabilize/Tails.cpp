@@ -40,8 +40,8 @@ static Value getLogShare(ArrayBuilder &arrays, const Viewed &share, bool isCompl
                       : applyToOperands<LogBetaincOp>(arrays, share);
 }
 
-static Value addLogOf(ArrayBuilder &arrays, Value log, double factor) {
-  return factor == 1 ? log : arrays.make<AddOp>(log, arrays.number(std::log(factor), log));
+static bool isWholeShare(const Viewed &share, double weight) {
+  return !share.is<ErfOp>() && weight == (share.is<ErfcOp>() ? 0.5 : 1);
 }
 
 /// log(gammainc(a, x)) -> log_gammainc(a, x), log(erfc(x) / 2) -> log_ndtr(-sqrt(2) x) and their
@@ -49,26 +49,16 @@ static Value addLogOf(ArrayBuilder &arrays, Value log, double factor) {
 static Value logOfTail(LogOp op, ArrayBuilder &arrays) {
   Product product = Product::of(op.getInput());
   Viewed share = product.getMultipleOf(product.getCoefficient());
-  double factor = product.getCoefficient() * (share.is<ErfcOp>() ? 2 : 1);
-  if (share.is<ErfOp>() || !(factor > 0 && factor <= 2))
-    return {};
-  Value log = getLogShare(arrays, share, /*isComplement=*/false);
-  if (!log || factor == 1)
-    return log;
-  // The two terms would cancel where the product is near 1. The bars keep this rule off the result.
-  Value whole = op.getInput();
-  return arrays.make<SelectOp>(arrays.make<LtOp>(whole, arrays.number(0.125, op)),
-                               addLogOf(arrays, log, factor),
-                               arrays.make<LogOp>(arrays.make<AbsOp>(whole)));
+  return isWholeShare(share, product.getCoefficient()) ? getLogShare(arrays, share, false)
+                                                       : Value();
 }
 
 /// log1p(-gammainc(a, x)) -> log_gammaincc(a, x), and its kin.
 static Value logOfOtherTail(Log1pOp op, ArrayBuilder &arrays) {
   Product product = Product::of(op.getInput());
   Viewed share = product.getMultipleOf(product.getCoefficient());
-  if (share.is<ErfOp>() || product.getCoefficient() != (share.is<ErfcOp>() ? -0.5 : -1))
-    return {};
-  return getLogShare(arrays, share, /*isComplement=*/true);
+  return isWholeShare(share, -product.getCoefficient()) ? getLogShare(arrays, share, true)
+                                                        : Value();
 }
 
 /// `value`, or NaN where `x` is above `bound`.
@@ -152,8 +142,9 @@ static Value logOfTailDifference(LogOp op, ArrayBuilder &arrays) {
     return {};
   std::array logs = {getLogShare(arrays, p, false), getLogShare(arrays, q, false),
                      getLogShare(arrays, p, true), getLogShare(arrays, q, true)};
-  Value log = addLogOf(arrays, subtractShares(arrays, logs[0], logs[1], logs[2], logs[3]),
-                       weight * (p.is<ErfOp, ErfcOp>() ? 2 : 1));
+  Value log =
+      arrays.make<AddOp>(subtractShares(arrays, logs[0], logs[1], logs[2], logs[3]),
+                         arrays.number(std::log(weight * (p.is<ErfOp, ErfcOp>() ? 2 : 1)), op));
   if (!p.is<ErfOp>())
     return log;
   // Near 0, erf has digits that a share has not. The bars keep this rule off the result.
@@ -167,7 +158,7 @@ static Value logOfTailDifference(LogOp op, ArrayBuilder &arrays) {
 }
 
 void addTailRules(Rules &rules) {
-  rules.add("log-of-tail", logOfTail, "a multiple of erfc, gammainc, gammaincc or betainc");
+  rules.add("log-of-tail", logOfTail, "erfc(x) / 2, gammainc, gammaincc or betainc");
   rules.add("log-of-other-tail", logOfOtherTail, "-erfc(x) / 2, -gammainc, -gammaincc or -betainc");
   rules.add("complement-of-tail", complementOfTail,
             "the logarithm of a share whose complement has a form of its own");

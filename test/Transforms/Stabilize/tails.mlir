@@ -37,17 +37,6 @@ func.func @lower_gamma(%a: f64, %x: f64) -> f64 {
   return %log : f64
 }
 
-// FIRES: log-of-tail
-// ARGS: 40
-// GIVES: mpmath.log(mpmath.erfc(x))
-// ARGS: 0
-// GIVES: 0
-func.func @whole_erfc(%x: f64) -> f64 {
-  %p = tgraph.erfc %x : f64
-  %log = tgraph.log %p : f64
-  return %log : f64
-}
-
 // CHECK-LABEL: @upper_beta(
 // CHECK-NEXT:  tgraph.log_betaincc
 // FIRES: log-of-other-tail

@@ -52,7 +52,9 @@ class Case:
         random = Random(seed)
         steps = tuple(random.getrandbits(32) for _ in range(random.randint(2, 14)))
         excluded = random.sample(OPTIONAL_PHASES, random.choice([0, 0, 0, 1, 4]))
-        return cls(seed, steps, random.randint(1, 4), tuple(excluded), through_upstream, differentiates)
+        return cls(
+            seed, steps, random.randint(1, 4), tuple(excluded), through_upstream, differentiates
+        )
 
     def build(self):
         pool = Pool()

@@ -34,7 +34,9 @@ class Problem:
         self.point = list(arguments.values())
         # The inputs are multiples of a quarter, so ties are common, and there the two differ.
         self.point = self.move(1e-2)
-        self.theirs = self.compile([self.cost, *pt.grad(self.cost, self.floats, **QUIET)], REFERENCE)
+        self.theirs = self.compile(
+            [self.cost, *pt.grad(self.cost, self.floats, **QUIET)], REFERENCE
+        )
         value, *self.expected = self.theirs(*self.point)
         if not np.isfinite(ravel([value, *self.expected])).all():
             raise ValueError("PyTensor's gradient is not finite")

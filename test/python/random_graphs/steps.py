@@ -8,8 +8,8 @@ import numpy as np
 import pytensor
 import pytensor.tensor as pt
 from pytensor.compile.mode import Mode
-from pytensor.link.vm import VMLinker
 from pytensor.conditional import ifelse
+from pytensor.link.vm import VMLinker
 from pytensor.scan import until
 
 from .pool import Item, Unsuitable
