@@ -11,19 +11,19 @@ from typing import Any
 import numpy as np
 from compare import time_calls
 
-BINS, SAMPLES, SYSTEMATICS = 10, 5, 12
 
-
-def make_sample(rng: np.random.Generator, number: int) -> dict[str, Any]:
-    counts = rng.uniform(20, 100, BINS)
+def make_sample(
+    rng: np.random.Generator, number: int, bins: int, systematics: int
+) -> dict[str, Any]:
+    counts = rng.uniform(20, 100, bins)
     modifiers: list[dict[str, Any]] = []
     if number == 0:
         modifiers.append({"name": "mu", "type": "normfactor", "parameter": "mu"})
-    for k in rng.choice(2 * SYSTEMATICS, SYSTEMATICS, replace=False):
-        if k < SYSTEMATICS:
+    for k in rng.choice(2 * systematics, systematics, replace=False):
+        if k < systematics:
             kind, data = "normsys", {"hi": rng.uniform(1, 1.1), "lo": rng.uniform(0.9, 1)}
         else:
-            shifted = {side: counts * rng.uniform(0.9, 1.1, BINS) for side in ("hi", "lo")}
+            shifted = {side: counts * rng.uniform(0.9, 1.1, bins) for side in ("hi", "lo")}
             kind, data = "histosys", {side: {"contents": c.tolist()} for side, c in shifted.items()}
         modifiers.append(
             {"name": f"alpha{k}", "type": kind, "parameter": f"alpha{k}", "data": data}
@@ -32,10 +32,12 @@ def make_sample(rng: np.random.Generator, number: int) -> dict[str, Any]:
     return {"name": f"sample{number}", "data": data, "modifiers": modifiers}
 
 
-def make_workspace(channels: int) -> dict[str, Any]:
+def make_workspace(
+    channels: int, bins: int = 10, samples: int = 5, systematics: int = 12
+) -> dict[str, Any]:
     rng, names = np.random.default_rng(0), [f"channel{k}" for k in range(channels)]
-    values = {"mu": 1.0} | {f"alpha{k}": rng.normal() for k in range(2 * SYSTEMATICS)}
-    axes = {name: [{"name": f"x_{name}", "min": 0.0, "max": 1.0, "nbins": BINS}] for name in names}
+    values = {"mu": 1.0} | {f"alpha{k}": rng.normal() for k in range(2 * systematics)}
+    axes = {name: [{"name": f"x_{name}", "min": 0.0, "max": 1.0, "nbins": bins}] for name in names}
     return {
         "metadata": {"hs3_version": "0.2"},
         "distributions": [
@@ -43,7 +45,7 @@ def make_workspace(channels: int) -> dict[str, Any]:
                 "name": name,
                 "type": "histfactory_dist",
                 "axes": axes[name],
-                "samples": [make_sample(rng, k) for k in range(SAMPLES)],
+                "samples": [make_sample(rng, k, bins, systematics) for k in range(samples)],
             }
             for name in names
         ],
@@ -52,7 +54,7 @@ def make_workspace(channels: int) -> dict[str, Any]:
                 "name": f"{name}_data",
                 "type": "binned",
                 "axes": axes[name],
-                "contents": rng.poisson(60 * SAMPLES, BINS).tolist(),
+                "contents": rng.poisson(60 * samples, bins).tolist(),
             }
             for name in names
         ],

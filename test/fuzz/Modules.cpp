@@ -67,8 +67,9 @@ std::string Mutator::replace(StringRef token) {
       MLIRContext context(MLIRContext::Threading::DISABLED);
       context.loadDialect<TGraphDialect>();
       std::vector<std::string> all;
-      for (OperationName name : context.getRegisteredOperationsByDialect("tgraph"))
-        all.push_back(name.getStringRef().str());
+      for (OperationName name : context.getRegisteredOperations())
+        if (name.getDialectNamespace() == "tgraph")
+          all.push_back(name.getStringRef().str());
       return all;
     }();
     return pick(names);

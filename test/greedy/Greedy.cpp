@@ -26,8 +26,9 @@ struct Attempts : RewriterBase::Listener {
 static void populateOwnPatterns(RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
   context->getLoadedDialect("tgraph")->getCanonicalizationPatterns(patterns);
-  for (RegisteredOperationName op : context->getRegisteredOperationsByDialect("tgraph"))
-    op.getCanonicalizationPatterns(patterns, context);
+  for (RegisteredOperationName op : context->getRegisteredOperations())
+    if (op.getDialectNamespace() == "tgraph")
+      op.getCanonicalizationPatterns(patterns, context);
 }
 
 static auto findPatterns(StringRef phase) {

@@ -210,6 +210,14 @@ def test_a_disconnected_variable(length):
     assert tgraph.grad(cost, [x, unused], None, "ignore", return_disconnected="none")[1] is None
 
 
+def test_a_gradient_that_is_known_to_be_zero_needs_no_other_input():
+    x, other = pt.dvector(), pt.dscalar()
+    for differentiate in tgraph.grad, tgraph.jacobian:
+        assert_array_equal(
+            run([x], differentiate(other, x, disconnected_inputs="ignore"), X), 0 * X
+        )
+
+
 @pytest.mark.parametrize("duplicate", [lambda f: pickle.loads(pickle.dumps(f)), copy.deepcopy])
 def test_a_copy(duplicate):
     x = pt.dscalar()

@@ -209,3 +209,14 @@ def test_a_probit_link_from_a_poor_start():
         lambda b: mp.log(mp.ncdf(20 * b) * mp.ncdf(-60 * b)),
         [(0.01,), (0.2,), (-0.5,), (0.9,), (-3,)],
     )
+
+
+@pytest.mark.parametrize("z", [-30, -1, 0, 0.5, 0.999, 1])
+def test_the_hypergeometric_function_in_its_parameters(z):
+    parameters = pt.dscalars(3)
+    check_to_second_order(
+        pt.hyp2f1(*parameters, np.float64(z)),
+        parameters,
+        lambda *p: mp.hyp2f1(*p, z),
+        [(1, 2.5, 9.25), (-3, 0.5, 1.25), (0.5, -2.1, 41)],
+    )

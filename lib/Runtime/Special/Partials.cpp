@@ -185,6 +185,16 @@ static T sumHypergeometric(T a, T b, T c, T z) {
 }
 
 double tgraph_hyp2f1_partial(double orders, double a, double b, double c, double z) {
+  // At the end of the series' range, Gauss's sum has the parameters (DLMF 15.4.20).
+  if (z == 1 && c > a + b && std::fmod(orders, 10) == 0)
+    return findPartial(
+        orders / 10,
+        [value = tgraph_hyp2f1(a, b, c, z)](auto a, auto b, auto c) {
+          auto log =
+              dual::lgamma(c) + dual::lgamma(c - a - b) - dual::lgamma(c - a) - dual::lgamma(c - b);
+          return value * dual::exp(log - dual::real(log));
+        },
+        a, b, c);
   if (!(z < 1))
     return NAN;
   return findPartial<long double>(

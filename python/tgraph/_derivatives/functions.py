@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pytensor.tensor as pt
@@ -58,14 +58,21 @@ def _find_connected(
     return reached
 
 
+class _Function(NamedTuple):
+    closure: Closure
+    # What is still to be done about arguments that turn out to be disconnected.
+    action: str
+    # Those that are already known to be.
+    idle: frozenset[Variable] = frozenset()
+
+
 def _close(
     outputs: Variables,
     wrt: Variables,
     constants: Iterable[Variable] | None,
     action: str,
     cuts_outputs: bool = False,
-) -> tuple[Closure, str]:
-    """The function to differentiate, and what is still to be done about disconnected arguments."""
+) -> _Function:
     if action not in ("ignore", "warn", "raise"):
         raise ValueError(f"disconnected_inputs must be 'ignore', 'warn' or 'raise', not {action!r}")
     fixed = list(constants if constants is not None else ())
@@ -73,15 +80,13 @@ def _close(
         if not isinstance(variable, Variable):
             raise TypeError(f"expected a PyTensor variable, not {variable!r}")
     closure = Closure(outputs, list(dict.fromkeys(wrt)), fixed, cuts_outputs=cuts_outputs)
-    reached = (
-        None if action == "ignore" else _find_connected(closure, fixed, _MAX_CHECKED_VARIABLES)
-    )
+    reached = _find_connected(closure, fixed, _MAX_CHECKED_VARIABLES)
     if reached is None:
-        return closure, action
-    for variable in closure.arguments:
-        if variable not in reached:
-            report_disconnected(variable, action, LIBRARY_FOLDERS)
-    return closure, "ignore"
+        return _Function(closure, action)
+    idle = [variable for variable in closure.arguments if variable not in reached]
+    for variable in idle:
+        report_disconnected(variable, action, LIBRARY_FOLDERS)
+    return _Function(closure, "ignore", frozenset(idle))
 
 
 def _are_real(*variables: Any) -> bool:
@@ -155,9 +160,13 @@ def grad(
         _check_cost(cost)
         weights.setdefault(cost, _one_like(cost))
     outputs = list(weights)
-    closure, action = _close(outputs, variables, consider_constant, disconnected_inputs, True)
+    closure, action, idle = _close(outputs, variables, consider_constant, disconnected_inputs, True)
     seeds = _as_seeds("known gradients", list(weights.values()), outputs)
     results = Vjp.of(closure, action).request(seeds)[len(outputs) :]
+    # A gradient that is known to be zero needs none of the cost's inputs.
+    results = [
+        v.zeros_like() if v in idle else g for g, v in zip(results, closure.arguments, strict=True)
+    ]
     for result, variable in zip(results, closure.arguments, strict=True):
         if add_names and cost is not None and cost.name and variable.name:
             result.name = f"(d{cost.name}/d{variable.name})"
@@ -181,7 +190,7 @@ def vjp(
     ends, variables = _as_list(outputs), _as_list(wrt)
     if not _are_real(*ends, *variables):
         return gradient.pullback(outputs, wrt, cotangents, consider_constant, disconnected_inputs)
-    closure, action = _close(ends, variables, consider_constant, disconnected_inputs)
+    closure, action, _ = _close(ends, variables, consider_constant, disconnected_inputs)
     results = Vjp.of(closure, action).request(_as_seeds("cotangents", cotangents, ends))
     return _packed_like(wrt, _in_order_of(variables, closure, results[len(ends) :]))
 
@@ -200,7 +209,7 @@ def jvp(
         if consider_constant:
             raise TypeError("consider_constant needs outputs and variables that are dense floats")
         return gradient.pushforward(outputs, wrt, tangents, disconnected_inputs)
-    closure, action = _close(ends, variables, consider_constant, disconnected_inputs)
+    closure, action, _ = _close(ends, variables, consider_constant, disconnected_inputs)
     op = Jvp(closure, [end.type for end in ends], action)
     return _packed_like(outputs, op.request(_sum_by_argument(closure, variables, tangents)))
 
@@ -224,7 +233,7 @@ def hvp(
             consider_constant=consider_constant,
             disconnected_inputs=disconnected_inputs,
         )
-    closure, action = _close([cost], variables, consider_constant, disconnected_inputs)
+    closure, action, _ = _close([cost], variables, consider_constant, disconnected_inputs)
     op = Hvp(closure, [argument.type for argument in closure.arguments], action)
     results = op.request(_sum_by_argument(closure, variables, tangents))
     return _packed_like(wrt, _in_order_of(variables, closure, results))
@@ -270,13 +279,17 @@ def jacobian(
     variables = _as_list(wrt)
     if not (variables and _are_real(expression, *variables)):
         return gradient.jacobian(expression, wrt, consider_constant, disconnected_inputs, vectorize)
-    closure, action = _close([expression], variables, consider_constant, disconnected_inputs)
+    closure, action, idle = _close([expression], variables, consider_constant, disconnected_inputs)
     [matrix] = Jacobian(closure, [_matrix_type([expression], closure.arguments)], action).request()
     blocks, start = [], 0
     for argument in closure.arguments:
         stop = start + math.prod(_extents(argument))
         columns = matrix if len(closure.arguments) == 1 else matrix[:, start:stop]
-        blocks.append(_unravel(columns, expression, argument))
+        blocks.append(
+            pt.zeros((*_extents(expression), *_extents(argument)), argument.type.dtype)
+            if argument in idle
+            else _unravel(columns, expression, argument)
+        )
         start = stop
     return _packed_like(wrt, _in_order_of(variables, closure, blocks))
 
@@ -303,7 +316,7 @@ def hessian(
         )
 
     def request(arguments: Variables) -> Any:
-        closure, action = _close([cost], arguments, consider_constant, disconnected_inputs)
+        closure, action, _ = _close([cost], arguments, consider_constant, disconnected_inputs)
         return Hessian(closure, [_matrix_type(arguments, arguments)], action).request()[0]
 
     if flat:
