@@ -37,7 +37,7 @@ def build(channels: int) -> tuple[list[Any], Any, np.ndarray]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--channels", type=int, default=22)
+    parser.add_argument("--channels", type=int, default=6)
     os.environ["TGRAPH_CACHE_MB"] = "0"
     # These two settings more than halve the time that Python takes to build a graph.
     with pytensor.config.change_flags(traceback__limit=0):

@@ -160,9 +160,7 @@ def main() -> int:
         return 0
 
     table: dict[str, Any] = {}
-    print(
-        "Each cell: seconds to the first derivative; ms a call (over the function's own); extra MB\n"
-    )
+    print("Seconds to the first derivative; ms a call (over the function's own); extra MB\n")
     print("| Problem |", " | ".join(options.backends), "|")
     print("|---|" + "--:|" * len(options.backends))
     for name in options.names or [n for n in PROBLEMS if hasattr(module, n)]:
@@ -174,7 +172,8 @@ def main() -> int:
             np.allclose(v, values[-1], rtol=1e-7, atol=scale) for v in values
         )
         cells = (
-            f"{r['ready']:.2f}; {r['call'] * 1e3:.3g} ({r['call'] / r['value_call']:.1f}x); {r['extra_mb']:.0f}"
+            f"{r['ready']:.2f}; {r['call'] * 1e3:.3g} ({r['call'] / r['value_call']:.1f}x); "
+            f"{r['extra_mb']:.0f}"
             if r
             else "failed"
             for r in results.values()

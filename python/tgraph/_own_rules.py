@@ -38,7 +38,8 @@ def _find_author(op_class: type) -> type:
 def _has_own_rule(op: Any) -> bool:
     if core := getattr(op, "core_op", None) or getattr(op, "scalar_op", None):
         return _has_own_rule(core)
-    author = _find_author(type(op))
+    op_class: type = type(op)
+    author = _find_author(op_class)
     if isinstance(op, OpFromGraph) and author not in (Softmax, LogSoftmax):
         overrides = op.pullback_overrides, op.pushforward_overrides
         return author is not OpFromGraph or any(o is not None for o in overrides)
@@ -133,18 +134,15 @@ class _Rule:
                 inputs.append(graph.no_derivative(operands[k], terms[k].type.why_null))
             else:
                 inputs.append(operands[k])
-        wrapped = graph.custom_derivative(
-            pick(results, floats),
-            inputs,
-            make_body(
-                pick(self._cotangents, floats), pick(terms, varying), pick(node.inputs, varying)
-            ),
-            tangents
-            and make_body(
+        pullback = make_body(
+            pick(self._cotangents, floats), pick(terms, varying), pick(node.inputs, varying)
+        )
+        pushforward = None
+        if tangents:
+            pushforward = make_body(
                 pick(self._tangents, varying), pick(tangents, floats), pick(node.outputs, floats)
             )
-            or None,
-        )
+        wrapped = graph.custom_derivative(pick(results, floats), inputs, pullback, pushforward)
         return list((dict(enumerate(results)) | dict(zip(floats, wrapped, strict=True))).values())
 
 

@@ -88,19 +88,81 @@ def squared(function, position):
 CASES = {
     **{
         name: (getattr(pt, name), REAL)
-        for name in "neg abs exp exp2 expm1 sigmoid softplus sin cos tan arctan sinh cosh tanh "
-        "arcsinh erf erfc erfcx j0 j1 i0 i1 sqr floor sort cumsum cumprod max min prod sum mean "
-        "var deg2rad".split()
+        for name in [
+            "neg",
+            "abs",
+            "exp",
+            "exp2",
+            "expm1",
+            "sigmoid",
+            "softplus",
+            "sin",
+            "cos",
+            "tan",
+            "arctan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "arcsinh",
+            "erf",
+            "erfc",
+            "erfcx",
+            "j0",
+            "j1",
+            "i0",
+            "i1",
+            "sqr",
+            "floor",
+            "sort",
+            "cumsum",
+            "cumprod",
+            "max",
+            "min",
+            "prod",
+            "sum",
+            "mean",
+            "var",
+            "deg2rad",
+        ]
     },
     **{
         name: (getattr(pt, name), POSITIVE)
-        for name in "sqrt log log2 log10 log1p gamma gammaln psi reciprocal".split()
+        for name in [
+            "sqrt",
+            "log",
+            "log2",
+            "log10",
+            "log1p",
+            "gamma",
+            "gammaln",
+            "psi",
+            "reciprocal",
+        ]
     },
-    **{name: (getattr(pt, name), SHARE) for name in "arcsin arccos arctanh erfinv erfcinv".split()},
+    **{
+        name: (getattr(pt, name), SHARE)
+        for name in ["arcsin", "arccos", "arctanh", "erfinv", "erfcinv"]
+    },
     **{
         name: (getattr(pt, name), POSITIVE, POSITIVE)
-        for name in "add sub mul true_div pow mod maximum minimum arctan2 logaddexp owens_t "
-        "gammainc gammaincc jv ive kve".split()
+        for name in [
+            "add",
+            "sub",
+            "mul",
+            "true_div",
+            "pow",
+            "mod",
+            "maximum",
+            "minimum",
+            "arctan2",
+            "logaddexp",
+            "owens_t",
+            "gammainc",
+            "gammaincc",
+            "jv",
+            "ive",
+            "kve",
+        ]
     },
     "arccosh": (pt.arccosh, uniform(1.2, 4, 3)),
     "log1mexp": (pt.log1mexp, uniform(-4, -0.2, 3)),
@@ -173,12 +235,28 @@ CASES = {
     "odd irfft": (lambda x: fft.irfft(x, is_odd=True) ** 2, normal(1, 3, 2)),
     **{
         f"complex {name}": (
-            lambda x, y, f=getattr(pt, name): (f(x + 1j * y) * (1 + 2j)).real,
+            lambda x, y, name=name: (getattr(pt, name)(x + 1j * y) * (1 + 2j)).real,
             SHARE,
             SHARE,
         )
-        for name in "abs sqrt exp log sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh "
-        "arccosh arctanh".split()
+        for name in [
+            "abs",
+            "sqrt",
+            "exp",
+            "log",
+            "sin",
+            "cos",
+            "tan",
+            "arcsin",
+            "arccos",
+            "arctan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "arcsinh",
+            "arccosh",
+            "arctanh",
+        ]
     },
     "complex quotient": (lambda x, y: ((x + 1j * y) ** (y + 1j) / (y - 1j * x)).imag, SHARE, SHARE),
     "solve": (la.solve, DEFINITE, normal(3, 2)),

@@ -147,7 +147,7 @@ def test_a_seed_of_the_wrong_shape():
     with pytest.raises(ValueError, match="has 2 axes"):
         tgraph.jvp(x * x, x, pt.dmatrix())
     for product in tgraph.jvp, tgraph.vjp:
-        with pytest.raises(ValueError, match="shape|length"):
+        with pytest.raises(ValueError, match=r"shape|length"):
             run([x, v], product(x + 1, x, v), X, Y[:2])
 
 

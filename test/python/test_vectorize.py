@@ -77,7 +77,7 @@ def test_an_empty_batch_keeps_its_shape():
 def test_batches_of_two_lengths_raise():
     a, b = pt.dscalars(2)
     u, v = pt.dvectors(2)
-    with pytest.raises(ValueError, match="shape|length"):
+    with pytest.raises(ValueError, match=r"shape|length"):
         tgraph.function([u, v], tgraph.vectorize(a + b, {a: u, b: v}))([1, 2], [1, 2, 3])
 
 

@@ -9,7 +9,7 @@
 using namespace tgraph::runtime;
 
 /// The terms that a tail needs near its middle grow as the root of its shapes.
-static constexpr int kMaxTerms = 3'000'000;
+static constexpr int kMaxJetTerms = 3'000'000;
 /// Below this, a share has lost digits or is about to.
 static constexpr double kTinyShare = 1e-280;
 
@@ -26,7 +26,7 @@ template <typename T, typename Ratio>
 static T sumSeries(Ratio ratio, double least = 0) {
   T sum = 1;
   T term = 1;
-  for (int n = 0; n < kMaxTerms; ++n) {
+  for (int n = 0; n < kMaxJetTerms; ++n) {
     T factor = ratio(n);
     term = term * factor;
     sum = sum + term;
@@ -44,7 +44,7 @@ static T logFraction(T first, Level level) {
   T product = first;
   T above = first;
   T below = 0;
-  for (int n = 1, quiet = 0; n < kMaxTerms; ++n) {
+  for (int n = 1, quiet = 0; n < kMaxJetTerms; ++n) {
     auto [numerator, denominator] = level(n);
     above = denominator + numerator / above;
     below = 1 / (denominator + numerator * below);

@@ -50,6 +50,7 @@ TGRAPH_INLINE void addBlock(const StripProduct<T> &strip, int64_t first, Mask<T>
     for (int row = 0; row < Rows; ++row)
       for (int part = 0; part < Registers; ++part)
         total += sums[row][part];
+    // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
     if (any(total != total)) [[unlikely]]
       sumBlock<T, Rows, Registers, true>(strip, a, last, sums);
   }

@@ -66,7 +66,7 @@ static Value chooseBlockLength(ArrayBuilder &arrays, const Loop &loop, int64_t m
     if (getRank(carry.init) > 0)
       state = state + state.with(arrays.cast(arrays.make<MulOp>(arrays.dims(carry.init)), real));
   Formula steps = apply<MaximumOp>(state.with(arrays.cast(loop.steps, real)), 1);
-  double room = std::max<double>(maxTapeBytes / sizeof(double), 1);
+  double room = std::max(static_cast<double>(maxTapeBytes) / sizeof(double), 1.0);
   Formula needed = apply<MinimumOp>(2 / room * steps * state, apply<SqrtOp>(steps));
   Formula length = apply<MaximumOp>(needed, std::min(room, kCachedElements) / state);
   return arrays.cast(apply<CeilOp>(length), loop.steps.getType());

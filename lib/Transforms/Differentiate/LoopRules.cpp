@@ -54,8 +54,8 @@ static void pushThroughLoop(ScanOp op, ForwardSweep &sweep) {
 
   NextOp next = loop.op.getNext();
   arrays.builder.setInsertionPoint(next);
-  for (auto [operands, count] : {std::pair(next.getCarriesMutable(), carries.size()),
-                                 std::pair(next.getRowsMutable(), outputs.size())})
+  for (const auto &[operands, count] : {std::pair(next.getCarriesMutable(), carries.size()),
+                                        std::pair(next.getRowsMutable(), outputs.size())})
     for (OpOperand &operand : MutableArrayRef<OpOperand>(operands).take_back(count))
       operand.set(sweep.getTangentOrZeros(operand.get()));
   arrays.builder.setInsertionPointAfter(loop.op);

@@ -35,7 +35,8 @@ class LazyApply(Apply):
                 waiting.append((earlier, earlier.op.closure.find_body()))
                 continue
             closure = node.op.closure
-            node.inputs = [*closure.points, *vars(node).pop("_seeds"), *closure.captured]
+            node.inputs = [*closure.points, *node._seeds, *closure.captured]
+            del node._seeds
             node.__class__ = Apply
             waiting.pop()
         return self.inputs
@@ -53,7 +54,7 @@ def _is_read_with_its_user(node: Apply) -> bool:
 
 
 def copy_node(node: Apply, inputs: list[Variable]) -> Sequence[Variable]:
-    return node.clone_with_new_inputs(inputs, strict=False).outputs
+    return list(node.clone_with_new_inputs(inputs, strict=False).outputs)
 
 
 class Closure:
@@ -74,7 +75,7 @@ class Closure:
         follows_shapes: bool = False,
         cuts_outputs: bool = False,
     ) -> None:
-        """With `cuts_outputs`, an output counts as a constant for any other that is made from it."""
+        """With `cuts_outputs`, an output counts as a constant for any other made from it."""
         self.nodes: list[Apply] = []
         self.outputs, self.arguments, self.points = list(outputs), list(arguments), list(arguments)
         self.captured: list[Variable] = []

@@ -59,7 +59,7 @@ class Transform(Op):
         outputs = [type_() for type_ in self.output_types]
         for output in outputs:
             output.tag.trace = getattr(self.closure.outputs[0].tag, "trace", [])
-        return LazyApply(self, seeds, outputs).outputs
+        return list(LazyApply(self, seeds, outputs).outputs)
 
     def make_node(self, *inputs: Variable) -> Apply:
         return Apply(self, inputs, [type_() for type_ in self.output_types])
@@ -208,10 +208,9 @@ class Batch(Transform):
     def in_pytensor(
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
     ) -> Variables:
-        return vectorize_graph(outputs, dict(zip(arguments, points, strict=True)))
+        return list(vectorize_graph(outputs, dict(zip(arguments, points, strict=True))))
 
 
-@node_rewriter([Transform])
 def _expand_transform(_: Any, node: Apply) -> Variables:
     expanded: Variables = node.op.expand(node.inputs)
     return expanded
@@ -219,5 +218,9 @@ def _expand_transform(_: Any, node: Apply) -> Variables:
 
 # First, so that all of PyTensor's rewrites see the result. tgraph's own modes leave out these tags.
 optdb.register(
-    "tgraph_expand_derivatives", in2out(_expand_transform), "fast_run", "fast_compile", position=-1
+    "tgraph_expand_derivatives",
+    in2out(node_rewriter([Transform])(_expand_transform)),
+    "fast_run",
+    "fast_compile",
+    position=-1,
 )

@@ -65,7 +65,7 @@ def vectorize(outputs: Variable | Sequence[Variable], replace: Mapping[Variable,
     groups: dict[_BatchShape, Variables] = {}
     for end, shape in zip(ends, _find_batch_shapes(whole, own), strict=True):
         groups.setdefault(shape, []).append(end)
-    results = {}
+    results: dict[Variable, Variable] = {}
     for shape, members in groups.items():
         closure = whole if len(groups) == 1 else _close(members, list(replace))
         closure.arguments = [v for v in closure.arguments if v not in closure.unreached]

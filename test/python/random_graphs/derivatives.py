@@ -74,7 +74,9 @@ class Problem:
             "gradient": (ravel(gradient), ravel(gradient if ours < theirs / 30 else self.expected)),
             "jvp": (tangent[0], ravel(gradient) @ direction),
             "hvp": (ravel(product), ravel(twice)),
-        } | {"hessian": (matrix @ direction, ravel(twice)) for matrix in hessian}
+        }
+        if hessian:
+            pairs["hessian"] = hessian[0] @ direction, ravel(twice)
         for name, (actual, wanted) in pairs.items():
             scale = np.abs(wanted[np.isfinite(wanted)]).max(initial=1)
             agrees = np.isclose(actual, wanted, tolerance, tolerance * scale)
