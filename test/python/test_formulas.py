@@ -13,7 +13,7 @@ ARITHMETIC = [
     "Transforms/Specialize/Powers.cpp",
 ]
 # Of the kinds that docs/numerics.md declares.
-DECLARED = {72}
+DECLARED = {81, 195, 201, 272}
 
 
 @pytest.mark.parametrize("first", range(0, 200, 50))
