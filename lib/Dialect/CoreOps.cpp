@@ -34,6 +34,8 @@ SmallVector<Type> CoreSignature::getResultTypes(ValueRange values) const {
 }
 
 bool CoreSignature::allows(Type element) const {
+  if (domain == Domain::Doubles)
+    return element.isF64();
   if (isa<FloatType>(element))
     return domain != Domain::Integers;
   return domain == Domain::Wide ? element.isInteger(64) : domain != Domain::Floats;

@@ -18,7 +18,20 @@ static LogicalResult verifyYield(Operation *op) {
   return walk.wasInterrupted() ? op->emitOpError("may not hold a 'tgraph.foreign'") : success();
 }
 
-LogicalResult OnceOp::verify() { return verifyYield(*this); }
+static LogicalResult verifyArguments(Operation *op, ValueRange inputs) {
+  Block &body = op->getRegion(0).front();
+  if (body.getNumArguments() != inputs.size())
+    return op->emitOpError() << "has " << inputs.size() << " inputs, but its body takes "
+                             << body.getNumArguments();
+  for (auto [position, input, argument] : llvm::enumerate(inputs, body.getArguments()))
+    if (failed(expectLike(op, "argument #" + Twine(position), argument.getType(), input.getType())))
+      return failure();
+  return success();
+}
+
+LogicalResult OnceOp::verify() {
+  return success(succeeded(verifyArguments(*this, getInputs())) && succeeded(verifyYield(*this)));
+}
 
 std::optional<TileJoin> TilesOp::findJoin(Combiner combiner, Type element) {
   if (isBool(element) && (combiner == Combiner::And || combiner == Combiner::Or))
@@ -49,13 +62,8 @@ LogicalResult TilesOp::verify() {
   for (Type type : getSplit().getTypes())
     if (getRank(type) == 0 && !type.isSignlessInteger(64))
       return emitOpError() << "cannot split " << type;
-  if (getBody()->getNumArguments() != getInputs().size())
-    return emitOpError() << "has " << getInputs().size() << " inputs, but its body takes "
-                         << getBody()->getNumArguments();
-  for (auto [position, input, argument] : llvm::enumerate(getInputs(), getBody()->getArguments()))
-    if (failed(
-            expectLike(*this, "argument #" + Twine(position), argument.getType(), input.getType())))
-      return failure();
+  if (failed(verifyArguments(*this, getInputs())))
+    return failure();
   if (getReductions() && getReductions()->size() > getNumResults())
     return emitOpError("has more reductions than results");
   for (unsigned result : llvm::seq(getNumResults()))

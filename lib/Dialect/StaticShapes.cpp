@@ -101,6 +101,18 @@ static void forgetExtents(OpBuilder &builder, ShapedOp op) {
       result.setType(getDynamicArrayType(getRank(result), getElementType(result)));
 }
 
+static bool refineRequest(Operation *request) {
+  bool changed = false;
+  for (auto [argument, input] :
+       llvm::zip(request->getRegion(0).getArguments(), request->getOperands())) {
+    // A batch's argument is a row.
+    ArrayRef<int64_t> shape = getShape(input).take_back(getRank(argument));
+    changed |= shape.size() == getRank(argument) &&
+               refine(argument, [&](unsigned axis) { return shape[axis]; });
+  }
+  return changed;
+}
+
 bool refineTypes(OpBuilder &builder, Operation *op) {
   // Most ops of a large graph are on scalars, so this test comes first and is kept plain.
   bool hasTensor = false;
@@ -110,7 +122,7 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
     hasTensor |= getRank(result) > 0;
   auto shaped = hasTensor ? dyn_cast<ShapedOp>(op) : ShapedOp();
   if (!shaped)
-    return false;
+    return hasTensor && op->hasTrait<Request>() && refineRequest(op);
 
   bool changed = false;
   StaticContext shapes(shaped, StaticContext::Operands::Constant);

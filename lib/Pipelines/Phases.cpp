@@ -47,6 +47,8 @@ PhaseRegistry &PhaseRegistry::global() {
         {"canonicalize", 30, always, onFunctions(createCanonicalizePass)},
         // Before any work leaves a loop, which could part a log from its exp.
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
+        // While a likelihood is one sum, whose terms no gradient reads.
+        {"data", 41, {"fast_run", "precompute"}, onFunctions(createDataPass)},
         // While a logsumexp or a solve is still one op, with a rule of its own.
         {"differentiate", 42, always, addDifferentiation, /*isRequired=*/true},
         {"expand", 44, always, onFunctions(createExpandPass)},

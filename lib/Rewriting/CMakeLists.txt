@@ -7,6 +7,7 @@ add_tgraph_library(TGraphRewriting
   Cancellation.cpp
   Cost.cpp
   Expansions.cpp
+  FixedData.cpp
   Lifetimes.cpp
   Loop.cpp
   LoopBlocks.cpp

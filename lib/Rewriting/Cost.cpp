@@ -12,6 +12,9 @@ double tgraph::estimateElementCost(Operation *op) {
     return 0.5;
   if (isa<ConstantOp, YieldOp, DimOp, ShapeOp>(op) || (movesElements(op) && !isa<GatherOp>(op)))
     return 0;
+  if (auto routine = dyn_cast<RoutineOp>(op);
+      routine && llvm::is_contained({"group_rows", "factor_groups"}, routine.getCallee()))
+    return 10;
   if (!isa<ElementOp>(op))
     return 0.25;
   if (isa<AddOp, SubOp, MulOp, AbsorbingMulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp, AndOp,
@@ -19,6 +22,12 @@ double tgraph::estimateElementCost(Operation *op) {
           op) ||
       op->hasTrait<Predicate>())
     return kArithmeticCost;
+  if (isa<LgammaOp, DigammaOp, PowOp>(op))
+    return 4;
+  if (isa<GammaOp, PolygammaOp, GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp, BetaincOp,
+          LogBetaincOp, LogBetainccOp, GammaincinvOp, GammainccinvOp, BetaincinvOp, Hyp2f1Op,
+          Hyp2f1PartialOp, JvOp, I0Op, I1Op, IveOp, KveOp, OwensTOp>(op))
+    return 100;
   if (isa<LogNdtrOp>(op))
     return 8;
   return isa<DivOp, SqrtOp>(op) ? 0.5 : 2;

@@ -20,6 +20,9 @@ constexpr double kProductCost = 0.4;
 /// What it takes to wake a thread.
 constexpr double kTaskCost = 30000;
 
+/// What an unknown extent counts as.
+constexpr double kGuessedLength = 1000;
+
 /// For each element, of any op on arrays or of an op in a fused body.
 double estimateElementCost(Operation *op);
 

@@ -95,7 +95,7 @@ static bool isBorrowed(Value root) {
   if (!argument)
     return isa<ConstantOp, OnceOp>(root.getDefiningOp());
   Operation *parent = argument.getOwner()->getParentOp();
-  if (isa<TilesOp, ElemwiseOp>(parent))
+  if (isa<TilesOp, ElemwiseOp, OnceOp>(parent))
     return true;
   if (auto scan = dyn_cast<ScanOp>(parent))
     return argument.getArgNumber() <= scan.getSequences().size();

@@ -15,6 +15,7 @@ add_library(TGraphRuntime STATIC
   Routines/Chains.cpp
   Routines/Complex.cpp
   Routines/Fourier.cpp
+  Routines/Groups.cpp
   Routines/Lapack.cpp
   Routines/MatrixFunctions.cpp
   Routines/Orthogonal.cpp
@@ -23,6 +24,7 @@ add_library(TGraphRuntime STATIC
   Routines/Sorting.cpp
   Routines/SparseCholesky.cpp
   Routines/Spectral.cpp
+  Routines/SquareSums.cpp
   Routines/Table.cpp
   Special/Bessel.cpp
   Special/Gamma.cpp

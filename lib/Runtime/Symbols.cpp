@@ -91,6 +91,14 @@ const Slot *tgraph_once(Context *context, Once *once, EntryPoint body, int64_t s
   return once->get(*context, body, slotCount);
 }
 
+const Slot *tgraph_once_bound(Context *context, EntryPoint body, int64_t slotCount,
+                              const Slot *arguments) {
+  if (context->binding)
+    return context->binding->get(*context, body, slotCount, arguments);
+  auto *results = static_cast<Slot *>(tgraph_allocate(context, slotCount + 1, sizeof(Slot)));
+  return results && body(context, arguments, results) == 0 ? results : nullptr;
+}
+
 void tgraph_fail(Context *context, const char *site, const char *places, int64_t first,
                  int64_t second) {
   std::string_view exception = site;

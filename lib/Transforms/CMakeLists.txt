@@ -6,6 +6,12 @@ add_tgraph_library(TGraphTransforms
   Canonicalize/Masks.cpp
   Canonicalize/Singularities.cpp
   Convolution/Convolution.cpp
+  Data/Census.cpp
+  Data/Data.cpp
+  Data/DistinctValues.cpp
+  Data/MergeRows.cpp
+  Data/Rows.cpp
+  Data/Squares.cpp
   Differentiate/BranchRules.cpp
   Differentiate/Checkpoints.cpp
   Differentiate/ComplexRules.cpp

@@ -43,11 +43,12 @@ static std::string show(Graph &graph, const std::optional<PipelineOptions> &opti
   return text;
 }
 
-/// `onPhase` hears of each step that ends. If it or a signal raises, the compilation stops.
+/// `onPhase` hears of each step that ends. If it or a signal raises, the compilation stops. In the
+/// background it hears of them all at the end, since each wait for the GIL would take milliseconds.
 static std::shared_ptr<Executable> compile(Graph &graph, const PipelineOptions &options,
                                            const nb::callable &onPhase, const nb::bytes &saved,
-                                           const Cache *cache) {
-  auto afterPhase = [&](PhaseReport report) {
+                                           const Cache *cache, bool inBackground) {
+  auto tell = [&](const PhaseReport &report) {
     if (PyErr_CheckSignals() < 0)
       throw nb::python_error();
     auto limits = llvm::map_to_vector(report.limits, [](const LimitReport &limit) {
@@ -55,11 +56,23 @@ static std::shared_ptr<Executable> compile(Graph &graph, const PipelineOptions &
     });
     onPhase(report.name, report.seconds, report.ops, report.rewrites, limits);
   };
+  std::vector<PhaseReport> untold;
+  auto afterPhase = [&](PhaseReport report) {
+    if (inBackground)
+      untold.push_back(std::move(report));
+    else
+      tell(report);
+  };
   std::shared_ptr<Executable> executable;
+  Reuse reuse{asText(saved), cache};
   run(graph, [&] {
-    executable = Executable::compile(*graph.module, options, afterPhase, {asText(saved), cache});
+    std::optional<nb::gil_scoped_release> unlocked;
+    if (inBackground)
+      unlocked.emplace();
+    executable = Executable::compile(*graph.module, options, afterPhase, reuse);
     return success(executable != nullptr);
   });
+  llvm::for_each(untold, tell);
   return executable;
 }
 
@@ -98,7 +111,8 @@ void bindCompiler(nb::module_ &module) {
     return ops;
   });
   module.def("show", show, "graph"_a, "options"_a.none(), "as_picture"_a);
-  module.def("compile", compile, "graph"_a, "options"_a, "on_phase"_a, "saved"_a, "cache"_a.none());
+  module.def("compile", compile, "graph"_a, "options"_a, "on_phase"_a, "saved"_a, "cache"_a.none(),
+             "in_background"_a);
   module.def("write_shared_library", [](Graph &graph, const PipelineOptions &options,
                                         const nb::bytes &path, const nb::bytes &runtimeFolder) {
     run(graph, [&] {

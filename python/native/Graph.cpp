@@ -37,6 +37,27 @@ void Graph::nameArgument(unsigned position, StringRef name) {
   function.setArgAttr(position, TGraphDialect::kNameAttr, ops.getStringAttr(name));
 }
 
+static TypedAttr borrowArray(PyArrayObject *array, Type type) {
+  auto giveBack = [owner = Py_NewRef(reinterpret_cast<PyObject *>(array))](void *, size_t, size_t) {
+    nb::gil_scoped_acquire lock;
+    Py_DECREF(owner);
+  };
+  return DenseResourceElementsAttr::get(
+      llvm::cast<ShapedType>(type), "data",
+      UnmanagedAsmResourceBlob::allocateWithAlign(
+          {PyArray_BYTES(array), static_cast<size_t>(PyArray_NBYTES(array))},
+          getByteWidth(getElementType(type)), giveBack));
+}
+
+void Graph::fixArgument(unsigned position, PyArrayObject *sample) {
+  auto function = llvm::cast<func::FuncOp>(module->getBody()->front());
+  Type type = getArrayType({PyArray_DIMS(sample), static_cast<size_t>(PyArray_NDIM(sample))},
+                           getElementType(function.getArgument(position)));
+  // As a resource, it is no part of the cache's key.
+  function.setArgAttr(position, TGraphDialect::kFixedAttr,
+                      getRank(type) > 0 ? Attribute(borrowArray(sample, type)) : ops.getUnitAttr());
+}
+
 Value Graph::arrayConstant(PyArrayObject *array, Type element) {
   Type type =
       getArrayType({PyArray_DIMS(array), static_cast<size_t>(PyArray_NDIM(array))}, element);
@@ -46,13 +67,7 @@ Value Graph::arrayConstant(PyArrayObject *array, Type element) {
   constexpr size_t kMinBorrowedBytes = 1 << 20;
   if (!isa<FloatType>(element) || bytes.size() < kMinBorrowedBytes || !PyArray_ISALIGNED(array))
     return pooledConstant(copyConstantAttr(type, bytes));
-  auto giveBack = [owner = Py_NewRef(reinterpret_cast<PyObject *>(array))](void *, size_t, size_t) {
-    nb::gil_scoped_acquire lock;
-    Py_DECREF(owner);
-  };
-  return pooledConstant(DenseResourceElementsAttr::get(
-      llvm::cast<ShapedType>(type), "data",
-      UnmanagedAsmResourceBlob::allocateWithAlign(bytes, getByteWidth(element), giveBack)));
+  return pooledConstant(borrowArray(array, type));
 }
 
 static Type getType(Graph &graph, StringRef dtype,
@@ -165,6 +180,8 @@ void bindGraph(nb::module_ &module) {
       .def("add_argument", &Graph::addArgument)
       .def("finish", &Graph::finish)
       .def("name_argument", &Graph::nameArgument)
+      .def("fix_argument", [](Graph &graph, unsigned position,
+                              nb::handle sample) { graph.fixArgument(position, asArray(sample)); })
 
       .def("constant", [](Graph &graph, nb::handle array,
                           Type element) { return graph.arrayConstant(asArray(array), element); })

@@ -31,6 +31,7 @@ struct Graph : OwnedModule, GraphBuilder {
   Value arrayConstant(PyArrayObject *array, Type element);
   /// For a function that is finished.
   void nameArgument(unsigned position, StringRef name);
+  void fixArgument(unsigned position, PyArrayObject *sample);
 };
 
 } // namespace tgraph::python

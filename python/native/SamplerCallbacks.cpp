@@ -3,6 +3,7 @@
 #include "Bindings.h"
 #include "Callable.h"
 #include "Casters.h"
+#include "tgraph/Runtime/Once.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
@@ -33,6 +34,7 @@ public:
     llvm::scope_exit reset([] { context.reset(); });
     ForeignHost host(callable.foreigns);
     context.host = &host;
+    context.binding = &binding;
     SmallVector<Slot, 64> own(slots.begin(), slots.end());
     own[0].pointer = const_cast<double *>(point);
     own[1].integer = static_cast<int64_t>(length);
@@ -49,6 +51,7 @@ private:
   nb::object vm;
   const Callable &callable;
   runtime::Context owner;
+  mutable runtime::Once binding;
   std::vector<nb::object> lent;
   std::vector<Slot> slots;
   std::vector<size_t> handleSlots;

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytensor
 from pytensor.compile.sharedvalue import SharedVariable
@@ -32,18 +32,25 @@ _REUSED = {_native.Origin.CACHED: "hit", _native.Origin.SAVED: "pickle"}
 
 
 @contextlib.contextmanager
-def importing(importer: Importer) -> Iterator[None]:
-    """Times an import. The collector would visit a large graph again and again, to no end."""
-    start, was_enabled = time.perf_counter(), gc.isenabled()
+def building_nodes() -> Iterator[None]:
+    """For nodes that are no part of the user's program, and so need no tracebacks."""
+    was_enabled = gc.isenabled()
+    # The collector would visit a large graph again and again, to no end.
     gc.disable()
     try:
-        # The nodes that lowerings make are no part of the user's program.
-        with pytensor.config.change_flags(traceback__limit=0, warn_float64="ignore"):
+        with pytensor.config.change_flags(traceback__limit=0):
             yield
     finally:
-        importer.seconds = time.perf_counter() - start
         if was_enabled:
             gc.enable()
+
+
+@contextlib.contextmanager
+def importing(importer: Importer) -> Iterator[None]:
+    start = time.perf_counter()
+    with building_nodes(), pytensor.config.change_flags(warn_float64="ignore"):
+        yield
+    importer.seconds = time.perf_counter() - start
 
 
 def import_graph(
@@ -52,7 +59,7 @@ def import_graph(
     request: Request,
     updated: Collection[int] = (),
 ) -> Importer:
-    importer = Importer(request.prepare)
+    importer = Importer(request)
     with importing(importer):
         graph = request.prepare(SimpleNamespace(inputs=inputs, outputs=outputs))
         for position, variable in enumerate(graph.inputs):
@@ -104,16 +111,15 @@ def _describe_input(variable: Variable, cell: list[Any], is_updated: bool) -> _n
     return _native.Input(kind_of(variable.type), cell, is_updated and is_tensor(variable), shape)
 
 
-def compile_graph(
-    importer: Importer,
-    inputs: Sequence[Variable],
-    cells: Sequence[list[Any]],
-    updates: Mapping[int, int],
-    options: _native.PipelineOptions,
-) -> tuple[_native.Callable, Explanation]:
-    """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
-    if is_pool_worker():
-        _native.prefer_one_thread()
+class Code(NamedTuple):
+    executable: _native.Executable
+    phases: list[PhaseReport]
+    has_cache: bool
+
+
+def generate_code(
+    importer: Importer, options: _native.PipelineOptions, in_background: bool = False
+) -> Code:
     phases, cache = [], open_cache()
     with _Progress(importer.seconds) as progress:
 
@@ -125,8 +131,23 @@ def compile_graph(
 
         record("import", importer.seconds, _native.count_ops(importer.graph), {}, [])
         with reporting_missing_derivatives():
-            executable = _native.compile(importer.graph, options, record, pickled_code.get(), cache)
+            executable = _native.compile(
+                importer.graph, options, record, pickled_code.get(), cache, in_background
+            )
+    return Code(executable, phases, bool(cache))
 
+
+def make_callable(
+    importer: Importer,
+    code: Code,
+    inputs: Sequence[Variable],
+    cells: Sequence[list[Any]],
+    updates: Mapping[int, int],
+) -> tuple[_native.Callable, Explanation]:
+    """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
+    if is_pool_worker():
+        _native.prefer_one_thread()
+    executable, phases, has_cache = code
     live = [importer.fallbacks[i] for i in executable.foreign_ids if i in importer.fallbacks]
     fallbacks = tuple(dict.fromkeys(str(fallback.op) for fallback in live))
     if fallbacks:
@@ -148,5 +169,5 @@ def compile_graph(
         importer.foreigns,
         importer.exceptions.raise_failure,
     )
-    outcome = _REUSED.get(executable.origin, "miss" if cache else "off")
+    outcome = _REUSED.get(executable.origin, "miss" if has_cache else "off")
     return call, Explanation(tuple(phases), fallbacks, outcome)

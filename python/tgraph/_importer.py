@@ -19,16 +19,14 @@ from tgraph._lower.elementwise import element_name
 from tgraph._lower.registry import Lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
 from tgraph._own_rules import import_with_rules
-from tgraph._requests import Subgraph, apply_own_mode
+from tgraph._requests import Request, apply_own_mode
 from tgraph._types import held_dtype, is_array, is_dense, is_tensor, kind_of, native_type, to_held
 
 type _HostFunction = Callable[[list[Any]], list[Any]]
 
 
 class Importer:
-    """`prepare_inner` may rewrite the inputs and outputs of each inner graph."""
-
-    def __init__(self, prepare_inner: Callable[[Subgraph], Subgraph]) -> None:
+    def __init__(self, request: Request) -> None:
         self.graph = Graph()
         self.walker = Walker(self.graph, TensorType, TensorConstant)
         self.exceptions = ExceptionTable()
@@ -43,7 +41,7 @@ class Importer:
         self.result_types: list[Any] = []
         # How many derivatives will be taken of what is being imported, and whether any is forward.
         self.order, self.is_forward = 0, False
-        self.prepare_inner = prepare_inner
+        self.request = request
         self._elements: dict[str, Type] = {}
         self._foreign_ids: dict[Hashable, int] = {}
         self._is_inferring_shape = False
@@ -85,7 +83,7 @@ class Importer:
 
     def inline(self, op: Any, arguments: Sequence[Value], as_declared: bool = True) -> list[Value]:
         """The outputs of `op`'s inner graph."""
-        inner = self.prepare_inner(apply_own_mode(op))
+        inner = self.request.prepare(apply_own_mode(op))
         return self.substitute(inner.inputs, arguments, inner.outputs, as_declared)
 
     def substitute(
@@ -214,7 +212,7 @@ class Importer:
         return self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
 
     def fall_back(self, node: Apply) -> list[Value]:
-        fallback, key = Fallback(node, self.walker.place, self.prepare_inner), identify(node)
+        fallback, key = Fallback(node, self.walker.place, self.request.rewrite), identify(node)
         results = self._call_host(key, fallback, node, [node.inputs[k] for k in fallback.operands])
         self.fallbacks.setdefault(self._foreign_ids[key], fallback)
         for position, shape in enumerate(self.declared_shapes(node)):

@@ -1,6 +1,7 @@
 """tgraph as a PyTensor linker."""
 
 import copy
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +10,9 @@ from pytensor.graph.basic import Variable
 from pytensor.link.basic import Container, Linker
 
 from tgraph import _native
-from tgraph._compile import compile_graph, import_graph
+from tgraph._compile import Code, generate_code, import_graph, make_callable
 from tgraph._importer import Importer
-from tgraph._requests import PYTENSOR_PIPELINES, TAG, Request, recorded_request
+from tgraph._requests import PYTENSOR_PIPELINES, TAG, recorded_request
 
 
 @dataclass
@@ -21,8 +22,8 @@ class ImportedGraph:
     inputs: list[Variable]
     outputs: list[Variable]
     update_mapping: dict[int, int]
-    request: Request
     importer: Importer
+    code: Future[Code] | None = None
     apply_nodes: tuple[()] = ()
 
 
@@ -43,6 +44,11 @@ class TGraphLinker(Linker):
         bound.fgraph = fgraph
         return bound
 
+    def generate_code(self, importer: Importer, in_background: bool = False) -> Code:
+        tags = importer.request.phase_tags()
+        options = _native.PipelineOptions(*tags, "", self.cpu, self.verify)
+        return generate_code(importer, options, in_background)
+
     def make_thunk(
         self, input_storage: list[list[Any]] | None = None, **_: Any
     ) -> tuple[Any, Any, Any]:
@@ -52,13 +58,13 @@ class TGraphLinker(Linker):
         cells = input_storage if input_storage is not None else [[None] for _ in fgraph.inputs]
         updates = fgraph.update_mapping or {}
         if isinstance(fgraph, ImportedGraph):
-            request, importer = fgraph.request, fgraph.importer
+            importer, started = fgraph.importer, fgraph.code
         else:
-            request = recorded_request(fgraph)
+            request, started = recorded_request(fgraph), None
             importer = import_graph(fgraph.inputs, fgraph.outputs, request, set(updates.values()))
-        options = _native.PipelineOptions(*request.phase_tags(), "", self.cpu, self.verify)
+        code = started.result() if started else self.generate_code(importer)
         vm: Any
-        vm, explanation = compile_graph(importer, fgraph.inputs, cells, updates, options)
+        vm, explanation = make_callable(importer, code, fgraph.inputs, cells, updates)
         vm.explanation, vm.allow_gc, vm.storage_map = explanation, self.allow_gc, {}
         inputs = [
             Container(variable, cell) for variable, cell in zip(fgraph.inputs, cells, strict=True)

@@ -5,6 +5,7 @@ import functools
 import threading
 import warnings
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,10 @@ from tgraph._compile import LIBRARY_FOLDERS, importing
 from tgraph._importer import Importer
 from tgraph._linker import ImportedGraph
 from tgraph._pickling import reduce_function
-from tgraph._requests import plain_request
+from tgraph._requests import Request, plain_request
+from tgraph._types import is_array, to_held
+
+_MAX_BACKGROUND_OPS = 20_000
 
 
 def _align(argument: Any) -> Any:
@@ -66,8 +70,10 @@ class NeedsCopyError(Exception):
 class _SharedFinder(Importer):
     """Makes an input of each shared variable that it meets."""
 
-    def __init__(self, maker: "Maker", updates: Mapping[Variable, Variable]) -> None:
-        super().__init__(lambda graph: graph)
+    def __init__(
+        self, maker: "Maker", request: Request, updates: Mapping[Variable, Variable]
+    ) -> None:
+        super().__init__(request)
         self._inputs, self._updates = maker.inputs, updates
 
     def import_leaf(self, variable: Variable) -> _native.Value:
@@ -147,7 +153,9 @@ class Maker(FunctionMaker):
         self._check(self._imported.importer)
 
     def _import(self, updates: Mapping[Variable, Variable]) -> ImportedGraph:
-        importer = _SharedFinder(self, updates)
+        request = plain_request(get_mode(self.mode))
+        assert request is not None
+        importer = _SharedFinder(self, request, updates)
         outputs, update_mapping = [spec.variable for spec in self.outputs], {}
         with importing(importer):
             for spec in self.inputs:
@@ -163,12 +171,8 @@ class Maker(FunctionMaker):
                     outputs.append(spec.update)
                     importer.value(spec.update)
             importer.finish(outputs, len(update_mapping))
-        inputs, request = (
-            [spec.variable for spec in self.inputs],
-            plain_request(get_mode(self.mode)),
-        )
-        assert request is not None
-        return ImportedGraph(inputs, outputs, update_mapping, request, importer)
+        inputs = [spec.variable for spec in self.inputs]
+        return ImportedGraph(inputs, outputs, update_mapping, importer)
 
     def _check(self, importer: Importer) -> None:
         action = self.on_unused_input or config.on_unused_input
@@ -220,6 +224,13 @@ class Maker(FunctionMaker):
         fgraph.name = self.name
         return fgraph
 
+    def start(self, pool: Executor) -> None:
+        """Begins in another thread what `create` would do, unless that needs a line of progress."""
+        importer = self._imported.importer
+        if _native.count_ops(importer.graph) <= _MAX_BACKGROUND_OPS:
+            generate = get_mode(self.mode).linker.generate_code
+            self._imported.code = pool.submit(generate, importer, in_background=True)
+
     def create(self, input_storage: Any = None, storage_map: Any = None) -> Any:
         if not self.is_direct:
             return super().create(input_storage, storage_map)
@@ -231,3 +242,16 @@ class Maker(FunctionMaker):
         finally:
             self.linker = linker
             del self.fgraph
+
+
+class BindingMaker(Maker):
+    """For a caller that gives the shared variables their values once, and then calls many times."""
+
+    def _import(self, updates: Mapping[Variable, Variable]) -> ImportedGraph:
+        imported = super()._import(updates)
+        for position, spec in enumerate(self.inputs):
+            variable = spec.variable
+            if spec.shared and spec.update is None and is_array(variable):
+                sample = to_held(variable.type.dtype, variable.get_value(borrow=True))
+                imported.importer.graph.fix_argument(position, sample)
+        return imported

@@ -2,10 +2,12 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 import math
-import threading
-from collections.abc import Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -15,9 +17,11 @@ import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 from nutpie.compile_pymc import CompiledPyMCModel
-from pymc.initial_point import make_initial_point_fn
+from pymc.initial_point import convert_str_to_rv_dict, make_initial_point_expression
 from pymc.model.transform.optimization import freeze_dims_and_data
+from pymc.pytensorf import find_rng_nodes
 from pytensor.compile.executor import Function
+from pytensor.compile.io import In
 from pytensor.compile.mode import Mode, get_mode
 from pytensor.graph.basic import Variable
 from pytensor.graph.traversal import walk
@@ -26,8 +30,13 @@ from pytensor.tensor.random.type import RandomType
 from pytensor.tensor.shape import Shape, Shape_i
 
 from tgraph import _native
+from tgraph._compile import building_nodes
 from tgraph._derivatives.functions import value_and_grad
+from tgraph._fallback import PythonFallbackWarning
 from tgraph._internals import describe_to_nutpie
+from tgraph._linker import TGraphLinker
+from tgraph._maker import BindingMaker, NeedsCopyError
+from tgraph._requests import CHECKS_ARE_REMOVED, CHECKS_GIVE_NINF, plain_request
 from tgraph._sampler_hooks import NeedsPyMCSamplerError
 
 type _Shape = tuple[int, ...]
@@ -71,12 +80,48 @@ def _flatten(variables: Iterable[Any]) -> Variable:
     return flat
 
 
-def _compile(
-    model: pm.Model, inputs: list[Any], outputs: list[Any], mode: Mode, **options: Any
-) -> Function:
-    # The model decides what becomes of a failed parameter check.
-    with model:
-        return pm.compile(inputs, outputs, mode=mode, on_unused_input="ignore", **options)
+def _start_compiling(
+    pool: Executor, inputs: list[Any], outputs: list[Any], mode: Mode, givens: Mapping[Any, Any]
+) -> Callable[[], Function]:
+    """Gives what waits for the function."""
+    options: dict[str, Any] = {"givens": givens, "on_unused_input": "ignore"}
+    if plain_request(mode) and isinstance(mode.linker, TGraphLinker):
+        with contextlib.suppress(NeedsCopyError):
+            maker = BindingMaker(list(map(In, inputs)), outputs, mode, **options)
+            maker.start(pool)
+            return maker.create
+    return functools.partial(pytensor.function, inputs, outputs, mode, **options)
+
+
+class _InitialPoints:
+    """As from `pymc.initial_point.make_initial_point_fn`, whose compilation takes far longer."""
+
+    def __init__(
+        self, pool: Executor, model: pm.Model, overrides: Any, mode: Mode, **options: Any
+    ) -> None:
+        values = make_initial_point_expression(
+            free_rvs=model.free_RVs,
+            rvs_to_transforms=model.rvs_to_transforms,
+            initval_strategies=model.rvs_to_initial_values
+            | convert_str_to_rv_dict(model, overrides or {}),
+            return_transformed=True,
+            **options,
+        )
+        generators = {shared: shared.type() for shared in find_rng_nodes(values)}
+        self._count = len(generators)
+        self._wait = _start_compiling(pool, list(generators.values()), values, mode, generators)
+
+    def wait(self) -> None:
+        # A support point or a prior draw in Python costs nothing that matters.
+        with warnings.catch_warnings(action="ignore", category=PythonFallbackWarning):
+            self._function = vars(self).pop("_wait")()
+
+    def draw(self, seed: Any) -> list[np.ndarray]:
+        seeds = np.random.SeedSequence(seed).spawn(self._count)
+        return list(self._function(*map(np.random.default_rng, seeds)))
+
+    def __call__(self, seed: Any = None) -> np.ndarray:
+        return np.concatenate([np.ravel(value) for value in self.draw(seed)], dtype="float64")
 
 
 def _value_inputs(variable: Variable) -> list[Variable]:
@@ -128,51 +173,51 @@ def compile_model(
         )
     if jitter_rvs is None and default_initialization_strategy == "support_point":
         jitter_rvs = set(model.free_RVs)
-    make_point = make_initial_point_fn(
-        model=model,
-        overrides=initial_points,
-        default_strategy=default_initialization_strategy,
-        jitter_rvs=jitter_rvs,
-    )
-    free, example, lock = model.value_vars, make_point(0), threading.Lock()
+    # The model decides what becomes of a failed parameter check.
+    mode = mode.including(CHECKS_GIVE_NINF if model.check_bounds else CHECKS_ARE_REMOVED)
+    free, wanted = model.value_vars, None if var_names is None else set(var_names)
 
-    def initial_point(seed: Any = None) -> np.ndarray:
-        with lock:
-            drawn = make_point(seed)
-        return np.concatenate([np.ravel(drawn[v.name]) for v in free], dtype="float64")
+    # Each function's code is generated while Python builds the graph of the next.
+    with building_nodes(), ThreadPoolExecutor(2) as pool:
+        initial_point = _InitialPoints(
+            pool, model, initial_points, mode,
+            jitter_rvs=jitter_rvs, default_strategy=default_initialization_strategy,
+        )  # fmt: skip
+        density = model.logp()
+        _refuse_draws({"The log density": density})
+        initial_point.wait()
+        shapes = [np.shape(value) for value in initial_point.draw(0)]
+        point = pt.tensor("point", dtype="float64", shape=(sum(map(math.prod, shapes)),))
+        givens = {
+            v: v.type.filter_variable(point[part].reshape(shape).astype(v.dtype))
+            for v, part, shape in zip(free, _slices(shapes), shapes, strict=True)
+        }
 
-    shapes = [np.shape(example[v.name]) for v in free]
-    point = pt.tensor("point", dtype="float64", shape=(sum(map(math.prod, shapes)),))
-    givens = {
-        v: v.type.filter_variable(point[part].reshape(shape).astype(v.dtype))
-        for v, part, shape in zip(free, _slices(shapes), shapes, strict=True)
-    }
-    density = model.logp()
-    logp, gradients = value_and_grad(density, free)
-    gradient = _flatten(gradients)
-    wanted = None if var_names is None else set(var_names)
-    derived = [
-        v
-        for v in model.unobserved_value_vars
-        if v not in givens and (wanted is None or v.name in wanted)
-    ]
-    _refuse_draws({"The log density": density} | {v.name: v for v in derived})
-    if derived:
-        extents = [pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived]
-        measure = _compile(model, [point], extents, mode, givens=givens)
-        shapes += [tuple(map(int, shape)) for shape in measure(initial_point(0))]
+        def start(outputs: list[Any]) -> Callable[[], Function]:
+            return _start_compiling(pool, [point], outputs, mode, givens)
 
-    functions = [
-        _compile(model, [point], outputs, mode, givens=givens)
-        for outputs in ([logp.astype("float64"), gradient], [_flatten([point, *derived])])
-    ]
-    names = [v.name for v in (*free, *derived)]
-    shape_info = names, _slices(shapes), shapes
-    transformed = [
-        model.rvs_to_values[rv].name for rv in model.free_RVs if model.rvs_to_transforms.get(rv)
-    ]
-    with pytensor.config.change_flags(mode=mode):
-        layout = describe_to_nutpie(nutpie, model, shape_info, transformed, point.type.shape[0])
+        logp, gradients = value_and_grad(density, free)
+        waits = [start([logp.astype("float64"), _flatten(gradients)])]
+        derived = [
+            v
+            for v in model.unobserved_value_vars
+            if v not in givens and (wanted is None or v.name in wanted)
+        ]
+        _refuse_draws({v.name: v for v in derived})
+        waits.append(start([_flatten([point, *derived])]))
+        if all(None not in v.type.shape for v in derived):
+            shapes += [v.type.shape for v in derived]
+        else:
+            measure = start([pt.as_tensor(v, allow_xtensor_conversion=True).shape for v in derived])
+            shapes += [tuple(map(int, shape)) for shape in measure()(initial_point(0))]
+
+        shape_info = [v.name for v in (*free, *derived)], _slices(shapes), shapes
+        transformed = [
+            model.rvs_to_values[rv].name for rv in model.free_RVs if model.rvs_to_transforms.get(rv)
+        ]
+        with pytensor.config.change_flags(mode=mode):
+            layout = describe_to_nutpie(nutpie, model, shape_info, transformed, point.type.shape[0])
+        functions = [wait() for wait in waits]
     compiled = _CompiledModel(
         compiled_logp_func=SimpleNamespace(address=_native.SamplerModel.LOGP),
         compiled_expand_func=SimpleNamespace(address=_native.SamplerModel.EXPAND),

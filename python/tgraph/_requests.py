@@ -4,7 +4,7 @@ tgraph's own tags choose its phases. Any other name is a rewrite of PyTensor's o
 library's, which is looked up in PyTensor's database and applied to the graph before import.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from pytensor.compile.mode import get_mode, optdb
@@ -20,6 +20,10 @@ from tgraph._internals import ordered_rewrites, tagged_rewrites
 # Whatever has one of these tags is part of PyTensor's own pipeline, which tgraph replaces.
 PYTENSOR_PIPELINES = ("fast_run", "fast_compile")
 TAG = "tgraph"
+# PyMC asks for these. The importer does the work of the first two, and the buffer plan of the last.
+CHECKS_GIVE_NINF = "local_check_parameter_to_ninf_switch"
+CHECKS_ARE_REMOVED = "local_remove_check_parameter"
+_BUILT_IN = {CHECKS_GIVE_NINF, CHECKS_ARE_REMOVED, "random_make_inplace"}
 
 # Anything with `inputs` and `outputs`, such as the frozen graph inside an Op.
 type Subgraph = Any
@@ -42,15 +46,28 @@ class Request(NamedTuple):
         known = _native.tags()
         return [t for t in self.include if t in known], [t for t in self.exclude if t in known]
 
-    def rewriters(self) -> list[GraphRewriter]:
-        names = sorted(set(self.include) - set(_native.tags()))
+    def asks_for(self, name: str) -> bool:
+        return name in self.include and name not in self.exclude
+
+    def foreign_names(self) -> set[str]:
+        return set(self.include).difference(_native.tags(), _BUILT_IN)
+
+    def rewriters(self, names: Collection[str]) -> list[GraphRewriter]:
         # The buffer plan decides what is overwritten.
-        query = RewriteDatabaseQuery(include=names, exclude=[*self.exclude, "inplace"])
+        query = RewriteDatabaseQuery(include=sorted(names), exclude=[*self.exclude, "inplace"])
         return list(_find_rewriters(optdb, query)) if names else []
 
     def prepare(self, graph: Subgraph) -> Subgraph:
+        """What the importer is to read."""
+        return self._apply(self.foreign_names(), graph)
+
+    def rewrite(self, graph: Subgraph) -> Subgraph:
+        """The same for any other reader."""
+        return self._apply(set(self.include).difference(_native.tags()), graph)
+
+    def _apply(self, names: Collection[str], graph: Subgraph) -> Subgraph:
         """A rewritten copy of a graph, or the graph itself if nothing was asked for."""
-        rewriters = self.rewriters()
+        rewriters = self.rewriters(names)
         if not rewriters:
             return graph
         if hasattr(graph, "unfreeze"):
@@ -72,7 +89,7 @@ def plain_request(mode: Any) -> Request | None:
     if not isinstance(query, RewriteDatabaseQuery) or query.extra_rewrites:
         return None
     request = Request(tuple(query.include), tuple(query.exclude))
-    return request if set(request.include) <= set(_native.tags()) else None
+    return None if request.foreign_names() else request
 
 
 def apply_own_mode(op: Any) -> Subgraph:
@@ -82,7 +99,7 @@ def apply_own_mode(op: Any) -> Subgraph:
         return op.fgraph
     # The rest prepare a graph for the mode's own linker.
     names = tuple(name for name in query.include if name not in mode.linker.required_rewrites)
-    return Request(names, tuple(query.exclude)).prepare(op.fgraph)
+    return Request(names, tuple(query.exclude)).rewrite(op.fgraph)
 
 
 def recorded_request(fgraph: FunctionGraph) -> Request:

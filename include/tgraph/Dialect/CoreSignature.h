@@ -16,7 +16,7 @@ struct CoreSignature {
   /// i64 scalar that is the length of its one axis.
   enum class Kind : uint8_t { Data, Indices, Flag, Extent };
   /// The element types that `Data` may have. `Wide` is floats and 64-bit integers.
-  enum class Domain : uint8_t { Floats, Wide, Integers, Any };
+  enum class Domain : uint8_t { Floats, Wide, Integers, Any, Doubles };
   using Element = runtime::KernelElement;
 
   struct Argument {

@@ -12,10 +12,12 @@ class TGraph_OutlinedOp<string mnemonic, list<Trait> traits>
   let hasVerifier = 1;
 }
 
-def TGraph_OnceOp : TGraph_OutlinedOp<"once", [NoRegionArguments]> {
-  let summary = "Work on constants alone, which the first call does for all";
+def TGraph_OnceOp : TGraph_OutlinedOp<"once", []> {
+  let summary = "Work on fixed data alone, which the first call does for all";
   let description = [{
-    The region sees no value from outside, and holds no `tgraph.foreign`.
+    The region sees no value from outside but its `inputs`, and holds no `tgraph.foreign`. The inputs
+    are arguments of the function that are marked `tgraph.fixed`. With any, the work is done once
+    for each binding of those, or at each call if the caller has made no binding.
 
     ```mlir
     %logs = tgraph.once -> tensor<2xf64> {
@@ -26,7 +28,10 @@ def TGraph_OnceOp : TGraph_OutlinedOp<"once", [NoRegionArguments]> {
     // %logs: tensor<2xf64> = [0, 0.693147]
     ```
   }];
-  let assemblyFormat = "`->` type($results) $region attr-dict";
+  let arguments = (ins Variadic<TGraph_Array>:$inputs);
+  let assemblyFormat = "($inputs^ `:` type($inputs))? `->` type($results) $region attr-dict";
+  let builders = [OpBuilder<(ins "::mlir::TypeRange":$results),
+                            "build($_builder, $_state, results, ::mlir::ValueRange());">];
 }
 
 def TGraph_TilesOp : TGraph_OutlinedOp<"tiles", [AttrSizedOperandSegments]> {

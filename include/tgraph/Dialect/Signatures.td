@@ -45,6 +45,7 @@ class TGraph_Signature<string routineName, list<TGraph_Argument> operandList,
   string shapes = !interleave(!foreach(a, operandList, a.text), ", ") # " → "
       # !interleave(!foreach(a, resultList, a.text), ", ");
   string elements = !cond(!eq(domain, "Floats"): "floats", !eq(domain, "Integers"): "bools or integers",
+                          !eq(domain, "Doubles"): "f64",
                           !eq(domain, "Wide"): "floats or 64-bit integers", true: "any");
 }
 

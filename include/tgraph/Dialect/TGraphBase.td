@@ -41,6 +41,8 @@ def TGraph_Dialect : Dialect {
     static constexpr uint64_t kVersion = 1;
     static constexpr ::llvm::StringLiteral kVersionAttr = "tgraph.version";
     static constexpr ::llvm::StringLiteral kNameAttr = "tgraph.name";
+    /// Marks an argument that many calls give one value. An array here is a sample of such values.
+    static constexpr ::llvm::StringLiteral kFixedAttr = "tgraph.fixed";
     /// Marks a function whose ops run only if a branch that is taken needs them.
     static constexpr ::llvm::StringLiteral kLazyAttr = "tgraph.lazy";
 

@@ -44,6 +44,7 @@ struct Failure {
 };
 
 class Context;
+class Once;
 
 /// The program that calls compiled code. A method that fails returns false after `Context::fail`.
 class Host {
@@ -76,6 +77,9 @@ public:
   Arena arena;
   Failure failure;
   Host *host = nullptr;
+  /// Keeps work on the arguments marked `tgraph.fixed`. All calls with one binding must give those
+  /// the same values. With none, each call does that work.
+  Once *binding = nullptr;
 
 private:
   std::vector<std::unique_ptr<Handle>> handles;

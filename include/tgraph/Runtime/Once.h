@@ -7,22 +7,20 @@
 
 namespace tgraph::runtime {
 
-/// Keeps the results of one `tgraph.once`.
+/// Keeps the results of `tgraph.once` ops.
 class Once {
 public:
   Once() = default;
   Once(const Once &) = delete;
   Once &operator=(const Once &) = delete;
-  ~Once() { delete kept.load(); }
+  ~Once();
 
   /// Runs `body` unless it has succeeded before. Null after a failure, which `context` then holds.
-  const Slot *get(Context &context, EntryPoint body, int64_t slotCount);
+  const Slot *get(Context &context, EntryPoint body, int64_t slotCount,
+                  const Slot *arguments = nullptr);
 
 private:
-  struct Results {
-    Context owner;
-    std::vector<Slot> slots;
-  };
+  struct Results;
 
   std::atomic<Results *> kept = nullptr;
 };

@@ -68,6 +68,22 @@ def StabilizePass : TGraph_Phase<"stabilize"> {
   }];
 }
 
+def DataPass : TGraph_Phase<"data"> {
+  let summary = "Uses the repeats in fixed data to compute on fewer rows";
+  let description = [{
+    Fixed data are constants, and arguments that are marked `tgraph.fixed`. This phase adds work on
+    them, which `precompute` then moves out of the call, so leaving that out leaves this out too.
+
+    - A sum over rows runs on the distinct rows, with weights.
+    - A sum of squares that is linear in some columns runs on their QR factor, one for each group of
+      rows that agree in the other columns.
+    - A costly function runs once for each distinct value, or before a gather.
+
+    It looks at the data only to judge what these would save. [The page on numerics](numerics.md#fixed-data)
+    says how they round.
+  }];
+}
+
 def DifferentiatePass : TGraph_Phase<"differentiate"> {
   let summary = "Makes the derivatives and batches that ops ask for";
   let description = [{
@@ -174,7 +190,7 @@ def ScalarizePass : TGraph_Phase<"scalarize"> {
 }
 
 def PrecomputePass : TGraph_Phase<"precompute"> {
-  let summary = "Moves costly work on large constants into a `tgraph.once`";
+  let summary = "Moves costly work on fixed data into a `tgraph.once`";
   let description = [{
     Work that is cheaper to repeat than to read from memory stays, and so does a result of more than
     64 MB.

@@ -15,14 +15,21 @@ Value FunctionLowering::outline(Operation *op) {
 
 void FunctionLowering::lower(OnceOp op) {
   Value body = outline(op);
-  OpBuilder detached(builder.getContext());
-  auto state = LLVM::GlobalOp::create(
-      detached, location, getPointerType(), /*isConstant=*/false, LLVM::Linkage::External,
-      (kOncePrefix + source.name + "_" + Twine(source.outlinedCount)).str(), Attribute());
-  symbols.insert(state);
-  Slots slots(*this, callRuntime("tgraph_once", getPointerType(),
-                                 {LLVM::AddressOfOp::create(builder, location, state), body,
-                                  materialize(countSlots(op.getResults()))}));
+  Value slotCount = materialize(countSlots(op.getResults()));
+  Value kept;
+  if (op.getInputs().empty()) {
+    OpBuilder detached(builder.getContext());
+    auto state = LLVM::GlobalOp::create(
+        detached, location, getPointerType(), /*isConstant=*/false, LLVM::Linkage::External,
+        (kOncePrefix + source.name + "_" + Twine(source.outlinedCount)).str(), Attribute());
+    symbols.insert(state);
+    kept = callRuntime("tgraph_once", getPointerType(),
+                       {LLVM::AddressOfOp::create(builder, location, state), body, slotCount});
+  } else {
+    kept = callRuntime("tgraph_once_bound", getPointerType(),
+                       {body, slotCount, passInSlots(op.getInputs())});
+  }
+  Slots slots(*this, kept);
   for (Value result : op.getResults())
     readValue(slots, result, std::nullopt);
 }

@@ -150,6 +150,18 @@ template <auto... Functions>
 constexpr KernelSet::Kernels kIntegerKernels = {{nullptr, nullptr, kKernel<Functions>...},
                                                 kKernels<Functions...>.viewCount};
 
+template <auto Function>
+constexpr KernelSet::Kernels kDoubleKernel = {{nullptr, kKernel<Function>}, countViews(Function)};
+
+// These read an array as it is stored: a wider copy would cost more than the search.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them.
+#define TGRAPH_FOR_INTEGERS(function)                                                              \
+  function<int64_t>, function<uint64_t>, function<int32_t>, function<uint32_t>, function<int16_t>, \
+      function<uint16_t>, function<int8_t>, function<uint8_t>
+#define TGRAPH_FOR_ALL(function)                                                                   \
+  kKernels<function<float>, function<double>, TGRAPH_FOR_INTEGERS(function)>
+// NOLINTEND(bugprone-macro-parentheses)
+
 using RoutineTable = std::vector<KernelSet>;
 void addProducts(RoutineTable &table);
 void addSolvers(RoutineTable &table);
@@ -159,6 +171,8 @@ void addMatrixFunctions(RoutineTable &table);
 void addSparseCholesky(RoutineTable &table);
 void addFourierTransforms(RoutineTable &table);
 void addChains(RoutineTable &table);
+void addGroups(RoutineTable &table);
+void addSquareSums(RoutineTable &table);
 void addSorting(RoutineTable &table);
 void addComplexFunctions(RoutineTable &table);
 

@@ -86,15 +86,6 @@ static void repeatPositions(Workspace &, Vector<T> counts, Vector<int64_t> posit
   require(filled == positions.rows, "ValueError", kProblem);
 }
 
-// These read an array as it is stored: a wider copy would cost more than the search.
-// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot have them.
-#define TGRAPH_FOR_INTEGERS(function)                                                              \
-  function<int64_t>, function<uint64_t>, function<int32_t>, function<uint32_t>, function<int16_t>, \
-      function<uint16_t>, function<int8_t>, function<uint8_t>
-#define TGRAPH_FOR_ALL(function)                                                                   \
-  kKernels<function<float>, function<double>, TGRAPH_FOR_INTEGERS(function)>
-// NOLINTEND(bugprone-macro-parentheses)
-
 void addSorting(RoutineTable &table) {
   table.emplace_back("sort", TGRAPH_FOR_ALL(sort));
   table.emplace_back("argsort_rows", TGRAPH_FOR_ALL(argsortRows));

@@ -16,6 +16,8 @@ std::span<const KernelSet> getKernelSets() {
     addSparseCholesky(table);
     addFourierTransforms(table);
     addChains(table);
+    addGroups(table);
+    addSquareSums(table);
     addSorting(table);
     addComplexFunctions(table);
     std::ranges::sort(table, {}, &KernelSet::name);

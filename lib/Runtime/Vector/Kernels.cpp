@@ -2,6 +2,7 @@
 
 #include "Kernels.h"
 
+#include "Compensated.h"
 #include "Panels.h"
 #include "Products.h"
 #include "Special.h"
@@ -57,8 +58,10 @@ static constexpr MatrixKernels<T> kMatrixKernels = {
     kPanelColumns<T>, addStrip<T>,           kStripRegisters *kWidth<Register<T>>};
 
 const VectorKernels &TGRAPH_GETTER() {
-  static const VectorKernels kernels = {
-      {TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)}, kMatrixKernels<float>, kMatrixKernels<double>};
+  static const VectorKernels kernels = {{TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)},
+                                        kMatrixKernels<float>,
+                                        kMatrixKernels<double>,
+                                        sumExactly};
   return kernels;
 }
 

@@ -48,10 +48,22 @@ struct MatrixKernels {
   int64_t stripColumns;
 };
 
+/// For each column, the sum over the rows of `(high + low) * factors`.
+struct ExactSums {
+  /// `low` may be null.
+  const double *high, *low, *factors;
+  int64_t rows, columns, stride, factorStride;
+  /// Whether each row has one factor for all columns.
+  bool sharesFactors;
+  /// Without `errors`, the sums include them.
+  double *sums, *errors;
+};
+
 struct VectorKernels {
   VectorFunction functions[10];
   MatrixKernels<float> floats;
   MatrixKernels<double> doubles;
+  void (*sumExactly)(const ExactSums &task);
 };
 
 const VectorKernels &getBaselineKernels();

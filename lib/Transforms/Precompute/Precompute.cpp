@@ -1,6 +1,7 @@
 #include "Dialect/Utils/Remarks.h"
 #include "Rewriting/Branches/Branches.h"
 #include "Rewriting/Cost.h"
+#include "Rewriting/FixedData.h"
 #include "Rewriting/RulePass.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -19,15 +20,26 @@ static bool isView(Operation *op) {
              ShapeCastOp, ShapeHintOp>(op);
 }
 
-static bool fitsInMemory(Type type) {
-  return isArrayType(type) && getStaticSize(getShape(type)).value_or(INT64_MAX) <=
-                                  kMaxKeptBytes / getByteWidth(getElementType(type));
+/// One unknown extent is taken to be that of the data.
+static bool fitsInMemory(Value value) {
+  SmallVector<int64_t> shape(getShape(value));
+  if (auto *unknown = llvm::find(shape, kDynamic); unknown != shape.end())
+    *unknown = 1;
+  return getStaticSize(shape).value_or(INT64_MAX) <=
+         kMaxKeptBytes / getByteWidth(getElementType(value));
+}
+
+/// The rows that stand for the groups of a data set, which would take long to find again.
+static bool isNoLargerThanItsData(Value value) {
+  auto gather = value.getDefiningOp<GatherOp>();
+  return value.getDefiningOp<RoutineOp>() ? !getStaticSize(getShape(value))
+                                          : gather && getShape(value)[0] == kDynamic;
 }
 
 /// The nanoseconds by which the op takes longer than reading its results would.
 static double estimateSaving(Operation *op) {
   bool isCheaperThanMemory = isa<ElementOp>(op) && estimateElementCost(op) < kMemoryCost;
-  return isCheaperThanMemory ? 0 : estimateCost(op, /*dynamicLength=*/0);
+  return isCheaperThanMemory ? 0 : estimateCost(op, kGuessedLength);
 }
 
 namespace {
@@ -46,21 +58,13 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
 
   void findConstantOps() {
     savings.clear();
-    for (Operation &op : getOperation().front().without_terminator()) {
-      auto isConstant = [&](Value operand) { return savings.contains(operand.getDefiningOp()); };
-      if (!llvm::all_of(op.getOperands(), isConstant) || op.getNumRegions() > 0 ||
-          !isa<ShapedOp, ConstantOp>(op))
+    for (Operation *op : FixedData(getOperation()).ops) {
+      if (op->getParentOp() != getOperation())
         continue;
-      double saving = estimateSaving(&op);
-      if (!isView(&op) && !llvm::all_of(op.getResultTypes(), fitsInMemory)) {
-        if (saving >= kMinSaving)
-          remarkLimit(&op, "a constant that may take more than " + Twine(kMaxKeptBytes >> 20) +
-                               " MB is computed at every call");
-        continue;
-      }
-      for (Value operand : op.getOperands())
+      double saving = estimateSaving(op);
+      for (Value operand : op->getOperands())
         saving = std::max(saving, savings.lookup(operand.getDefiningOp()));
-      savings[&op] = saving;
+      savings[op] = saving;
     }
   }
 
@@ -75,10 +79,15 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
       for (Value result : op->getResults()) {
         if (llvm::none_of(result.getUsers(), runsEachCall))
           continue;
-        if (isView(op) || saving < kMinSaving)
-          staying.insert(op);
-        else
+        bool isWorthKeeping = !isView(op) && saving >= kMinSaving;
+        if (isWorthKeeping && (fitsInMemory(result) || isNoLargerThanItsData(result))) {
           kept.push_back(result);
+          continue;
+        }
+        staying.insert(op);
+        if (isWorthKeeping)
+          remarkLimit(op, "a constant that may take more than " + Twine(kMaxKeptBytes >> 20) +
+                              " MB is computed at every call");
       }
     }
     staying.clear();
@@ -88,9 +97,15 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
   /// Copies every constant op. Those that are not needed are then dead.
   void moveToOnce(ArrayRef<Value> kept) {
     auto builder = OpBuilder::atBlockBegin(&getOperation().front());
-    auto once = OnceOp::create(builder, kept[0].getLoc(), ValueRange(kept).getTypes());
-    builder.createBlock(&once.getRegion());
+    SetVector<Value> inputs;
+    for (Operation *op : llvm::make_first_range(savings))
+      inputs.insert_range(llvm::make_filter_range(op->getOperands(), llvm::IsaPred<BlockArgument>));
+    auto once = OnceOp::create(builder, kept[0].getLoc(), ValueRange(kept).getTypes(),
+                               inputs.getArrayRef());
+    Block *body = builder.createBlock(&once.getRegion());
     IRMapping copies;
+    for (Value input : inputs)
+      copies.map(input, body->addArgument(input.getType(), input.getLoc()));
     for (Operation *op : llvm::make_first_range(savings))
       builder.clone(*op, copies);
     YieldOp::create(builder, once.getLoc(),

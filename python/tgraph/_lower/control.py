@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Variable
 from pytensor.raise_op import CheckAndRaise
@@ -15,6 +16,7 @@ from pytensor.tensor.subtensor import IncSubtensor
 
 from tgraph._lower.registry import Node, lowers
 from tgraph._native import Operand, TappedScan, Value
+from tgraph._requests import CHECKS_ARE_REMOVED, CHECKS_GIVE_NINF
 from tgraph._types import held_dtype, held_shape, is_array, is_dense
 
 try:
@@ -64,9 +66,26 @@ def _scalar_loop(importer: Importer, node: Node, inputs: list[Value]) -> list[Va
     return graph.scan(loop, step)
 
 
+def _select_or_ninf(importer: Importer, node: Node, conditions: list[Value]) -> Value:
+    graph, element = importer.graph, importer.element(node.outputs[0].type.dtype)
+    ninf = graph.cast(graph.constant(np.array(-np.inf), importer.element("float64")), element)
+    chosen = importer.operand(node.inputs[0])
+    for condition in conditions:
+        arms = [Operand(condition, 0), chosen, Operand(ninf, 0)]
+        value = graph.elemwise("select", arms, element)
+        chosen = Operand(value, 0)
+    return value
+
+
 @lowers(CheckAndRaise, arrays_only=False)
 def _check(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     value, *conditions = inputs
+    # Only PyMC's checks of parameters have this attribute.
+    may_give_ninf = getattr(node.op, "can_be_replaced_by_ninf", None)
+    if may_give_ninf is not None and importer.request.asks_for(CHECKS_ARE_REMOVED):
+        return [value]
+    if may_give_ninf and importer.request.asks_for(CHECKS_GIVE_NINF):
+        return [_select_or_ninf(importer, node, conditions)]
     exception = importer.exceptions.name(node.op.exc_type)
     for condition in conditions:
         value = importer.graph.check(value, condition, exception, str(node.op.msg))

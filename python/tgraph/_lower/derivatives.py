@@ -20,7 +20,7 @@ type _Body = Callable[[list[Value]], list[Value]]
 
 def _make_body(importer: Importer, op: Transform, captured: list[Value], order: int) -> _Body:
     """The closure as a function of its arguments, of which `order` derivatives will be taken."""
-    inner = importer.prepare_inner(op.closure)
+    inner = importer.request.prepare(op.closure)
 
     # A forward rule may be the transpose of a pullback, which takes a derivative of its own.
     is_forward = isinstance(op, Jvp | Hvp)

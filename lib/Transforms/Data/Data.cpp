@@ -1,0 +1,43 @@
+#include "Rewriting/Branches/Branches.h"
+#include "Rewriting/RulePass.h"
+#include "Steps.h"
+
+namespace tgraph {
+#define GEN_PASS_DEF_DATAPASS
+#include "tgraph/Transforms/Passes.h.inc"
+
+OpBuilder DataWork::getBuilder() {
+  if (!firstVarying) {
+    DenseSet<Operation *> isFixed(llvm::from_range, fixed.ops);
+    firstVarying =
+        &*llvm::find_if(function.front(), [&](Operation &op) { return !isFixed.contains(&op); });
+    for (Operation *op : fixed.ops)
+      op->moveBefore(firstVarying);
+  }
+  return OpBuilder(firstVarying);
+}
+
+namespace {
+struct DataPass : RulePass<impl::DataPassBase<DataPass>, addGatherRules> {
+  void transform() override {
+    auto stopAtRows = [](Operation *op) {
+      ArrayRef<int64_t> shape =
+          op->getNumResults() == 1 ? getShape(op->getResult(0)) : ArrayRef<int64_t>();
+      return WalkResult(
+          success(shape.empty() || (shape[0] != kDynamic && shape[0] < kMinDataRows)));
+    };
+    if (!getOperation().walk(stopAtRows).wasInterrupted())
+      return;
+    placeLazyOps(getOperation());
+    DataWork reductions(getOperation());
+    MergeCounts counts = mergeRows(reductions);
+    count("merge-rows", counts.merged);
+    count("factor-squares", counts.factored);
+    applyRules();
+    DataWork functions(getOperation());
+    if (count("distinct-values", evaluateOnDistinctValues(functions)))
+      applyRules();
+  }
+};
+} // namespace
+} // namespace tgraph

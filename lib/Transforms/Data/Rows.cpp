@@ -1,0 +1,157 @@
+#include "Rows.h"
+
+#include "Census.h"
+#include "Dialect/Utils/Views.h"
+#include "Rewriting/Cost.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace tgraph;
+
+/// The operand that gives the op's first axis its length, or null.
+static OpOperand *findLengthOperand(Operation *op) {
+  auto find = [](auto sizing) {
+    const int64_t *axis = llvm::find(sizing.getAxes(), 0);
+    return axis == sizing.getAxes().end()
+               ? nullptr
+               : &sizing.getExtentsMutable()[axis - sizing.getAxes().begin()];
+  };
+  return TypeSwitch<Operation *, OpOperand *>(op)
+      .Case([](AllocOp fill) { return &fill.getExtentsMutable()[0]; })
+      .Case<BroadcastOp, SpecifyShapeOp>(find)
+      .Default([](Operation *) { return nullptr; });
+}
+
+std::optional<SmallVector<Value>> tgraph::getRowOperands(Operation *op, const FixedData &fixed) {
+  if (!op || op->getNumResults() != 1 || getRank(op->getResult(0)) == 0 ||
+      !FixedData::runsAlways(op->getBlock()))
+    return std::nullopt;
+  OpOperand *length = findLengthOperand(op);
+  if (length && !fixed.contains(length->get()))
+    return std::nullopt;
+  using Operands = std::optional<SmallVector<Value>>;
+  auto firstIf = [&](bool holds) { return holds ? Operands({op->getOperand(0)}) : std::nullopt; };
+  auto tensors = [](ValueRange values) {
+    return Operands(llvm::filter_to_vector(values, [](Value v) { return getRank(v) > 0; }));
+  };
+  return TypeSwitch<Operation *, Operands>(op)
+      .Case<ElementOp, AllocOp>([&](auto) { return tensors(op->getOperands()); })
+      .Case([&](GatherOp gather) { return tensors(gather.getIndices()); })
+      .Case(
+          [&](JoinOp join) { return join.getAxis() > 0 ? tensors(join.getInputs()) : Operands(); })
+      .Case<CheckOp, SpecifyShapeOp>([&](auto) { return firstIf(true); })
+      .Case([&](BroadcastOp broadcast) {
+        return length && getShape(broadcast.getInput())[0] == 1 ? tensors({}) : firstIf(!length);
+      })
+      .Case([&](DimShuffleOp shuffle) { return firstIf(shuffle.getOrder()[0] == 0); })
+      .Case([&](SubtensorOp read) { return firstIf(read.getSubscripts()[0].isWhole()); })
+      .Case([&](DotOp dot) { return firstIf(getRank(dot.getType()) == 2); })
+      .Case<ReduceOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(
+          [&](auto along) { return firstIf(!llvm::is_contained(along.getAxes(), 0)); })
+      .Default([](Operation *) { return std::nullopt; });
+}
+
+bool tgraph::isRowReduction(Operation *op) {
+  auto reduce = dyn_cast<ReduceOp>(op);
+  if (!reduce || !llvm::is_contained(reduce.getAxes(), 0) || !FixedData::runsAlways(op->getBlock()))
+    return false;
+  return reduce.getCombiner() == Combiner::Add
+             ? isFloat(reduce)
+             : llvm::is_contained(
+                   {Combiner::And, Combiner::Or, Combiner::Maximum, Combiner::Minimum},
+                   reduce.getCombiner());
+}
+
+LogicalResult RowFormula::add(Value value, size_t maxOps) {
+  // An op goes in when it comes to the top for the second time.
+  SmallVector<std::pair<Value, bool>> pending = {{value, false}};
+  while (!pending.empty() && ops.size() + pending.size() <= maxOps) {
+    auto [next, isReady] = pending.pop_back_val();
+    Operation *op = next.getDefiningOp();
+    if (isReady)
+      ops.insert(op);
+    if (ops.contains(op) || ends.contains(next))
+      continue;
+    std::optional<SmallVector<Value>> operands = getRowOperands(op, fixed);
+    // A copy of a view would take memory.
+    if (fixed.contains(next) && !(operands && isa<AllocOp, BroadcastOp, DimShuffleOp>(op))) {
+      keys.insert(next);
+      continue;
+    }
+    if (!operands)
+      return failure();
+    pending.emplace_back(next, true);
+    for (Value operand : *operands)
+      pending.emplace_back(operand, false);
+  }
+  return success(pending.empty());
+}
+
+double RowFormula::estimateCost() const {
+  constexpr double kGuessedWidth = 4;
+  double cost = 0;
+  for (Operation *op : ops) {
+    double width = 1;
+    for (int64_t extent :
+         getShape(isa<DotOp>(op) ? op->getOperand(0) : op->getResult(0)).drop_front())
+      width *= extent == kDynamic ? kGuessedWidth : static_cast<double>(extent);
+    cost += width * estimateElementCost(op);
+  }
+  return cost;
+}
+
+std::optional<int64_t> RowFormula::estimateLength() const {
+  for (Value key : keys)
+    if (std::optional<int64_t> rows = estimateRows(key))
+      return rows;
+  return std::nullopt;
+}
+
+Value RowFormula::checkLength(ArrayBuilder &arrays, Value tensor) const {
+  for (Operation *op : ops) {
+    auto assertion = dyn_cast<SpecifyShapeOp>(op);
+    if (OpOperand *length = findLengthOperand(op))
+      tensor = ArrayBuilder(arrays.builder, op->getLoc())
+                   .specifyShape(tensor, 0, length->get(),
+                                 assertion ? assertion.getException() : "ValueError");
+  }
+  return tensor;
+}
+
+void RowFormula::copy(IRMapping &copies, Value length) const {
+  for (Operation *op : ops) {
+    OpBuilder builder(op);
+    ArrayBuilder arrays(builder, op->getLoc());
+    SmallVector<Value> operands = op->getOperands();
+    // A key may also be a table, which is read whole.
+    size_t first = isa<GatherOp>(op);
+    size_t count = getRowOperands(op, fixed)->size();
+    for (Value &operand : MutableArrayRef(operands).drop_front(first))
+      if (count > 0 && getRank(operand) > 0) {
+        operand = copies.lookup(operand);
+        --count;
+      }
+    if (OpOperand *own = findLengthOperand(op))
+      operands[own->getOperandNumber()] = length;
+    copies.map(op->getResult(0), rebuild(arrays, op, operands));
+  }
+}
+
+Groups::Groups(ArrayBuilder &arrays, Value labels, ArrayRef<Value> keys)
+    : labels(labels), count(arrays.index(1)) {
+  for (Value key : keys) {
+    SmallVector<Value> extents = arrays.dims(key);
+    Value width =
+        extents.size() > 1 ? arrays.make<MulOp>(ArrayRef(extents).drop_front()) : arrays.index(1);
+    Value matrix =
+        extents.size() == 1 ? arrays.expandDims(key, 1) : arrays.reshape(key, {extents[0], width});
+    ResultRange results = arrays.routine("group_rows", {this->labels, matrix});
+    this->labels = results[0];
+    members = results[1];
+    sizes = results[2];
+    count = results[3];
+  }
+  for (Value *padded : {&members, &sizes})
+    if (*padded)
+      *padded = arrays.subtensor(*padded, Subscript::slice({}, count));
+}
