@@ -24,6 +24,7 @@ from cases import check_calls, check_each, read_cases, read_directives, run_tool
 SUBJECTS = {
     "adopt": "constant|if",
     "canonicalize": "select",
+    "data": "reduce|lgamma",
     "differentiate": "vjp|stop_gradient",
     "fusion": "exp|add|mul|reduce",
     "in-place": "neg|add|inc_subtensor|scan",

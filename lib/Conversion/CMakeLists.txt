@@ -32,6 +32,7 @@ add_tgraph_library(TGraphConversion
   ToUpstream/ControlFlow.cpp
   ToUpstream/MemRefs.cpp
   ToVector/ConvertToVector.cpp
+  ToVector/Divisions.cpp
   ToVector/Nest.cpp
   ToVector/Tables.cpp
   ToVector/VectorEmitter.cpp

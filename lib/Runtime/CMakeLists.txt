@@ -4,6 +4,7 @@ add_library(TGraphRuntime STATIC
   Context.cpp
   CpuQuota.cpp
   List.cpp
+  Load.cpp
   Lookup.cpp
   Math.cpp
   Once.cpp

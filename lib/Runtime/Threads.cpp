@@ -1,6 +1,7 @@
 #include "Threads.h"
 
 #include "CpuQuota.h"
+#include "Load.h"
 #include "tgraph/Runtime/Tiles.h"
 
 #include <algorithm>
@@ -72,9 +73,7 @@ Pool &Pool::get() {
 int64_t Pool::countSpareCores() {
   if (limit <= 0 && prefersOneThread)
     return 0;
-  cpu_set_t allowed;
-  int64_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  cores = std::min(cores, quota);
+  int64_t cores = std::min(countAllowedCores() - countBusyCores(), quota);
   std::scoped_lock lock(callersMutex);
   Clock::time_point now = callers[std::this_thread::get_id()] = Clock::now();
   std::erase_if(callers, [&](const auto &caller) { return now - caller.second > kRecent; });

@@ -77,6 +77,10 @@ add_tgraph_library(TGraphTransforms
   Stabilize/Stabilize.cpp
   Stabilize/Tails.cpp
   Structure/Analysis.cpp
+  Structure/Composite.cpp
+  Structure/CompositeRules.cpp
+  Structure/Diagonals.cpp
+  Structure/ProductOrder.cpp
   Structure/Raise.cpp
   Structure/Roots.cpp
   Structure/Structure.cpp

@@ -59,6 +59,7 @@ SHAPED_DRAWS = {
         np.arange(8.0).reshape(4, 2), size=3, replace=False, p=[0.7, 0.1, 0.1, 0.1]
     ),
     "with_replacement": lambda rng: rng.choice(5, size=9, p=np.full(5, 0.2)),
+    "many_categories": lambda rng: rng.categorical(np.arange(40) % 4 / 60, size=500),
     "cholesky": lambda rng: rng.multivariate_normal([1.0, 2.0], COVARIANCE, size=3),
     "svd": lambda rng: rng.multivariate_normal(
         [1.0, 2.0], np.stack([COVARIANCE] * 3), method="svd"

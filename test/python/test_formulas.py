@@ -11,6 +11,10 @@ ARITHMETIC = [
     "Transforms/Stabilize/*.cpp",
     "Rewriting/Expansions.cpp",
     "Transforms/Specialize/Powers.cpp",
+    "Transforms/Data/*.cpp",
+    "Transforms/Structure/CompositeRules.cpp",
+    "Transforms/Structure/Diagonals.cpp",
+    "Transforms/Structure/ProductOrder.cpp",
 ]
 # Of the kinds that docs/numerics.md declares.
 DECLARED = {81, 195, 201, 272}

@@ -19,10 +19,6 @@ scan = functools.partial(pytensor.scan, return_updates=False)
 build = functools.partial(pytensor.function, mode=tgraph.mode(verify=True))
 
 
-def fired(fn, rewrite):
-    return sum(phase.rewrites.get(rewrite, 0) for phase in tgraph.explain(fn).phases)
-
-
 def call_within(megabytes, fn, *arguments):
     def peak():
         return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
@@ -73,7 +69,7 @@ USES = {
 
 
 @pytest.mark.parametrize("use", USES)
-def test_reroll_does_not_stack_long_vectors(use):
+def test_reroll_does_not_stack_long_vectors(fired, use):
     fn = build([x], USES[use](pt, x))
     assert fired(fn, "rolled-loop")
     for length in 1, 263, 200_000:
@@ -81,7 +77,7 @@ def test_reroll_does_not_stack_long_vectors(use):
         assert_allclose(call_within(20, fn, data), USES[use](np, data), rtol=1e-10, atol=1e-13)
 
 
-def test_strips_of_stacks_keep_shape_errors():
+def test_strips_of_stacks_keep_shape_errors(fired):
     y = pt.dvector()
     fn = build([x, y], functools.reduce(pt.maximum, (t * y for t in terms(pt, x))))
     assert fired(fn, "stacks-in-strips")
@@ -101,7 +97,7 @@ def test_reroll_leaves_what_it_cannot_bound(shape, limit):
     assert_allclose(fn(data), sum(terms(np, data, 300)))
 
 
-def test_a_scan_that_adds_up_outer_products_takes_constant_memory():
+def test_a_scan_that_adds_up_outer_products_takes_constant_memory(fired):
     def step(v, total):
         v = -v[::-1]
         return v, total + pt.dot(v[:, None], (v + 1)[None, :])
@@ -118,7 +114,7 @@ def test_a_scan_that_adds_up_outer_products_takes_constant_memory():
 
 
 @pytest.mark.parametrize("rows", [-1, slice(-3, None), slice(None)], ids=["last", "tail", "all"])
-def test_work_pushed_out_of_a_scan_takes_bounded_memory(rows):
+def test_work_pushed_out_of_a_scan_takes_bounded_memory(fired, rows):
     def step(xp, row, state):
         return functools.reduce(lambda y, t: y * 0.5 + t, terms(xp, row, 40), state)
 
@@ -157,7 +153,7 @@ def test_a_read_of_a_long_join_is_stabilised():
     assert build([v], pt.log(joined[141]))([0, 800]) == 870.5
 
 
-def test_the_gradient_of_a_scan_that_runs_in_blocks():
+def test_the_gradient_of_a_scan_that_runs_in_blocks(fired):
     def step(row, earlier, state):
         return state * pt.sigmoid(row) / 2 + earlier * pt.cos(row) / 4 + pt.exp(row)
 

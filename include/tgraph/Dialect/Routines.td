@@ -120,6 +120,7 @@ defvar TGraph_Routines = [
   TGraph_Signature<"rfft",
     [TGraph_Data<"input", ["M"]>, TGraph_Indices<"length">, TGraph_Extent<"count", "K">],
     [TGraph_Data<"real", ["K"]>, TGraph_Data<"imaginary", ["K"]>]>,
+  TGraph_Signature<"argmin", [TGraph_Data<"input", ["N"]>], [TGraph_Indices<"position">], "Any">,
   TGraph_Signature<"group_rows",
     [TGraph_Indices<"labels", ["N"]>, TGraph_Data<"keys", ["N", "K"]>],
     [TGraph_Indices<"labels", ["N"]>, TGraph_Indices<"members", ["N"]>,

@@ -6,6 +6,23 @@
 
 using namespace tgraph;
 
+/// Through memory: loads are quicker than shuffles, which is what LLVM would make of plain ones.
+static SmallVector<Value> takeLanes(VectorEmitter &emit, Operation *user, Value lanes) {
+  OpBuilder &builder = emit.builder;
+  Type element = getElementTypeOrSelf(lanes);
+  auto top = OpBuilder::atBlockBegin(&user->getParentOfType<func::FuncOp>().front());
+  Value slot = LLVM::AllocaOp::create(
+      top, emit.location, top.getType<LLVM::LLVMPointerType>(), lanes.getType(),
+      arith::ConstantOp::create(top, emit.location, top.getI64IntegerAttr(1)), /*alignment=*/64);
+  LLVM::StoreOp::create(builder, emit.location, lanes, slot, /*alignment=*/8, /*isVolatile=*/true);
+  return llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) -> Value {
+    Value position = emit.create<arith::ConstantOp>(builder.getI64IntegerAttr(lane));
+    return LLVM::LoadOp::create(builder, emit.location, element,
+                                offsetPointer(builder, emit.location, slot, element, position),
+                                /*alignment=*/0, /*isVolatile=*/true);
+  });
+}
+
 Value tgraph::emitLookup(VectorEmitter &emit, LookupOp op, Value index) {
   auto load = [&](Value scalar) {
     return emit.create<LLVM::LoadOp>(
@@ -15,11 +32,8 @@ Value tgraph::emitLookup(VectorEmitter &emit, LookupOp op, Value index) {
   if (emit.width == 1)
     return load(index);
   // On most processors, a gather instruction is slower than its loads.
-  return emit.create<vector::FromElementsOp>(
-      emit.getValueType(op.getType()),
-      llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) {
-        return load(emit.create<vector::ExtractOp>(index, lane));
-      }));
+  return emit.create<vector::FromElementsOp>(emit.getValueType(op.getType()),
+                                             llvm::map_to_vector(takeLanes(emit, op, index), load));
 }
 
 void tgraph::emitScalarAccumulate(VectorEmitter &emit, AccumulateOp op, Value index, Value term) {
@@ -61,26 +75,26 @@ PendingSum PendingSum::add(VectorEmitter &emit, AccumulateOp op, Value indices, 
     scf::YieldOp::create(builder, location,
                          ValueRange{index, emit.create<arith::AddFOp>(lanes, terms)});
   };
-  // One run ends here, and the last lane's starts. Lanes in neither go to memory one by one.
-  auto moveOn = [&](OpBuilder &, Location location) {
+  Value last = emit.create<vector::ExtractOp>(indices, emit.width - 1);
+  // One run ends here, and the last lane's starts.
+  auto startRun = [&](OpBuilder &, Location location) {
     PendingSum{index, emit.create<arith::AddFOp>(
                           lanes, emit.create<arith::SelectOp>(isCurrent, terms, nothing))}
         .flush(emit, op);
-    Value rest = emit.create<arith::SelectOp>(isCurrent, nothing, terms);
-    Value last = emit.create<vector::ExtractOp>(indices, emit.width - 1);
-    Value isLast = findLanes(last);
-    auto leave = [&](OpBuilder &, Location) { scf::YieldOp::create(builder, location); };
-    auto spill = [&](OpBuilder &, Location) {
-      Value others = emit.create<arith::SelectOp>(isLast, nothing, rest);
-      for (int64_t lane : llvm::seq(emit.width - 1))
-        emitScalarAccumulate(emit, op, emit.create<vector::ExtractOp>(indices, lane),
-                             emit.create<vector::ExtractOp>(others, lane));
-      scf::YieldOp::create(builder, location);
-    };
-    scf::IfOp::create(builder, location, holdsInAll(emit.create<arith::OrIOp>(isCurrent, isLast)),
-                      leave, spill);
     scf::YieldOp::create(builder, location,
-                         ValueRange{last, emit.create<arith::SelectOp>(isLast, rest, nothing)});
+                         ValueRange{last, emit.create<arith::SelectOp>(isCurrent, nothing, terms)});
+  };
+  auto addEach = [&](OpBuilder &, Location location) {
+    for (auto [position, term] :
+         llvm::zip(takeLanes(emit, op, indices), takeLanes(emit, op, terms)))
+      emitScalarAccumulate(emit, op, position, term);
+    scf::YieldOp::create(builder, location, ValueRange{index, lanes});
+  };
+  auto moveOn = [&](OpBuilder &, Location location) {
+    Value hasTwoRuns = holdsInAll(emit.create<arith::OrIOp>(isCurrent, findLanes(last)));
+    scf::YieldOp::create(
+        builder, location,
+        scf::IfOp::create(builder, location, hasTwoRuns, startRun, addEach).getResults());
   };
   auto choice = scf::IfOp::create(builder, emit.location, holdsInAll(isCurrent), keep, moveOn);
   return {choice.getResult(0), choice.getResult(1)};

@@ -1,6 +1,7 @@
 #include "Vectorize.h"
 
 #include "../MathFunctions.h"
+#include "Divisions.h"
 #include "Nest.h"
 #include "Tables.h"
 
@@ -16,6 +17,9 @@ static constexpr int64_t kLongLoop = 128;
 static constexpr size_t kMaxDoubledOps = 120;
 /// Unrolled, a nest has only constant offsets, so its small arrays can live in registers.
 static constexpr size_t kMaxUnrolledOps = 56;
+
+/// A reduction with no more ops waits on its accumulator, unless it has several.
+static constexpr size_t kMaxBareReductionOps = 3;
 
 static bool dividesIntegers(Operation &op) {
   return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
@@ -34,6 +38,10 @@ private:
   using Accumulators = SmallVector<Value>;
 
   unsigned chooseWidth();
+  /// Whether the nest does nothing but look for one true or one false element.
+  bool isSearch();
+  void emitSearch(Value stop, Accumulators &state,
+                  function_ref<Accumulators(Value, ValueRange)> body);
   void skipEmptyRows();
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
   Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
@@ -78,16 +86,22 @@ private:
   /// The loops from here on leave every reduced output in place, so accumulators stay in registers.
   unsigned firstAccumulating = 0;
   bool isUnrolled = false;
+  /// Whether a vector has so many lanes that it would take longer to mask than to use.
+  bool isTooWideToMask = false;
   DenseMap<Value, Value> vectors;
 };
 } // namespace
 
 unsigned Vectorizer::chooseWidth() {
-  auto isWide = [](Type type) { return type.isIntOrFloat() && type.getIntOrFloatBitWidth() == 64; };
-  bool hasWide = llvm::any_of(nest.getBody()->getArgumentTypes(), isWide) ||
-                 llvm::any_of(*nest.getBody(), [&](Operation &op) {
-                   return llvm::any_of(op.getResultTypes(), isWide);
-                 });
+  unsigned bits = 8;
+  auto include = [&](TypeRange types) {
+    for (Type type : types)
+      bits = std::max(bits, type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0);
+  };
+  include(nest.getBody()->getArgumentTypes());
+  for (Operation &op : *nest.getBody())
+    include(op.getResultTypes());
+  bool hasWide = bits == 64;
   unsigned lanes = emit.target.getVectorBits() / (hasWide ? 64 : 32);
   bool calls = llvm::any_of(*nest.getBody(), [](Operation &op) {
     return dividesIntegers(op) || !getMathFunction(&op).empty();
@@ -97,11 +111,53 @@ unsigned Vectorizer::chooseWidth() {
   unsigned registers = !calls && nest->getParentOfType<LoopLikeOpInterface>() ? 4 : 2;
   if (length > 1 && std::cmp_less_equal(length, registers * lanes))
     return length;
-  // A maths function is one long chain of steps, and two registers give it two to interleave.
   bool isLong = length == 0 ? extents.size() == 1 : length >= kLongLoop;
+  bool isBareReduction = nest.getNumDpsInits() == 1 && firstAccumulating == 0 &&
+                         nest.getNumReductionLoops() > 0 &&
+                         nest.getBody()->getOperations().size() <= kMaxBareReductionOps;
+  if (!calls && (isLong || (length == 0 && isSearch())) && (bits < 32 || isBareReduction)) {
+    isTooWideToMask = true;
+    unsigned widest = emit.target.getVectorBits() / bits;
+    return bits < 32 ? widest : 4 * widest;
+  }
+  // A maths function is one long chain of steps, and two registers give it two to interleave.
   return isLong && calls && hasWide && nest.getBody()->getOperations().size() <= kMaxDoubledOps
              ? 2 * lanes
              : lanes;
+}
+
+bool Vectorizer::isSearch() {
+  Operation *combiner = nest.getBody()->back().getOperand(0).getDefiningOp();
+  return nest.getNumDpsInits() == 1 && isa_and_present<arith::AndIOp, arith::OrIOp>(combiner) &&
+         isBool(combiner->getResultTypes()[0]) &&
+         !nest.getIndexingMapsArray().back().isFunctionOfDim(extents.size() - 1) &&
+         nest.getBody()->getOps<AccumulateOp>().empty();
+}
+
+/// As `emitFor`, but it stops once the answer is known.
+void Vectorizer::emitSearch(Value stop, Accumulators &state,
+                            function_ref<Accumulators(Value, ValueRange)> body) {
+  bool seeksTrue = nest.getBody()->back().getOperand(0).getDefiningOp<arith::OrIOp>();
+  SmallVector<Value> start = {index(0), state[0]};
+  auto test = [&](OpBuilder &, Location location, ValueRange carried) {
+    Value soFar = emit.create<vector::ReductionOp>(
+        seeksTrue ? vector::CombiningKind::OR : vector::CombiningKind::AND, carried[1]);
+    Value isOpen =
+        emit.create<arith::CmpIOp>(arith::CmpIPredicate::ne, soFar,
+                                   emit.create<arith::ConstantOp>(builder.getBoolAttr(seeksTrue)));
+    Value hasMore = emit.create<arith::CmpIOp>(arith::CmpIPredicate::slt, carried[0], stop);
+    scf::ConditionOp::create(builder, location, emit.create<arith::AndIOp>(isOpen, hasMore),
+                             carried);
+  };
+  auto step = [&](OpBuilder &, Location location, ValueRange carried) {
+    Value found = body(carried[0], carried.drop_front())[0];
+    scf::YieldOp::create(
+        builder, location,
+        ValueRange{emit.create<arith::AddIOp>(carried[0], index(emit.width)), found});
+  };
+  state = {
+      scf::WhileOp::create(builder, emit.location, ValueRange(start).getTypes(), start, test, step)
+          .getResult(1)};
 }
 
 /// An empty array may have an axis of any length, so a loop does not start around an empty one.
@@ -229,7 +285,7 @@ Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value l
     return emitStep(streams, index(0), {}, accumulators);
 
   bool hasTail = !staticLength || *staticLength % emit.width != 0;
-  if (!hasTail || emit.target.isa == runtime::VectorIsa::Avx512) {
+  if (!isTooWideToMask && (!hasTail || emit.target.isa == runtime::VectorIsa::Avx512)) {
     emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
       return emitStep(streams, position,
                       hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
@@ -240,9 +296,15 @@ Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value l
   // Before AVX-512, masks cost enough to be worth a second copy of the body.
   Value tail = emit.create<arith::RemUIOp>(length, index(emit.width));
   Value stop = emit.create<arith::SubIOp>(length, tail);
-  emitFor(stop, emit.width, accumulators, [&](Value position, ValueRange carried) {
+  auto emitWholeStep = [&](Value position, ValueRange carried) {
     return emitStep(streams, position, {}, carried);
-  });
+  };
+  if (isTooWideToMask && isSearch())
+    emitSearch(stop, accumulators, emitWholeStep);
+  else
+    emitFor(stop, emit.width, accumulators, emitWholeStep);
+  if (!hasTail)
+    return accumulators;
   if (staticLength)
     return emitStep(streams, stop, tail, accumulators);
   auto choice = scf::IfOp::create(
@@ -270,7 +332,7 @@ Value Vectorizer::emitBodyOp(Operation &op, Value position, Value mask) {
   if (mask && dividesIntegers(op) && getConstant(op.getOperand(1)).value_or(0) <= 0)
     operands[1] = emit.create<arith::SelectOp>(
         mask, operands[1], emit.constant(builder.getOneAttr(op.getResultTypes()[0])));
-  return emit.widen(&op, operands);
+  return dividesIntegers(op) ? divideLanes(emit, &op, operands) : emit.widen(&op, operands);
 }
 
 Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position,

@@ -50,7 +50,19 @@ static Value plainProduct(AbsorbingMulOp op, ArrayBuilder &arrays) {
              : Value();
 }
 
+/// min(min(a, b), a) -> min(a, b), and the same for max.
+static Value repeatedBound(Operation *op, ArrayBuilder &) {
+  for (unsigned side : {0, 1})
+    if (Operation *inner = op->getOperand(side).getDefiningOp();
+        inner && inner->getName() == op->getName() && !isFloat(inner->getResult(0)) &&
+        llvm::is_contained(inner->getOperands(), op->getOperand(1 - side)))
+      return inner->getResult(0);
+  return {};
+}
+
 void addArithmeticRules(Rules &rules) {
+  rules.addForEach<MinimumOp, MaximumOp>(
+      "repeated-bound", repeatedBound, "integers, and a bound that the other operand has already");
   rules.add("plain-product", plainProduct, "equal factors, or one that is a finite constant");
   rules.addForEach<AddOp, SubOp, NegOp, MulOp>("normalize-linear", normalizeLinear,
                                                "a sum of i64 that fewer ops can give");

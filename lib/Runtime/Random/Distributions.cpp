@@ -284,6 +284,11 @@ const char *sample(int64_t position, BitSource &bits, const ParameterRun *runs, 
     parameters.lengths[index] = runs[index].length;
     varies |= runs[index].stride != 0;
   }
+  constexpr int64_t kMany = 16;
+  if (sampler.draw == drawCategorical && !varies && std::min(count, runs[0].length) > kMany) {
+    drawManyCategorical(&bits, parameters, count, out);
+    return nullptr;
+  }
   int64_t drawLength = 1;
   if (DistributionSignature::isVector(distribution.result))
     drawLength = distribution.parameters.back() == 'n' ? parameters.integer(arity - 1)

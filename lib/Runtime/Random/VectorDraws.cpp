@@ -5,6 +5,7 @@
 #include <numeric>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 namespace tgraph::runtime {
 
@@ -23,6 +24,19 @@ void drawCategorical(BitSource *bits, Args p, Slot *out) {
       return;
     ++out->integer;
   }
+}
+
+void drawManyCategorical(BitSource *bits, Args p, int64_t count, Slot *out) {
+  // The largest total so far, which is in order whatever the probabilities are.
+  std::vector<double> bounds;
+  double total = 0;
+  double bound = -INFINITY;
+  for (Slot probability : p.vector(0)) {
+    total += probability.real;
+    bounds.push_back(bound = std::isnan(total) ? INFINITY : std::max(bound, total));
+  }
+  for (Slot &draw : std::span(out, count))
+    draw.integer = std::ranges::lower_bound(bounds, random_standard_uniform(bits)) - bounds.begin();
 }
 
 /// With tiny concentrations every gamma draw can be zero, so a stick is broken instead.

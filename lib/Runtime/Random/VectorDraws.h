@@ -21,6 +21,8 @@ const char *checkChoice(Args p);
 const char *checkWeightedChoice(Args p);
 
 void drawCategorical(BitSource *bits, Args p, Slot *out);
+/// The same draws as `count` of those, by bisection.
+void drawManyCategorical(BitSource *bits, Args p, int64_t count, Slot *out);
 void drawDirichlet(BitSource *bits, Args p, Slot *out);
 void drawMultinomial(BitSource *bits, Args p, Slot *out);
 void drawPermutation(BitSource *bits, Args p, Slot *out);

@@ -8,12 +8,28 @@
 
 #include <atomic>
 #include <climits>
+#include <functional>
 #include <tuple>
 
 namespace tgraph::runtime {
 
 /// Raises if there is no such function.
 void *findLapackFunction(const std::string &name);
+
+/// While it lasts, the library that has `function` keeps off the cores that other processes use.
+class FewerBlasThreads {
+public:
+  explicit FewerBlasThreads(void *function);
+  FewerBlasThreads(const FewerBlasThreads &) = delete;
+  FewerBlasThreads &operator=(const FewerBlasThreads &) = delete;
+  ~FewerBlasThreads() {
+    if (restore)
+      restore();
+  }
+
+private:
+  std::function<void()> restore;
+};
 
 /// A function's name without its letter for the element type.
 struct LapackName {
@@ -48,6 +64,7 @@ void blas(Arguments... arguments) {
   static std::atomic<void *> function;
   if (!function.load(std::memory_order_relaxed))
     function = findLapackFunction((sizeof(T) == 4 ? "s" : "d") + std::string(Name.text.data()));
+  FewerBlasThreads guard(function.load());
   // Fortran expects the length of each character argument at the end.
   [](auto... addresses) {
     reinterpret_cast<void (*)(decltype(addresses)...)>(function.load())(addresses...);

@@ -7,13 +7,16 @@ namespace tgraph::runtime {
 
 /// Up to this order, plain loops beat a call to LAPACK.
 static constexpr int64_t kMaxSmallOrder = 12;
+/// Of a small system. With fewer, most of a panel would be padding.
+static constexpr int64_t kMinPanelColumns = 5;
 /// With more multiplications than this, the threads of BLAS make up for its slower solves.
 static constexpr double kMaxPanelWork = 1e7;
 
 template <typename T>
 static bool factorSmall(Matrix<T> a) {
-  for (int64_t row = 0; row < a.rows; ++row) {
-    for (int64_t column = 0; column <= row; ++column) {
+  // By columns, since the entries of one do not wait for each other.
+  for (int64_t column = 0; column < a.rows; ++column) {
+    for (int64_t row = column; row < a.rows; ++row) {
       T rest = a(row, column);
       for (int64_t k = 0; k < column; ++k)
         rest -= a(row, k) * a(column, k);
@@ -79,7 +82,7 @@ static void solveTriangular(Workspace &workspace, Matrix<T> a, Matrix<T> b) {
     b.fill(NAN);
     return;
   }
-  if (order > 2 && b.columns >= kMaxSmallOrder &&
+  if (order > 2 && b.columns >= (order <= 2 * kMaxSmallOrder ? kMinPanelColumns : kMaxSmallOrder) &&
       static_cast<double>(order) * order * b.columns <= kMaxPanelWork) {
     solveLowerInPanels(workspace,
                        IsLower ? a : a.upsideDown().transposed().upsideDown().transposed(),

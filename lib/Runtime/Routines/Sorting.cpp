@@ -1,5 +1,6 @@
 // Sorting and searching, in NumPy's order: NaN comes last.
 
+#include "../Vector/Kernels.h"
 #include "Kernel.h"
 
 #include <numeric>
@@ -41,18 +42,46 @@ static void argsortRows(Workspace &workspace, Matrix<T> rows, Vector<int64_t> or
   std::ranges::transform(entries, order.data, &Entry::row);
 }
 
+/// Its position in `KernelElement`.
 template <typename T>
-static void argmax(Workspace &, Vector<T> values, Vector<int64_t> position) {
+static constexpr int kElementOf =
+    std::is_floating_point_v<T> ? sizeof(T) / 8
+                                : 8 - 2 * std::countr_zero(sizeof(T)) + std::is_unsigned_v<T>;
+
+/// The first of the greatest or of the least, or the first NaN.
+template <bool IsMaximum, typename T>
+static int64_t findExtreme(Vector<T> values) {
   require(values.rows > 0, "ValueError", "attempt to get argmax of an empty sequence");
   int64_t best = 0;
-  T largest = values(0);
-  for (int64_t k = 1; k < values.rows && !std::isnan(largest); ++k) {
-    if (!(values(k) <= largest)) {
-      best = k;
-      largest = values(k);
+  T extreme = values(0);
+  auto search = [&](int64_t first, int64_t end) {
+    for (int64_t k = std::isnan(extreme) ? end : first; k < end; ++k) {
+      if (IsMaximum ? values(k) <= extreme : values(k) >= extreme) [[likely]]
+        continue;
+      extreme = values(best = k);
+      if (std::isnan(extreme))
+        return;
     }
+  };
+  constexpr int64_t kBlock = kExtremeBlockBytes / sizeof(T);
+  int64_t inBlocks = values.rowStride == 1 ? values.rows / kBlock * kBlock : 0;
+  if (inBlocks > 0) {
+    static const ExtremeFinder find = getHostKernels().findExtremeBlock[IsMaximum][kElementOf<T>];
+    int64_t first = find(values.data, values.rows);
+    search(first, first + kBlock);
   }
-  position(0) = best;
+  search(inBlocks, values.rows);
+  return best;
+}
+
+template <typename T>
+static void argmax(Workspace &, Vector<T> values, Vector<int64_t> position) {
+  position(0) = findExtreme<true>(values);
+}
+
+template <typename T>
+static void argmin(Workspace &, Vector<T> values, Vector<int64_t> position) {
+  position(0) = findExtreme<false>(values);
 }
 
 template <typename T>
@@ -90,6 +119,7 @@ void addSorting(RoutineTable &table) {
   table.emplace_back("sort", TGRAPH_FOR_ALL(sort));
   table.emplace_back("argsort_rows", TGRAPH_FOR_ALL(argsortRows));
   table.emplace_back("argmax", TGRAPH_FOR_ALL(argmax));
+  table.emplace_back("argmin", TGRAPH_FOR_ALL(argmin));
   table.emplace_back("search_sorted", TGRAPH_FOR_ALL(searchSorted));
   table.emplace_back("repeat_positions", kIntegerKernels<TGRAPH_FOR_INTEGERS(repeatPositions)>);
 }

@@ -3,6 +3,7 @@
 // estimated, and the work is done again with more digits until that is small.
 
 #include "Functions.h"
+#include "PositiveSeries.h"
 #include "Quiet.h"
 
 #include <boost/multiprecision/cpp_bin_float.hpp>
@@ -239,6 +240,8 @@ static Wide evaluateAtOne(Wide a, Wide b, Wide c) {
 double tgraph_hyp2f1(double a, double b, double c, double z) {
   if (z == 0 || a == 0 || b == 0)
     return 1;
+  if (std::optional<double> sum = sumPositiveSeries<GaussSlope::None>(a, b, c, z))
+    return *sum;
   if (!std::isfinite(a + b + c) || std::isnan(z) || z == -INFINITY)
     return NAN;
   Wide terms = countTerms(a, b);

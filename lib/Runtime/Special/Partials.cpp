@@ -2,6 +2,7 @@
 // or a continued fraction, on dual numbers, yields a derivative.
 
 #include "Dual.h"
+#include "PositiveSeries.h"
 #include "tgraph/Runtime/Math.h"
 
 #include <numbers>
@@ -185,6 +186,12 @@ static T sumHypergeometric(T a, T b, T c, T z) {
 }
 
 double tgraph_hyp2f1_partial(double orders, double a, double b, double c, double z) {
+  if (std::optional<double> slope =
+          orders == 1000  ? sumPositiveSeries<GaussSlope::First>(a, b, c, z)
+          : orders == 100 ? sumPositiveSeries<GaussSlope::First>(b, a, c, z)
+          : orders == 10  ? sumPositiveSeries<GaussSlope::Third>(a, b, c, z)
+                          : std::nullopt)
+    return *slope;
   // At the end of the series' range, Gauss's sum has the parameters (DLMF 15.4.20).
   if (z == 1 && c > a + b && std::fmod(orders, 10) == 0)
     return findPartial(
@@ -195,7 +202,12 @@ double tgraph_hyp2f1_partial(double orders, double a, double b, double c, double
           return value * dual::exp(log - dual::real(log));
         },
         a, b, c);
-  if (!(z < 1))
+  // A polynomial stays one as its other parameters move.
+  auto endsSeries = [&](double parameter, double digit) {
+    return parameter <= 0 && parameter == std::rint(parameter) &&
+           std::fmod(orders, 10 * digit) < digit;
+  };
+  if (!(z < 1) && !(std::isfinite(z) && (endsSeries(a, 1000) || endsSeries(b, 100))))
     return NAN;
   return findPartial<long double>(
       orders, [](auto... x) { return sumHypergeometric(x...); }, a, b, c, z);

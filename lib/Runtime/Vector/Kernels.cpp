@@ -3,6 +3,7 @@
 #include "Kernels.h"
 
 #include "Compensated.h"
+#include "Extremes.h"
 #include "Panels.h"
 #include "Products.h"
 #include "Special.h"
@@ -57,10 +58,18 @@ static constexpr MatrixKernels<T> kMatrixKernels = {
     multiplyPlain<T>, multiplyTransposed<T>, solvePanel<T>,
     kPanelColumns<T>, addStrip<T>,           kStripRegisters *kWidth<Register<T>>};
 
+#define TGRAPH_FINDERS(isMaximum)                                                                  \
+  {findExtremeBlock<float, isMaximum>,   findExtremeBlock<double, isMaximum>,                      \
+   findExtremeBlock<int64_t, isMaximum>, findExtremeBlock<uint64_t, isMaximum>,                    \
+   findExtremeBlock<int32_t, isMaximum>, findExtremeBlock<uint32_t, isMaximum>,                    \
+   findExtremeBlock<int16_t, isMaximum>, findExtremeBlock<uint16_t, isMaximum>,                    \
+   findExtremeBlock<int8_t, isMaximum>,  findExtremeBlock<uint8_t, isMaximum>}
+
 const VectorKernels &TGRAPH_GETTER() {
   static const VectorKernels kernels = {{TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)},
                                         kMatrixKernels<float>,
                                         kMatrixKernels<double>,
+                                        {TGRAPH_FINDERS(false), TGRAPH_FINDERS(true)},
                                         sumExactly};
   return kernels;
 }

@@ -59,10 +59,15 @@ struct ExactSums {
   double *sums, *errors;
 };
 
+constexpr int kExtremeBlockBytes = 512;
+using ExtremeFinder = int64_t (*)(const void *data, int64_t count);
+
 struct VectorKernels {
   VectorFunction functions[10];
   MatrixKernels<float> floats;
   MatrixKernels<double> doubles;
+  /// For the least and the greatest, and then in the order of `KernelElement`.
+  ExtremeFinder findExtremeBlock[2][10];
   void (*sumExactly)(const ExactSums &task);
 };
 

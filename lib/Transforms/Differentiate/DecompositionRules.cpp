@@ -23,6 +23,16 @@ static void pushThroughCholesky(CholeskyOp op, ForwardSweep &sweep) {
   sweep.setTangent(factor, matmul(factor, tril(inner * halves)));
 }
 
+/// The transpose of that, written out so that both solves share one test of the factor.
+static void pullThroughCholesky(CholeskyOp op, ReverseSweep &sweep) {
+  Formula factor(sweep.arrays, op.getFactor());
+  Formula halves = apply<SelectOp>(isOnDiagonal(factor), factor.with(0.5), 1);
+  Formula inner = tril(matmul(transposed(factor), getCotangent(sweep, op))) * halves;
+  auto solve = [&](Formula x) { return solveTriangle(transposed(factor), x, /*isLower=*/false); };
+  Formula change = solve(transposed(solve(inner)));
+  sweep.addCotangent(op.getMatrix(), tril(transposed(change)) + tril(change, -1));
+}
+
 /// Both factors are padded to squares, with ones on their diagonals.
 static void pushThroughLu(LuOp op, ForwardSweep &sweep) {
   ArrayBuilder &arrays = sweep.arrays;
@@ -132,7 +142,7 @@ static void pushThroughGeneralisedEigh(GeneralisedEighOp op, ForwardSweep &sweep
 }
 
 void attachDecompositionRules(MLIRContext *context) {
-  attach<CholeskyOp, pushThroughCholesky>(context);
+  attach<CholeskyOp, pushThroughCholesky, pullThroughCholesky>(context);
   attach<LuOp, pushThroughLu>(context);
   attach<QrOp, pushThroughQr>(context);
   attach<SvdOp, pushThroughSvd>(context);

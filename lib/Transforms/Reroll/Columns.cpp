@@ -11,6 +11,13 @@ static bool isScalarConstant(Value value) {
 
 static Number readScalar(Value constant) { return readNumbers(constant).value_or(Numbers(1))[0]; }
 
+static size_t countUses(Value value, size_t most) {
+  size_t count = 0;
+  for (auto use = value.use_begin(); use != value.use_end() && count < most; ++use)
+    ++count;
+  return std::max<size_t>(count, 1);
+}
+
 size_t Columns::estimateCost(ArrayRef<Value> values) const {
   if (llvm::all_equal(values) || llvm::all_of(values, isScalarConstant))
     return 0;
@@ -19,12 +26,18 @@ size_t Columns::estimateCost(ArrayRef<Value> values) const {
   Value previous;
   for (Value value : values) {
     Value source = find(value).tensor;
-    pieces += !source || source != previous;
+    pieces += source && source != previous;
     previous = source;
     if (!source && !isScalarConstant(value))
       loose.insert(value);
   }
-  return getRank(values[0]) > 0 ? pieces * kCopyLoopSize : kCopyLoopSize + loose.size();
+  if (getRank(values[0]) == 0)
+    return kCopyLoopSize + loose.size();
+  // A tensor is stacked once for all its users.
+  size_t cost = pieces * kCopyLoopSize;
+  for (Value value : loose)
+    cost += kCopyLoopSize / countUses(value, kCopyLoopSize);
+  return cost;
 }
 
 Value Columns::indexTable(ArrayRef<int64_t> numbers) {
@@ -43,7 +56,22 @@ Value Columns::takeRows(Value tensor, ArrayRef<int64_t> positions) {
                                            arrays.index(positions.back() + 1), arrays.index(step)));
 }
 
+void Columns::stackLooseTensors(ArrayRef<Value> tensors) {
+  llvm::SetVector<Value> loose;
+  for (Value tensor : tensors)
+    if (!find(tensor).tensor)
+      loose.insert(tensor);
+  if (loose.empty())
+    return;
+  Value stack = arrays.join(
+      llvm::map_to_vector(loose, [&](Value tensor) { return arrays.expandDims(tensor, 0); }), 0);
+  for (auto [position, tensor] : llvm::enumerate(loose))
+    define(tensor, {stack, static_cast<int64_t>(position)});
+}
+
 Value Columns::stack(ArrayRef<Value> values) {
+  if (getRank(values[0]) > 0)
+    stackLooseTensors(values);
   Value source = find(values[0]).tensor;
   bool hasOneSource =
       source && llvm::all_of(values, [&](Value v) { return find(v).tensor == source; });
@@ -59,12 +87,9 @@ Value Columns::stack(ArrayRef<Value> values) {
   SmallVector<Value> pieces;
   while (!values.empty()) {
     source = find(values[0]).tensor;
-    ArrayRef<Value> run = source
-                              ? values.take_while([&](Value v) { return find(v).tensor == source; })
-                              : values.take_front();
-    pieces.push_back(source ? takeRows(source, llvm::map_to_vector(
-                                                   run, [&](Value v) { return find(v).position; }))
-                            : arrays.expandDims(values[0], 0));
+    ArrayRef<Value> run = values.take_while([&](Value v) { return find(v).tensor == source; });
+    pieces.push_back(
+        takeRows(source, llvm::map_to_vector(run, [&](Value v) { return find(v).position; })));
     values = values.drop_front(run.size());
   }
   return arrays.join(pieces, 0);

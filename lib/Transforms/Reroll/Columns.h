@@ -41,6 +41,7 @@ private:
     DenseMap<Value, int64_t> positions;
   };
 
+  void stackLooseTensors(ArrayRef<Value> tensors);
   Value takeRows(Value tensor, ArrayRef<int64_t> positions);
   int64_t append(Pool &pool, Value vector);
 

@@ -3,6 +3,8 @@
 #include "Dialect/Utils/Remarks.h"
 #include "Strips.h"
 
+#include "llvm/ADT/EquivalenceClasses.h"
+
 #include <cmath>
 
 namespace tgraph {
@@ -69,6 +71,7 @@ private:
   llvm::StringMap<unsigned> forms;
   /// Equal for tensors that are sure to have one shape.
   DenseMap<Value, unsigned> shapes;
+  llvm::EquivalenceClasses<unsigned> equalShapes;
 };
 } // namespace
 
@@ -100,8 +103,11 @@ Cutter::Cutter(Block &block) {
         llvm::all_equal(op.getUsers()))
       joinable[&op] = static_cast<int>(nodes.size()) - 1;
     if (isa<ElementOp>(op) && isOnTensors(&op) && !getStaticSize(getShape(op.getResult(0)))) {
-      unsigned shape =
-          classifyShape(*llvm::find_if(op.getOperands(), [](Value v) { return getRank(v) > 0; }));
+      // The op runs, so it raises unless its operands agree.
+      unsigned shape = 0;
+      for (Value operand : op.getOperands())
+        if (unsigned own = getRank(operand) > 0 ? classifyShape(operand) : 0)
+          equalShapes.unionSets(shape = shape ? shape : own, own);
       shapes[op.getResult(0)] = shape;
     }
   }
@@ -195,8 +201,10 @@ unsigned Cutter::classifyTree(const Unit &unit) {
       if (uintptr_t member = members.lookup(operand.getDefiningOp()))
         key.push_back(member);
       else
-        key.append(
-            {addressOf(operand.getType()), getRank(operand) > 0 ? classifyShape(operand) : 0});
+        key.append({addressOf(operand.getType()),
+                    getRank(operand) > 0
+                        ? equalShapes.getOrInsertLeaderValue(classifyShape(operand))
+                        : 0});
     }
     members.try_emplace(op, members.size() + 1);
   }

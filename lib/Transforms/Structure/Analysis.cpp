@@ -9,8 +9,7 @@ namespace tgraph {
 
 using enum Structure;
 
-/// `first` if `vector` is `first`, `first + 1` and so on.
-static std::optional<int64_t> getCountingStart(Value vector) {
+std::optional<int64_t> getCountingStart(Value vector) {
   if (vector.getDefiningOp<IotaOp>())
     return 0;
   if (auto shifted = vector.getDefiningOp<AddOp>(); shifted && shifted.getNumOperands() == 2) {
@@ -124,6 +123,17 @@ static bool takesDiagonalBlock(SubtensorOp op) {
          !rows.step && !subscripts.back().step && (!rows.start || isKnownNonNegative(rows.start));
 }
 
+bool areOnDiagonal(ValueRange indices) {
+  return indices.size() == 2 && indices[0] == indices[1] && getRank(indices[0]) == 1 &&
+         getCountingStart(indices[0]) == 0;
+}
+
+bool writesTopLeftCorner(IncSubtensorOp op) {
+  return getRank(op.getValue()) == 2 && llvm::all_of(op.getSubscripts(), [](const Subscript &axis) {
+           return axis == Subscript::slice({}, axis.stop);
+         });
+}
+
 /// One step of the analysis. `known` gives the structure of earlier values.
 static Structure infer(Value value, function_ref<Structure(Value)> known) {
   if (isZeros(value) || (getRank(value) >= 2 && getShape(value).take_back(2).equals({1, 1})))
@@ -194,10 +204,10 @@ static Structure infer(Value value, function_ref<Structure(Value)> known) {
       .Case<EqOp, LeOp, LtOp>(
           [](Operation *op) { return getStructureOfComparison(op, /*isNegated=*/false); })
       .Case([&](ScatterOp op) {
-        bool isOnDiagonal = rowAxis == 0 && op.getIndices().size() == 2 &&
-                            llvm::all_equal(op.getIndices()) &&
-                            getCountingStart(op.getIndices()[0]) == 0;
-        return isOnDiagonal ? zerosOf(op.getInput()) : None;
+        return rowAxis == 0 && areOnDiagonal(op.getIndices()) ? zerosOf(op.getInput()) : None;
+      })
+      .Case([&](IncSubtensorOp op) {
+        return writesTopLeftCorner(op) ? zerosOfAll({op.getInput(), op.getValue()}) : None;
       })
       .Case([](CholeskyOp) { return Lower; })
       .Case([&](TriangularSolveOp op) {

@@ -227,6 +227,9 @@ static Value dotWithDiagonal(DotOp op, ArrayBuilder &arrays) {
 static void addStructureRules(Rules &rules) {
   addCanonicalRules(rules);
   rules.add("raise-routine", raiseRoutine);
+  addCompositeRules(rules);
+  addDiagonalRules(rules);
+  addChainRules(rules);
   rules.add("structured-solve", structuredSolve, kStructured);
   rules.add("structured-solve", diagonalSolve, "a diagonal matrix");
   rules.add("structured-inverse", structuredInverse, kStructured);
@@ -252,7 +255,7 @@ struct StructurePass : RulePass<impl::StructurePassBase<StructurePass>, addStruc
       if (argument && isa<JvpOp, VjpOp, JacobianOp>(argument.getOwner()->getParentOp()))
         op.setStructure(Structure::None);
     });
-    if (contains<CoreOp, DotOp>(getOperation())) {
+    if (contains<CoreOp, DotOp, GatherOp>(getOperation())) {
       recordStructures(getOperation());
       applyRules();
     }

@@ -115,11 +115,17 @@ static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
   return ways;
 }
 
+/// `any` or `all` of an array, which stops early if it is left whole.
+static bool isBareSearch(ElemwiseOp loop) {
+  return loop.getNumResults() == 1 && isBool(loop.getResultTypes()[0]) &&
+         loop.getBody()->without_terminator().empty();
+}
+
 std::optional<Kernel> Kernel::of(Operation *op) {
   SmallVector<Kernel, 2> ways;
   if (auto call = dyn_cast<RoutineOp>(op))
     ways = splitProduct(call);
-  if (auto loop = dyn_cast<ElemwiseOp>(op)) {
+  if (auto loop = dyn_cast<ElemwiseOp>(op); loop && !isBareSearch(loop)) {
     unsigned rank = getRank(*llvm::max_element(
         loop.getMappedInputs(), [](Value a, Value b) { return getRank(a) < getRank(b); }));
     for (int64_t axis : llvm::seq(rank))

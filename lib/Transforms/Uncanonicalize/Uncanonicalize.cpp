@@ -15,6 +15,14 @@ static Value extremeOfNegation(ReduceOp op, ArrayBuilder &arrays) {
       arrays.reduce(isMaximum ? Combiner::Minimum : Combiner::Maximum, x, op.getAxes()));
 }
 
+/// argmax(-x) -> argmin(x), for floats.
+static Value argmaxOfNegation(RoutineOp op, ArrayBuilder &arrays) {
+  Viewed x = op.getCallee() == "argmax" ? Viewed(op.getOperand(0)).getOperandOf<NegOp>() : Viewed();
+  return x && isFloat(x.getSource()) && getRank(x.getSource()) > 0
+             ? arrays.routine("argmin", x.build(arrays))[0]
+             : Value();
+}
+
 /// a + -b, -b + a -> a - b.
 static Value addOfNegation(AddOp op, ArrayBuilder &arrays) {
   if (op.getNumOperands() != 2)
@@ -33,6 +41,7 @@ static Value subOfNegation(SubOp op, ArrayBuilder &arrays) {
 
 static void addUncanonicalRules(Rules &rules) {
   rules.add("extreme-of-negation", extremeOfNegation, "a maximum or minimum of negated floats");
+  rules.add("argmax-of-negation", argmaxOfNegation, "the routine argmax, on negated floats");
   rules.add("add-of-negation", addOfNegation, "two terms, one of them negated");
   rules.add("sub-of-negation", subOfNegation, "a negated right operand");
 }

@@ -10,6 +10,7 @@ from pytensor.graph.basic import Variable
 from pytensor.raise_op import CheckAndRaise
 from pytensor.scalar.basic import Composite
 from pytensor.scalar.loop import ScalarLoop
+from pytensor.scalar.math import Grad2F1Loop
 from pytensor.scan.op import Scan
 from pytensor.tensor.basic import AllocEmpty
 from pytensor.tensor.subtensor import IncSubtensor
@@ -26,6 +27,9 @@ except ImportError:  # Its home in the first releases of 3.3.
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
+
+# The count of steps, thirteen states and five constants: it has all three parameters.
+_GAUSS_LOOP_INPUTS = 19
 
 
 @lowers(OpFromGraph, arrays_only=False)
@@ -63,7 +67,24 @@ def _scalar_loop(importer: Importer, node: Node, inputs: list[Value]) -> list[Va
         )
         return results + results[-1:] if op.is_while else results
 
-    return graph.scan(loop, step)
+    results = graph.scan(loop, step)
+    if isinstance(op, Grad2F1Loop) and len(inputs) == _GAUSS_LOOP_INPUTS:
+        results[:3] = _gauss_slopes(importer, inputs[-5:], node.outputs[0].type.dtype)
+    return results
+
+
+def _gauss_slopes(importer: Importer, constants: list[Value], dtype: str) -> list[Value]:
+    """What PyTensor's series for the gradient of hyp2f1 sums, far sooner."""
+    graph, wide = importer.graph, importer.element("float64")
+
+    def apply(name: str, *operands: Value) -> Value:
+        return graph.elemwise(name, [Operand(operand, 0) for operand in operands], wide)
+
+    a, b, c, log_z, sign_z = (graph.cast(constant, wide) for constant in constants)
+    z = apply("mul", sign_z, apply("exp", log_z))
+    orders = (graph.constant(np.array(digits), wide) for digits in (1000.0, 100.0, 10.0))
+    slopes = [apply("hyp2f1_partial", order, a, b, c, z) for order in orders]
+    return [graph.cast(slope, importer.element(dtype)) for slope in slopes]
 
 
 def _select_or_ninf(importer: Importer, node: Node, conditions: list[Value]) -> Value:

@@ -233,3 +233,24 @@ func.func @max_of_product(%a: tensor<?x2xf64>, %b: tensor<2x2xf64>) -> tensor<2x
   %y = tgraph.reduce %product <maximum over [0]> : tensor<?x2xf64> -> tensor<2xf64>
   return %y : tensor<2xf64>
 }
+
+// CHECK-LABEL: @repeated_bound(
+// CHECK-NEXT:  [[LEAST:%.+]] = tgraph.minimum
+// CHECK-NEXT:  return [[LEAST]]
+// FIRES: repeated-bound
+// ARGS: 5; -2
+// GIVES: -2
+func.func @repeated_bound(%a: i64, %b: i64) -> i64 {
+  %least = tgraph.minimum %a, %b : i64
+  %again = tgraph.minimum %least, %a : i64
+  return %again : i64
+}
+
+// SPARES: repeated-bound
+// ARGS: 5; -2
+// GIVES: 5
+func.func @opposite_bound(%a: i64, %b: i64) -> i64 {
+  %least = tgraph.minimum %a, %b : i64
+  %most = tgraph.maximum %least, %a : i64
+  return %most : i64
+}

@@ -57,3 +57,26 @@ func.func @not_sub_of_negation(%x: f64, %y: f64) -> f64 {
   %sub = tgraph.sub %neg, %y : f64
   return %sub : f64
 }
+
+// CHECK-LABEL: @argmax_of_negation(
+// CHECK-NEXT:  tgraph.routine "argmin"(%arg0)
+// FIRES: argmax-of-negation
+// ARGS: [1, -2, 3, -2]
+// GIVES: 1
+// ARGS: [1, -2, nan, nan]
+// GIVES: 2
+func.func @argmax_of_negation(%v: tensor<?xf64>) -> i64 {
+  %neg = tgraph.neg %v : tensor<?xf64>
+  %position = tgraph.routine "argmax"(%neg) : (tensor<?xf64>) -> i64
+  return %position : i64
+}
+
+// The least integer is its own negation.
+// SPARES: argmax-of-negation
+// ARGS: [1, -128, -3]
+// GIVES: 2
+func.func @argmax_of_negated_integers(%v: tensor<?xi8>) -> i64 {
+  %neg = tgraph.neg %v : tensor<?xi8>
+  %position = tgraph.routine "argmax"(%neg) : (tensor<?xi8>) -> i64
+  return %position : i64
+}

@@ -279,6 +279,54 @@ def clipped(s):
     return s.mul(s.clip(s.real(), 0, 1), s.view(s.log(s.input("positive"))))
 
 
+@formula
+def diagonals(s):
+    a, b = s.view(s.matrix("real")), s.view(s.matrix("weight"))
+    return one_of(
+        s,
+        lambda: s.diag(s.dot(a, b)),
+        lambda: s.diag(s.sub(s.square(b), s.dot(a, b))),
+        lambda: s.log(s.diag(s.diag(b[0]))),
+    )
+
+
+@formula
+def chains(s):
+    column, other = s.input("real", (2, 1)), s.input("weight", (2, 1))
+    return s.dot(s.dot(column, s.transpose(other)), s.view(s.exp(other)))
+
+
+@formula
+def composites(s):
+    a, b = (s.matrix("weight") * np.int8([[9, 1], [-1, 7]]) for _ in range(2))
+    join, y = s.pick(s.kron, s.block_diag), s.reshape(s.matrix("weight"), (-1,))
+    whole = join(a, b)
+    vector = one_of(
+        s,
+        lambda: s.dot(whole, y),
+        lambda: s.dot(y, whole),
+        lambda: s.solve(whole, y),
+        lambda: s.inv(whole)[1],
+        lambda: y * s.log(s.det(whole)),
+        lambda: s.cholesky(join(a + s.transpose(a), b + s.transpose(b)))[-1],
+    )
+    return s.reshape(vector, SHAPE)
+
+
+@formula
+def fixed_rows(s):
+    rows = np.arange(256)
+    few, x, y = (s.as_tensor(data.astype("int16")) for data in (rows % 3, rows - 99, rows**2 % 251))
+    a, b = s.input("real", ()), s.input("weight", ())
+    return one_of(
+        s,
+        lambda: s.sum(s.log(s.add(1, s.exp(a + b * few)))),
+        lambda: s.sum(s.square(s.div(s.sub(y, s.add(a, s.mul(b, x))), s.input("weight", ())))),
+        lambda: s.sum(s.mul(s.log(s.erfc(b * few)), a, y)),
+        lambda: s.sum(s.mul(s.log(s.specify_shape(s.input("positive", (2,)), (2,))[rows % 2]), y)),
+    )
+
+
 def compose(s):
     """The name of a formula, and the formula, sometimes inside or beside something else."""
     name = s.pick(*FORMULAS)

@@ -20,7 +20,7 @@ from .spelling import DOMAINS, Speller
 
 POINTS = 5
 REFERENCE = Mode("py", "fast_run").excluding("fusion", "inplace")
-SYMBOLIC = types.SimpleNamespace(**vars(pt) | vars(pt.special) | {"det": pt.linalg.det})
+SYMBOLIC = types.SimpleNamespace(**vars(pt.linalg) | vars(pt) | vars(pt.special))
 ORDERS = ("value", "first derivative", "second derivative")
 
 

@@ -7,6 +7,8 @@ import types
 import mpmath
 import numpy as np
 
+from .spelling import SHAPE
+
 # Enough for 1 - sigmoid(800), squared.
 mp = mpmath.mp.clone()
 mp.prec = 2500
@@ -129,6 +131,29 @@ def total(x, axis=None, keepdims=False):
     return np.sum(np.asarray(x), axis, keepdims=keepdims)
 
 
+def det(m):
+    minors = (det(np.delete(m[1:], k, 1)) for k in range(len(m)))
+    return sum((-1) ** k * m[0, k] * minor for k, minor in enumerate(minors)) if len(m) else 1
+
+
+def solve(m, y):
+    """Without pivoting."""
+    rows = np.column_stack([m, y])
+    for k in range(len(m)):
+        pivot_row = rows[k] * power(rows[k, k], -1)
+        rows = rows - rows[:, k, None] * pivot_row
+        rows[k] = pivot_row
+    return rows[:, len(m) :].reshape(y.shape)
+
+
+def cholesky(m):
+    columns = []
+    for k in range(len(m)):
+        columns.append(m[:, k] * power(m[k, k], -0.5) * (np.arange(len(m)) >= k))
+        m = m - np.outer(columns[-1], columns[-1])
+    return np.column_stack(columns)
+
+
 LIBRARY = types.SimpleNamespace(
     exp=exp, log=log, sqrt=sqrt, erfc=erfc, sigmoid=sigmoid, softmax=softmax, sum=total,
     erf=lambda x: 1 - erfc(x),
@@ -145,7 +170,9 @@ LIBRARY = types.SimpleNamespace(
     sign=np.frompyfunc(sign, 1, 1),
     add=lambda *terms: sum(terms),
     mul=lambda *factors: functools.reduce(lambda a, b: a * b, factors),
-    det=lambda m: m[0, 0] * m[1, 1] - m[0, 1] * m[1, 0],
+    det=det, solve=solve, cholesky=cholesky, kron=np.kron, diag=np.diag,
+    inv=lambda m: solve(m, np.eye(len(m), dtype=int)),
+    block_diag=lambda a, b: np.block([[a, np.zeros(SHAPE, int)], [np.zeros(SHAPE, int), b]]),
     maximum=np.maximum, max=np.max, prod=np.prod, dot=np.dot, switch=np.where,
     broadcast_to=np.broadcast_to, reshape=np.reshape, transpose=np.transpose,
     clip=lambda x, low, high: np.where(x < low, low, np.where(x > high, high, x)),
