@@ -23,7 +23,9 @@ BACKENDS = ("tgraph", "stanli", "numba")
 REPEATER = """
 #include <stddef.h>
 void repeat_nutpie(int (*f)(size_t, void *, void *, void *, void *), long times, size_t n, void *x,
-                   void *grad, void *logp, void *user) { while (times--) f(n, x, grad, logp, user); }
+                   void *grad, void *logp, void *user) {
+           while (times--) f(n, x, grad, logp, user);
+       }
 void repeat_stanli(int (*f)(void *, void *, void *, void *), long times, size_t n, void *x,
                    void *grad, void *logp, void *user) { while (times--) f(user, x, logp, grad); }
 """

@@ -27,7 +27,8 @@ def main(path: str) -> int:
     summary = f"worst {calls[worst]:.2f}, {worst} ({CALL_WORST})"
     if ready:
         met &= mean <= CALL_MEAN and geometric_mean(ready) <= READY_MEAN
-        summary += f"; mean {mean:.2f} ({CALL_MEAN}); ready {geometric_mean(ready):.0f}x stanli ({READY_MEAN:.0f})"
+        summary += f"; mean {mean:.2f} ({CALL_MEAN})"
+        summary += f"; ready {geometric_mean(ready):.0f}x stanli ({READY_MEAN:.0f})"
     print(f"gradient: {summary}; wrong or without a peer: {wrong or 'none'}")
     return int(not met)
 

@@ -16,7 +16,7 @@
 // CHECK-NEXT: lowering
 
 // RUN: not tgraph-opt %s --tgraph-pipeline=exclude=fuson 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: unknown tag 'fuson'; the tags are adopt, blas, canonicalize, conv-direct, conv-unrolled, convolution, differentiate, expand, fast_compile, fast_run, fusion
+// UNKNOWN: unknown tag 'fuson'; the tags are adopt, blas, canonicalize, conv-direct, conv-unrolled, convolution, data, differentiate, expand, fast_compile, fast_run, fusion
 
 // RUN: tgraph-opt %s --tgraph-pipeline --mlir-timing --mlir-pass-statistics -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROFILE
 // PROFILE-DAG: %) {{ *}}StabilizePass

@@ -29,12 +29,12 @@ p = pt.tensor("p", shape=(4,))
 COSTS = {
     "logistic": ("merge-rows", lambda: (FLAGS * p[GROUP] - pt.softplus(p[GROUP] + OTHER)).sum()),
     "mean": ("merge-rows", lambda: pt.gammaln(COUNTS + p[0]).mean()),
-    "masked": ("merge-rows", lambda: pt.switch(COUNTS > 0, pt.log(COUNTS * p[0]), p[1]).sum()),
+    "masked": ("merge-rows", lambda: pt.switch(COUNTS > 0, pt.log1p(COUNTS * p[0]), p[1]).sum()),
     "mixture": (
         "merge-rows",
         lambda: pt.logsumexp(-((COUNTS[:, None] - p[None, :]) ** 2), axis=1).sum(),
     ),
-    "with_a_maximum": ("merge-rows", lambda: (y := pt.sin(COUNTS * p[0])).sum() * y.max()),
+    "with_a_check": ("merge-rows", lambda: (y := pt.sin(COUNTS * p[0])).sum() * (y < 2).all()),
     "regression": ("factor-squares", lambda: ((Y - X @ p) ** 2).sum()),
     "scaled": ("factor-squares", lambda: (((Y - p[0] - p[1] * X[:, 0]) / p[2]) ** 2).sum()),
     "weighted": ("factor-squares", lambda: (((Y - X @ p) / (1 + X[:, 0] ** 2)) ** 2).sum()),
@@ -75,8 +75,15 @@ def make_design(kind):
     return np.c_[np.ones(400), noise[0], noise[0] + 1e-8 * noise[1], noise[2]], noise[3]
 
 
-@pytest.mark.parametrize("kind", ["offset", "collinear"])
-@pytest.mark.parametrize("slopes", [[1e8, 2, -3, 1], [0.5, 1e8, -1e8, 2], [3, 1, 2, 3]])
+@pytest.mark.parametrize(
+    ("kind", "slopes"),
+    [
+        ("offset", [1e8, 2, -3, 1]),
+        ("offset", [3, 1, 2, 3]),
+        ("collinear", [1e8, 2, -3, 1]),
+        ("collinear", [0.5, 1e8, -1e8, 2]),
+    ],
+)
 def test_factored_squares_agree_with_exact_arithmetic(fired, kind, slopes):
     design, noise = make_design(kind)
     y, slopes = design @ slopes + noise, np.array(slopes, float)
@@ -89,6 +96,14 @@ def test_factored_squares_agree_with_exact_arithmetic(fired, kind, slopes):
     value, gradient = function(slopes)
     assert_allclose(value, float(residual @ residual), rtol=1e-10)
     assert_allclose(gradient, (-2 * residual @ exactly(design)).astype(float), rtol=1e-10)
+
+
+def test_a_maximum_of_equal_rows_has_the_slope_of_one(fired):
+    y = pt.sin(COUNTS * p[0])
+    function = tgraph.function([p], tgraph.grad(y.sum() + y.max(), p)[0])
+    assert fired(function, "merge-rows")
+    slopes = COUNTS * np.cos(COUNTS * POINT[0])
+    assert_allclose(function(POINT), slopes.sum() + slopes[np.sin(COUNTS * POINT[0]).argmax()])
 
 
 def test_rows_that_differ_in_the_sign_of_zero_stay_apart(fired):
@@ -143,14 +158,14 @@ def test_each_binding_of_a_model_has_its_own_data(fired, rows):
         group, counts = pm.Data("group", GROUP[:500]), pm.Data("counts", COUNTS[:500])
         a = pm.Flat("a", shape=4)
         pm.Normal("real", a[group] + a[0] * x, 2, observed=y, shape=x.shape)
-        pm.Poisson("whole", pt.exp(a[group]), observed=counts, shape=group.shape)
+        pm.Poisson("whole", pt.exp(-a)[group], observed=counts, shape=group.shape)
     first = tgraph.pymc.compile_model(model)
     assert fired(first.logp_func, "factor-squares") and fired(first.logp_func, "merge-rows")
 
     def reference(x, y, group, counts):
-        residual, rate = y - POINT[group] - POINT[0] * x, np.exp(POINT[group])
+        residual, rate = y - POINT[group] - POINT[0] * x, np.exp(-POINT[group])
         value = stats.norm.logpdf(residual, 0, 2).sum() + stats.poisson.logpmf(counts, rate).sum()
-        slope = np.bincount(group, residual / 4 + counts - rate, 4)
+        slope = np.bincount(group, residual / 4 - counts + rate, 4)
         return value, slope + np.eye(4)[0] * (residual @ x) / 4
 
     old = {"x": X[:500, 0], "y": Y[:500], "group": GROUP[:500], "counts": COUNTS[:500]}

@@ -17,7 +17,7 @@ ARITHMETIC = [
     "Transforms/Structure/ProductOrder.cpp",
 ]
 # Of the kinds that docs/numerics.md declares.
-DECLARED = {81, 195, 201, 272}
+DECLARED = {12, 81, 201, 272}
 
 
 @pytest.mark.parametrize("first", range(0, 200, 50))

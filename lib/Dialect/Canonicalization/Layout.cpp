@@ -266,14 +266,13 @@ static Value reshapeOfReshape(ReshapeOp op, ArrayBuilder &arrays) {
 /// Asserts a shape before an element op rather than after, where it would stop fusion.
 static Value liftSpecifyShape(SpecifyShapeOp op, ArrayBuilder &arrays) {
   auto producer = op.getInput().getDefiningOp<ElementOp>();
-  if (!producer || !producer->hasOneUse())
+  if (!producer || !producer->hasOneUse() || getRank(op.getInput()) == 0)
     return {};
-  bool isFirst = true;
-  return liftThrough(arrays, producer, [&](Value operand) {
-    return std::exchange(isFirst, false)
-               ? arrays.specifyShape(operand, op.getAxes(), op.getExtents(), op.getException())
-               : operand;
-  });
+  Value first = *llvm::find_if(producer->getOperands(), [](Value v) { return getRank(v) > 0; });
+  Value checked = arrays.specifyShape(first, op.getAxes(), op.getExtents(), op.getException());
+  // A square stays one.
+  return liftThrough(arrays, producer,
+                     [&](Value operand) { return operand == first ? checked : operand; });
 }
 
 /// Flattens nested joins, and drops inputs that are empty.

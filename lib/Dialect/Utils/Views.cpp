@@ -61,6 +61,14 @@ Viewed::Viewed(Value value, llvm::TinyPtrVector<Operation *> outer)
   }
 }
 
+Viewed Viewed::getOperand(unsigned position) const {
+  llvm::TinyPtrVector<Operation *> own = views;
+  // A condition stays a bool, whatever the result is cast to.
+  if (position == 0 && is<SelectOp>())
+    llvm::erase_if(own, llvm::IsaPred<CastOp>);
+  return {getOp()->getOperand(position), std::move(own)};
+}
+
 std::optional<double> Viewed::getNumber() const {
   bool isNumber = is<ConstantOp>() && llvm::none_of(views, llvm::IsaPred<CheckOp>);
   return isNumber ? matchScalar(source) : std::nullopt;

@@ -63,7 +63,7 @@ public:
   }
   /// `value`, which is a scalar or has the source's shape, under the same views.
   Viewed withSource(Value value) const { return {value, views}; }
-  Viewed getOperand(unsigned position) const { return withSource(getOp()->getOperand(position)); }
+  Viewed getOperand(unsigned position) const;
   /// The operand of an `Op`, or null if the source is something else.
   template <typename Op>
   Viewed getOperandOf() const {

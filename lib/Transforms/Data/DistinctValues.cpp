@@ -57,7 +57,7 @@ size_t tgraph::evaluateOnDistinctValues(DataWork &work) {
     IRMapping copies;
     for (Value key : keys)
       copies.map(key, arrays.gather(key, groups.members));
-    formula.copy(copies, groups.count);
+    formula.copy(work.getBuilder(), copies, groups.count);
     builder.setInsertionPoint(op);
     result.replaceAllUsesWith(
         arrays.shapeCast(arrays.gather(copies.lookup(result), groups.labels), result.getType()));

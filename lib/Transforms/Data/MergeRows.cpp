@@ -135,13 +135,13 @@ void Plan::apply(DataWork &work) const {
     Value shares = setup.make<DivOp>(vector, setup.cast(rows, builder.getF64Type()));
     copies.map(vector, setup.alloc(setup.reduce(Combiner::Add, shares, 0), length));
   }
-  factors.copy(copies, length);
+  factors.copy(work.getBuilder(), copies, length);
   if (residual) {
     builder.setInsertionPointAfterValue(residual->vector);
     ArrayBuilder arrays(builder, residual->vector.getLoc());
     copies.map(residual->vector, residual->build(arrays, high, low, copies));
   }
-  formula.copy(copies, length);
+  formula.copy(work.getBuilder(), copies, length);
   for (ReduceOp reduction : reductions) {
     builder.setInsertionPoint(reduction);
     ArrayBuilder arrays(builder, reduction.getLoc());

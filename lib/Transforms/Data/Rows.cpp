@@ -118,9 +118,9 @@ Value RowFormula::checkLength(ArrayBuilder &arrays, Value tensor) const {
   return tensor;
 }
 
-void RowFormula::copy(IRMapping &copies, Value length) const {
+void RowFormula::copy(const OpBuilder &setup, IRMapping &copies, Value length) const {
   for (Operation *op : ops) {
-    OpBuilder builder(op);
+    OpBuilder builder = fixed.contains(op->getResult(0)) ? setup : OpBuilder(op);
     ArrayBuilder arrays(builder, op->getLoc());
     SmallVector<Value> operands = op->getOperands();
     // A key may also be a table, which is read whole.

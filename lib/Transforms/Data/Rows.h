@@ -31,8 +31,9 @@ public:
   std::optional<int64_t> estimateLength() const;
   /// Raises unless `tensor` has as many rows as the ops ask for.
   Value checkLength(ArrayBuilder &arrays, Value tensor) const;
-  /// Copies each op next to itself, for `length` rows. `copies` must hold the keys.
-  void copy(IRMapping &copies, Value length) const;
+  /// Copies each op for `length` rows: at `setup` if it is fixed, and otherwise next to itself.
+  /// `copies` must hold the keys.
+  void copy(const OpBuilder &setup, IRMapping &copies, Value length) const;
 
   const FixedData &fixed;
   /// Values whose ops are not looked at.

@@ -2,6 +2,7 @@
 
 #include "Structure.h"
 
+#include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
 #include "Rewriting/Cost.h"
 #include "Rewriting/FixedData.h"
@@ -34,32 +35,37 @@ static bool isInvariant(DotOp product) {
   });
 }
 
-static Value reorderProducts(DotOp op, ArrayBuilder &arrays) {
-  auto getInner = [&](Value operand) {
-    auto inner = operand.getDefiningOp<DotOp>();
-    return inner && inner->hasOneUse() && inner->getBlock() == op->getBlock() &&
-                   inner.getAbsorbing() == op.getAbsorbing() && !isInvariant(inner)
-               ? inner
-               : DotOp();
-  };
-  auto getExtents = [](Value a, Value b, Value c) {
-    auto join = [](Value left, Value right) {
-      return std::max(getShape(left).back(), getShape(right).end()[-2]);
-    };
-    return std::array{getShape(a).end()[-2], join(a, b), join(b, c), getShape(c).back()};
-  };
-  auto multiply = [&](Value a, Value b) { return arrays.dot(a, b, op.getAbsorbing()); };
-  if (DotOp left = getInner(op.getLhs());
-      left && isBetterFromRight(getExtents(left.getLhs(), left.getRhs(), op.getRhs())))
-    return multiply(left.getLhs(), multiply(left.getRhs(), op.getRhs()));
-  DotOp right = getInner(op.getRhs());
-  if (!right)
+/// The factors of an operand that is a product or its transpose, if nothing else needs that.
+static SmallVector<Value, 2> findFactors(ArrayBuilder &arrays, DotOp op, Value operand) {
+  Value source = getTransposed(operand);
+  auto inner = (source ? source : operand).getDefiningOp<DotOp>();
+  if (!inner || !inner->hasOneUse() || !operand.hasOneUse() ||
+      inner->getBlock() != op->getBlock() || inner.getAbsorbing() != op.getAbsorbing() ||
+      isInvariant(inner))
     return {};
-  std::array extents = getExtents(op.getLhs(), right.getLhs(), right.getRhs());
+  if (source)
+    return {arrays.transpose(inner.getRhs()), arrays.transpose(inner.getLhs())};
+  return {inner.getLhs(), inner.getRhs()};
+}
+
+static std::array<int64_t, 4> getChainExtents(Value a, Value b, Value c) {
+  auto join = [](Value left, Value right) {
+    return std::max(getShape(left).back(), getShape(right).end()[-2]);
+  };
+  return {getShape(a).end()[-2], join(a, b), join(b, c), getShape(c).back()};
+}
+
+static Value reorderProducts(DotOp op, ArrayBuilder &arrays) {
+  auto multiply = [&](Value a, Value b) { return arrays.dot(a, b, op.getAbsorbing()); };
+  if (SmallVector<Value, 2> left = findFactors(arrays, op, op.getLhs());
+      !left.empty() && isBetterFromRight(getChainExtents(left[0], left[1], op.getRhs())))
+    return multiply(left[0], multiply(left[1], op.getRhs()));
+  SmallVector<Value, 2> right = findFactors(arrays, op, op.getRhs());
+  if (right.empty())
+    return {};
+  std::array extents = getChainExtents(op.getLhs(), right[0], right[1]);
   std::ranges::reverse(extents);
-  return isBetterFromRight(extents)
-             ? multiply(multiply(op.getLhs(), right.getLhs()), right.getRhs())
-             : Value();
+  return isBetterFromRight(extents) ? multiply(multiply(op.getLhs(), right[0]), right[1]) : Value();
 }
 
 void addChainRules(Rules &rules) {

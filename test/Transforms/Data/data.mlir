@@ -4,7 +4,6 @@
 // The array in a mark is a sample, which decides what pays. The calls pass other data.
 
 !data = tensor<?xf64>
-!positions = tensor<?xi64>
 
 // CHECK-LABEL: @repeated_rows(
 // CHECK:       tgraph.routine "group_rows"
@@ -93,15 +92,15 @@ func.func @few_counts(%x: f64, %counts: !data {tgraph.fixed = dense<1.0> : tenso
 // ARGS: [0.5, 0, 3]; [3]
 // GIVES: IndexError
 func.func @short_table(%table: tensor<3xf64>,
-    %i: !positions {tgraph.fixed = dense<0> : tensor<99xi64>}) -> !data {
-  %read = tgraph.gather %table[%i] : (tensor<3xf64>, !positions) -> !data
+    %i: tensor<?xi64> {tgraph.fixed = dense<0> : tensor<99xi64>}) -> !data {
+  %read = tgraph.gather %table[%i] : (tensor<3xf64>, tensor<?xi64>) -> !data
   %logs = tgraph.lgamma %read : !data
   return %logs : !data
 }
 
 // SPARES: function-before-gather
-func.func @long_table(%table: tensor<900xf64>, %i: !positions) -> !data {
-  %read = tgraph.gather %table[%i] : (tensor<900xf64>, !positions) -> !data
+func.func @long_table(%table: tensor<900xf64>, %i: tensor<?xi64>) -> !data {
+  %read = tgraph.gather %table[%i] : (tensor<900xf64>, tensor<?xi64>) -> !data
   %logs = tgraph.lgamma %read : !data
   return %logs : !data
 }

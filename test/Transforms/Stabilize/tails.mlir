@@ -124,3 +124,14 @@ func.func @two_functions(%x: f64, %y: f64) -> f64 {
   %log = tgraph.log %share : f64
   return %log : f64
 }
+
+// FIRES: complement-of-tail
+// ARGS: [true, false]; [-0.5, -0.5]
+// GIVES: [-0.5, log(-expm1(-0.5))]
+func.func @complement_of_a_widened_choice(%c: tensor<2xi1>, %x: tensor<2xf32>) -> tensor<2xf64> {
+  %log = tgraph.log1mexp %x : tensor<2xf32>
+  %chosen = tgraph.select %c, %log, %x : (tensor<2xi1>, tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+  %wide = tgraph.cast %chosen : (tensor<2xf32>) -> tensor<2xf64>
+  %y = tgraph.log1mexp %wide : tensor<2xf64>
+  return %y : tensor<2xf64>
+}

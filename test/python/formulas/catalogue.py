@@ -298,7 +298,7 @@ def chains(s):
 
 @formula
 def composites(s):
-    a, b = (s.matrix("weight") * np.int8([[9, 1], [-1, 7]]) for _ in range(2))
+    a, b = (m + 9 * s.diag(m[0]) for m in (s.matrix("weight"), s.matrix("weight")))
     join, y = s.pick(s.kron, s.block_diag), s.reshape(s.matrix("weight"), (-1,))
     whole = join(a, b)
     vector = one_of(
