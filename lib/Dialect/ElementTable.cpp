@@ -27,7 +27,6 @@ static Lanes operator-(Lanes a, Lanes b) { return apply(Sub, a, b); }
 static Lanes operator/(Lanes a, Lanes b) { return apply(Div, a, b); }
 static Lanes operator-(Lanes x) { return isReal(x) ? apply(Neg, x) : like(x, 0) - x; }
 static Lanes operator&(Lanes a, Lanes b) { return apply(And, a, b); }
-static Lanes operator|(Lanes a, Lanes b) { return apply(Or, a, b); }
 static Lanes below(Lanes x, double bound) { return apply(Lt, x, like(x, bound)); }
 static Lanes above(Lanes x, double bound) { return apply(Lt, like(x, bound), x); }
 static Lanes equals(Lanes x, double value) { return apply(Eq, x, like(x, value)); }
@@ -55,17 +54,18 @@ static Lanes overshoots(Lanes remainder, Lanes divisor) {
          apply(Xor, below(remainder, 0), below(divisor, 0));
 }
 
-/// Divisors that would trap are replaced by 1, and their results patched.
+/// A negative quotient is the complement of one of magnitudes, since floor(-n / d) = ~((n - 1) /
+/// d). Division by zero gives zero.
 static Division divideIntegers(Lanes a, Lanes b) {
-  Lanes traps = isSigned(b.type) ? equals(b, 0) | equals(b, -1) : equals(b, 0);
-  Lanes divisor = select(traps, like(b, 1), b);
-  Lanes quotient = select(traps, a * b, a / divisor);
-  Lanes remainder = apply(Rem, a, divisor);
-  if (!isSigned(b.type))
-    return {quotient, remainder};
-  Lanes adjust = overshoots(remainder, b);
-  return {select(adjust, quotient - like(a, 1), quotient),
-          select(adjust, remainder + b, remainder)};
+  Lanes zero = like(a, 0);
+  Lanes isReversed = below(b, 0);
+  Lanes flip = select(select(isReversed, above(a, 0), below(a, 0)), like(a, -1), zero);
+  Type natural =
+      IntegerType::get(a.type.getContext(), a.type.getIntOrFloatBitWidth(), IntegerType::Unsigned);
+  Lanes dividend = a.arithmetic->convert(apply(Xor, select(isReversed, -a, a), flip), natural);
+  Lanes divisor = a.arithmetic->convert(select(equals(b, 0), like(b, 1), abs(b)), natural);
+  Lanes quotient = apply(Xor, a.arithmetic->convert(dividend / divisor, a.type), flip);
+  return {select(equals(b, 0), zero, quotient), select(equals(b, 0), zero, a - quotient * b)};
 }
 
 /// The quotient comes from the exact remainder: floor(1 / 0.1) is 10, but 1 // 0.1 is 9.

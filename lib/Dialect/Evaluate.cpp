@@ -101,8 +101,6 @@ static uint64_t computeInteger(Primitive primitive, Integer a, Integer b) {
     return left * right;
   case Div:
     return a / b;
-  case Rem:
-    return a % b;
   case Min:
     return std::min(a, b);
   case Max:

@@ -65,9 +65,16 @@ Value Graph::arrayConstant(PyArrayObject *array, Type element) {
   // Large floats are borrowed, as in PyTensor's own backends. Indices are checked only once, so
   // they must not be able to change.
   constexpr size_t kMinBorrowedBytes = 1 << 20;
-  if (!isa<FloatType>(element) || bytes.size() < kMinBorrowedBytes || !PyArray_ISALIGNED(array))
+  if (PyArray_SIZE(array) <= kMaxFoldedElements)
     return pooledConstant(copyConstantAttr(type, bytes));
-  return pooledConstant(borrowArray(array, type));
+  auto &[owner, value] = largeArrays[array];
+  if (!value || value.getType() != type) {
+    owner = nb::borrow(reinterpret_cast<PyObject *>(array));
+    value = isa<FloatType>(element) && bytes.size() >= kMinBorrowedBytes && PyArray_ISALIGNED(array)
+                ? borrowArray(array, type)
+                : copyConstantAttr(type, bytes);
+  }
+  return pooledConstant(value);
 }
 
 static Type getType(Graph &graph, StringRef dtype,

@@ -32,6 +32,10 @@ struct Graph : OwnedModule, GraphBuilder {
   /// For a function that is finished.
   void nameArgument(unsigned position, StringRef name);
   void fixArgument(unsigned position, PyArrayObject *sample);
+
+private:
+  /// Equal resources are not merged, so an array that is imported twice must get the same one.
+  DenseMap<PyArrayObject *, std::pair<nanobind::object, TypedAttr>> largeArrays;
 };
 
 } // namespace tgraph::python

@@ -22,12 +22,11 @@ Number makeNumber(Type type, double value);
 double toDouble(Type type, Number number);
 
 enum class Primitive : uint8_t {
-  // Integer Div and Rem truncate, and are given only divisors that cannot trap.
+  // Div is on floats, or on unsigned integers whose divisor is not zero.
   Add,
   Sub,
   Mul,
   Div,
-  Rem,
   Min,
   Max,
   And,

@@ -92,9 +92,7 @@ Value ArithmeticEmitter::applyToIntegers(Primitive primitive, Value a, Value b, 
   case Mul:
     return create<arith::MulIOp>(a, b);
   case Div:
-    return areSigned ? create<arith::DivSIOp>(a, b) : create<arith::DivUIOp>(a, b);
-  case Rem:
-    return areSigned ? create<arith::RemSIOp>(a, b) : create<arith::RemUIOp>(a, b);
+    return create<arith::DivUIOp>(a, b);
   case Min:
     return areSigned ? create<arith::MinSIOp>(a, b) : create<arith::MinUIOp>(a, b);
   case Max:

@@ -3,10 +3,25 @@
 
 #include "VectorEmitter.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 namespace tgraph {
 
-/// An integer division or remainder on vectors, for which processors have no instruction.
-Value divideLanes(VectorEmitter &emit, Operation *op, ValueRange operands);
+/// An integer division on vectors, for which processors have no instruction.
+class LaneDivision {
+public:
+  /// `op` is in the body of a `linalg.generic`. Work on its divisor alone is emitted here, which
+  /// must be before the loops.
+  LaneDivision(VectorEmitter &emit, arith::DivUIOp op);
+
+  Value divide(VectorEmitter &emit, Value dividend, Value divisor) const;
+
+private:
+  arith::DivUIOp op;
+  /// If every element has one divisor: for 64 bits its reciprocal, and otherwise the quotient of
+  /// the largest dividend.
+  Value inverse;
+};
 
 } // namespace tgraph
 

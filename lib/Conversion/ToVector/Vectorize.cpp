@@ -8,18 +8,23 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace tgraph;
 
 static constexpr int64_t kLongLoop = 128;
-/// Larger bodies have enough to interleave, and would take twice as long to compile.
+static constexpr int64_t kVeryLongLoop = 1024;
+/// Twice the lanes take twice as long to compile, which only a very long loop repays on a larger
+/// body.
 static constexpr size_t kMaxDoubledOps = 120;
 /// Unrolled, a nest has only constant offsets, so its small arrays can live in registers.
 static constexpr size_t kMaxUnrolledOps = 56;
 
 /// A reduction with no more ops waits on its accumulator, unless it has several.
 static constexpr size_t kMaxBareReductionOps = 3;
+static constexpr unsigned kAccumulators = 4;
+static constexpr unsigned kMaxSeparateLoads = 16;
 
 static bool dividesIntegers(Operation &op) {
   return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
@@ -46,19 +51,26 @@ private:
   Accumulators emitLoop(unsigned loop, SmallVector<Stream> streams, Accumulators accumulators);
   Accumulators emitLastLoop(ArrayRef<Stream> streams, Accumulators accumulators);
   Accumulators emitSteps(ArrayRef<Stream> streams, Value length, Accumulators accumulators);
+  /// If the nest is a bare reduction, does most of a row with several accumulators. Returns the
+  /// position that it reached.
+  Value emitInterleavedSteps(ArrayRef<Stream> streams, Value length, Accumulators &accumulators);
   /// `remaining` counts the positions from this one on. It is null if all lanes are sure to have
   /// one.
   Accumulators emitStep(ArrayRef<Stream> streams, Value position, Value remaining,
                         ValueRange accumulators);
   Value emitBodyOp(Operation &op, Value position, Value mask);
-  void emitFor(Value stop, int64_t step, Accumulators &state,
+  void emitFor(Value start, Value stop, int64_t step, Accumulators &state,
                function_ref<Accumulators(Value, ValueRange)> body);
   void finishReduction(const Stream &stream, Value accumulator);
 
   Value load(const Stream &stream, Value position, Value mask);
   void store(const Stream &stream, Value position, Value mask, Value value);
   Value loadScalar(const Stream &stream);
-  /// Runs `contiguous` or `strided` with the pointer or pointers for these lanes.
+  Value getLanePointers(const Stream &stream, Value first) {
+    Value offsets = emit.create<arith::MulIOp>(laneNumbers(), splat(stream.strides.back()));
+    return offsetPointer(builder, emit.location, first, stream.element.getType(), offsets);
+  }
+  /// Runs `contiguous` or `strided` with the pointer for the first lane.
   Value access(const Stream &stream, Value position, Type result,
                function_ref<Value(Value)> contiguous, function_ref<Value(Value)> strided);
 
@@ -89,6 +101,7 @@ private:
   /// Whether a vector has so many lanes that it would take longer to mask than to use.
   bool isTooWideToMask = false;
   DenseMap<Value, Value> vectors;
+  DenseMap<Operation *, LaneDivision> divisions;
 };
 } // namespace
 
@@ -112,18 +125,15 @@ unsigned Vectorizer::chooseWidth() {
   if (length > 1 && std::cmp_less_equal(length, registers * lanes))
     return length;
   bool isLong = length == 0 ? extents.size() == 1 : length >= kLongLoop;
-  bool isBareReduction = nest.getNumDpsInits() == 1 && firstAccumulating == 0 &&
-                         nest.getNumReductionLoops() > 0 &&
-                         nest.getBody()->getOperations().size() <= kMaxBareReductionOps;
-  if (!calls && (isLong || (length == 0 && isSearch())) && (bits < 32 || isBareReduction)) {
+  if (!calls && (isSearch() ? isLong || length == 0 : isLong && bits < 32)) {
     isTooWideToMask = true;
     unsigned widest = emit.target.getVectorBits() / bits;
-    return bits < 32 ? widest : 4 * widest;
+    return bits < 32 ? widest : kAccumulators * widest;
   }
   // A maths function is one long chain of steps, and two registers give it two to interleave.
-  return isLong && calls && hasWide && nest.getBody()->getOperations().size() <= kMaxDoubledOps
-             ? 2 * lanes
-             : lanes;
+  size_t mostOps = length >= kVeryLongLoop ? 3 * kMaxDoubledOps : kMaxDoubledOps;
+  return isLong && calls && hasWide && nest.getBody()->getOperations().size() <= mostOps ? 2 * lanes
+                                                                                         : lanes;
 }
 
 bool Vectorizer::isSearch() {
@@ -198,21 +208,24 @@ void Vectorizer::run() {
     for (Value operand : op.getOperands())
       if (operand.getParentBlock() != nest.getBody() && isElementType(operand.getType()))
         vectors[operand] = splat(operand);
+  for (arith::DivUIOp op : nest.getBody()->getOps<arith::DivUIOp>())
+    divisions.try_emplace(op, emit, op);
 
   skipEmptyRows();
   emitLoop(0, described.streams, {});
   emit.width = 1;
 }
 
-void Vectorizer::emitFor(Value stop, int64_t step, Accumulators &state,
+void Vectorizer::emitFor(Value start, Value stop, int64_t step, Accumulators &state,
                          function_ref<Accumulators(Value, ValueRange)> body) {
   if (isUnrolled || getConstant(stop) == 0) {
-    for (int64_t position = 0; position < getConstant(stop); position += step)
+    for (int64_t position = getConstant(start).value_or(0); position < getConstant(stop);
+         position += step)
       state = body(index(position), state);
     return;
   }
   auto loop =
-      scf::ForOp::create(builder, emit.location, index(0), stop, index(step), state,
+      scf::ForOp::create(builder, emit.location, start, stop, index(step), state,
                          [&](OpBuilder &, Location location, Value counter, ValueRange carried) {
                            scf::YieldOp::create(builder, location, body(counter, carried));
                          });
@@ -230,7 +243,7 @@ Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream>
   if (loop + 1 == extents.size()) {
     accumulators = emitLastLoop(streams, accumulators);
   } else {
-    emitFor(extents[loop], 1, accumulators, [&](Value position, ValueRange carried) {
+    emitFor(index(0), extents[loop], 1, accumulators, [&](Value position, ValueRange carried) {
       positions[loop] = position;
       SmallVector<Stream> inner = streams;
       for (Stream &stream : inner)
@@ -278,15 +291,41 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
   return accumulators;
 }
 
+Value Vectorizer::emitInterleavedSteps(ArrayRef<Stream> streams, Value length,
+                                       Accumulators &accumulators) {
+  Operation *combiner = streams.back().combiner;
+  if (!combiner || accumulators.size() != 1 || nest.getNumDpsInits() != 1 || isTooWideToMask ||
+      nest.getBody()->getOperations().size() > kMaxBareReductionOps ||
+      getConstant(length).value_or(kLongLoop) < kLongLoop)
+    return index(0);
+  int64_t step = int64_t{kAccumulators} * emit.width;
+  Value stop = emit.create<arith::SubIOp>(length, emit.create<arith::RemUIOp>(length, index(step)));
+  accumulators.resize(kAccumulators, emit.constant(VectorEmitter::getNeutral(combiner)));
+  emitFor(index(0), stop, step, accumulators, [&](Value position, ValueRange carried) {
+    Accumulators updated;
+    for (Value own : carried) {
+      updated.append(emitStep(streams, position, {}, own));
+      position = emit.create<arith::AddIOp>(position, index(emit.width));
+    }
+    return updated;
+  });
+  while (accumulators.size() > 1) {
+    Value last = accumulators.pop_back_val();
+    accumulators[0] = emit.widen(combiner, {accumulators[0], last});
+  }
+  return stop;
+}
+
 Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value length,
                                                Accumulators accumulators) {
   std::optional<int64_t> staticLength = getConstant(length);
   if (staticLength == emit.width)
     return emitStep(streams, index(0), {}, accumulators);
 
+  Value start = emitInterleavedSteps(streams, length, accumulators);
   bool hasTail = !staticLength || *staticLength % emit.width != 0;
   if (!isTooWideToMask && (!hasTail || emit.target.isa == runtime::VectorIsa::Avx512)) {
-    emitFor(length, emit.width, accumulators, [&](Value position, ValueRange carried) {
+    emitFor(start, length, emit.width, accumulators, [&](Value position, ValueRange carried) {
       return emitStep(streams, position,
                       hasTail ? emit.create<arith::SubIOp>(length, position) : Value(), carried);
     });
@@ -302,7 +341,7 @@ Vectorizer::Accumulators Vectorizer::emitSteps(ArrayRef<Stream> streams, Value l
   if (isTooWideToMask && isSearch())
     emitSearch(stop, accumulators, emitWholeStep);
   else
-    emitFor(stop, emit.width, accumulators, emitWholeStep);
+    emitFor(start, stop, emit.width, accumulators, emitWholeStep);
   if (!hasTail)
     return accumulators;
   if (staticLength)
@@ -332,7 +371,8 @@ Value Vectorizer::emitBodyOp(Operation &op, Value position, Value mask) {
   if (mask && dividesIntegers(op) && getConstant(op.getOperand(1)).value_or(0) <= 0)
     operands[1] = emit.create<arith::SelectOp>(
         mask, operands[1], emit.constant(builder.getOneAttr(op.getResultTypes()[0])));
-  return dividesIntegers(op) ? divideLanes(emit, &op, operands) : emit.widen(&op, operands);
+  return divisions.contains(&op) ? divisions.at(&op).divide(emit, operands[0], operands[1])
+                                 : emit.widen(&op, operands);
 }
 
 Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value position,
@@ -395,12 +435,8 @@ Value Vectorizer::access(const Stream &stream, Value position, Type result,
   Value stride = stream.strides.back();
   Value first = offsetPointer(builder, emit.location, stream.data, element,
                               emit.create<arith::MulIOp>(position, stride));
-  auto stridedAccess = [&] {
-    Value offsets = emit.create<arith::MulIOp>(laneNumbers(), splat(stride));
-    return strided(offsetPointer(builder, emit.location, first, element, offsets));
-  };
   if (std::optional<int64_t> constant = getConstant(stride))
-    return constant == 1 ? contiguous(first) : stridedAccess();
+    return constant == 1 ? contiguous(first) : strided(first);
 
   // A stride that is known only at run time is usually 1.
   auto yield = [&](Value value) {
@@ -410,7 +446,7 @@ Value Vectorizer::access(const Stream &stream, Value position, Type result,
       builder, emit.location,
       emit.create<arith::CmpIOp>(arith::CmpIPredicate::eq, stride, index(1)),
       [&](OpBuilder &, Location) { yield(contiguous(first)); },
-      [&](OpBuilder &, Location) { yield(stridedAccess()); });
+      [&](OpBuilder &, Location) { yield(strided(first)); });
   return result ? choice.getResult(0) : Value();
 }
 
@@ -424,9 +460,18 @@ Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
         return mask ? emit.create<LLVM::MaskedLoadOp>(type, pointer, mask, zero, alignment)
                     : emit.create<LLVM::LoadOp>(type, pointer, alignment);
       },
-      [&](Value pointers) {
-        return emit.create<LLVM::masked_gather>(type, pointers, mask ? mask : allLanes(), zero,
-                                                alignment);
+      [&](Value first) {
+        if (mask || emit.width > kMaxSeparateLoads)
+          return emit.create<LLVM::masked_gather>(type, getLanePointers(stream, first),
+                                                  mask ? mask : allLanes(), zero, alignment);
+        // On most processors, a gather instruction is slower than its loads.
+        return emit.create<vector::FromElementsOp>(
+            type, llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) {
+              Value offset = emit.create<arith::MulIOp>(index(lane), stream.strides.back());
+              return emit.create<LLVM::LoadOp>(
+                  getElementTypeOrSelf(type),
+                  offsetPointer(builder, emit.location, first, stream.element.getType(), offset));
+            }));
       });
   return fromStored(builder, emit.location, stored, stream.element.getType());
 }
@@ -434,17 +479,22 @@ Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
 void Vectorizer::store(const Stream &stream, Value position, Value mask, Value value) {
   Value stored = toStored(builder, emit.location, value);
   auto alignment = static_cast<unsigned>(getByteWidth(stream.element.getType()));
+  // LLVM would turn a select that may keep the old value into a masked store, which AMD's are slow
+  // at.
+  bool isVolatile = emit.target.isa == runtime::VectorIsa::Avx2 &&
+                    getConstant(extents.back()) != emit.width &&
+                    stored.getDefiningOp<arith::SelectOp>();
   access(
       stream, position, {},
       [&](Value pointer) {
         if (mask)
           LLVM::MaskedStoreOp::create(builder, emit.location, stored, pointer, mask, alignment);
         else
-          LLVM::StoreOp::create(builder, emit.location, stored, pointer, alignment);
+          LLVM::StoreOp::create(builder, emit.location, stored, pointer, alignment, isVolatile);
         return Value();
       },
-      [&](Value pointers) {
-        LLVM::masked_scatter::create(builder, emit.location, stored, pointers,
+      [&](Value first) {
+        LLVM::masked_scatter::create(builder, emit.location, stored, getLanePointers(stream, first),
                                      mask ? mask : allLanes(), alignment);
         return Value();
       });

@@ -61,6 +61,15 @@ static Value integersAreFinite(Operation *op, ArrayBuilder &arrays) {
   return isFloat(op->getOperand(0)) ? Value() : arrays.truth(false);
 }
 
+/// exp(x) < 0 -> false, as in the density of every variable that is sampled as its logarithm.
+static Value neverNegative(LtOp op, ArrayBuilder &arrays) {
+  Value lhs = op->getOperand(0);
+  return isFloat(lhs) && matchScalar(op->getOperand(1)) == 0 &&
+                 isa_and_present<ExpOp, AbsOp, SqrtOp, SigmoidOp, SoftplusOp>(lhs.getDefiningOp())
+             ? arrays.truth(false)
+             : Value();
+}
+
 static Value selectOfNot(SelectOp op, ArrayBuilder &arrays) {
   Value condition = getOperandOf<NotOp>(op.getCondition());
   return condition ? arrays.make<SelectOp>(condition, op.getOnFalse(), op.getOnTrue()) : Value();
@@ -84,6 +93,7 @@ void addLogicRules(Rules &rules) {
                                 "equal operands, or a constant that decides the result");
   rules.addForEach<IsNanOp, IsInfOp>("integers-are-finite", integersAreFinite,
                                      "an integer or a bool");
+  rules.add("never-negative", neverNegative, "a function that is never below the constant 0");
   rules.add("select-of-not", selectOfNot, "a negated condition");
   rules.add("select-of-same-condition", selectOfSameCondition,
             "an arm that is a select on the same condition");

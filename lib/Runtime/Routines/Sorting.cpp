@@ -50,38 +50,31 @@ static constexpr int kElementOf =
 
 /// The first of the greatest or of the least, or the first NaN.
 template <bool IsMaximum, typename T>
-static int64_t findExtreme(Vector<T> values) {
+static int64_t locateExtreme(Vector<T> values) {
   require(values.rows > 0, "ValueError", "attempt to get argmax of an empty sequence");
+  if (values.rowStride == 1 && values.rows * sizeof(T) >= kExtremeBlockBytes)
+    return getHostKernels().findExtreme[IsMaximum][kElementOf<T>](values.data, values.rows);
   int64_t best = 0;
   T extreme = values(0);
-  auto search = [&](int64_t first, int64_t end) {
-    for (int64_t k = std::isnan(extreme) ? end : first; k < end; ++k) {
-      if (IsMaximum ? values(k) <= extreme : values(k) >= extreme) [[likely]]
-        continue;
-      extreme = values(best = k);
-      if (std::isnan(extreme))
-        return;
-    }
-  };
-  constexpr int64_t kBlock = kExtremeBlockBytes / sizeof(T);
-  int64_t inBlocks = values.rowStride == 1 ? values.rows / kBlock * kBlock : 0;
-  if (inBlocks > 0) {
-    static const ExtremeFinder find = getHostKernels().findExtremeBlock[IsMaximum][kElementOf<T>];
-    int64_t first = find(values.data, values.rows);
-    search(first, first + kBlock);
+  for (int64_t k = 0; k < values.rows; ++k) {
+    if (IsMaximum ? values(k) <= extreme : values(k) >= extreme) [[likely]]
+      continue;
+    best = k;
+    extreme = values(k);
+    if (std::isnan(extreme))
+      break;
   }
-  search(inBlocks, values.rows);
   return best;
 }
 
 template <typename T>
 static void argmax(Workspace &, Vector<T> values, Vector<int64_t> position) {
-  position(0) = findExtreme<true>(values);
+  position(0) = locateExtreme<true>(values);
 }
 
 template <typename T>
 static void argmin(Workspace &, Vector<T> values, Vector<int64_t> position) {
-  position(0) = findExtreme<false>(values);
+  position(0) = locateExtreme<false>(values);
 }
 
 template <typename T>

@@ -6,32 +6,48 @@
 
 namespace tgraph::runtime {
 
-/// Among the whole blocks, the start of the one that has the first extreme element or NaN.
+/// The position of the first extreme element or NaN, among at least a block of them.
 template <typename T, bool IsMaximum>
-static int64_t findExtremeBlock(const void *data, int64_t count) {
+static int64_t findExtreme(const void *data, int64_t count) {
   using V = Lanes<T, kRegisterBytes / sizeof(T)>;
   constexpr int kBlock = kExtremeBlockBytes / sizeof(T);
   const T *values = static_cast<const T *>(data);
-  auto beats = [](auto a, auto b) { return IsMaximum ? !(a <= b) : !(a >= b); };
+  auto beats = [](auto a, auto b) { return IsMaximum ? a > b : a < b; };
+  auto isNan = [](auto x) { return x != x; }; // NOLINT(misc-redundant-expression)
+  auto load = [&](int64_t first) {
+    V lanes;
+    __builtin_memcpy(&lanes, values + first, sizeof(lanes));
+    return lanes;
+  };
+  auto findFrom = [&](int64_t position, auto matches) {
+    while (!any(matches(load(position))))
+      position += kWidth<V>;
+    while (!matches(values[position]))
+      ++position;
+    return position;
+  };
+
   T best = values[0];
   int64_t found = 0;
-  auto isNumber = [](auto x) { return x == x; }; // NOLINT(misc-redundant-expression)
-  for (int64_t first = 0; first + kBlock <= count && isNumber(best); first += kBlock) {
-    decltype(V() < V()) wins = 0;
-    V block[kBlock / kWidth<V>];
-    __builtin_memcpy(block, values + first, sizeof(block));
-    for (V lanes : block)
-      wins |= beats(lanes, V(best));
-    if (!any(wins))
+  for (int64_t next = 0; next < count; next += kBlock) {
+    // The last block overlaps the one before it.
+    int64_t first = next + kBlock <= count ? next : count - kBlock;
+    V extremes = load(first);
+    auto nans = isNan(extremes);
+#pragma unroll
+    for (int offset = kWidth<V>; offset < kBlock; offset += kWidth<V>) {
+      V lanes = load(first + offset);
+      nans |= isNan(lanes);
+      extremes = beats(lanes, extremes) ? lanes : extremes;
+    }
+    if (!any(nans | beats(extremes, V(best))))
       continue;
-    V extremes = block[0];
-    for (V lanes : block)
-      extremes = beats(lanes, extremes) && isNumber(extremes) ? lanes : extremes;
-    for (int lane = 0; lane < kWidth<V> && isNumber(best); ++lane)
-      best = beats(extremes[lane], best) ? extremes[lane] : best;
+    if (any(nans))
+      return findFrom(first, isNan);
+    best = IsMaximum ? __builtin_reduce_max(extremes) : __builtin_reduce_min(extremes);
     found = first;
   }
-  return found;
+  return findFrom(found, [&](auto x) { return x == best; });
 }
 
 } // namespace tgraph::runtime

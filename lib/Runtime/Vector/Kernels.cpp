@@ -59,11 +59,11 @@ static constexpr MatrixKernels<T> kMatrixKernels = {
     kPanelColumns<T>, addStrip<T>,           kStripRegisters *kWidth<Register<T>>};
 
 #define TGRAPH_FINDERS(isMaximum)                                                                  \
-  {findExtremeBlock<float, isMaximum>,   findExtremeBlock<double, isMaximum>,                      \
-   findExtremeBlock<int64_t, isMaximum>, findExtremeBlock<uint64_t, isMaximum>,                    \
-   findExtremeBlock<int32_t, isMaximum>, findExtremeBlock<uint32_t, isMaximum>,                    \
-   findExtremeBlock<int16_t, isMaximum>, findExtremeBlock<uint16_t, isMaximum>,                    \
-   findExtremeBlock<int8_t, isMaximum>,  findExtremeBlock<uint8_t, isMaximum>}
+  {findExtreme<float, isMaximum>,   findExtreme<double, isMaximum>,                                \
+   findExtreme<int64_t, isMaximum>, findExtreme<uint64_t, isMaximum>,                              \
+   findExtreme<int32_t, isMaximum>, findExtreme<uint32_t, isMaximum>,                              \
+   findExtreme<int16_t, isMaximum>, findExtreme<uint16_t, isMaximum>,                              \
+   findExtreme<int8_t, isMaximum>,  findExtreme<uint8_t, isMaximum>}
 
 const VectorKernels &TGRAPH_GETTER() {
   static const VectorKernels kernels = {{TGRAPH_FUNCTIONS(TGRAPH_DESCRIBE)},

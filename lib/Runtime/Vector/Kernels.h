@@ -67,7 +67,7 @@ struct VectorKernels {
   MatrixKernels<float> floats;
   MatrixKernels<double> doubles;
   /// For the least and the greatest, and then in the order of `KernelElement`.
-  ExtremeFinder findExtremeBlock[2][10];
+  ExtremeFinder findExtreme[2][10];
   void (*sumExactly)(const ExactSums &task);
 };
 

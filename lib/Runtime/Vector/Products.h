@@ -8,6 +8,8 @@
 
 namespace tgraph::runtime {
 
+constexpr int kRowsAtOnce = 4;
+
 template <typename T>
 using Register = Lanes<T, kRegisterBytes / sizeof(T)>;
 
@@ -32,6 +34,18 @@ TGRAPH_INLINE void addRowProducts(T alpha, const T *a, int64_t columns, int64_t 
   constexpr int kLanes = kWidth<Register<T>>;
   Register<T> sums[Rows] = {};
   int64_t column = 0;
+  if constexpr (Rows == 1) {
+    // A lone sum would wait for itself.
+    Register<T> parts[kRowsAtOnce] = {};
+    while (column + int64_t{kRowsAtOnce} * kLanes <= columns)
+#pragma unroll
+      for (Register<T> &part : parts) {
+        part = mulAdd(loadLanes(a + column), loadLanes(x + column), part);
+        column += kLanes;
+      }
+    for (Register<T> part : parts)
+      sums[0] += part;
+  }
   for (; column + kLanes <= columns; column += kLanes)
 #pragma unroll
     for (int row = 0; row < Rows; ++row)
@@ -77,8 +91,6 @@ TGRAPH_INLINE void addWeightedRows(T alpha, const T *a, int64_t columns, int64_t
   }
 }
 
-constexpr int kRowsAtOnce = 4;
-
 template <typename T>
 static void multiplyPlain(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride,
                           const T *x, T *y) {
@@ -98,10 +110,16 @@ static void multiplyPlain(T alpha, const T *a, int64_t rows, int64_t columns, in
 template <typename T>
 static void multiplyTransposed(T alpha, const T *a, int64_t rows, int64_t columns, int64_t stride,
                                const T *x, T *y) {
-  int64_t row = 0;
-  for (; row + kRowsAtOnce <= rows; row += kRowsAtOnce)
+  // In a gradient this follows the plain product, whose last rows are still in the cache. Short
+  // rows go forwards, which is how the processor fetches ahead.
+  constexpr int64_t kPageBytes = 4096;
+  bool goesBackwards = columns * sizeof(T) >= kPageBytes;
+  int64_t whole = rows - rows % kRowsAtOnce;
+  for (int64_t done = 0; done < whole; done += kRowsAtOnce) {
+    int64_t row = goesBackwards ? whole - kRowsAtOnce - done : done;
     addWeightedRows<T, kRowsAtOnce>(alpha, a + row * stride, columns, stride, x + row, y);
-  for (; row < rows; ++row)
+  }
+  for (int64_t row = whole; row < rows; ++row)
     addWeightedRows<T, 1>(alpha, a + row * stride, columns, stride, x + row, y);
 }
 

@@ -271,8 +271,10 @@ std::pair<Value, Value> Tiler::chooseSizes() {
           least = outside.make<MaximumOp>(
               least, outside.make<MulOp>(outside.dim(table->get(), 0), outside.index(4)));
   }
-  Value fitting = outside.make<MinimumOp>(
-      outside.make<FloorDivOp>(outside.index(kTileElements), widest), outside.index(kMaxTileRows));
+  Value fitting = outside.make<FloorDivOp>(outside.index(kTileElements), widest);
+  // A lone kernel leaves no vector for another to find in the cache.
+  if (group.size() > 1)
+    fitting = outside.make<MinimumOp>(fitting, outside.index(kMaxTileRows));
   // Whole vectors, whatever their width.
   Value tileRows =
       outside.make<AndOp>(outside.make<MaximumOp>(fitting, least), outside.index(-kMinTileRows));

@@ -118,3 +118,23 @@ func.func @not_select_of_same_condition(%c: i1, %d: i1, %x: f64, %y: f64, %z: f6
   %select_2 = tgraph.select %c, %select, %z : (i1, f64, f64) -> f64
   return %select_2 : f64
 }
+
+// FIRES: never-negative
+// ARGS: [-inf, nan, -1]
+// GIVES: exp(x) < 0
+func.func @never_negative(%x: tensor<?xf64>) -> tensor<?xi1> {
+  %zero = tgraph.constant 0.0 : f64
+  %exp = tgraph.exp %x : tensor<?xf64>
+  %below = tgraph.lt %exp, %zero : (tensor<?xf64>, f64) -> tensor<?xi1>
+  return %below : tensor<?xi1>
+}
+
+// SPARES: never-negative
+// ARGS: -128
+// GIVES: true
+func.func @magnitude_that_wraps(%x: i8) -> i1 {
+  %zero = tgraph.constant 0 : i8
+  %abs = tgraph.abs %x : i8
+  %below = tgraph.lt %abs, %zero : (i8, i8) -> i1
+  return %below : i1
+}
