@@ -80,6 +80,14 @@ static bool copyVector(const Slot *slots, size_t length, double *out) {
   return true;
 }
 
+/// With no early exit, so that the C++ compiler can use vectors.
+static bool areFinite(ArrayRef<double> values) {
+  uint64_t nans = 0;
+  for (double value : values)
+    nans |= std::bit_cast<uint64_t>(value * 0);
+  return std::bit_cast<double>(nans) == 0;
+}
+
 static int evaluateDensity(size_t length, const double *point, double *gradient, double *logp,
                            void *user) {
   int status = Rejected;
@@ -87,7 +95,7 @@ static int evaluateDensity(size_t length, const double *point, double *gradient,
     *logp = results->real;
     if (!copyVector(results + 1, length, gradient))
       status = Fatal;
-    else if (!std::all_of(gradient, gradient + length, [](double x) { return std::isfinite(x); }))
+    else if (!areFinite({gradient, length}))
       status = BadGradient;
     else
       status = std::isfinite(*logp) ? Success : BadDensity;

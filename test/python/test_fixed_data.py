@@ -35,6 +35,11 @@ COSTS = {
         lambda: pt.logsumexp(-((COUNTS[:, None] - p[None, :]) ** 2), axis=1).sum(),
     ),
     "with_a_check": ("merge-rows", lambda: (y := pt.sin(COUNTS * p[0])).sum() * (y < 2).all()),
+    "categories": (
+        "merge-rows",
+        lambda: pt.tanh(pt.outer(p, p)[GROUP] + OTHER[:, None])[pt.arange(ROWS), OTHER].sum(),
+    ),
+    "summed_columns": ("factor-squares", lambda: ((Y - (X * p).sum(-1)) ** 2).sum()),
     "regression": ("factor-squares", lambda: ((Y - X @ p) ** 2).sum()),
     "scaled": ("factor-squares", lambda: (((Y - p[0] - p[1] * X[:, 0]) / p[2]) ** 2).sum()),
     "weighted": ("factor-squares", lambda: (((Y - X @ p) / (1 + X[:, 0] ** 2)) ** 2).sum()),
@@ -96,6 +101,12 @@ def test_factored_squares_agree_with_exact_arithmetic(fired, kind, slopes):
     value, gradient = function(slopes)
     assert_allclose(value, float(residual @ residual), rtol=1e-10)
     assert_allclose(gradient, (-2 * residual @ exactly(design)).astype(float), rtol=1e-10)
+
+
+def test_differences_from_a_large_offset_keep_their_digits():
+    times = 1e12 + Y
+    function = tgraph.function([p], (times - p[GROUP]).sum())
+    assert_allclose(function(1e12 + POINT), (times - 1e12 - POINT[GROUP]).sum(), rtol=1e-12)
 
 
 def test_a_maximum_of_equal_rows_has_the_slope_of_one(fired):

@@ -178,7 +178,10 @@ def SpecializePass : TGraph_Phase<"specialize"> {
 
 def UncanonicalizePass : TGraph_Phase<"uncanonicalize"> {
   let summary = "Gives up canonical forms that cost extra ops";
-  let description = [{ `-max(-x)` becomes `min(x)`, and `a + -b` becomes `a - b`. }];
+  let description = [{
+    `-max(-x)` becomes `min(x)`, and `a + -b` becomes `a - b`. Terms of a sum that are divided by one
+    scalar are multiplied by its reciprocal.
+  }];
 }
 
 def ScalarizePass : TGraph_Phase<"scalarize"> {

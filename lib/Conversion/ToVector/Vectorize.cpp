@@ -31,6 +31,8 @@ static bool dividesIntegers(Operation &op) {
              arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
 }
 
+static bool isSlow(Operation &op) { return dividesIntegers(op) || !getMathFunction(&op).empty(); }
+
 namespace {
 class Vectorizer {
 public:
@@ -116,9 +118,7 @@ unsigned Vectorizer::chooseWidth() {
     include(op.getResultTypes());
   bool hasWide = bits == 64;
   unsigned lanes = emit.target.getVectorBits() / (hasWide ? 64 : 32);
-  bool calls = llvm::any_of(*nest.getBody(), [](Operation &op) {
-    return dividesIntegers(op) || !getMathFunction(&op).empty();
-  });
+  bool calls = llvm::any_of(*nest.getBody(), isSlow);
   // A short loop becomes one vector, which LLVM splits into registers without masks.
   int64_t length = getConstant(extents.back()).value_or(0);
   unsigned registers = !calls && nest->getParentOfType<LoopLikeOpInterface>() ? 4 : 2;
@@ -137,8 +137,10 @@ unsigned Vectorizer::chooseWidth() {
 }
 
 bool Vectorizer::isSearch() {
+  if (nest.getNumDpsInits() != 1)
+    return false;
   Operation *combiner = nest.getBody()->back().getOperand(0).getDefiningOp();
-  return nest.getNumDpsInits() == 1 && isa_and_present<arith::AndIOp, arith::OrIOp>(combiner) &&
+  return isa_and_present<arith::AndIOp, arith::OrIOp>(combiner) &&
          isBool(combiner->getResultTypes()[0]) &&
          !nest.getIndexingMapsArray().back().isFunctionOfDim(extents.size() - 1) &&
          nest.getBody()->getOps<AccumulateOp>().empty();
@@ -293,10 +295,10 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
 
 Value Vectorizer::emitInterleavedSteps(ArrayRef<Stream> streams, Value length,
                                        Accumulators &accumulators) {
-  Operation *combiner = streams.back().combiner;
-  if (!combiner || accumulators.size() != 1 || nest.getNumDpsInits() != 1 || isTooWideToMask ||
+  Operation *combiner = nest.getNumDpsInits() == 1 ? streams.back().combiner : nullptr;
+  if (!combiner || accumulators.size() != 1 || isTooWideToMask ||
       nest.getBody()->getOperations().size() > kMaxBareReductionOps ||
-      getConstant(length).value_or(kLongLoop) < kLongLoop)
+      llvm::any_of(*nest.getBody(), isSlow) || getConstant(length).value_or(kLongLoop) < kLongLoop)
     return index(0);
   int64_t step = int64_t{kAccumulators} * emit.width;
   Value stop = emit.create<arith::SubIOp>(length, emit.create<arith::RemUIOp>(length, index(step)));

@@ -48,6 +48,25 @@ static bool isView(Operation *op) {
   return isWidening(op) || op->getOperand(0).getDefiningOp<ReduceOp>();
 }
 
+std::optional<int64_t> getCountingStart(Value vector) {
+  if (vector.getDefiningOp<IotaOp>())
+    return 0;
+  if (auto shifted = vector.getDefiningOp<AddOp>(); shifted && shifted.getNumOperands() == 2) {
+    // Larger shifts could wrap around.
+    std::optional<int64_t> shift = matchInteger(shifted.getOperand(1));
+    bool isSmall = shift && llvm::isInt<32>(*shift);
+    return isSmall && shifted.getOperand(0).getDefiningOp<IotaOp>() ? shift : std::nullopt;
+  }
+  std::optional<Numbers> numbers = isFloat(vector) ? std::nullopt : readNumbers(vector);
+  if (!numbers || numbers->empty() || !llvm::isInt<32>(numbers->front().integer))
+    return std::nullopt;
+  int64_t first = numbers->front().integer;
+  return llvm::equal(llvm::map_range(*numbers, std::mem_fn(&Number::integer)),
+                     llvm::seq(first, first + std::ssize(*numbers)))
+             ? std::optional(first)
+             : std::nullopt;
+}
+
 Viewed::Viewed(Value value, llvm::TinyPtrVector<Operation *> outer)
     : source(value), views(std::move(outer)) {
   while (source) {

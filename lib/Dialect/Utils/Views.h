@@ -42,6 +42,9 @@ inline Value liftThrough(ArrayBuilder &arrays, Operation *op,
 Value getSplat(Value value);
 inline bool isZeros(Value value) { return getSplat(value) && matchScalar(getSplat(value)) == 0; }
 
+/// `first` if `vector` is `first`, `first + 1` and so on.
+std::optional<int64_t> getCountingStart(Value vector);
+
 /// Moves the elements of `input` as `move` does its own. A scalar that stands for a tensor stays.
 Value replay(ArrayBuilder &arrays, Operation *move, Value input);
 

@@ -174,7 +174,9 @@ MergeCounts tgraph::mergeRows(DataWork &work) {
     double least = kMaxCostShare * whole.estimateCost() * static_cast<double>(*rows);
     std::optional<Plan> best;
     auto consider = [&](std::optional<Residual> residual) {
-      Plan plan(work.fixed, reductions, parts.averaged, std::move(residual));
+      // A mean has lost the digits that a large offset leaves, so only a square justifies one.
+      ArrayRef<Value> averaged = residual ? parts.averaged : ArrayRef<Value>();
+      Plan plan(work.fixed, reductions, averaged, std::move(residual));
       if (double cost = plan.estimateCost(*rows); cost < least) {
         least = cost;
         best.emplace(std::move(plan));

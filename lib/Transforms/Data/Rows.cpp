@@ -1,6 +1,7 @@
 #include "Rows.h"
 
 #include "Census.h"
+#include "Dialect/Utils/Extents.h"
 #include "Dialect/Utils/Views.h"
 #include "Rewriting/Cost.h"
 
@@ -22,6 +23,19 @@ static OpOperand *findLengthOperand(Operation *op) {
       .Default([](Operation *) { return nullptr; });
 }
 
+/// Whether it picks from each row of its input in turn, as `take_along_axis` does.
+static bool picksInRows(GatherOp gather, const FixedData &fixed) {
+  Value first = gather.getIndices()[0];
+  Viewed counter = first;
+  Value source = counter.getSource();
+  return getRank(first) > 0 && getRank(source) > 0 && counter.keepsOrder() &&
+         llvm::none_of(counter.getViews(), llvm::IsaPred<CheckOp, CastOp>) &&
+         !fixed.contains(gather.getInput()) && getStaticSize(getShape(first).drop_front()) == 1 &&
+         traceExtent(getRank(source) == 1 ? source : first, 0)
+             .isSameAs(traceExtent(gather.getInput(), 0)) &&
+         getCountingStart(source) == 0;
+}
+
 std::optional<SmallVector<Value>> tgraph::getRowOperands(Operation *op, const FixedData &fixed) {
   if (!op || op->getNumResults() != 1 || getRank(op->getResult(0)) == 0 ||
       !FixedData::runsAlways(op->getBlock()))
@@ -36,7 +50,12 @@ std::optional<SmallVector<Value>> tgraph::getRowOperands(Operation *op, const Fi
   };
   return TypeSwitch<Operation *, Operands>(op)
       .Case<ElementOp, AllocOp>([&](auto) { return tensors(op->getOperands()); })
-      .Case([&](GatherOp gather) { return tensors(gather.getIndices()); })
+      .Case([&](GatherOp gather) {
+        SmallVector<Value> own = gather.getIndices();
+        if (picksInRows(gather, fixed))
+          own[0] = gather.getInput();
+        return tensors(own);
+      })
       .Case(
           [&](JoinOp join) { return join.getAxis() > 0 ? tensors(join.getInputs()) : Operands(); })
       .Case<CheckOp, SpecifyShapeOp>([&](auto) { return firstIf(true); })
@@ -124,8 +143,15 @@ void RowFormula::copy(const OpBuilder &setup, IRMapping &copies, Value length) c
     ArrayBuilder arrays(builder, op->getLoc());
     SmallVector<Value> operands = op->getOperands();
     // A key may also be a table, which is read whole.
-    size_t first = isa<GatherOp>(op);
+    auto gather = dyn_cast<GatherOp>(op);
+    size_t first = gather ? 1 : 0;
     size_t count = getRowOperands(op, fixed)->size();
+    if (gather && picksInRows(gather, fixed)) {
+      auto others = llvm::to_vector(llvm::seq<int64_t>(1, getRank(operands[1])));
+      operands[0] = copies.lookup(operands[0]);
+      operands[1] = arrays.expandDims(arrays.iota(length), others);
+      first = 2;
+    }
     for (Value &operand : MutableArrayRef(operands).drop_front(first))
       if (count > 0 && getRank(operand) > 0) {
         operand = copies.lookup(operand);

@@ -65,16 +65,28 @@ LinearParts::LinearParts(ReduceOp sum, const FixedData &fixed) {
   }
 }
 
-/// The product that `value` is, if that has a fixed matrix and one column of known length.
-static DotOp findProduct(Value value, const FixedData &fixed) {
-  auto shuffle = value.getDefiningOp<DimShuffleOp>();
-  auto dot =
-      shuffle && shuffle.getOrder()[0] == 0 ? shuffle.getInput().getDefiningOp<DotOp>() : DotOp();
-  return dot && getRank(dot.getType()) == 2 && countReads(dot) == 1 && !dot.getAbsorbing() &&
-                 fixed.contains(dot.getLhs()) && getShape(dot.getRhs())[0] != kDynamic &&
-                 getShape(dot.getRhs())[1] == 1
-             ? dot
-             : DotOp();
+/// The fixed matrix and the weights in `matrix @ weights` or `(matrix * weights).sum(1)`, or null.
+static std::pair<Value, Value> findProduct(Value value, const FixedData &fixed) {
+  Operation *op = value.getDefiningOp();
+  if (!isa<DimShuffleOp, ReduceOp>(op) || getRank(op->getOperand(0)) != 2 ||
+      countReads(op->getOperand(0)) != 1)
+    return {};
+  auto shuffle = dyn_cast<DimShuffleOp>(op);
+  if (auto dot = op->getOperand(0).getDefiningOp<DotOp>();
+      dot && shuffle && shuffle.getOrder()[0] == 0 && !dot.getAbsorbing() &&
+      fixed.contains(dot.getLhs()) && getShape(dot.getRhs())[1] == 1)
+    return {dot.getLhs(), dot.getRhs()};
+  auto sum = dyn_cast<ReduceOp>(op);
+  auto terms = op->getOperand(0).getDefiningOp<MulOp>();
+  if (!sum || sum.getCombiner() != Combiner::Add || !sum.getAxes().equals(1) || !terms ||
+      terms.getNumOperands() != 2)
+    return {};
+  for (unsigned side : {0, 1})
+    if (auto rows = terms.getOperand(side).getDefiningOp<BroadcastOp>();
+        rows && rows.getAxes().equals(0) && getShape(rows.getInput())[0] == 1 &&
+        getRank(terms.getOperand(1 - side)) == 2 && fixed.contains(terms.getOperand(1 - side)))
+      return {terms.getOperand(1 - side), rows.getInput()};
+  return {};
 }
 
 bool Residual::expand(Value value, Term term, const FixedData &fixed, unsigned depth) {
@@ -103,13 +115,14 @@ bool Residual::expand(Value value, Term term, const FixedData &fixed, unsigned d
     }
     if (inner)
       return expand(inner, term, fixed, depth + 1);
-  } else if (DotOp product = op ? findProduct(value, fixed) : DotOp()) {
-    term.product = product;
-    data = product.getLhs();
+  } else if (auto [matrix, weights] = op ? findProduct(value, fixed) : std::pair<Value, Value>();
+             matrix && getStaticSize(getShape(weights)) > 0) {
+    data = term.matrix = matrix;
+    term.weights = weights;
   } else {
     addFactor(value, /*divides=*/false);
   }
-  columnCount += term.product ? getShape(term.product.getRhs())[0] : 1;
+  columnCount += term.countColumns();
   terms.push_back(std::move(term));
   return columnCount <= kMaxColumns;
 }
@@ -149,12 +162,12 @@ static Value repeatAsRows(ArrayBuilder &arrays, Value row, int64_t count, Value 
 Value Residual::buildColumns(ArrayBuilder &arrays, Value length) const {
   SmallVector<Value> blocks;
   for (Term term : terms) {
-    int64_t count = term.product ? getShape(term.product.getRhs())[0] : 1;
+    int64_t count = term.countColumns();
     Value column = multiply(arrays, term.column, {});
     column = term.isNegative ? arrays.make<NegOp>(column) : column;
     Value block = repeatAsRows(arrays, column, count, length);
-    blocks.push_back(
-        term.product ? arrays.make<MulOp>(block, arrays.transpose(term.product.getLhs())) : block);
+    blocks.push_back(term.matrix ? arrays.make<MulOp>(block, arrays.transpose(term.matrix))
+                                 : block);
   }
   return arrays.join(blocks, 0);
 }
@@ -168,12 +181,13 @@ Value Residual::build(ArrayBuilder &arrays, Value high, Value low, const IRMappi
   SmallVector<Value> plainTerms;
   int64_t first = 0;
   for (Term term : terms) {
-    int64_t count = term.product ? getShape(term.product.getRhs())[0] : 1;
+    int64_t count = term.countColumns();
     Value coefficient = multiply(arrays, term.coefficient, copies);
     Value block = repeatAsRows(arrays, coefficient, count, width);
     Value column;
-    if (term.product) {
-      Value weights = term.product.getRhs();
+    if (term.matrix) {
+      Value weights =
+          getShape(term.weights)[1] == 1 ? term.weights : arrays.transpose(term.weights);
       block = arrays.make<MulOp>(block, arrays.broadcast(weights, 1, width));
       Value own = arrays.subtensor(
           high, Subscript::slice(arrays.index(first), arrays.index(first + count)));

@@ -43,8 +43,13 @@ private:
   struct Term {
     SmallVector<Factor, 2> column, coefficient;
     bool isNegative = false;
-    /// If set, the columns of its left operand multiply `column`.
-    DotOp product;
+    /// If set, its columns multiply `column`, each with one of `weights`, which is a row or a
+    /// column.
+    Value matrix, weights;
+
+    int64_t countColumns() const {
+      return matrix ? getStaticSize(getShape(weights)).value_or(0) : 1;
+    }
   };
 
   bool expand(Value value, Term term, const FixedData &fixed, unsigned depth);

@@ -9,25 +9,6 @@ namespace tgraph {
 
 using enum Structure;
 
-std::optional<int64_t> getCountingStart(Value vector) {
-  if (vector.getDefiningOp<IotaOp>())
-    return 0;
-  if (auto shifted = vector.getDefiningOp<AddOp>(); shifted && shifted.getNumOperands() == 2) {
-    // Larger shifts could wrap around.
-    std::optional<int64_t> shift = matchInteger(shifted.getOperand(1));
-    bool isSmall = shift && llvm::isInt<32>(*shift);
-    return isSmall && shifted.getOperand(0).getDefiningOp<IotaOp>() ? shift : std::nullopt;
-  }
-  std::optional<Numbers> numbers = isFloat(vector) ? std::nullopt : readNumbers(vector);
-  if (!numbers || numbers->empty() || !llvm::isInt<32>(numbers->front().integer))
-    return std::nullopt;
-  int64_t first = numbers->front().integer;
-  return llvm::equal(llvm::map_range(*numbers, std::mem_fn(&Number::integer)),
-                     llvm::seq(first, first + std::ssize(*numbers)))
-             ? std::optional(first)
-             : std::nullopt;
-}
-
 /// `shift` if each element of `value` is `shift` plus its position along this axis.
 static std::optional<int64_t> getPositionShift(Value value, unsigned axisFromEnd) {
   Value line = getOperandOf<BroadcastOp>(value);

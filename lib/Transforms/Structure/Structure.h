@@ -26,8 +26,6 @@ Value buildTriangularRoot(ArrayBuilder &arrays, Value matrix, RootUse use);
 /// Gives a routine back the op that it computes, as IR from before those ops needs.
 LogicalResult raiseRoutine(RoutineOp op, PatternRewriter &rewriter);
 
-/// `first` if `vector` is `first`, `first + 1` and so on.
-std::optional<int64_t> getCountingStart(Value vector);
 /// Whether these are the positions (0, 0), (1, 1) and so on.
 bool areOnDiagonal(ValueRange indices);
 bool writesTopLeftCorner(IncSubtensorOp op);

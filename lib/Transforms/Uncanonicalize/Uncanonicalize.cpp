@@ -39,9 +39,49 @@ static Value subOfNegation(SubOp op, ArrayBuilder &arrays) {
   return negated ? arrays.make<AddOp>(op.getLhs(), negated) : Value();
 }
 
+/// Whether the elements of `quotient` are only multiplied, and then added up with others.
+static bool feedsOnlySums(Value quotient) {
+  constexpr size_t kMaxValues = 32;
+  SetVector<Value> values;
+  values.insert(quotient);
+  for (size_t next = 0; next < values.size() && next < kMaxValues; ++next)
+    for (Operation *user : values[next].getUsers()) {
+      auto sum = dyn_cast<ReduceOp>(user);
+      auto scatter = dyn_cast<ScatterOp>(user);
+      if (isa<DimOp, DotOp>(user) || (sum && sum.getCombiner() == Combiner::Add) ||
+          (scatter && scatter.getUpdate() == Update::Add))
+        continue;
+      // A difference would show the rounding of each quotient, as in x / s - 1.
+      if (!isa<MulOp, AbsorbingMulOp, NegOp>(user) &&
+          (next == 0 || !isa<AddOp, SubOp, DivOp, SelectOp, CheckOp>(user)))
+        return false;
+      values.insert(user->getResult(0));
+    }
+  return values.size() <= kMaxValues;
+}
+
+/// sum(x / s) -> sum(x * (1 / s)), which is as if `s` had been rounded once more. Dividing the sum
+/// instead could overflow.
+static Value divisorOutOfSum(DivOp op, ArrayBuilder &arrays) {
+  constexpr int64_t kMinTerms = 64;
+  Value divisor = op.getRhs();
+  if (getRank(divisor) > 0 || !divisor.getType().isF64() ||
+      getStaticSize(getShape(op.getType())).value_or(kMinTerms) < kMinTerms || !feedsOnlySums(op))
+    return {};
+  // The reciprocal of a tiny divisor would overflow.
+  auto number = [&](double value) { return arrays.number(value, divisor); };
+  Value scale =
+      arrays.make<SelectOp>(arrays.make<LtOp>(arrays.make<AbsOp>(divisor), number(0x1p-1000)),
+                            number(0x1p100), number(1));
+  return arrays.make<MulOp>(arrays.make<MulOp>(op.getLhs(), scale),
+                            arrays.make<DivOp>(number(1), arrays.make<MulOp>(divisor, scale)));
+}
+
 static void addUncanonicalRules(Rules &rules) {
   rules.add("extreme-of-negation", extremeOfNegation, "a maximum or minimum of negated floats");
   rules.add("argmax-of-negation", argmaxOfNegation, "the routine argmax, on negated floats");
+  rules.add("divisor-out-of-sum", divisorOutOfSum,
+            "a float64 scalar divisor of many terms that only sums read");
   rules.add("add-of-negation", addOfNegation, "two terms, one of them negated");
   rules.add("sub-of-negation", subOfNegation, "a negated right operand");
 }

@@ -80,3 +80,31 @@ func.func @argmax_of_negated_integers(%v: tensor<?xi8>) -> i64 {
   %position = tgraph.routine "argmax"(%neg) : (tensor<?xi8>) -> i64
   return %position : i64
 }
+
+// FIRES: divisor-out-of-sum
+// ARGS: [1, 2, 4]; 3
+// GIVES: ((x / s) ** 2).sum()
+// ARGS: [0, 1e-310, 4e-310]; 2e-310
+// GIVES: ((x / s) ** 2).sum()
+// ARGS: [1e308, 1e308]; 1e300
+// GIVES: 2e16
+// ARGS: [1, -1]; 0
+// GIVES: inf
+// ARGS: []; 0
+// GIVES: 0
+func.func @divisor_out_of_sum(%x: tensor<?xf64>, %s: f64) -> f64 {
+  %z = tgraph.div %x, %s : (tensor<?xf64>, f64) -> tensor<?xf64>
+  %squares = tgraph.mul %z, %z : tensor<?xf64>
+  %sum = tgraph.reduce %squares <add over [0]> : tensor<?xf64> -> f64
+  return %sum : f64
+}
+
+// SPARES: divisor-out-of-sum
+// ARGS: [49, 98]; 49
+// GIVES: 3
+func.func @quotients_that_are_rounded(%x: tensor<?xf64>, %s: f64) -> f64 {
+  %z = tgraph.div %x, %s : (tensor<?xf64>, f64) -> tensor<?xf64>
+  %whole = tgraph.floor %z : tensor<?xf64>
+  %sum = tgraph.reduce %whole <add over [0]> : tensor<?xf64> -> f64
+  return %sum : f64
+}
