@@ -28,12 +28,36 @@ static bool factorSmall(Matrix<T> a) {
   return true;
 }
 
+/// A few rows at a time: left of the diagonal, they solve a system with the factor so far.
 template <typename T>
-static void cholesky(Workspace &, Matrix<T> a) {
+static bool factorInPanels(Workspace &workspace, Matrix<T> a) {
+  const MatrixKernels<T> &kernels = getOwnKernels<T>();
+  Matrix<T> panel = workspace.take<T>(kernels.panelColumns, a.rows).transposed();
+  panel.fill(0);
+  for (int64_t first = 0; first < a.rows; first += panel.columns) {
+    Matrix<T> rows = a.getRows(first, std::min(first + panel.columns, a.rows));
+    Matrix<T> left = rows.getColumns(0, first);
+    Matrix<T> corner = rows.getColumns(first, first + rows.rows);
+    Matrix<T> solved = panel.getRows(0, first).getColumns(0, rows.rows);
+    solved.assign(left.transposed());
+    kernels.solvePanel({a.data, first, a.rowStride, a.columnStride, /*hasUnitDiagonal=*/false},
+                       panel.data, panel.rowStride, panel.data);
+    left.assign(solved.transposed());
+    addProduct(workspace, T{-1}, left, solved, corner);
+    if (!factorSmall(corner))
+      return false;
+  }
+  return true;
+}
+
+template <typename T>
+static void cholesky(Workspace &workspace, Matrix<T> a) {
   int64_t order = a.rows;
   bool succeeded = order <= kMaxSmallOrder ? factorSmall(a)
-                                           : lapack<"potrf", T>('U', order, a.data, order) == 0 &&
-                                                 !std::isnan(a(order - 1, order - 1));
+                   : std::pow(order, 3) <= 3 * kMaxPanelWork
+                       ? factorInPanels(workspace, a)
+                       : lapack<"potrf", T>('U', order, a.data, order) == 0 &&
+                             !std::isnan(a(order - 1, order - 1));
   if (!succeeded) {
     a.fill(NAN);
     return;

@@ -271,14 +271,17 @@ std::pair<Value, Value> Tiler::chooseSizes() {
           least = outside.make<MaximumOp>(
               least, outside.make<MulOp>(outside.dim(table->get(), 0), outside.index(4)));
   }
-  Value fitting = outside.make<FloorDivOp>(outside.index(kTileElements), widest);
+  Value taskRows = outside.make<FloorDivOp>(outside.index(std::lround(16 * kTaskCost)), rowCost);
+  Value most = outside.index(kMaxTileRows);
   // A lone kernel leaves no vector for another to find in the cache.
-  if (group.size() > 1)
-    fitting = outside.make<MinimumOp>(fitting, outside.index(kMaxTileRows));
+  if (group.size() == 1)
+    most = outside.make<MaximumOp>(most, taskRows);
+  Value fitting =
+      outside.make<MinimumOp>(outside.make<FloorDivOp>(outside.index(kTileElements), widest), most);
   // Whole vectors, whatever their width.
   Value tileRows =
       outside.make<AndOp>(outside.make<MaximumOp>(fitting, least), outside.index(-kMinTileRows));
-  return {tileRows, outside.make<FloorDivOp>(outside.index(std::lround(16 * kTaskCost)), rowCost)};
+  return {tileRows, taskRows};
 }
 
 bool Tiler::isNeededOutside(Value result) {
