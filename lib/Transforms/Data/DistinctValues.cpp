@@ -78,8 +78,10 @@ static bool findGather(Value value, GatherOp &found, size_t &opsLeft) {
            getStaticSize(getShape(gather.getInput())) &&
            getShape(gather.getInput()) == getShape(found.getInput());
   }
-  return isa_and_present<ElementOp>(op) && opsLeft-- > 0 &&
-         llvm::all_of(op->getOperands(), [&](Value v) { return findGather(v, found, opsLeft); });
+  if (!isa_and_present<ElementOp>(op) || opsLeft == 0)
+    return false;
+  --opsLeft;
+  return llvm::all_of(op->getOperands(), [&](Value v) { return findGather(v, found, opsLeft); });
 }
 
 static Value applyToTables(ArrayBuilder &arrays, Value value) {

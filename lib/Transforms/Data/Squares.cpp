@@ -161,7 +161,7 @@ static Value repeatAsRows(ArrayBuilder &arrays, Value row, int64_t count, Value 
 
 Value Residual::buildColumns(ArrayBuilder &arrays, Value length) const {
   SmallVector<Value> blocks;
-  for (Term term : terms) {
+  for (const Term &term : terms) {
     int64_t count = term.countColumns();
     Value column = multiply(arrays, term.column, {});
     column = term.isNegative ? arrays.make<NegOp>(column) : column;
@@ -180,7 +180,7 @@ Value Residual::build(ArrayBuilder &arrays, Value high, Value low, const IRMappi
   SmallVector<Value> blocks;
   SmallVector<Value> plainTerms;
   int64_t first = 0;
-  for (Term term : terms) {
+  for (const Term &term : terms) {
     int64_t count = term.countColumns();
     Value coefficient = multiply(arrays, term.coefficient, copies);
     Value block = repeatAsRows(arrays, coefficient, count, width);
