@@ -76,6 +76,8 @@ class Dual:
 
 
 def plain(x):
+    if isinstance(x, np.integer):
+        return mp.mpf(int(x))
     return plain(x.value) if isinstance(x, Dual) else mp.mpf(x)
 
 
@@ -171,8 +173,8 @@ LIBRARY = types.SimpleNamespace(
     add=lambda *terms: sum(terms),
     mul=lambda *factors: functools.reduce(lambda a, b: a * b, factors),
     det=det, solve=solve, cholesky=cholesky, kron=np.kron, diag=np.diag,
-    inv=lambda m: solve(m, np.eye(len(m), dtype=int)),
-    block_diag=lambda a, b: np.block([[a, np.zeros(SHAPE, int)], [np.zeros(SHAPE, int), b]]),
+    inv=lambda m: solve(m, np.eye(len(m), dtype=object)),
+    block_diag=lambda a, b: np.block([[a, np.zeros(SHAPE, object)], [np.zeros(SHAPE, object), b]]),
     maximum=np.maximum, max=np.max, prod=np.prod, dot=np.dot, switch=np.where,
     broadcast_to=np.broadcast_to, reshape=np.reshape, transpose=np.transpose,
     clip=lambda x, low, high: np.where(x < low, low, np.where(x > high, high, x)),
