@@ -34,6 +34,11 @@ def test_tgraphs_own_derivatives_agree_too(first):
         assert bool(differences) == (seed in DECLARED), case.report(differences)
 
 
+def test_a_scalar_under_views_meets_a_write_into_zeros():
+    case = Case(1609)
+    assert case.name == "sums_of_exponentials" and not case.find_differences()
+
+
 def test_an_unstable_compiler_is_caught():
     unstable = tgraph.mode(exclude=["stabilize"])
     assert any(Case(seed).find_differences(unstable) for seed in range(10))

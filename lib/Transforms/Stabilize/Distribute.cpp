@@ -58,6 +58,8 @@ static Viewed lineUp(ArrayBuilder &arrays, const Viewed &container, const Viewed
   if (getRank(source) == 0 || !container.keepsOrder())
     return {};
   Value value = factor.build(arrays);
+  if (getRank(value) == 0)
+    return value;
   if (llvm::any_of(container.getViews(), llvm::IsaPred<ReshapeOp, DimShuffleOp>))
     value = arrays.reshape(value, arrays.dims(source));
   return llvm::TypeSwitch<Operation *, Viewed>(container.getOp())
