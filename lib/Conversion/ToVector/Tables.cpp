@@ -6,6 +6,22 @@
 
 using namespace tgraph;
 
+/// Where the lanes of an index can be read. Loading them again from their array is quicker than
+/// waiting for the copy in `slot`, but a loop that writes indices may have overwritten them.
+static Value findSource(VectorEmitter &emit, Operation *user, Value lanes, Value slot) {
+  Type element = getElementTypeOrSelf(lanes);
+  if (!element.isInteger(64) ||
+      llvm::is_contained(user->getBlock()->back().getOperandTypes(), element))
+    return slot;
+  if (auto whole = lanes.getDefiningOp<LLVM::LoadOp>())
+    return whole.getAddr();
+  auto masked = lanes.getDefiningOp<LLVM::MaskedLoadOp>();
+  if (!masked)
+    return slot;
+  Value isWhole = emit.create<vector::ReductionOp>(vector::CombiningKind::AND, masked.getMask());
+  return emit.create<LLVM::SelectOp>(isWhole, masked.getData(), slot);
+}
+
 /// Through memory: loads are quicker than shuffles, which is what LLVM would make of plain ones.
 static SmallVector<Value> takeLanes(VectorEmitter &emit, Operation *user, Value lanes) {
   OpBuilder &builder = emit.builder;
@@ -15,10 +31,11 @@ static SmallVector<Value> takeLanes(VectorEmitter &emit, Operation *user, Value 
       top, emit.location, top.getType<LLVM::LLVMPointerType>(), lanes.getType(),
       arith::ConstantOp::create(top, emit.location, top.getI64IntegerAttr(1)), /*alignment=*/64);
   LLVM::StoreOp::create(builder, emit.location, lanes, slot, /*alignment=*/8, /*isVolatile=*/true);
+  Value source = findSource(emit, user, lanes, slot);
   return llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) -> Value {
     Value position = emit.create<arith::ConstantOp>(builder.getI64IntegerAttr(lane));
     return LLVM::LoadOp::create(builder, emit.location, element,
-                                offsetPointer(builder, emit.location, slot, element, position),
+                                offsetPointer(builder, emit.location, source, element, position),
                                 /*alignment=*/0, /*isVolatile=*/true);
   });
 }
