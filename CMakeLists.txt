@@ -19,6 +19,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # Under the prefix: the archives, and the libraries that compiled code needs.
 set(TGRAPH_RUNTIME_DIR lib/tgraph)
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})
 
 include(cmake/Dependencies.cmake)
 include(cmake/AddTGraph.cmake)

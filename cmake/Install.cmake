@@ -1,8 +1,8 @@
 # What `cmake --install` gives besides the targets, which install themselves.
 
 # No header that docs/embedding.md lists includes these.
-set(internal Conversion/Target Dialect/IntegerRange Dialect/Limits Runtime/Distributions Runtime/List
-             Runtime/Math Runtime/Messages Runtime/Once Runtime/Random Runtime/Symbols)
+set(internal Conversion/Target Dialect/IntegerRange Dialect/Limits Runtime/Cuda Runtime/Distributions
+             Runtime/List Runtime/Math Runtime/Messages Runtime/Once Runtime/Random Runtime/Symbols)
 list(JOIN internal | internal)
 install(DIRECTORY include/ DESTINATION include FILES_MATCHING PATTERN *.h PATTERN *.td
         REGEX "/(${internal})\\.h$" EXCLUDE)

@@ -6,6 +6,7 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Callable.cpp
   native/Compiler.cpp
   native/Derivatives.cpp
+  native/DeviceArrays.cpp
   native/FunctionCall.cpp
   native/Functions.cpp
   native/Generators.cpp
@@ -19,6 +20,7 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
 target_link_libraries(_native PRIVATE TGraphEngine Python::NumPy)
 target_precompile_headers(_native PRIVATE native/Casters.h ../lib/Precompiled.h)
 tgraph_link_mlir_statically(_native)
+add_dependencies(_native TGraphPtx)
 
 tgraph_notice(nanobind ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE
                        ${nanobind_ROOT}/../LICENSE)

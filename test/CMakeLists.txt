@@ -18,6 +18,7 @@ add_test(NAME lit COMMAND ${Python_EXECUTABLE} ${LIT} --succinct --verbose --tim
 set_tests_properties(unit PROPERTIES TIMEOUT 600)
 set_tests_properties(lit PROPERTIES TIMEOUT 3600)
 
+add_subdirectory(double)
 add_subdirectory(fuzz)
 
 # The example is built against an installation. This gives clang-tidy its flags.

@@ -7,6 +7,7 @@ target_link_libraries(TGraphTools PUBLIC TGraphEngine)
 add_executable(tgraph-tools Main.cpp)
 target_link_libraries(tgraph-tools PRIVATE TGraphTools)
 tgraph_link_mlir_statically(tgraph-tools)
+add_dependencies(tgraph-tools TGraphPtx)
 set_target_properties(tgraph-tools PROPERTIES INSTALL_RPATH $ORIGIN/../${TGRAPH_RUNTIME_DIR})
 install(TARGETS tgraph-tools RUNTIME DESTINATION bin)
 

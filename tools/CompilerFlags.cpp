@@ -13,8 +13,10 @@ int CompilerFlags::withModule(
   std::unique_ptr<llvm::MemoryBuffer> file = openSource(input);
   if (!file)
     return 1;
-  PipelineOptions options{
-      .exclude = {exclude.begin(), exclude.end()}, .cpu = cpu, .verifyEach = true};
+  PipelineOptions options{.exclude = {exclude.begin(), exclude.end()},
+                          .cpu = cpu,
+                          .verifyEach = true,
+                          .device = device};
   if (!include.empty())
     options.include.assign(include.begin(), include.end());
 

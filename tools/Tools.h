@@ -39,6 +39,8 @@ struct CompilerFlags {
                                       llvm::cl::cat(own)};
   llvm::cl::opt<std::string> cpu{"cpu", llvm::cl::desc("The processor to generate code for"),
                                  llvm::cl::init("host"), llvm::cl::cat(own)};
+  llvm::cl::opt<std::string> device{"device", llvm::cl::desc("cpu, or cuda for an NVIDIA GPU"),
+                                    llvm::cl::init("cpu"), llvm::cl::cat(own)};
 };
 
 } // namespace tgraph

@@ -9,9 +9,18 @@ add_tgraph_library(TGraphConversion
   Target.cpp
   ToArith/ArithmeticEmitter.cpp
   ToArith/ConvertToArith.cpp
+  ToGpu/AssembleKernels.cpp
+  ToGpu/Assembler.cpp
+  ToGpu/ConvertToGpu.cpp
+  ToGpu/Threads.cpp
   ToLinalg/Allocations.cpp
   ToLinalg/Buffer.cpp
   ToLinalg/ConvertToLinalg.cpp
+  ToLinalg/Device/Indexing.cpp
+  ToLinalg/Device/Kernels.cpp
+  ToLinalg/Device/Libraries.cpp
+  ToLinalg/Device/Members.cpp
+  ToLinalg/Device/Transfers.cpp
   ToLinalg/Emitter.cpp
   ToLinalg/Forwarding.cpp
   ToLinalg/FunctionLowering.cpp

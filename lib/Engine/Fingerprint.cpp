@@ -2,6 +2,7 @@
 
 #include "Fingerprint.h"
 
+#include "Conversion/ToGpu/Assembler.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/Limits.h"
 
@@ -194,6 +195,8 @@ FailureOr<Fingerprint> tgraph::takeFingerprint(ModuleOp module, PipelineOptions 
   hasher.addText(getCompilerIdentity());
   hasher.addText(target.cpu + llvm::join(target.features, ""));
   hasher.addNumber(options.verifyEach);
+  if (options.device == "cuda")
+    hasher.addText(identifyAssembler());
   hasher.addNumber(phases->size());
   for (const Phase &phase : *phases)
     hasher.addText(phase.name);

@@ -46,6 +46,8 @@ static std::vector<Global> takeGlobals(ModuleOp module, const Fingerprint &sourc
       global.kind = Global::Kind::Places;
       for (StringRef place : llvm::split(cast<StringAttr>(value).getValue().drop_back(), '\0'))
         global.positions.push_back(places.lookup_or(place, -1));
+    } else if (op.getName() == kPtxName) {
+      global.bytes = cast<StringAttr>(value).str();
     } else if (auto dense = dyn_cast<DenseElementsAttr>(value)) {
       global.bytes.assign(dense.getRawData().begin(), dense.getRawData().end());
     } else if (auto resource = dyn_cast<DenseResourceElementsAttr>(value)) {

@@ -24,6 +24,9 @@ std::vector<std::string> PhaseRegistry::getTags() const {
 }
 
 llvm::Expected<std::vector<Phase>> PhaseRegistry::resolve(const PipelineOptions &options) const {
+  if (options.device != "cpu" && options.device != "cuda")
+    return llvm::createStringError("unknown device '" + options.device +
+                                   "'; the devices are cpu, cuda");
   std::vector<std::string> known = getTags();
   for (const std::string &tag : llvm::concat<const std::string>(options.include, options.exclude))
     if (!llvm::is_contained(known, tag))
@@ -35,8 +38,9 @@ llvm::Expected<std::vector<Phase>> PhaseRegistry::resolve(const PipelineOptions 
     auto matches = [&](const std::string &tag) {
       return tag == phase.name || llvm::is_contained(phase.tags, tag);
     };
-    if (phase.isRequired ||
-        (llvm::any_of(options.include, matches) && llvm::none_of(options.exclude, matches)))
+    bool isWanted = phase.isRequired || (llvm::any_of(options.include, matches) &&
+                                         llvm::none_of(options.exclude, matches));
+    if (isWanted && (phase.device.empty() || phase.device == options.device))
       chosen.push_back(phase);
     if (phase.name == options.stopAfter)
       return chosen;

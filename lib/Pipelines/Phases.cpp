@@ -11,6 +11,10 @@ using namespace tgraph;
 
 static void addLowering(OpPassManager &manager, const PipelineOptions &options) {
   manager.addPass(createConvertToLinalg());
+  if (options.device == "cuda") {
+    manager.addPass(createConvertToGpu());
+    manager.addPass(createAssembleKernels());
+  }
   // Each op guards its own shapes, and most of those guards repeat.
   manager.addNestedPass<func::FuncOp>(createMergePass());
   manager.addNestedPass<func::FuncOp>(createPackCalls());
@@ -33,6 +37,8 @@ static auto onFunctions(PassFactory create) {
 static auto onModule(PassFactory create) {
   return [create](OpPassManager &manager, const PipelineOptions &) { manager.addPass(create()); };
 }
+
+static std::unique_ptr<Pass> createPlaceAllPass() { return createPlacePass({/*all=*/true}); }
 
 PhaseRegistry &PhaseRegistry::global() {
   static PhaseRegistry registry = [] {
@@ -58,6 +64,12 @@ PhaseRegistry &PhaseRegistry::global() {
         {"routines", 48, always, onFunctions(createRoutinesPass)},
         {"scan", 50, forSpeed, onFunctions(createScanPass)},
         {"hoist-guards", 55, forSpeed, onFunctions(createHoistGuardsPass)},
+        {"narrow-products",
+         58,
+         {"fast_run", "gpu"},
+         onFunctions(createNarrowProductsPass),
+         /*isRequired=*/false,
+         "cuda"},
         {"blas", 60, forSpeed, onFunctions(createBlasPass)},
         {"conv-unrolled", 62, {"fast_run", "convolution"}, onFunctions(createConvUnrolledPass)},
         {"conv-direct",
@@ -72,8 +84,10 @@ PhaseRegistry &PhaseRegistry::global() {
         // Fusion hides ops inside regions, so every rewrite of them comes first.
         {"fusion", 110, always, onFunctions(createFusionPass)},
         {"post-fusion", 120, always, onFunctions(createPostFusionPass)},
-        {"tile", 125, forSpeed, onFunctions(createTilePass)},
+        {"tile", 125, forSpeed, onFunctions(createTilePass), /*isRequired=*/false, "cpu"},
         {"legality", 130, always, onModule(createLegalityPass), /*isRequired=*/true},
+        {"place-all", 134, {}, onFunctions(createPlaceAllPass), /*isRequired=*/false, "cuda"},
+        {"place", 135, {"gpu"}, onFunctions(createPlacePass), /*isRequired=*/true, "cuda"},
         {"in-place", 140, {"fast_run", "inplace"}, onFunctions(createInPlacePass)},
         {"lowering", 150, always, addLowering, /*isRequired=*/true},
     };

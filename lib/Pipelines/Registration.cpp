@@ -36,6 +36,8 @@ struct Flags : PassPipelineOptions<Flags> {
   Option<std::string> stopAfter{*this, "stop-after", llvm::cl::desc("The last phase to run")};
   Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The processor to generate code for"),
                           llvm::cl::init("host")};
+  Option<std::string> device{*this, "device", llvm::cl::desc("cpu, or cuda for an NVIDIA GPU"),
+                             llvm::cl::init("cpu")};
   Option<bool> printPhases{*this, "print-phases",
                            llvm::cl::desc("Print the chosen phases in order")};
   Option<bool> verifyEach{*this, "verify-each",
@@ -52,11 +54,9 @@ static llvm::Expected<PipelineOptions> readFlags(Flags &flags, StringRef text,
     return llvm::createStringError(StringRef(problem).rtrim());
   if (!flags.include.empty())
     include.assign(flags.include.begin(), flags.include.end());
-  return PipelineOptions{std::move(include),
-                         {flags.exclude.begin(), flags.exclude.end()},
-                         flags.stopAfter,
-                         flags.cpu,
-                         flags.verifyEach};
+  return PipelineOptions{std::move(include), {flags.exclude.begin(), flags.exclude.end()},
+                         flags.stopAfter,    flags.cpu,
+                         flags.verifyEach,   flags.device};
 }
 
 llvm::Expected<PipelineOptions> tgraph::parsePipelineOptions(StringRef text) {

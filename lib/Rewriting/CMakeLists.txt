@@ -6,6 +6,9 @@ add_tgraph_library(TGraphRewriting
   Branches/Sink.cpp
   Cancellation.cpp
   Cost.cpp
+  Device/Code.cpp
+  Device/Members.cpp
+  Device/Sides.cpp
   Expansions.cpp
   FixedData.cpp
   Lifetimes.cpp

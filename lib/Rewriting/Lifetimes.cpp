@@ -1,5 +1,7 @@
 #include "Rewriting/Lifetimes.h"
 
+#include "Device/Sides.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace tgraph;
@@ -91,6 +93,8 @@ Lifetimes::Lifetimes(Operation *function) {
 }
 
 static bool isBorrowed(Value root) {
+  if (auto upload = root.getDefiningOp<UploadOp>())
+    return outlivesCall(upload.getInput());
   auto argument = dyn_cast<BlockArgument>(root);
   if (!argument)
     return isa<ConstantOp, OnceOp>(root.getDefiningOp());

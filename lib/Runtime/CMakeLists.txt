@@ -3,6 +3,13 @@ add_library(TGraphRuntime STATIC
   Caller.cpp
   Context.cpp
   CpuQuota.cpp
+  Cuda/Api.cpp
+  Cuda/Convolution.cpp
+  Cuda/Driver.cpp
+  Cuda/LinearAlgebra.cpp
+  Cuda/Indices.cpp
+  Cuda/Session.cpp
+  Cuda/Symbols.cpp
   List.cpp
   Load.cpp
   Lookup.cpp

@@ -19,6 +19,8 @@ void Context::fail(std::string_view exception, std::string message) {
 }
 
 void Context::reset() {
+  if (device)
+    device->reset();
   handles.clear();
   arena.reset();
   if (scratch)

@@ -1,6 +1,7 @@
 add_tgraph_library(TGraphTransforms
   Adopt/Adopt.cpp
   Blas/Blas.cpp
+  Blas/Narrow.cpp
   Canonicalize/Canonicalize.cpp
   Canonicalize/Conditions.cpp
   Canonicalize/Masks.cpp
@@ -42,6 +43,10 @@ add_tgraph_library(TGraphTransforms
   InPlace/InPlace.cpp
   Legality/Legality.cpp
   Merge/Merge.cpp
+  Place/Choice.cpp
+  Place/Costs.cpp
+  Place/Place.cpp
+  Place/Report.cpp
   Precompute/Precompute.cpp
   Random/LiftRandom.cpp
   Reroll/Batches.cpp

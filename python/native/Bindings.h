@@ -11,6 +11,7 @@ void bindDerivatives(nb::module_ &module);
 void bindCompiler(nb::module_ &module);
 void bindFunctionCall(nb::module_ &module);
 void bindCallable(nb::module_ &module);
+void bindDeviceArrays(nb::module_ &module);
 void bindWalker(nb::module_ &module);
 void bindSamplerCallbacks(nb::module_ &module);
 void bindGenerators(nb::module_ &module);

@@ -89,7 +89,8 @@ void Callable::nameArguments(const nb::list &names) {
   }
 }
 
-nb::list Callable::call(ArrayRef<PyObject *> arguments) {
+nb::list Callable::call(ArrayRef<PyObject *> arguments,
+                        std::vector<runtime::cuda::Timing> *timings) {
   if (idleContexts.empty())
     idleContexts.push_back(std::make_unique<runtime::Context>());
   std::unique_ptr<runtime::Context> context = std::move(idleContexts.back());
@@ -98,7 +99,18 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
     context->reset();
     idleContexts.push_back(std::move(context));
   });
+  try {
+    return callIn(*context, arguments, timings);
+  } catch (const runtime::Failure &failure) {
+    return nb::borrow<nb::list>(raiseFailure(failure.exception, failure.message, failure.location));
+  }
+}
 
+nb::list Callable::callIn(runtime::Context &context, ArrayRef<PyObject *> arguments,
+                          std::vector<runtime::cuda::Timing> *timings) {
+  std::optional<DeviceCall> device;
+  if (usesDevice)
+    device.emplace(context, timings);
   SmallVector<Slot, 256> slots;
   slots.resize_for_overwrite(inputSlots + outputSlots);
   Slot *next = slots.data();
@@ -107,20 +119,26 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
   for (auto [position, input] : llvm::enumerate(inputs)) {
     if (input.isMutable && input.kind.rank > 0)
       mutableTensors.push_back(position);
-    PyObject *argument =
-        position < arguments.size() ? arguments[position] : PyList_GetItem(input.cell.ptr(), 0);
-    lent.push_back(lend(input.kind, argument, input.isMutable, *context, next));
+    nb::handle cell = position < arguments.size() ? nb::handle() : input.cell;
+    PyObject *argument = cell ? PyList_GetItem(cell.ptr(), 0) : arguments[position];
+    lent.push_back(device ? device->lendArgument(input.kind, argument, cell, next)
+                          : lend(input.kind, argument, input.isMutable, context, next));
     next += input.kind.countSlots();
   }
 
   InterpreterHost host(foreigns);
-  context->host = &host;
-  int32_t status = entry(context.get(), slots.data(), next);
+  context.host = &host;
+  int32_t status = entry(&context, slots.data(), next);
   host.released.reset();
+  if (status != 0 && context.device)
+    // The device may still be reading what was lent.
+    context.device->reset();
   if (host.raised)
     std::rethrow_exception(host.raised);
   if (status != 0)
-    raiseFailure(context->failure.exception, context->failure.message, context->failure.location);
+    raiseFailure(context.failure.exception, context.failure.message, context.failure.location);
+  if (device)
+    device->keepUploads();
 
   auto values = nb::steal<nb::list>(PyList_New(std::ssize(outputs)));
   for (auto [position, output] : llvm::enumerate(outputs)) {
@@ -130,11 +148,25 @@ nb::list Callable::call(ArrayRef<PyObject *> arguments) {
       for (size_t input : mutableTensors)
         if (PyArray_DATA(asArray(lent[input])) == next->pointer)
           reusable = lent[input];
-    PyList_SetItem(values.ptr(), position,
-                   takeOut(output.kind, next, *context, reusable).release().ptr());
+    nb::object value =
+        device ? device->takeResult(output.kind, next, output.updates.has_value(), reusable)
+               : takeOut(output.kind, next, context, reusable);
+    PyList_SetItem(values.ptr(), position, value.release().ptr());
     next += output.kind.countSlots();
   }
   return values;
+}
+
+static nb::list timeKernels(Callable &callable, const nb::args &given) {
+  SmallVector<PyObject *> arguments;
+  for (nb::handle argument : given)
+    arguments.push_back(argument.ptr());
+  std::vector<runtime::cuda::Timing> timings;
+  callable.call(arguments, &timings);
+  nb::list rows;
+  for (const auto &[name, seconds, bytes] : timings)
+    rows.append(nb::make_tuple(name, seconds, bytes));
+  return rows;
 }
 
 static Kind makeKind(Kind::Form form, nb::handle dtype, int rank) {
@@ -168,7 +200,9 @@ void bindCallable(nb::module_ &module) {
       .def(nb::init<std::shared_ptr<Executable>, std::vector<Input>, std::vector<Output>,
                     std::vector<Foreign>, nb::object>())
       .def_ro("executable", &Callable::executable)
+      .def_rw("uses_device", &Callable::usesDevice)
       .def_rw("plain_arguments", &Callable::plainArguments)
+      .def("time_kernels", timeKernels)
       .def("name_arguments", &Callable::nameArguments)
       .def("__call__", [](Callable &callable) { return callable.call(); });
 }

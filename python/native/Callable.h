@@ -1,7 +1,7 @@
 #ifndef TGRAPH_PYTHON_CALLABLE_H
 #define TGRAPH_PYTHON_CALLABLE_H
 
-#include "Values.h"
+#include "DeviceArrays.h"
 #include "tgraph/Engine/Executable.h"
 
 namespace tgraph::python {
@@ -54,7 +54,8 @@ struct Callable {
   void nameArguments(const nb::list &names);
 
   /// Takes the first inputs from `arguments` and the rest from their cells. Returns every output.
-  nb::list call(ArrayRef<PyObject *> arguments = {});
+  nb::list call(ArrayRef<PyObject *> arguments = {},
+                std::vector<runtime::cuda::Timing> *timings = nullptr);
 
   std::shared_ptr<Executable> executable;
   runtime::EntryPoint entry;
@@ -63,6 +64,8 @@ struct Callable {
   std::vector<Foreign> foreigns;
   /// Raises the exception for a `runtime::Failure`.
   nb::object raiseFailure;
+  /// Whether the code was compiled for a GPU.
+  bool usesDevice = false;
   size_t inputSlots = 0, outputSlots = 0;
   /// How many arguments a call takes when it needs none of PyTensor's handling, or -1.
   int64_t plainArguments = -1;
@@ -70,6 +73,10 @@ struct Callable {
   nb::dict positions;
   /// There is one for each call that has ever run at the same time.
   std::vector<std::unique_ptr<runtime::Context>> idleContexts;
+
+private:
+  nb::list callIn(runtime::Context &context, ArrayRef<PyObject *> arguments,
+                  std::vector<runtime::cuda::Timing> *timings);
 };
 
 } // namespace tgraph::python

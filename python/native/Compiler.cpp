@@ -79,8 +79,8 @@ static std::shared_ptr<Executable> compile(Graph &graph, const PipelineOptions &
 void bindCompiler(nb::module_ &module) {
   using Tags = std::vector<std::string>;
   nb::class_<PipelineOptions>(module, "PipelineOptions")
-      .def(nb::init<Tags, Tags, std::string, std::string, bool>(), "include"_a, "exclude"_a,
-           "stop_after"_a, "cpu"_a, "verify_each"_a);
+      .def(nb::init<Tags, Tags, std::string, std::string, bool, std::string>(), "include"_a,
+           "exclude"_a, "stop_after"_a, "cpu"_a, "verify_each"_a, "device"_a);
   nb::class_<Cache>(module, "Cache")
       .def("__init__", [](Cache *cache, const nb::bytes &folder, uint64_t maxBytes) {
         new (cache) Cache(asText(folder).str(), maxBytes);

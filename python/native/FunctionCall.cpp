@@ -29,7 +29,7 @@ static bool isScalarOf(int typeNumber, PyObject *argument) {
 /// Whether PyTensor's own filter would pass `argument` with its value unchanged.
 static bool isAccepted(PyObject *argument, const Input &input) {
   const Kind &kind = input.kind;
-  if (kind.form != Kind::Form::Array || kind.encode)
+  if (!kind.isPlainArray())
     return false;
   if (!PyArray_CheckExact(argument))
     return kind.rank == 0 && isScalarOf(kind.typeNumber, argument);
@@ -77,10 +77,14 @@ static PyObject *callFunction(PyObject *self, PyObject *const *given, Py_ssize_t
     nb::object vm = function.attr(vmName);
     Callable *callable = nb::isinstance<Callable>(vm) ? nb::inst_ptr<Callable>(vm) : nullptr;
     SmallVector<PyObject *, 256> arguments;
+    auto isTaken = [&](PyObject *argument, const Input &input) {
+      return isAccepted(argument, input) ||
+             (callable->usesDevice && input.kind.isPlainArray() && isDeviceArray(argument));
+    };
     if (!callable || !arrange(*callable, ArrayRef(given, count), keywords, arguments) ||
         isSet(profileName) ||
         !(isSet(trustName) ||
-          std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), isAccepted)))
+          std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), isTaken)))
       return PyObject_Vectorcall(function.attr(slowName).ptr(), given, count, keywords);
 
     nb::list values = callable->call(arguments);

@@ -11,6 +11,7 @@ NB_MODULE(_native, module) {
   tgraph::python::bindDerivatives(module);
   tgraph::python::bindCompiler(module);
   tgraph::python::bindCallable(module);
+  tgraph::python::bindDeviceArrays(module);
   tgraph::python::bindFunctionCall(module);
   tgraph::python::bindWalker(module);
   tgraph::python::bindSamplerCallbacks(module);

@@ -28,8 +28,8 @@ public:
     }
   }
 
-  /// `read` sees the results, unless the call fails.
-  void evaluate(const double *point, size_t length, function_ref<void(const Slot *)> read) const {
+  /// `read` sees the results, unless the call fails. Returns false if the GPU is at fault.
+  bool evaluate(const double *point, size_t length, function_ref<void(const Slot *)> read) const {
     thread_local runtime::Context context;
     llvm::scope_exit reset([] { context.reset(); });
     ForeignHost host(callable.foreigns);
@@ -43,8 +43,11 @@ public:
       own[position].pointer =
           context.adopt(static_cast<runtime::Handle *>(own[position].pointer)->clone());
     Slot *results = own.data() + callable.inputSlots;
-    if (callable.entry(&context, own.data(), results) == 0)
-      read(results);
+    if (callable.entry(&context, own.data(), results) != 0)
+      return !callable.usesDevice || (context.failure.exception != "RuntimeError" &&
+                                      context.failure.exception != "MemoryError");
+    read(results);
+    return true;
   }
 
 private:
@@ -91,7 +94,7 @@ static bool areFinite(ArrayRef<double> values) {
 static int evaluateDensity(size_t length, const double *point, double *gradient, double *logp,
                            void *user) {
   int status = Rejected;
-  SamplerModel::of(user).logp.evaluate(point, length, [&](const Slot *results) {
+  bool mayGoOn = SamplerModel::of(user).logp.evaluate(point, length, [&](const Slot *results) {
     *logp = results->real;
     if (!copyVector(results + 1, length, gradient))
       status = Fatal;
@@ -100,7 +103,7 @@ static int evaluateDensity(size_t length, const double *point, double *gradient,
     else
       status = std::isfinite(*logp) ? Success : BadDensity;
   });
-  return status;
+  return mayGoOn ? status : Fatal;
 }
 
 static int expandPoint(size_t length, size_t expanded, const double *point, double *out,

@@ -87,8 +87,7 @@ static nb::object fill(const Kind &kind, nb::handle object, int flags, runtime::
   return owner;
 }
 
-/// Whether nothing but its one holder can see an array's memory.
-static bool isUnshared(nb::handle object) {
+bool isUnshared(nb::handle object) {
   if (!PyArray_CheckExact(object.ptr()) || Py_REFCNT(object.ptr()) != 1)
     return false;
   PyObject *base = PyArray_BASE(asArray(object));

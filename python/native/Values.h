@@ -13,6 +13,7 @@ struct Kind {
   enum class Form : uint8_t { Array, NumPyScalar, Generator, Object, List };
 
   size_t countSlots() const { return 1 + rank; }
+  bool isPlainArray() const { return form == Form::Array && !encode; }
 
   Form form;
   /// NumPy's number for the dtype.
@@ -23,6 +24,9 @@ struct Kind {
   /// If set, these turn the Python value into the array that the slots hold, and back.
   nb::object encode = {}, decode = {};
 };
+
+/// Whether nothing but its one holder can see an array's memory.
+bool isUnshared(nb::handle object);
 
 /// Points the slots at `object`'s data, or at a contiguous copy, and returns whichever it used, to
 /// be kept alive. With `mayOverwrite`, it is a copy unless the caller has the only reference.

@@ -143,6 +143,7 @@ def make_callable(
     inputs: Sequence[Variable],
     cells: Sequence[list[Any]],
     updates: Mapping[int, int],
+    uses_device: bool,
 ) -> tuple[_native.Callable, Explanation]:
     """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
     if is_pool_worker():
@@ -158,7 +159,8 @@ def make_callable(
             skip_file_prefixes=LIBRARY_FOLDERS,
         )
 
-    updated = set(updates.values())
+    # Code for a GPU overwrites no argument.
+    updated = set() if uses_device else set(updates.values())
     call = _native.Callable(
         executable,
         [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
@@ -169,5 +171,6 @@ def make_callable(
         importer.foreigns,
         importer.exceptions.raise_failure,
     )
+    call.uses_device = uses_device
     outcome = _REUSED.get(executable.origin, "miss" if has_cache else "off")
     return call, Explanation(tuple(phases), fallbacks, outcome)

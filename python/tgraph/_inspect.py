@@ -1,5 +1,6 @@
 """Looking at what the compiler does with a graph."""
 
+import functools
 from collections.abc import Sequence
 
 from pytensor.compile.executor import Function
@@ -7,21 +8,21 @@ from pytensor.graph.basic import Variable
 
 from tgraph import _native
 from tgraph._compile import import_named
+from tgraph._linker import TGraphLinker
 from tgraph._report import Explanation
 from tgraph._requests import Request
 
 
-def _run_until(phase: str) -> _native.PipelineOptions:
-    return _native.PipelineOptions(["fast_run"], [], phase, "host", verify_each=False)
-
-
-def _choose_phases(before: str | None, after: str | None) -> _native.PipelineOptions | None:
+def _choose_phases(
+    before: str | None, after: str | None, device: str
+) -> _native.PipelineOptions | None:
+    run_until = functools.partial(TGraphLinker(device=device).make_options, ["fast_run"], [])
     if before is not None and after is not None:
         raise ValueError("give `before` or `after`, not both")
     if before is not None:
-        earlier = [name for name in _native.resolve_phases(_run_until(before)) if name != before]
+        earlier = [name for name in _native.resolve_phases(run_until(before)) if name != before]
         after = earlier[-1] if earlier else None
-    return None if after is None else _run_until(after)
+    return None if after is None else run_until(after)
 
 
 def to_mlir(
@@ -30,12 +31,13 @@ def to_mlir(
     *,
     before: str | None = None,
     after: str | None = None,
+    device: str = "cpu",
 ) -> str:
     """The graph as an MLIR module: as imported, or just before or after the named phase.
 
     Shared variables become arguments that follow `inputs`.
     """
-    options = _choose_phases(before, after)
+    options = _choose_phases(before, after, device)
     return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture=False)
 
 
@@ -45,9 +47,10 @@ def to_dot(
     *,
     before: str | None = None,
     after: str | None = None,
+    device: str = "cpu",
 ) -> str:
     """As `to_mlir`, but a picture in Graphviz's language."""
-    options = _choose_phases(before, after)
+    options = _choose_phases(before, after, device)
     return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture=True)
 
 

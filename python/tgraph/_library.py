@@ -29,6 +29,6 @@ def compile_library(
     query, linker = chosen.provided_optimizer, chosen.linker
     request = Request(tuple(query.include), tuple(query.exclude))
     importer = import_named(inputs, outputs, request)
-    options = _native.PipelineOptions(*request.phase_tags(), "", linker.cpu, linker.verify)
+    options = linker.make_options(*request.phase_tags())
     runtime = Path(_native.__file__).parent / "_tools/lib/tgraph"
     _native.write_shared_library(importer.graph, options, os.fsencode(path), os.fsencode(runtime))

@@ -9,7 +9,7 @@ from pytensor.compile.mode import Mode, get_mode
 from pytensor.graph.basic import Variable
 from pytensor.link.basic import Container, Linker
 
-from tgraph import _native
+from tgraph import _cuda, _native
 from tgraph._compile import Code, generate_code, import_graph, make_callable
 from tgraph._importer import Importer
 from tgraph._requests import PYTENSOR_PIPELINES, TAG, recorded_request
@@ -33,10 +33,14 @@ class TGraphLinker(Linker):
     required_rewrites = (TAG,)
     incompatible_rewrites = PYTENSOR_PIPELINES
 
-    def __init__(self, cpu: str = "host", verify: bool = False) -> None:
+    # For a function that was pickled without one.
+    device = "cpu"
+
+    def __init__(self, cpu: str = "host", verify: bool = False, device: str = "cpu") -> None:
         super().__init__(allow_gc=True)
         self.cpu = cpu
         self.verify = verify
+        self.device = device
         self.fgraph: Any = None
 
     def accept(self, fgraph: Any, no_recycling: Any = None, profile: Any = None) -> "TGraphLinker":
@@ -44,9 +48,17 @@ class TGraphLinker(Linker):
         bound.fgraph = fgraph
         return bound
 
+    def make_options(
+        self, include: list[str], exclude: list[str], stop_after: str = ""
+    ) -> _native.PipelineOptions:
+        if self.device == "cuda":
+            _cuda.prepare()
+        return _native.PipelineOptions(
+            include, exclude, stop_after, self.cpu, self.verify, self.device
+        )
+
     def generate_code(self, importer: Importer, in_background: bool = False) -> Code:
-        tags = importer.request.phase_tags()
-        options = _native.PipelineOptions(*tags, "", self.cpu, self.verify)
+        options = self.make_options(*importer.request.phase_tags())
         return generate_code(importer, options, in_background)
 
     def make_thunk(
@@ -64,7 +76,9 @@ class TGraphLinker(Linker):
             importer = import_graph(fgraph.inputs, fgraph.outputs, request, set(updates.values()))
         code = started.result() if started else self.generate_code(importer)
         vm: Any
-        vm, explanation = make_callable(importer, code, fgraph.inputs, cells, updates)
+        vm, explanation = make_callable(
+            importer, code, fgraph.inputs, cells, updates, uses_device=self.device != "cpu"
+        )
         vm.explanation, vm.allow_gc, vm.storage_map = explanation, self.allow_gc, {}
         inputs = [
             Container(variable, cell) for variable, cell in zip(fgraph.inputs, cells, strict=True)

@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import itertools
 import threading
 import warnings
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from pytensor.graph.replace import clone_replace
 
 from tgraph import _native
 from tgraph._compile import LIBRARY_FOLDERS, importing
+from tgraph._cuda import hide_from_filter
 from tgraph._importer import Importer
 from tgraph._linker import ImportedGraph
 from tgraph._pickling import reduce_function
@@ -54,6 +56,13 @@ class CompiledFunction(executor.Function):
         self.vm.name_arguments([spec.name if uses[spec.name] == 1 else None for spec in explicit])
 
     def _call_in_python(self, /, *args: Any, **kwargs: Any) -> Any:
+        if self.vm.uses_device:
+            variables = {spec.name: spec.variable for spec in self.maker.inputs}
+            kwargs = {k: hide_from_filter(value, variables.get(k)) for k, value in kwargs.items()}
+            in_order = itertools.chain(
+                (spec.variable for spec in self.maker.inputs), itertools.repeat(None)
+            )
+            args = tuple(map(hide_from_filter, args, in_order))
         named = {name: _align(value) for name, value in kwargs.items()}
         # PyTensor passes arguments through cells that every caller shares.
         with self._cells_lock:

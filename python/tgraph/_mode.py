@@ -25,19 +25,20 @@ def mode(
     exclude: Iterable[str] = (),
     cpu: str = "host",
     verify: bool = False,
+    device: str = "cpu",
 ) -> Mode:
     """A variant of ``mode="TGRAPH"``.
 
     `include` and `exclude` are tags of phases, `cpu` is LLVM's name for the processor to generate
-    code for, and `verify` checks the IR after every pass.
+    code for, and `verify` checks the IR after every pass. With ``device="cuda"``, work that gains
+    by it runs on an NVIDIA GPU.
     """
     included, excluded = (
         [tags] if isinstance(tags, str) else list(tags) for tags in (include, exclude)
     )
-    _native.resolve_phases(_native.PipelineOptions(included, excluded, "", cpu, verify))
-    return TGraphMode(
-        TGraphLinker(cpu, verify), RewriteDatabaseQuery(include=included, exclude=excluded)
-    )
+    linker = TGraphLinker(cpu, verify, device)
+    _native.resolve_phases(linker.make_options(included, excluded))
+    return TGraphMode(linker, RewriteDatabaseQuery(include=included, exclude=excluded))
 
 
 def set_default(default: Mode | None = None) -> None:

@@ -94,6 +94,7 @@ class PipelineOptions:
         stop_after: str,
         cpu: str,
         verify_each: bool,
+        device: str,
     ) -> None: ...
 
 class Cache:
@@ -323,8 +324,10 @@ class Foreign:
 
 class Callable:
     executable: Executable
+    uses_device: bool
     plain_arguments: Any
     explanation: object
+    def time_kernels(self, *arguments: Any) -> list[tuple[str, float, int]]: ...
     def name_arguments(self, names: list[str | None]) -> None: ...
     def __init__(
         self,
@@ -338,6 +341,12 @@ class Callable:
     def __call__(self) -> list[Any]: ...
 
 call_function: _Callable[..., Any]
+
+class Resident: ...
+
+def is_device_array(object: Any) -> bool: ...
+def stand_in(array: Any, dtype: np.dtype[Any], /) -> np.ndarray: ...
+def add_cuda_folder(path: bytes, /) -> None: ...
 
 class Mrg31k3p:
     MODULI: Sequence[int]

@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+_PLACING = ("place", "place-all")
+
 
 @dataclass(frozen=True)
 class PhaseReport:
@@ -33,6 +35,11 @@ class Explanation:
     fallbacks: tuple[str, ...]
     cache: str
 
+    @property
+    def placement(self) -> tuple[str, ...]:
+        """For a GPU: what runs where, why, and how often the host waits."""
+        return tuple(line for p in self.phases if p.name in _PLACING for line in p.limits)
+
     def _rows(self) -> list[tuple[str, str, str, str]]:
         rows = [("phase", "ms", "ops", "rewrites")]
         for phase in self.phases:
@@ -43,8 +50,10 @@ class Explanation:
         return [*rows, ("total", f"{1e3 * sum(p.seconds for p in self.phases):.2f}", "", "")]
 
     def _notes(self) -> list[str]:
+        others = [phase for phase in self.phases if phase.name not in _PLACING]
         return [
-            *(f"Limit in {phase.name}: {limit}" for phase in self.phases for limit in phase.limits),
+            *(f"Limit in {phase.name}: {limit}" for phase in others for limit in phase.limits),
+            *(f"Placement: {line}" for line in self.placement),
             f"Cache: {self.cache}",
             f"Python fallbacks: {', '.join(self.fallbacks) or 'none'}",
         ]

@@ -2,7 +2,7 @@
 
 // RUN: tgraph-opt %s --tgraph-pipeline="exclude=tile stop-after=in-place" \
 // RUN:     --convert-tgraph-to-linalg --convert-tgraph-to-upstream \
-// RUN:   | mlir-opt --convert-linalg-to-parallel-loops --gpu-map-parallel-loops \
+// RUN:   | env -u CUDA_HOME mlir-opt --convert-linalg-to-parallel-loops --gpu-map-parallel-loops \
 // RUN:     --convert-parallel-loops-to-gpu --gpu-kernel-outlining --lower-affine \
 // RUN:     --nvvm-attach-target=chip=sm_80 --convert-gpu-to-nvvm --reconcile-unrealized-casts \
 // RUN:     --gpu-module-to-binary=format=isa \

@@ -43,6 +43,7 @@ static auto findPatterns(StringRef phase) {
       .Case("routines", populateRoutinesPatterns)
       .Case("scan", populateScanPatterns)
       .Case("hoist-guards", populateHoistGuardsPatterns)
+      .Case("narrow-products", populateNarrowProductsPatterns)
       .Case("blas", populateBlasPatterns)
       .Case("conv-unrolled", populateConvUnrolledPatterns)
       .Case("conv-direct", populateConvDirectPatterns)

@@ -60,8 +60,8 @@ TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {
       "apply_pivots", "argmax", "argsort_rows", "constant", "dim", "iota", "list.find",
       "list.length", "repeat_positions", "search_sorted", "shape", "stop_gradient",
       // Later phases make these.
-      "accumulate", "elemwise", "function_address", "guard", "lookup", "once", "packed", "routine",
-      "tiles", "view",
+      "accumulate", "download", "elemwise", "function_address", "guard", "lookup", "once", "packed",
+      "routine", "tiles", "upload", "view",
       // docs/derivatives.md names these.
       "eig", "foreign", "householder", "list.get", "list.make", "list.splice", "list.take", "qz",
       "schur", "sparse_correlate", "triangular_sylvester", "tridiagonal_factor",

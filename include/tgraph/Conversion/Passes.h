@@ -18,6 +18,9 @@ constexpr llvm::StringLiteral kOncePrefix = "tgraph_once_";
 /// are apart from the code so that it can serve the same graph from other lines.
 constexpr llvm::StringLiteral kPlacesPrefix = "tgraph_places_";
 
+/// The global that holds the text of a module's GPU kernels.
+constexpr llvm::StringLiteral kPtxName = "tgraph_ptx";
+
 /// `file:line`, or nothing.
 std::string describePlace(mlir::Location location);
 

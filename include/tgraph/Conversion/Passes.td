@@ -51,6 +51,29 @@ def ConvertToControlFlow : Pass<"convert-tgraph-to-cf", "::mlir::ModuleOp"> {
                            "::mlir::LLVM::LLVMDialect"];
 }
 
+def ConvertToGpu : Pass<"convert-tgraph-to-gpu", "::mlir::ModuleOp"> {
+  let summary = "Turns the loops that are placed on the device into GPU kernels";
+  let description = [{
+    Takes each `linalg.generic` and `scf.parallel` that is marked `tgraph.device`, and leaves a
+    `gpu.launch_func` of a kernel with bare pointers and a grid-stride loop. Equal kernels are
+    shared. A reduction is a tree of launches whose shape depends on the extents alone, with no
+    atomics and no barriers, so its result repeats.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
+                           "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect", "::tgraph::TGraphDialect"];
+}
+
+def AssembleKernels : Pass<"tgraph-assemble-kernels", "::mlir::ModuleOp"> {
+  let summary = "Turns GPU kernels into PTX, and their launches into calls of the runtime";
+  let description = [{
+    Follows `--convert-tgraph-to-gpu`. The kernels go through the NVVM dialect, in a library that is
+    loaded only now. Their PTX becomes the global `@tgraph_ptx`, which the driver compiles at the
+    first call. A kernel with maths functions needs NVIDIA's libdevice.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::tgraph::TGraphDialect"];
+}
+
 def PackCalls : Pass<"tgraph-pack-calls", "::mlir::func::FuncOp"> {
   let summary = "Makes one vector call of up to four scalar calls to a maths function";
   let description = [{

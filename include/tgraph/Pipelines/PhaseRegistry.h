@@ -18,6 +18,8 @@ struct PipelineOptions {
   std::string cpu = "host";
   /// Runs the verifier after every pass, which is slower but finds faults in passes.
   bool verifyEach = false;
+  /// "cpu", or "cuda" to run on an NVIDIA GPU whatever gains by it.
+  std::string device = "cpu";
 };
 
 struct Phase {
@@ -28,6 +30,8 @@ struct Phase {
   /// Adds the phase's passes to a pass manager for modules.
   std::function<void(OpPassManager &, const PipelineOptions &)> populate;
   bool isRequired = false;
+  /// The one device that the phase is for, or empty for all.
+  std::string device = {};
 };
 
 /// The phases from which every pipeline is built.
@@ -43,7 +47,7 @@ public:
   /// Sorted, and with the names of phases.
   std::vector<std::string> getTags() const;
 
-  /// The chosen phases in order. Fails for an unknown tag, listing the known ones.
+  /// The chosen phases in order. Fails for an unknown tag or device, listing the known ones.
   llvm::Expected<std::vector<Phase>> resolve(const PipelineOptions &options) const;
 
 private:

@@ -59,6 +59,15 @@ public:
   virtual void expectLongWork() {}
 };
 
+/// What a call holds on an accelerator.
+class Device {
+public:
+  virtual ~Device() = default;
+
+  /// Waits for the call's work, and ends its memory.
+  virtual void reset() = 0;
+};
+
 /// Everything that one running call owns. Not shared between threads.
 class Context {
 public:
@@ -80,6 +89,8 @@ public:
   /// Keeps work on the arguments marked `tgraph.fixed`. All calls with one binding must give those
   /// the same values. With none, each call does that work.
   Once *binding = nullptr;
+  /// Made by the first code that needs it.
+  std::unique_ptr<Device> device;
 
 private:
   std::vector<std::unique_ptr<Handle>> handles;

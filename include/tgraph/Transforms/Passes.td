@@ -149,6 +149,14 @@ def HoistGuardsPass : TGraph_Phase<"hoist-guards"> {
   }];
 }
 
+def NarrowProductsPass : TGraph_Phase<"narrow-products"> {
+  let summary = "Writes the product of a vector and a narrow matrix as element ops, for a GPU";
+  let description = [{
+    For a long matrix with at most 32 static columns. Those ops fuse, so a regression and its
+    gradient read the matrix once, where cuBLAS would read it for each.
+  }];
+}
+
 def BlasPass : TGraph_Phase<"blas"> {
   let summary = "Hands large products to BLAS";
   let description = [{
@@ -251,6 +259,18 @@ def DrawPass : Pass<"tgraph-draw", "::mlir::ModuleOp"> {
   }];
   let options = [Option<"file", "file", "std::string", "\"-\"",
                         "Where to write it (default: the standard output)">];
+}
+
+def PlacePass : TGraph_Phase<"place"> {
+  let summary = "Decides which ops run on the GPU, and moves arrays between the two memories";
+  let description = [{
+    Each op has a cost on either side, and each array that crosses has one too. A minimum cut
+    finds the cheapest placement. Ops on the device are marked `tgraph.device`, and an array
+    crosses at most once, through `tgraph.upload` or `tgraph.download`. Scalars and shapes stay on
+    the host. A function that is marked already is left alone. Remarks say what runs where.
+  }];
+  let options = [Option<"all", "all", "bool", "false",
+                        "Place every op that has device code on the device, whatever it costs">];
 }
 
 def InPlacePass : TGraph_Phase<"in-place"> {

@@ -23,6 +23,7 @@ void populateStructurePatterns(mlir::RewritePatternSet &patterns);
 void populateRoutinesPatterns(mlir::RewritePatternSet &patterns);
 void populateScanPatterns(mlir::RewritePatternSet &patterns);
 void populateHoistGuardsPatterns(mlir::RewritePatternSet &patterns);
+void populateNarrowProductsPatterns(mlir::RewritePatternSet &patterns);
 void populateBlasPatterns(mlir::RewritePatternSet &patterns);
 void populateConvUnrolledPatterns(mlir::RewritePatternSet &patterns);
 void populateConvDirectPatterns(mlir::RewritePatternSet &patterns);

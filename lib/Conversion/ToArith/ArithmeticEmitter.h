@@ -45,7 +45,7 @@ private:
 };
 
 /// Replaces each element op and constant on scalars, and then drops the signedness of all types.
-void convertElementOps(ModuleOp module, bool keepsLog1pAndExpm1);
+void convertElementOps(Operation *module, bool keepsLog1pAndExpm1);
 
 } // namespace tgraph
 

@@ -28,24 +28,24 @@ static Value emitElementOp(Operation *op, ArithmeticEmitter &emit) {
 }
 
 /// Every op that cared about signedness is gone, so the casts around them can go too.
-static void dropSignedness(ModuleOp module) {
+static void dropSignedness(Operation *module) {
   auto getSignless = [](Type type) -> Type {
     auto memref = dyn_cast<MemRefType>(type);
     return memref ? Type(memref.clone(getSignlessType(memref.getElementType())))
                   : getSignlessType(type);
   };
   auto makeSignless = [&](Value value) { value.setType(getSignless(value.getType())); };
-  module.walk([&](Block *block) {
+  module->walk([&](Block *block) {
     llvm::for_each(block->getArguments(), makeSignless);
     for (Operation &op : *block)
       llvm::for_each(op.getResults(), makeSignless);
     if (auto function = dyn_cast<func::FuncOp>(block->getParentOp());
         function && block->isEntryBlock())
       function.setType(
-          FunctionType::get(module.getContext(), block->getArgumentTypes(),
+          FunctionType::get(module->getContext(), block->getArgumentTypes(),
                             llvm::map_to_vector(function.getResultTypes(), getSignless)));
   });
-  module.walk([](UnrealizedConversionCastOp cast) {
+  module->walk([](UnrealizedConversionCastOp cast) {
     if (cast.getOperandTypes() != cast.getResultTypes())
       return;
     cast.replaceAllUsesWith(cast.getOperands());
@@ -53,12 +53,12 @@ static void dropSignedness(ModuleOp module) {
   });
 }
 
-void convertElementOps(ModuleOp module, bool keepsLog1pAndExpm1) {
-  OpBuilder builder(module.getContext());
+void convertElementOps(Operation *module, bool keepsLog1pAndExpm1) {
+  OpBuilder builder(module->getContext());
   SymbolTable symbols(module);
   ArithmeticEmitter emit(builder, symbols, keepsLog1pAndExpm1);
   bool hasUnsigned = false;
-  module.walk([&](Operation *op) {
+  module->walk([&](Operation *op) {
     auto isUnsigned = [](Type type) { return getElementTypeOrSelf(type).isUnsignedInteger(); };
     hasUnsigned |= llvm::any_of(op->getResultTypes(), isUnsigned) ||
                    llvm::any_of(op->getOperandTypes(), isUnsigned);

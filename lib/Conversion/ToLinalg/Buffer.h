@@ -9,6 +9,7 @@ namespace tgraph {
 struct Storage {
   enum class Kind : uint8_t {
     Arena,
+    Device,
     Handle,
     /// A stack slot, which can be used again once released.
     Stack,

@@ -34,6 +34,12 @@ struct ConvertToLinalg : impl::ConvertToLinalgBase<ConvertToLinalg> {
       return;
     }
 
+    if (!llvm::all_of(getOperation().getOps<func::FuncOp>(),
+                      [](func::FuncOp function) { return succeeded(verifySides(function)); })) {
+      signalPassFailure();
+      return;
+    }
+
     // Taken out first, so that their names cannot collide with anything that lowering declares.
     SmallVector<OwningOpRef<func::FuncOp>> sources;
     for (auto function : llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>())) {

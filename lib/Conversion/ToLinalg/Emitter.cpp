@@ -1,6 +1,7 @@
 #include "Emitter.h"
 #include "Dialect/Utils/Remarks.h"
 
+#include "tgraph/Conversion/Passes.h"
 #include "tgraph/Runtime/Symbols.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -85,7 +86,7 @@ Storage Emitter::allocateSlots(int64_t count) {
 }
 
 std::optional<Allocation> Emitter::allocateOnStack(Type element, ArrayRef<Index> shape) {
-  if (!llvm::all_of(shape, std::mem_fn(&Index::getConstant)))
+  if (isOnDevice || !llvm::all_of(shape, std::mem_fn(&Index::getConstant)))
     return std::nullopt;
   int64_t bytes = getByteCount(element, shape).getConstant().value_or(-1);
   if (bytes < 0 || bytes > kMaxStackTensorBytes)
@@ -110,18 +111,30 @@ Allocation Emitter::allocate(Type element, ArrayRef<Index> shape, Placement plac
   if (auto *dynamic = llvm::find_if_not(rest, std::mem_fn(&Index::getConstant));
       dynamic != rest.end())
     std::swap(count, *dynamic);
-  Value data = callRuntime("tgraph_allocate", getPointerType(),
-                           {materialize(count), materialize(getByteCount(element, rest))});
-  return {denseBuffer(data, element, shape), {Storage::Kind::Arena, data}};
+  Value data =
+      callRuntime(isOnDevice ? "tgraph_cuda_allocate" : "tgraph_allocate", getPointerType(),
+                  {materialize(count), materialize(getByteCount(element, rest))});
+  return {denseBuffer(data, element, shape), {getHeapKind(), data}};
 }
 
 void Emitter::release(Storage storage) {
   if (storage.kind == Storage::Kind::Arena)
     callRuntime("tgraph_release", {}, storage.base);
+  else if (storage.kind == Storage::Kind::Device)
+    callRuntime("tgraph_cuda_release", {}, storage.base);
   else if (storage.kind == Storage::Kind::Handle)
     callRuntime("tgraph_release_handle", {}, storage.base);
   else if (storage.kind == Storage::Kind::Stack)
     freeStackSlots[stackSlotBytes.lookup(storage.base)].push_back(storage.base);
+}
+
+Value Emitter::createOnce(const Twine &name) {
+  OpBuilder detached(builder.getContext());
+  auto state =
+      LLVM::GlobalOp::create(detached, location, getPointerType(), /*isConstant=*/false,
+                             LLVM::Linkage::External, (kOncePrefix + name).str(), Attribute());
+  symbols.insert(state);
+  return LLVM::AddressOfOp::create(builder, location, state);
 }
 
 Buffer Emitter::advance(Buffer buffer, Index offset) {

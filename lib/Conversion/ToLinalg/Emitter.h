@@ -45,11 +45,16 @@ public:
   Buffer denseBuffer(Value data, Type element, ArrayRef<Index> shape);
   Allocation allocate(Type element, ArrayRef<Index> shape,
                       Placement placement = Placement::Anywhere);
-  /// Nothing if the shape is too large for the stack, or not static.
+  /// Nothing if the shape is too large for the stack or not static, or on the device.
   std::optional<Allocation> allocateOnStack(Type element, ArrayRef<Index> shape);
   /// Stack space for passing `count` slots to the runtime.
   Storage allocateSlots(int64_t count);
   void release(Storage storage);
+  Storage::Kind getHeapKind() const {
+    return isOnDevice ? Storage::Kind::Device : Storage::Kind::Arena;
+  }
+  /// The address of a new `runtime::Once`.
+  Value createOnce(const Twine &name);
   /// The bytes of an array of this shape, or -1 if that overflows.
   Index getByteCount(Type element, ArrayRef<Index> shape);
 
@@ -93,6 +98,8 @@ public:
   ValueRange emitFor(Index start, Index stop, Index step, ValueRange state, LoopBody body);
 
   SymbolTable &symbols;
+  /// Where arrays are allocated, and where loop nests run.
+  bool isOnDevice = false;
 
 private:
   Storage takeStackSlot(int64_t bytes);

@@ -34,7 +34,8 @@ void Forwarding::receive(FunctionLowering &lowering, Value value, ValueRange &va
     return;
   }
   Buffer buffer = unpack(lowering, getElementType(value), values);
-  Storage storage{shape.empty() ? Storage::Kind::Handle : Storage::Kind::Arena, buffer.base};
+  llvm::SaveAndRestore side(lowering.isOnDevice, isOnDevice);
+  Storage storage{shape.empty() ? Storage::Kind::Handle : lowering.getHeapKind(), buffer.base};
   lowering.bind(value, Allocation{buffer, storage});
 }
 
@@ -55,6 +56,7 @@ SmallVector<Value> tgraph::send(FunctionLowering &lowering, ArrayRef<Forwarding>
   SmallVector<std::pair<Buffer, Buffer>, 2> copies;
   SmallVector<Storage> staging;
   for (auto [forwarding, value] : llvm::zip(forwardings, values)) {
+    llvm::SaveAndRestore side(lowering.isOnDevice, forwarding.isOnDevice);
     Buffer buffer = lowering.get(value);
     for (auto [axis, fixed] : llvm::enumerate(forwarding.shape))
       if (fixed.isKnown())

@@ -23,6 +23,7 @@ struct Forwarding {
   /// The extents that are the same for every sender; the others are unknown.
   Shape shape;
   std::optional<Buffer> slot = std::nullopt;
+  bool isOnDevice = false;
 };
 
 inline Value popFront(ValueRange &values) {

@@ -1,6 +1,7 @@
 #include "FunctionLowering.h"
 
 #include "Allocations.h"
+#include "Device/Lowerings.h"
 
 using namespace tgraph;
 
@@ -36,7 +37,7 @@ Index FunctionLowering::checkDeclared(Index actual, int64_t declared, unsigned a
 
 void FunctionLowering::bind(Value value, Buffer buffer) {
   if (!Lifetimes::hasStorage(value)) {
-    scalars[value] = load(buffer);
+    scalars[value] = isOnDevice ? fetchScalar(*this, buffer) : load(buffer);
     return;
   }
   for (auto [axis, declared, actual] : llvm::enumerate(getShape(value), buffer.shape))
@@ -121,6 +122,7 @@ void FunctionLowering::lowerBlock(Block &block) {
   for (Operation &op : block.without_terminator()) {
     current = &op;
     location = op.getLoc();
+    llvm::SaveAndRestore side(isOnDevice, runsOnDevice(&op));
     lowerOp(&op);
     for (Storage storage : std::exchange(temporaries, {}))
       release(storage);
@@ -176,6 +178,9 @@ void FunctionLowering::run(Block &body) {
     readValue(arguments, argument, isMutable ? std::optional(Storage::Kind::Caller) : std::nullopt);
     mayWriteToCaller |= isMutable && getRank(argument) > 0;
   }
+  bool isPlaced = body.getParentOp()->hasAttr(kDeviceAttr);
+  if (isPlaced)
+    startDevice(*this, body);
   if (mayWriteToCaller)
     lastAllocation = findLastAllocation(body, lifetimes);
   lowerBlock(body);
@@ -183,9 +188,13 @@ void FunctionLowering::run(Block &body) {
   Slots returned(*this, entry->getArgument(2));
   for (Value value : current->getOperands()) {
     location = value.getLoc();
-    writeValue(returned, Lifetimes::hasStorage(value) ? take(value, true, Placement::Arena).buffer
-                                                      : get(value));
+    llvm::SaveAndRestore side(isOnDevice, liesOnDevice(value));
+    Buffer result =
+        Lifetimes::hasStorage(value) ? take(value, true, Placement::Arena).buffer : get(value);
+    writeValue(returned, isOnDevice ? giveFromDevice(*this, result) : result);
   }
+  if (isPlaced)
+    callRuntime("tgraph_cuda_finish", builder.getI32Type(), {});
   // A region may run many times in one call. What a call itself leaves goes with its context.
   if (!isa<func::ReturnOp>(current))
     finishBlock(current, {});

@@ -2,9 +2,11 @@
 #define TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H
 
 #include "Emitter.h"
+#include "Rewriting/Device/Sides.h"
 #include "Rewriting/Lifetimes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace tgraph {
 
@@ -99,6 +101,8 @@ public:
   void lower(RoutineOp op);
   void lower(OnceOp op);
   void lower(TilesOp op);
+  void lower(UploadOp op);
+  void lower(DownloadOp op);
   void lower(ListMakeOp op);
   void lower(ListLengthOp op);
   void lower(ListGetOp op);

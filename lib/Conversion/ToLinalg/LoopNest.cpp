@@ -1,7 +1,8 @@
 // Builds each linalg.generic with as few loops as its operands allow, and the one that best suits
 // vectors last.
 
-#include "Emitter.h"
+#include "Device/Kernels.h"
+#include "Rewriting/Device/Sides.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -82,10 +83,19 @@ Value Emitter::getView(const Buffer &buffer) {
 static SmallVector<Value> combine(Emitter &emit, ArrayRef<NestOutput> outputs,
                                   SmallVector<Value> values,
                                   function_ref<Value(size_t output)> getOld) {
-  for (auto [position, output] : llvm::enumerate(outputs))
-    if (output.combiner)
-      values[position] = emit.arrays().element(getCombinerOpName(*output.combiner),
-                                               {getOld(position), values[position]});
+  for (auto [position, output] : llvm::enumerate(outputs)) {
+    if (!output.combiner)
+      continue;
+    StringRef name = getCombinerOpName(*output.combiner);
+    std::array operands = {getOld(position), values[position]};
+    // Threads join their parts with this op too, so it must not fold away.
+    values[position] = emit.isOnDevice
+                           ? emit.builder
+                                 .create(emit.location, emit.builder.getStringAttr(name), operands,
+                                         output.buffer.element)
+                                 ->getResult(0)
+                           : emit.arrays().element(name, operands);
+  }
   return values;
 }
 
@@ -120,6 +130,8 @@ static void emitGeneric(Emitter &emit, ArrayRef<Buffer> operands, ArrayRef<NestO
             combine(emit, outputs, body(elements.take_front(inputCount)),
                     [&](size_t output) { return elements[inputCount + output]; }));
       });
+  if (emit.isOnDevice)
+    nest->setDiscardableAttr(kDeviceAttr, builder.getUnitAttr());
   // Any two positions may add to one entry of a table.
   if (!nest.getBody()->getOps<AccumulateOp>().empty())
     nest.setIteratorTypesAttr(builder.getArrayAttr(SmallVector<Attribute>(
@@ -128,6 +140,8 @@ static void emitGeneric(Emitter &emit, ArrayRef<Buffer> operands, ArrayRef<NestO
 }
 
 void Emitter::emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, NestBody body) {
+  if (isOnDevice && splitByReducedAxes(*this, inputs, outputs, body))
+    return;
   SmallVector<Buffer> operands(inputs);
   for (const NestOutput &output : outputs)
     operands.push_back(output.buffer);
@@ -135,6 +149,10 @@ void Emitter::emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, Ne
     return;
   dropUnitAxes(operands);
 
+  if (operands[0].getRank() == 0 && isOnDevice) {
+    emitKernel(*this, 1, [&](Value) { emitNest(inputs, outputs, body); });
+    return;
+  }
   if (operands[0].getRank() == 0) {
     auto elements = llvm::map_to_vector(inputs, [&](const Buffer &input) { return load(input); });
     SmallVector<Value> values = combine(*this, outputs, body(elements), [&](size_t output) {
@@ -151,9 +169,8 @@ void Emitter::emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, Ne
   std::optional<Storage> spill;
   if (llvm::all_of(inputs, std::mem_fn(&Buffer::splatValue)) &&
       llvm::any_of(operands.back().strides, [](Index stride) { return stride.is(0); })) {
-    spill = allocateSlots(1);
+    spill = clone(Buffer::splat(std::exchange(operands[0].splatValue, {}))).storage;
     operands[0].data = spill->base;
-    store(std::exchange(operands[0].splatValue, {}), operands[0]);
   }
   emitGeneric(*this, operands, outputs, body);
   if (spill)

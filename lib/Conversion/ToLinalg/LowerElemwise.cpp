@@ -1,4 +1,4 @@
-#include "FunctionLowering.h"
+#include "Device/Lowerings.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -31,6 +31,9 @@ private:
   /// Within a run, a read of a table is a scalar and an increment is a reduction.
   void emitLoopPerRun(ArrayRef<int64_t> runs, ArrayRef<Buffer> inputs,
                       ArrayRef<NestOutput> outputs);
+  /// The loop writes the terms of each increment, which are then added in a fixed order.
+  void emitOnDevice(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs);
+  Value wrap(Operation &access, Value index);
 
   FunctionLowering &emit;
   ElemwiseOp op;
@@ -76,6 +79,42 @@ ElemwiseLowering::emitBody(ValueRange elements,
   });
 }
 
+Value ElemwiseLowering::wrap(Operation &access, Value index) {
+  return wrapping.contains(&access)
+             ? emit.materialize(countFromStart(emit, index, tables[getTable(access)].shape[0]))
+             : index;
+}
+
+void ElemwiseLowering::emitOnDevice(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
+  struct Increment {
+    Buffer table;
+    DeviceScatter scatter;
+    Allocation terms;
+  };
+  SmallVector<Increment, 1> increments;
+  SmallVector<NestOutput> all(outputs);
+  for (Operation *access : llvm::make_filter_range(accesses, llvm::IsaPred<IncSubtensorOp>)) {
+    const Buffer &table = tables[getTable(*access)];
+    Buffer indices = emit.getDense(getOperand(getIndex(*access)));
+    increments.push_back({table, DeviceScatter(emit, indices, table.shape[0]),
+                          emit.allocate(table.element, indices.shape)});
+    all.push_back({increments.back().terms.buffer});
+  }
+  emit.emitNest(inputs, all, [&](ValueRange elements) {
+    SmallVector<Value> terms;
+    SmallVector<Value> values = emitBody(elements, [&](Operation &access, Value index, Value term) {
+      return term ? terms.emplace_back(term)
+                  : emit.load(emit.getRow(tables[getTable(access)], wrap(access, index)));
+    });
+    values.append(terms);
+    return values;
+  });
+  for (Increment &increment : increments) {
+    increment.scatter.apply(increment.table, increment.terms.buffer, 1, Update::Add);
+    emit.release(increment.terms.storage);
+  }
+}
+
 void ElemwiseLowering::emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
   DenseMap<Value, Value> extents;
   for (Operation *access : accesses)
@@ -83,9 +122,7 @@ void ElemwiseLowering::emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput>
   emit.emitNest(inputs, outputs, [&](ValueRange elements) {
     return emitBody(elements, [&](Operation &access, Value index, Value term) -> Value {
       const Buffer &table = tables[getTable(access)];
-      if (wrapping.contains(&access))
-        index =
-            emit.materialize(emit.add(index, emit.select(emit.less(index, 0), table.shape[0], 0)));
+      index = wrap(access, index);
       if (!term)
         return LookupOp::create(emit.builder, emit.location, table.element, table.data, index,
                                 extents.at(getTable(access)));
@@ -163,8 +200,9 @@ void ElemwiseLowering::run() {
 
   emit.lowerKernel(op.getMappedInputs(), written, reductions,
                    [&](ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
-                     SmallVector<int64_t> runs = findRuns();
-                     if (runs.empty())
+                     if (emit.isOnDevice)
+                       emitOnDevice(inputs, outputs);
+                     else if (SmallVector<int64_t> runs = findRuns(); runs.empty())
                        emitOneLoop(inputs, outputs);
                      else
                        emitLoopPerRun(runs, inputs, outputs);

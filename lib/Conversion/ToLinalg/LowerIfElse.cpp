@@ -8,6 +8,7 @@ void FunctionLowering::lower(IfElseOp op) {
   SmallVector<Forwarding> forwardings;
   for (Value result : op.getResults()) {
     Forwarding &forwarding = forwardings.emplace_back(getStaticShape(result));
+    llvm::SaveAndRestore side(isOnDevice, forwarding.isOnDevice = liesOnDevice(result));
     if (auto slot = getRank(result) ? allocateOnStack(getElementType(result), forwarding.shape)
                                     : std::nullopt)
       forwarding.slot = slot->buffer;

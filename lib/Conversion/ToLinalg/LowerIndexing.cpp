@@ -1,4 +1,4 @@
-#include "FunctionLowering.h"
+#include "Device/Lowerings.h"
 #include "tgraph/Conversion/Passes.h"
 
 #include "llvm/Support/Endian.h"
@@ -45,6 +45,8 @@ std::optional<int64_t> FunctionLowering::getLargestPosition(Value indices) {
   if (auto argument = dyn_cast<BlockArgument>(indices))
     if (auto tiles = dyn_cast<TilesOp>(argument.getOwner()->getParentOp()))
       indices = tiles.getInputs()[argument.getArgNumber()];
+  if (auto upload = indices.getDefiningOp<UploadOp>())
+    indices = upload.getInput();
   auto constant = indices.getDefiningOp<ConstantOp>();
   if (!constant || getStaticSize(getShape(indices)) == 0)
     return std::nullopt;
@@ -64,8 +66,14 @@ bool FunctionLowering::checkIndices(Value indices, Index extent) {
     require(less(*largest, extent), {"IndexError", kIndexOutOfBounds, *largest, extent});
     return false;
   }
-  callRuntime("tgraph_check_indices", builder.getI32Type(),
-              {getDense(indices).data, materialize(sizeOf(shapeOf(indices))), materialize(extent)});
+  auto check = [&](const Buffer &dense) {
+    callRuntime("tgraph_check_indices", builder.getI32Type(),
+                {dense.data, materialize(sizeOf(dense.shape)), materialize(extent)});
+  };
+  if (isOnDevice)
+    downloadIfOutOfRange(*this, indices, extent, check);
+  else
+    check(getDense(indices));
   return true;
 }
 
@@ -112,6 +120,10 @@ void FunctionLowering::forEachIndexed(const Buffer &table, ValueRange indices, c
 }
 
 void FunctionLowering::lower(GatherOp op, const Shape &shape) {
+  if (isOnDevice) {
+    lowerOnDevice(*this, op, shape);
+    return;
+  }
   Allocation result = allocate(getElementType(op.getType()), shape);
   forEachIndexed(get(op.getInput()), op.getIndices(), result.buffer, /*inAnyOrder=*/false,
                  [&](const Buffer &entry, const Buffer &row) { copy(entry, row); });
@@ -119,6 +131,10 @@ void FunctionLowering::lower(GatherOp op, const Shape &shape) {
 }
 
 void FunctionLowering::lower(ScatterOp op, const Shape &shape) {
+  if (isOnDevice) {
+    lowerOnDevice(*this, op, shape);
+    return;
+  }
   Allocation result = takeFor(op->getResult(0), op.getInputMutable());
   Buffer values = get(op.getValue());
   if (values.getRank() == 0) {

@@ -1,6 +1,6 @@
 // Ops that are one loop nest.
 
-#include "FunctionLowering.h"
+#include "Device/Lowerings.h"
 
 using namespace tgraph;
 
@@ -72,19 +72,25 @@ void FunctionLowering::lowerKernel(ValueRange operands, ArrayRef<OpResult> writt
   });
 
   bool byColumns = runsDownColumns(shape, inputs);
-  SmallVector<Allocation> allocations;
+  DeviceTotals totals(*this, written, reductions);
+  SmallVector<std::pair<Value, Allocation>> allocations;
   SmallVector<NestOutput> outputs;
   for (auto [result, reduction] : llvm::zip(written, reductions)) {
+    if (std::optional<NestOutput> total = totals.find(result, shape)) {
+      outputs.push_back(*total);
+      continue;
+    }
     const Shape &own = shapes[result.getResultNumber()];
-    allocations.push_back(reduction ? allocateFor(result, own, {}, /*byColumns=*/false)
-                                    : allocateFor(result, own, operands, byColumns));
-    Buffer target = allocations.back().buffer;
+    allocations.emplace_back(result, reduction ? allocateFor(result, own, {}, /*byColumns=*/false)
+                                               : allocateFor(result, own, operands, byColumns));
+    Buffer target = allocations.back().second.buffer;
     outputs.push_back(reduction ? startReduction(*this, target, reduction.getCombiner(),
                                                  reduction.getAxes(), shape)
                                 : NestOutput{target});
   }
   emitLoops(inputs, outputs);
-  for (auto [result, allocation] : llvm::zip(written, allocations))
+  totals.bind();
+  for (const auto &[result, allocation] : allocations)
     bind(result, allocation);
 }
 

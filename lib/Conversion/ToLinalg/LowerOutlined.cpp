@@ -1,7 +1,6 @@
 // Ops whose region becomes a function that the runtime calls.
 
 #include "FunctionLowering.h"
-#include "tgraph/Conversion/Passes.h"
 
 using namespace tgraph;
 
@@ -18,13 +17,8 @@ void FunctionLowering::lower(OnceOp op) {
   Value slotCount = materialize(countSlots(op.getResults()));
   Value kept;
   if (op.getInputs().empty()) {
-    OpBuilder detached(builder.getContext());
-    auto state = LLVM::GlobalOp::create(
-        detached, location, getPointerType(), /*isConstant=*/false, LLVM::Linkage::External,
-        (kOncePrefix + source.name + "_" + Twine(source.outlinedCount)).str(), Attribute());
-    symbols.insert(state);
-    kept = callRuntime("tgraph_once", getPointerType(),
-                       {LLVM::AddressOfOp::create(builder, location, state), body, slotCount});
+    Value state = createOnce(source.name + "_" + Twine(source.outlinedCount));
+    kept = callRuntime("tgraph_once", getPointerType(), {state, body, slotCount});
   } else {
     kept = callRuntime("tgraph_once_bound", getPointerType(),
                        {body, slotCount, passInSlots(op.getInputs())});

@@ -1,6 +1,6 @@
 // Ops that the runtime or the host carries out.
 
-#include "FunctionLowering.h"
+#include "Device/Lowerings.h"
 #include "Rewriting/Branches/Branches.h"
 #include "SmallSolvers.h"
 #include "tgraph/Runtime/Context.h"
@@ -87,6 +87,10 @@ static void writeView(Emitter &emit, Emitter::Slots &slots, Buffer core) {
 }
 
 void FunctionLowering::lower(RoutineOp op) {
+  if (isOnDevice) {
+    lowerOnDevice(*this, op);
+    return;
+  }
   const CoreSignature &routine = op.getSignature();
   SmallVector<Shape> shapes(results);
   SmallVector<Allocation> allocations;

@@ -1,3 +1,4 @@
+#include "Device/Lowerings.h"
 #include "Dialect/Utils/Remarks.h"
 #include "Trace.h"
 
@@ -96,6 +97,10 @@ static Index isIdle(FunctionLowering &emit, ScanOp op, ArrayRef<Trace> traces) {
 }
 
 void FunctionLowering::lower(ScanOp op) {
+  if (isOnDevice) {
+    lowerOnDevice(*this, op);
+    return;
+  }
   NextOp next = op.getNext();
   Value until = next.getUntil();
   Index steps = max(read(op.getSteps()), 0);
@@ -114,6 +119,7 @@ void FunctionLowering::lower(ScanOp op) {
   SmallVector<Storage::Kind> slotKinds;
   for (auto [init, result, isResizable] :
        llvm::zip(op.getInitsMutable(), op.getFinalCarries(), op.getResizable())) {
+    llvm::SaveAndRestore side(isOnDevice, liesOnDevice(result));
     Allocation start{get(init.get()), {}};
     if (Lifetimes::hasStorage(result))
       start = takeFor(result, init, isResizable ? Placement::Arena : Placement::Anywhere);
@@ -121,6 +127,7 @@ void FunctionLowering::lower(ScanOp op) {
       actual = checkDeclared(actual, declared, axis);
     Forwarding &forwarding =
         forwardings.emplace_back(isResizable ? getStaticShape(result) : start.buffer.shape);
+    forwarding.isOnDevice = isOnDevice;
     if (start.storage.kind > Storage::Kind::Handle)
       forwarding.slot = start.buffer;
     slotKinds.push_back(start.storage.kind);
@@ -132,8 +139,10 @@ void FunctionLowering::lower(ScanOp op) {
   auto body = [&](Value step, ValueRange arrived) {
     emitPoll(*this, op, steps, step);
     scalars[op.getStepIndex()] = step;
-    for (auto [row, sequence] : llvm::zip(op.getSequenceArgs(), op.getSequences()))
+    for (auto [row, sequence] : llvm::zip(op.getSequenceArgs(), op.getSequences())) {
+      llvm::SaveAndRestore side(isOnDevice, liesOnDevice(sequence));
       bind(row, getRow(get(sequence), step));
+    }
     ValueRange carried = arrived.take_back(carriedValues);
     for (auto [forwarding, carry] : llvm::zip(forwardings, op.getCarryArgs()))
       forwarding.receive(*this, carry, carried, Storage::Kind::Carry);

@@ -66,7 +66,8 @@ void tgraph::registerLowerings(DialectRegistry &registry) {
                  ElemwiseOp, ForeignOp, GatherOp, IfElseOp, IncSubtensorOp, IotaOp, JoinOp,
                  ListFindOp, ListGetOp, ListLengthOp, ListMakeOp, ListSpliceOp, ListTakeOp,
                  MakeVectorOp, OnceOp, RandomOp, ReduceOp, ReshapeOp, RoutineOp, ScanOp, ScatterOp,
-                 ShapeCastOp, ShapeHintOp, ShapeOp, SpecifyShapeOp, SubtensorOp, TilesOp>(context);
+                 ShapeCastOp, ShapeHintOp, ShapeOp, SpecifyShapeOp, SubtensorOp, TilesOp, UploadOp,
+                 DownloadOp>(context);
     for (RegisteredOperationName name : context->getRegisteredOperations())
       if (&name.getDialect() == dialect && name.hasInterface<ElementOp>())
         name.attachInterface<OwnModel<ElementOp>>();

@@ -14,6 +14,7 @@ Trace::Trace(FunctionLowering &emit, Value output, Value prefix, int64_t window,
       prefixRows(prefix ? forwarding.shape[0] : 0),
       moves(mayStopEarly || window ||
             !llvm::all_of(llvm::drop_begin(forwarding.shape), std::mem_fn(&Index::isKnown))) {
+  llvm::SaveAndRestore side(emit.isOnDevice, liesOnDevice(output));
   forwarding.shape[0] = {};
   Shape shape =
       llvm::map_to_vector<2>(forwarding.shape, [](Index n) { return n.isKnown() ? n : 0; });
@@ -43,10 +44,10 @@ Trace::Rows Trace::moveLast(const Rows &rows, Index kept, Index capacity) {
   Shape shape = rows.buffer.shape;
   shape[0] = capacity;
   Index rowBytes = emit.getByteCount(rows.buffer.element, ArrayRef(shape).drop_front());
-  Value data = emit.callRuntime("tgraph_move_rows", emit.getPointerType(),
-                                {rows.buffer.data, emit.materialize(emit.sub(rows.count, kept)),
-                                 emit.materialize(rows.count), emit.materialize(capacity),
-                                 emit.materialize(rowBytes)});
+  Value data = emit.callRuntime(
+      emit.isOnDevice ? "tgraph_cuda_move_rows" : "tgraph_move_rows", emit.getPointerType(),
+      {rows.buffer.data, emit.materialize(emit.sub(rows.count, kept)), emit.materialize(rows.count),
+       emit.materialize(capacity), emit.materialize(rowBytes)});
   return {emit.denseBuffer(data, rows.buffer.element, shape), kept};
 }
 
@@ -71,6 +72,7 @@ Trace::Rows Trace::makeRoom(const Rows &rows, Value step) {
 }
 
 void Trace::append(Value row, Value step, ValueRange &state, SmallVectorImpl<Value> &next) {
+  llvm::SaveAndRestore side(emit.isOnDevice, liesOnDevice(output));
   Rows rows = moves ? unpack(state) : Rows{start.buffer, emit.add(prefixRows, step)};
   for (unsigned axis : llvm::seq(getRank(row))) {
     Index &length = rows.buffer.shape[axis + 1];
@@ -85,6 +87,7 @@ void Trace::append(Value row, Value step, ValueRange &state, SmallVectorImpl<Val
 }
 
 void Trace::finish(ValueRange &state) {
+  llvm::SaveAndRestore side(emit.isOnDevice, liesOnDevice(output));
   if (!moves) {
     emit.bind(output, start);
     return;
@@ -95,5 +98,5 @@ void Trace::finish(ValueRange &state) {
     rows = moveLast(rows, kept, kept);
   }
   rows.buffer.shape[0] = rows.count;
-  emit.bind(output, Allocation{rows.buffer, {Storage::Kind::Arena, rows.buffer.base}});
+  emit.bind(output, Allocation{rows.buffer, {emit.getHeapKind(), rows.buffer.base}});
 }

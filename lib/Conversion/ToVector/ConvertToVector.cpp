@@ -1,5 +1,6 @@
 #include "../ToArith/ArithmeticEmitter.h"
 #include "../ToUpstream/MemRefs.h"
+#include "Rewriting/Device/Sides.h"
 #include "Tables.h"
 #include "Vectorize.h"
 #include "tgraph/Conversion/Passes.h"
@@ -70,6 +71,12 @@ static void lowerInside(Operation *root, VectorEmitter &emit) {
   });
 }
 
+static WalkResult refuseDeviceLoop(Operation *op) {
+  if (op->getNumRegions() == 0 || !runsOnDevice(op))
+    return WalkResult::advance();
+  return op->emitError("this loop is placed on the device, so it needs the option device=cuda");
+}
+
 namespace {
 struct ConvertToVector : impl::ConvertToVectorBase<ConvertToVector> {
   using Base::Base;
@@ -77,7 +84,7 @@ struct ConvertToVector : impl::ConvertToVectorBase<ConvertToVector> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     FailureOr<Target> target = Target::lookup(cpu, module.getLoc());
-    if (failed(target)) {
+    if (failed(target) || module.walk(refuseDeviceLoop).wasInterrupted()) {
       signalPassFailure();
       return;
     }

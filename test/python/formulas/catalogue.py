@@ -327,10 +327,24 @@ def fixed_rows(s):
     )
 
 
-def compose(s):
+def narrow_products(s):
+    tall, v = s.specify_shape(s.matrix("real"), (None, 2)), s.input("weight", (2,))
+    return one_of(
+        s,
+        lambda: s.dot(tall, v),
+        lambda: s.dot(v, s.transpose(tall)),
+        lambda: s.dot(s.exp(s.dot(tall, v)), tall),
+    )
+
+
+# For the rewrites that only a GPU gets.
+DEVICE_FORMULAS = {narrow_products.__name__: narrow_products}
+
+
+def compose(s, formulas):
     """The name of a formula, and the formula, sometimes inside or beside something else."""
-    name = s.pick(*FORMULAS)
-    y = FORMULAS[name](s)
+    name = s.pick(*formulas)
+    y = formulas[name](s)
     return name, one_of(
         s,
         *[lambda: y] * 5,

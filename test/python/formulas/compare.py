@@ -15,7 +15,7 @@ from pytensor.gradient import NullTypeGradError
 import tgraph
 
 from . import exact
-from .catalogue import compose
+from .catalogue import FORMULAS, compose
 from .spelling import DOMAINS, Speller
 
 POINTS = 5
@@ -45,9 +45,9 @@ def find_agreement(actual, expected, order, epsilon):
 
 
 class Case:
-    def __init__(self, seed, grad=pt.grad):
-        self.seed, self.grad, self.inputs = seed, grad, {}
-        self.name, self.result = compose(Speller(seed, SYMBOLIC, self.make_symbol))
+    def __init__(self, seed, grad=pt.grad, formulas=FORMULAS):
+        self.seed, self.grad, self.inputs, self.formulas = seed, grad, {}, formulas
+        self.name, self.result = compose(Speller(seed, SYMBOLIC, self.make_symbol), formulas)
         self.variables = [own.variable for own in self.inputs.values()]
         self.is_single = any(x.dtype == "float32" for x in self.variables)
 
@@ -78,7 +78,9 @@ class Case:
         def make_input(name, _domain, shape, _dtype):
             return exact.make_variable(name, values[name], get_weights(shape))
 
-        result = np.asarray(compose(Speller(self.seed, exact.LIBRARY, make_input))[1])
+        result = np.asarray(
+            compose(Speller(self.seed, exact.LIBRARY, make_input), self.formulas)[1]
+        )
         cost = np.sum(result * get_weights(result.shape).astype(object))
         derivatives = [exact.get_derivatives(cost, *item) for item in self.get_shapes()]
         return [[exact.to_floats(result)], *zip(*derivatives, strict=True)]

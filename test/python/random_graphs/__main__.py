@@ -12,12 +12,13 @@ parser.add_argument(
 )
 parser.add_argument("--upstream", action="store_true", help="lower linalg with stock MLIR")
 parser.add_argument("--derivatives", action="store_true", help="compare derivatives, not values")
+parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
 options = parser.parse_args()
 
 compared, differing, skipped = 0, 0, collections.Counter()
 seed = options.first
 while compared < options.count:
-    case, seed = Case.of(seed, options.upstream, options.derivatives), seed + 1
+    case, seed = Case.of(seed, options.upstream, options.derivatives, options.device), seed + 1
     try:
         difference = case.find_difference()
     except NoReference as reason:

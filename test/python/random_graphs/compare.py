@@ -46,15 +46,20 @@ class Case:
     excluded: tuple[str, ...]
     through_upstream: bool = False
     differentiates: bool = False
+    device: str = "cpu"
 
     @classmethod
-    def of(cls, seed, through_upstream=False, differentiates=False):
+    def of(cls, seed, through_upstream=False, differentiates=False, device="cpu"):
         random = Random(seed)
         steps = tuple(random.getrandbits(32) for _ in range(random.randint(2, 14)))
         excluded = random.sample(OPTIONAL_PHASES, random.choice([0, 0, 0, 1, 4]))
-        return cls(
-            seed, steps, random.randint(1, 4), tuple(excluded), through_upstream, differentiates
-        )
+        choices = tuple(excluded), through_upstream, differentiates, device
+        return cls(seed, steps, random.randint(1, 4), *choices)
+
+    def make_mode(self):
+        # These graphs are too small to gain by a GPU, so most are forced onto it.
+        included = ["fast_run", "place-all"] if self.seed % 8 else ["fast_run"]
+        return tgraph.mode(include=included, exclude=self.excluded, verify=True, device=self.device)
 
     def build(self):
         pool = Pool()
@@ -77,14 +82,12 @@ class Case:
                 ) from error
             try:
                 if self.differentiates:
-                    mode = tgraph.mode(exclude=self.excluded, verify=True)
+                    mode = self.make_mode()
                     return problem.find_difference(mode, 2e-3 if uses_float32(outputs) else 1e-8)
                 if self.through_upstream:
                     actual = upstream.run(arguments, outputs, self.excluded)
                 else:
-                    actual = run(
-                        arguments, outputs, tgraph.mode(exclude=self.excluded, verify=True)
-                    )
+                    actual = run(arguments, outputs, self.make_mode())
             except Exception as error:
                 return f"raised {error!r}"
         tolerance = 2e-4 if uses_float32(outputs) else 1e-9

@@ -1,0 +1,10 @@
+# One library answers to all these names, for a process that has this folder in LD_LIBRARY_PATH.
+add_library(TGraphDouble MODULE Assembler.cpp Driver.cpp Kernels.cpp Libraries.cpp Machine.cpp)
+tgraph_use_mlir(TGraphDouble)
+target_link_libraries(TGraphDouble PRIVATE TGraphPtxObjects TGraphRuntime)
+tgraph_link_mlir_statically(TGraphDouble)
+target_link_options(TGraphDouble PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+set_target_properties(TGraphDouble PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(name IN ITEMS libcuda.so.1 libcublas.so.13 libcusolver.so.12 libcudnn.so.9 libTGraphPtx.so)
+  file(CREATE_LINK libTGraphDouble.so ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()
