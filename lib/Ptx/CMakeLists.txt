@@ -4,13 +4,13 @@ add_custom_command(OUTPUT ${maths} DEPENDS Maths.cpp DEPFILE ${maths}.d
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -ffp-contract=off -fno-exceptions -fno-slp-vectorize
           -fno-stack-protector -fno-pic -D__FMA__ -emit-llvm -MD -MF ${maths}.d
           -c ${CMAKE_CURRENT_SOURCE_DIR}/Maths.cpp -o ${maths})
+add_compile_definitions(TGRAPH_MATHS="${maths}")
 # This gives clang-tidy its flags.
 add_library(TGraphPtxMaths OBJECT EXCLUDE_FROM_ALL Maths.cpp)
 
 add_library(TGraphPtxObjects OBJECT Emit.cpp Translate.cpp ${maths})
 tgraph_use_mlir(TGraphPtxObjects)
-set_source_files_properties(Translate.cpp PROPERTIES OBJECT_DEPENDS ${maths}
-                                                     COMPILE_DEFINITIONS TGRAPH_MATHS="${maths}")
+set_source_files_properties(Translate.cpp PROPERTIES OBJECT_DEPENDS ${maths})
 
 add_library(TGraphPtx MODULE Interface.cpp)
 target_link_libraries(TGraphPtx PRIVATE TGraphPtxObjects)
