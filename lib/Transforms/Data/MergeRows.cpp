@@ -21,14 +21,13 @@ static SmallVector<ReduceOp> findReductions(ReduceOp first, RowFormula &formula,
                                             DenseSet<Operation *> &seen) {
   SetVector<Operation *> reductions;
   reductions.insert(first);
+  formula.claimed = &seen;
   bool isClosed = succeeded(formula.add(first.getInput()));
   for (size_t next = 0; isClosed && next < formula.ops.size(); ++next) {
     Operation *op = formula.ops[next];
     Value rows = op->getResult(0);
-    // Each op is looked at once, and a copy of a view costs nothing.
     if (formula.fixed.contains(rows) || getRowOperands(op, formula.fixed)->empty())
       continue;
-    isClosed = seen.insert(op).second;
     for (Operation *user : rows.getUsers()) {
       std::optional<SmallVector<Value>> read = getRowOperands(user, formula.fixed);
       if (isRowReduction(user))

@@ -99,6 +99,9 @@ LogicalResult RowFormula::add(Value value, size_t maxOps) {
     }
     if (!operands)
       return failure();
+    // A copy of a view costs nothing, so formulas may share one.
+    if (claimed && !fixed.contains(next) && !operands->empty() && !claimed->insert(op).second)
+      return failure();
     pending.emplace_back(next, true);
     for (Value operand : *operands)
       pending.emplace_back(operand, false);

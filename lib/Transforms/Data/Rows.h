@@ -38,6 +38,8 @@ public:
   const FixedData &fixed;
   /// Values whose ops are not looked at.
   DenseSet<Value> ends;
+  /// If set, `add` puts each op here, and fails at one that an earlier formula has put here.
+  DenseSet<Operation *> *claimed = nullptr;
   /// Each comes after those that it uses.
   SetVector<Operation *> ops;
   /// The fixed tensors that the ops read by rows.
