@@ -90,6 +90,7 @@ add_tgraph_library(TGraphTransforms
   Structure/Roots.cpp
   Structure/Structure.cpp
   Tile/Kernels.cpp
+  Tile/RunningTotals.cpp
   Tile/Tile.cpp
   Uncanonicalize/Uncanonicalize.cpp
   Useless/Useless.cpp

@@ -181,3 +181,13 @@ def test_short_rows(compare, rows, columns):
         w[:columns],
         m[:, :columns],
     )
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (0, 4), (4, 0), (2, 3, 4), (2, 0, 3), (300, 400)])
+@pytest.mark.parametrize("dtype", ["int64", "float32"])
+@pytest.mark.parametrize("name", ["cumsum", "cumprod"])
+def test_running_totals_finish_each_row_first(native, name, dtype, shape):
+    x = np.random.default_rng(0).choice([-1, 1, 1, 1, 1, 1, 1, 2], shape).astype(dtype)
+    function = native(lambda x: getattr(x, name)(axis=-1), x)
+    assert any("totals-by-rows" in phase.rewrites for phase in tgraph.explain(function).phases)
+    np.testing.assert_array_equal(function(x), getattr(x, name)(axis=-1), strict=True)

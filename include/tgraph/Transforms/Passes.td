@@ -239,7 +239,8 @@ def TilePass : TGraph_Phase<"tile"> {
   let description = [{
     Fused loops and products with a vector that feed each other row by row then pass over the data
     once, with temporaries that stay in cache, in as many threads as pay. Loops too short or too
-    light to gain are left alone.
+    light to gain are left alone. A running total along the last axis of a large array finishes
+    each row before the next.
   }];
 }
 

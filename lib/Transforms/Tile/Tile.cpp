@@ -6,6 +6,7 @@
 #include "Rewriting/Cost.h"
 #include "Rewriting/RulePass.h"
 #include "Rewriting/Schedule.h"
+#include "RunningTotals.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -328,6 +329,8 @@ void Tiler::run(llvm::MapVector<Value, Value> &replacements) {
 namespace {
 struct TilePass : RulePass<impl::TilePassBase<TilePass>, addNoRules> {
   void transform() override {
+    if (count("totals-by-rows", runTotalsByRows(getOperation())))
+      applyRules();
     size_t dynamicGroups = 0;
     SmallVector<Block *> blocks;
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
