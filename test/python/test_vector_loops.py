@@ -101,3 +101,16 @@ def test_the_first_extreme_or_nan_is_found(dtype):
             values[rng.integers(length, size=2)] = special
         expected = [values.argmax(), values.argmin(), values.max(), values[::-3].argmax()]
         np.testing.assert_array_equal(function(values), expected)
+
+
+@pytest.mark.parametrize("cpu", ["host", "x86-64"])
+@pytest.mark.parametrize("dtype", ["bool", "int8", "int32", "float32", "float64"])
+def test_every_second_element(native, cpu, dtype):
+    def formula(x):
+        return [x[::2] * x[::2], x[1::2] > x[:-1:2]]
+
+    values = np.random.default_rng(0).integers(0, 5, 140).astype(dtype)
+    function = native(formula, values, cpu=cpu)
+    for x in (values[:length] for length in range(len(values))):
+        for got, want in zip(function(x), formula(x), strict=True):
+            np.testing.assert_array_equal(got, want)

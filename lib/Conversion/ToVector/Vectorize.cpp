@@ -68,6 +68,7 @@ private:
   Value load(const Stream &stream, Value position, Value mask);
   void store(const Stream &stream, Value position, Value mask, Value value);
   Value loadScalar(const Stream &stream);
+  Value loadEverySecond(Value first, Value mask, Value zero, unsigned alignment);
   Value getLanePointers(const Stream &stream, Value first) {
     Value offsets = emit.create<arith::MulIOp>(laneNumbers(), splat(stream.strides.back()));
     return offsetPointer(builder, emit.location, first, stream.element.getType(), offsets);
@@ -452,6 +453,16 @@ Value Vectorizer::access(const Stream &stream, Value position, Type result,
   return result ? choice.getResult(0) : Value();
 }
 
+/// As one load of twice the width, which is quicker than a gather. The mask skips the gaps.
+Value Vectorizer::loadEverySecond(Value first, Value mask, Value zero, unsigned alignment) {
+  Value gaps = emit.constant(builder.getZeroAttr(builder.getI1Type()));
+  Value wideMask = emit.create<vector::InterleaveOp>(mask, gaps);
+  Value wideZero = emit.create<vector::InterleaveOp>(zero, zero);
+  Value wide =
+      emit.create<LLVM::MaskedLoadOp>(wideZero.getType(), first, wideMask, wideZero, alignment);
+  return vector::DeinterleaveOp::create(builder, emit.location, wide).getRes1();
+}
+
 Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
   Type type = storedType(stream);
   auto alignment = static_cast<unsigned>(getByteWidth(stream.element.getType()));
@@ -463,6 +474,8 @@ Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
                     : emit.create<LLVM::LoadOp>(type, pointer, alignment);
       },
       [&](Value first) {
+        if (mask && emit.width > 1 && getConstant(stream.strides.back()) == 2)
+          return loadEverySecond(first, mask, zero, alignment);
         if (mask || emit.width > kMaxSeparateLoads)
           return emit.create<LLVM::masked_gather>(type, getLanePointers(stream, first),
                                                   mask ? mask : allLanes(), zero, alignment);
