@@ -151,6 +151,8 @@ def test_convolutions_and_their_gradients(compare, mode):
     rng = np.random.default_rng(3)
     compare(with_gradients(convolve1d), rng.normal(size=(2, 9)), rng.normal(size=4))
     compare(with_gradients(convolve1d), rng.normal(size=3), rng.normal(size=7))
+    compare(with_gradients(convolve1d), rng.normal(size=45), rng.normal(size=4))
+    compare(with_gradients(convolve2d), rng.normal(size=(5, 30)), rng.normal(size=(2, 3)))
     compare(with_gradients(convolve2d), rng.normal(size=(6, 7)), rng.normal(size=(2, 3)))
 
 

@@ -53,6 +53,11 @@ struct Matrix {
   /// Copies the top left corner of `source`.
   template <typename Source>
   void assign(Matrix<Source> source) const {
+    if (columns == 1) {
+      for (int64_t row = 0; row < rows; ++row)
+        (*this)(row) = source(row);
+      return;
+    }
     forEach([&](T &entry, int64_t row, int64_t column) { entry = source(row, column); });
   }
   bool isFinite() const {

@@ -2,6 +2,8 @@
 
 #include "Lapack.h"
 
+#include <numeric>
+
 namespace tgraph::runtime {
 
 /// Below this many multiplications, a call to BLAS costs more than it saves.
@@ -197,6 +199,21 @@ static Matrix<T> withDenseRows(Workspace &workspace, Matrix<T> matrix) {
   return isDense ? matrix : workspace.copy(matrix.transposed()).transposed();
 }
 
+/// With several partial sums, which the C++ compiler puts in vectors.
+template <typename T>
+static T sumProducts(const T *a, const T *b, int64_t count) {
+  constexpr int64_t kParts = 8;
+  std::array<T, kParts> parts{};
+  int64_t k = 0;
+  for (; k + kParts <= count; k += kParts)
+    for (int64_t part = 0; part < kParts; ++part)
+      parts[part] += a[k + part] * b[k + part];
+  T sum = std::accumulate(parts.begin(), parts.end(), T{0});
+  for (; k < count; ++k)
+    sum += a[k] * b[k];
+  return sum;
+}
+
 /// The middle of the full convolution, as much of it as `c` has room for.
 template <typename T>
 static void convolve(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<T> signal,
@@ -206,17 +223,35 @@ static void convolve(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<
   signal = withDenseRows(workspace, signal);
   int64_t top = (signal.rows + kernel.rows - 1 - c.rows) / 2;
   int64_t left = (signal.columns + kernel.columns - 1 - c.columns) / 2;
+  auto addByTaps = [&](T scale, T *out, const T *samples, int64_t i) {
+    for (int64_t j = 0; j < kernel.columns; ++j) {
+      int64_t first = std::max<int64_t>(j - left, 0);
+      int64_t end = std::min(c.columns, signal.columns + j - left);
+      if (first < end)
+        addRow(out + first, scale * kernel(i, j), samples + first + left - j, end - first);
+    }
+  };
+  // The gradient for a short kernel has few results, each with many taps.
+  bool hasFewResults = c.columns < kernel.columns;
+  Matrix<T> reversed = hasFewResults ? workspace.copy(kernel.transposed().upsideDown()) : kernel;
+  auto addByResults = [&](T scale, T *out, const T *samples, int64_t i) {
+    for (int64_t column = 0; column < c.columns; ++column) {
+      int64_t shift = column + left - (kernel.columns - 1);
+      int64_t first = std::max<int64_t>(-shift, 0);
+      int64_t end = std::min(kernel.columns, signal.columns - shift);
+      if (first < end)
+        out[column] +=
+            scale * sumProducts(&reversed(first, i), samples + shift + first, end - first);
+    }
+  };
   scaleAndAdd(workspace, alpha, beta, c, [&](T scale, Matrix<T> out) {
     for (int64_t row = 0; row < out.rows; ++row) {
       int64_t endTap = std::min(kernel.rows, row + top + 1);
       for (int64_t i = std::max<int64_t>(row + top - signal.rows + 1, 0); i < endTap; ++i) {
-        for (int64_t j = 0; j < kernel.columns; ++j) {
-          int64_t first = std::max<int64_t>(j - left, 0);
-          int64_t end = std::min(out.columns, signal.columns + j - left);
-          if (first < end)
-            addRow(&out(row, first), scale * kernel(i, j), &signal(row + top - i, first + left - j),
-                   end - first);
-        }
+        if (hasFewResults)
+          addByResults(scale, &out(row), &signal(row + top - i), i);
+        else
+          addByTaps(scale, &out(row), &signal(row + top - i), i);
       }
     }
   });
