@@ -70,9 +70,13 @@ static bool hasLibraryCode(RoutineOp op) {
   return known.contains(op.getCallee()) && isFloat(op.getResult(0));
 }
 
+bool tgraph::touchesTensors(Operation *op) {
+  return llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
+                      [](Type type) { return getRank(type) > 0; });
+}
+
 bool tgraph::hasDeviceCode(Operation *op) {
-  auto isTensor = [](Type type) { return getRank(type) > 0; };
-  if (llvm::none_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()), isTensor))
+  if (!touchesTensors(op))
     return false;
   if (auto routine = dyn_cast<RoutineOp>(op))
     return hasLibraryCode(routine);

@@ -7,6 +7,9 @@
 
 namespace tgraph {
 
+/// An op on scalars alone is always the host's.
+bool touchesTensors(Operation *op);
+
 /// For a scan, this means that each thread can run the whole loop for one element of its tensors.
 bool hasDeviceCode(Operation *op);
 

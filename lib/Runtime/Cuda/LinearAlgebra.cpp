@@ -165,10 +165,6 @@ int32_t tgraph_cuda_solve(Context *context, const Matrices *operands, int64_t is
 }
 
 int32_t tgraph_cuda_cholesky(Context *context, const Matrices *matrices, int32_t *statuses) {
-  if (matrices->isEmpty())
-    return runGuarded(context, [&](Session &session) {
-      session.fill(statuses, 0, matrices->count * sizeof(int32_t));
-    });
   return unlessEmpty(context, "cholesky", {matrices, 1}, *matrices,
                      [&](auto routines) { routines.factorCholesky(*matrices, statuses); });
 }

@@ -56,7 +56,8 @@ int32_t tgraph_cuda_convolve(Context *context, const cuda::Matrices *operands, d
 /// `b = inverse(a) @ b`, for a triangular `a` and `b`.
 int32_t tgraph_cuda_solve(Context *context, const cuda::Matrices *operands, int64_t isLower,
                           int64_t hasUnitDiagonal);
-/// Overwrites the lower triangles. A status is 0 for a positive definite matrix.
+/// Overwrites the lower triangles. A status is 0 for a positive definite matrix. Empty ones get
+/// none.
 int32_t tgraph_cuda_cholesky(Context *context, const cuda::Matrices *matrices, int32_t *statuses);
 /// For matrices stored by columns. Pivots count from 1.
 int32_t tgraph_cuda_lu(Context *context, const cuda::Matrices *matrices, int32_t *pivots);

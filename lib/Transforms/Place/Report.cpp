@@ -23,9 +23,8 @@ static std::string describe(Operation *op) {
 static bool isWork(Operation *op) {
   if (isa<ScanOp>(op))
     return runsOnDevice(op);
-  auto isTensor = [](Type type) { return getRank(type) > 0; };
-  return llvm::any_of(llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()), isTensor) &&
-         !op->hasTrait<OpTrait::IsTerminator>() && (!movesElements(op) || isa<GatherOp>(op)) &&
+  return touchesTensors(op) && !op->hasTrait<OpTrait::IsTerminator>() &&
+         (!movesElements(op) || isa<GatherOp>(op)) &&
          !isa<ConstantOp, DimOp, ShapeOp, MakeVectorOp, IfElseOp, OnceOp, UploadOp, DownloadOp>(op);
 }
 
@@ -100,13 +99,12 @@ void tgraph::reportSides(func::FuncOp function, bool takesAll) {
     remarkLimit(group.first, reason + ": " + llvm::join(names, ", "));
   }
   if (!usesDevice) {
-    remarkLimit(function, function.getLoc(), "nothing runs on the device");
+    remarkLimit(function, "nothing runs on the device");
     return;
   }
   auto tell = [&](StringRef when, Traffic traffic) {
-    remarkLimit(function, function.getLoc(),
-                llvm::formatv("{0}, at most: uploads {1}, waits of the host {2}", when,
-                              traffic.uploads, traffic.waits));
+    remarkLimit(function, llvm::formatv("{0}, at most: uploads {1}, waits of the host {2}", when,
+                                        traffic.uploads, traffic.waits));
   };
   // The end of a call is one more.
   ++once.waits;
