@@ -5,10 +5,6 @@
 
 namespace tgraph {
 
-static Value unlessInfinite(ArrayBuilder &arrays, Value largest) {
-  return arrays.make<SelectOp>(arrays.make<IsInfOp>(largest), arrays.number(0, largest), largest);
-}
-
 namespace {
 /// The steps of a sum of exponentials along some axes.
 struct ShiftedSum {

@@ -29,6 +29,10 @@ bool isSpread(const Viewed &value, ArrayRef<int64_t> axes) {
          });
 }
 
+Value unlessInfinite(ArrayBuilder &arrays, Value largest) {
+  return arrays.make<SelectOp>(arrays.make<IsInfOp>(largest), arrays.number(0, largest), largest);
+}
+
 Value getGap(ArrayBuilder &arrays, Value a, Value b) {
   double largest = getElementType(a).isF32() ? std::numeric_limits<float>::max()
                                              : std::numeric_limits<double>::max();

@@ -26,6 +26,9 @@ Value spread(ArrayBuilder &arrays, Value sums, ArrayRef<int64_t> axes, Value lik
 /// Whether `value` is a value of the shape of `sums` that `spread` could have made from them.
 bool isSpread(const Viewed &value, ArrayRef<int64_t> axes);
 
+/// The shift for exponents whose maximum is `largest`: that, or 0 where it is infinite.
+Value unlessInfinite(ArrayBuilder &arrays, Value largest);
+
 /// `a - b`, which is 0 for equal infinities.
 Value getGap(ArrayBuilder &arrays, Value a, Value b);
 

@@ -74,9 +74,11 @@ add_tgraph_library(TGraphTransforms
   Stabilize/Distribute.cpp
   Stabilize/Exponents.cpp
   Stabilize/Factors.cpp
+  Stabilize/Growth.cpp
   Stabilize/Identities.cpp
   Stabilize/Logarithms.cpp
   Stabilize/LongChains.cpp
+  Stabilize/RunningSums.cpp
   Stabilize/Shares.cpp
   Stabilize/Softmax.cpp
   Stabilize/Stabilize.cpp

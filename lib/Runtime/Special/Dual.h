@@ -2,6 +2,7 @@
 #define TGRAPH_RUNTIME_SPECIAL_DUAL_H
 
 #include "Functions.h"
+#include "tgraph/Runtime/Math.h"
 
 #include <algorithm>
 #include <array>
@@ -59,6 +60,14 @@ bool isNegligible(const T &change, const T &x, double floor = 0) {
 }
 
 template <typename T>
+bool isZero(const T &x) {
+  if constexpr (std::is_floating_point_v<T>)
+    return x == 0;
+  else
+    return isZero(x.value) && isZero(x.slope);
+}
+
+template <typename T>
 Dual<T> exp(const Dual<T> &x) {
   T y = exp(x.value);
   return {y, y * x.slope};
@@ -74,6 +83,24 @@ Dual<T> log(const Dual<T> &x) {
 template <typename T>
 Dual<T> log1p(const Dual<T> &x) {
   return {log1p(x.value), x.slope / (1 + x.value)};
+}
+
+/// `x` to a power, as a Taylor series in what `x` has beside its plain number. `exp(a * log(x))`
+/// would have terms that cancel near 0, and none at 0.
+template <typename T>
+T pow(const T &x, const T &exponent) {
+  auto base = real(x);
+  T sum = 0;
+  T term = 1;
+  for (int k = 0; !isZero(term) && k <= kMaxPartialOrder; ++k) {
+    T left = exponent - k;
+    T power = std::pow(base, real(left));
+    if (T change = left - real(left); !isZero(power) && !isZero(change))
+      power = power * exp(change * std::log(base));
+    sum = sum + term * power;
+    term = term * (x - base) * left / (k + 1);
+  }
+  return sum;
 }
 
 /// The derivative of this order of the gamma function's logarithm.

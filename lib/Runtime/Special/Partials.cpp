@@ -13,6 +13,8 @@ using namespace tgraph::runtime;
 static constexpr int kMaxJetTerms = 3'000'000;
 /// Below this, a share has lost digits or is about to.
 static constexpr double kTinyShare = 1e-280;
+/// Below this, the exponential of a beta density's constant is well in range.
+static constexpr double kMaxLogScale = 300;
 
 template <typename Real = double, typename Function, typename... Arguments>
 static double findPartial(double orders, Function function, Arguments... x) {
@@ -70,6 +72,12 @@ static T pickShare(T near, double exact, bool wantsNear) {
                                                : dual::log(-dual::expm1(near));
 }
 
+/// Whether a share that starts as `x` to the power `shape` is so near its start that its
+/// derivatives must be those of a power, and not of a logarithm.
+static bool isNearStart(double shape, double x, double share) {
+  return x == 0 || (x < 0x1p-4 && share < 0.5 && shape < 2 * kMaxPartialOrder);
+}
+
 /// DLMF 8.7.1 below the middle, and 8.9.2 above it.
 template <typename T>
 static T logGammaShare(T a, T x, bool isUpper) {
@@ -78,8 +86,10 @@ static T logGammaShare(T a, T x, bool isUpper) {
   T weight = a * dual::log(x) - x;
   if (at < shape + 1) {
     T series = sumSeries<T>([&](int n) { return x / (a + (n + 1)); });
-    return pickShare(weight - dual::lgamma(a + 1) + dual::log(series), tgraph_gammainc(shape, at),
-                     !isUpper);
+    double exact = tgraph_gammainc(shape, at);
+    if (isUpper && isNearStart(shape, at, exact))
+      return dual::log1p(-dual::pow(x, a) * dual::exp(-x - dual::lgamma(a + 1)) * series);
+    return pickShare(weight - dual::lgamma(a + 1) + dual::log(series), exact, !isUpper);
   }
   T fraction = logFraction(
       x + 1 - a, [&](double n) { return std::pair<T, T>(n * (a - n), x + (2 * n + 1) - a); });
@@ -89,8 +99,8 @@ static T logGammaShare(T a, T x, bool isUpper) {
 /// DLMF 8.17.22, from the nearer end.
 template <typename T>
 static T logBetaShare(T a, T b, T x, bool isUpper) {
-  T weight = a * dual::log(x) + b * dual::log1p(-x) + dual::lgamma(a + b) - dual::lgamma(a) -
-             dual::lgamma(b);
+  T scale = dual::lgamma(a + b) - dual::lgamma(a) - dual::lgamma(b);
+  T weight = a * dual::log(x) + b * dual::log1p(-x) + scale;
   bool isHigh = dual::real(x) * (dual::real(a) + dual::real(b) + 2) > dual::real(a) + 1;
   double exact = findBetaShare(dual::real(a), dual::real(b), dual::real(x), isHigh);
   if (isHigh) {
@@ -102,6 +112,9 @@ static T logBetaShare(T a, T b, T x, bool isUpper) {
     T top = n % 2 == 0 ? m * (b - m) : -(a + m) * (a + b + m);
     return std::pair<T, T>(top * x / ((a + (n - 1)) * (a + n)), 1);
   });
+  if (isHigh != isUpper && isNearStart(dual::real(a), dual::real(x), exact) &&
+      dual::real(scale) < kMaxLogScale)
+    return dual::log1p(-dual::pow(x, a) * dual::exp(b * dual::log1p(-x) + scale - fraction) / a);
   return pickShare(weight - dual::log(a) - fraction, exact, isHigh == isUpper);
 }
 
@@ -139,20 +152,36 @@ double tgraph_log_gammaincc(double a, double x) { return logGammaTail(a, x, true
 double tgraph_log_betainc(double a, double b, double x) { return logBetaTail(a, b, x, false); }
 double tgraph_log_betaincc(double a, double b, double x) { return logBetaTail(a, b, x, true); }
 
-/// At an end of its range a share is 0 or 1 for all shapes. In `x`, the limit from inside serves.
+/// A derivative at an end of the range, where one share vanishes as the distance to the power
+/// `shape`. `inwards` is the sign of a step in `x`. Nothing if a series must give it.
+static std::optional<double> findEndPartial(double orders, double shape, bool vanishes,
+                                            double inwards) {
+  double inX = std::fmod(orders, 10);
+  if (inX == 0 || (!vanishes && shape > inX))
+    return 0;
+  if (orders == 1 && (vanishes || shape < 1))
+    return (vanishes ? inwards : -inwards) * INFINITY;
+  return vanishes ? std::optional<double>(NAN) : std::nullopt;
+}
+
 static double findGammaPartial(double orders, double a, double x, bool isUpper) {
-  if (x == 0 && std::fmod(orders, 10) != 0)
-    x = std::numeric_limits<double>::min();
-  if (!isInsideGamma(a, x))
+  if (x == 0 && a > 0) {
+    if (std::optional<double> known = findEndPartial(orders, a, !isUpper, 1))
+      return *known;
+  } else if (!isInsideGamma(a, x)) {
     return std::isnan(tgraph_gammainc(a, x)) ? NAN : 0;
+  }
   return findPartial(orders, [&](auto a, auto x) { return logGammaShare(a, x, isUpper); }, a, x);
 }
 
 static double findBetaPartial(double orders, double a, double b, double x, bool isUpper) {
-  if ((x == 0 || x == 1) && std::fmod(orders, 10) != 0)
-    x = std::clamp(x, std::numeric_limits<double>::min(), std::nextafter(1.0, 0.0));
-  if (!isInsideBeta(a, b, x))
+  if ((x == 0 || x == 1) && isInsideBeta(a, b, 0.5)) {
+    if (std::optional<double> known =
+            findEndPartial(orders, x == 0 ? a : b, isUpper == (x == 1), 1 - 2 * x))
+      return *known;
+  } else if (!isInsideBeta(a, b, x)) {
     return std::isnan(tgraph_betainc(a, b, x)) ? NAN : 0;
+  }
   return findPartial(
       orders, [&](auto a, auto b, auto x) { return logBetaShare(a, b, x, isUpper); }, a, b, x);
 }

@@ -28,8 +28,10 @@ static Formula getNormalHazard(Formula z, Formula logShare) {
 
 static Formula getErfcxSlope(Formula x, Formula y) {
   Formula small = 1 / (x * x);
-  Formula series = evaluatePolynomial(small, {-324.84375, 59.0625, -13.125, 3.75, -1.5, 1});
-  return apply<SelectOp>(apply<LtOp>(40, x), -std::numbers::inv_sqrtpi * small * series,
+  Formula series = evaluatePolynomial(
+      small, {-154411202.74658203, 13427061.108398438, -1278767.724609375, 134607.12890625,
+              -15836.1328125, 2111.484375, -324.84375, 59.0625, -13.125, 3.75, -1.5, 1});
+  return apply<SelectOp>(apply<LtOp>(12, x), -std::numbers::inv_sqrtpi * small * series,
                          2 * x * y - kErfScale);
 }
 
@@ -79,34 +81,71 @@ static Formula ofPartial(const Point &point, unsigned by) {
 // Distribution functions
 //===----------------------------------------------------------------------===//
 
+/// Whether `x` is 0, or no normal number parts it from 0. Unlike an equality, this holds all
+/// around.
+static Formula isAtZero(Formula x) {
+  return apply<LtOp>(apply<AbsOp>(x), getElementType(x).isF32()
+                                          ? std::numeric_limits<float>::min()
+                                          : std::numeric_limits<double>::min());
+}
+
+/// `base ** exponent * exp(log)`. The power joins the exponential so that neither overflows, except
+/// at a base of 0, where its logarithm has no derivatives.
+static Formula multiplyByPower(Formula isAtEnd, Formula base, Formula exponent, Formula log) {
+  // Beyond this, the power and the derivatives of it that anyone takes are 0 there.
+  constexpr double kFlatExponent = 8;
+  Formula isFlat = apply<AndOp>(isAtEnd, apply<LtOp>(kFlatExponent, exponent));
+  return apply<PowOp>(apply<SelectOp>(isAtEnd, base, 1), exponent) *
+         apply<ExpOp>(dropWhere(isFlat, log));
+}
+
 static Formula getGammaDensity(ArrayRef<Formula> operands) {
   auto [a, x] = std::pair(operands[0], operands[1]);
-  Formula exponent = chain(a - 1, apply<LogOp>(x)) - x - apply<LgammaOp>(a);
-  return dropWhere(apply<IsInfOp>(x), apply<ExpOp>(exponent));
+  Formula isAtEnd = isAtZero(x), isBeyond = apply<IsInfOp>(x);
+  Formula finite = apply<SelectOp>(isBeyond, 1, x);
+  Formula log =
+      (a - 1) * apply<LogOp>(apply<SelectOp>(isAtEnd, 1, finite)) - finite - apply<LgammaOp>(a);
+  return dropWhere(isBeyond, multiplyByPower(isAtEnd, x, a - 1, log));
 }
 
 static Formula getBetaDensity(ArrayRef<Formula> operands) {
   auto [a, b, x] = std::tuple(operands[0], operands[1], operands[2]);
   Formula logBeta = apply<LgammaOp>(a) + apply<LgammaOp>(b) - apply<LgammaOp>(a + b);
-  return apply<ExpOp>(chain(a - 1, apply<LogOp>(x)) + chain(b - 1, apply<Log1pOp>(-x)) - logBeta);
+  Formula isLow = isAtZero(x), isHigh = isAtZero(1 - x);
+  Formula log = (a - 1) * apply<LogOp>(apply<SelectOp>(isLow, 1, x)) +
+                (b - 1) * apply<Log1pOp>(-dropWhere(isHigh, x)) - logBeta;
+  return multiplyByPower(apply<OrOp>(isLow, isHigh), apply<SelectOp>(isLow, x, 1 - x),
+                         apply<SelectOp>(isLow, a, b) - 1, log);
 }
 
-/// For a share whose slope in its last operand is `Sign` times the density.
-template <typename LogPartialOp, auto GetDensity, int Sign>
+/// For a share whose slope in its last operand is `Sign` times the density. The two ops are the
+/// derivatives of its logarithm, and of its complement's.
+template <typename OwnOp, typename OtherOp, auto GetDensity, int Sign>
 static Formula ofShare(const Point &point, unsigned by) {
-  return by + 1 == point.x.size() ? Sign * GetDensity(point.x)
-                                  : chain(point.y, getPartial<LogPartialOp>(point.x, by));
+  Formula x = point.x.back();
+  if (by + 1 == point.x.size())
+    return Sign * GetDensity(point.x);
+  Formula slope = point.y * getPartial<OwnOp>(point.x, by);
+  if (Sign < 0)
+    return slope;
+  // A lower share's logarithm has a pole at 0. Elsewhere, the second call is at 0 and costs little.
+  Formula isAtEnd = isAtZero(x);
+  SmallVector<Formula, 3> atEnd = point.x;
+  atEnd.back() = keepWhere(isAtEnd, x);
+  return apply<SelectOp>(isAtEnd, (point.y - 1) * getPartial<OtherOp>(atEnd, by), slope);
 }
 
 /// For the inverse of such a share, by the implicit function theorem.
-template <typename LogPartialOp, auto GetDensity, int Sign>
+template <typename OwnOp, typename OtherOp, auto GetDensity, int Sign>
 static Formula ofQuantile(const Point &point, unsigned by) {
   Point share{point.x, point.x.back()};
   share.x.back() = point.y;
   Formula inShare = Sign / GetDensity(share.x);
-  return by + 1 == point.x.size()
-             ? inShare
-             : -chain(inShare, ofShare<LogPartialOp, GetDensity, Sign>(share, by));
+  if (by + 1 == point.x.size())
+    return inShare;
+  // The quantile of 0 or 1 is the end of the range, whatever the shapes.
+  Formula isPinned = apply<AndOp>(apply<IsInfOp>(inShare), isAtZero(share.y * (1 - share.y)));
+  return dropWhere(isPinned, -inShare * ofShare<OwnOp, OtherOp, GetDensity, Sign>(share, by));
 }
 
 //===----------------------------------------------------------------------===//
@@ -162,12 +201,13 @@ Slope findSpecialSlope(StringRef mnemonic) {
        [](const Point &point, unsigned by) {
          return by == 0 ? point.y.with(Value()) : apply<PolygammaOp>(point.x[0] + 1, point.x[1]);
        }},
-      {"gammainc", ofShare<LogGammaincPartialOp, getGammaDensity, 1>},
-      {"gammaincc", ofShare<LogGammainccPartialOp, getGammaDensity, -1>},
-      {"betainc", ofShare<LogBetaincPartialOp, getBetaDensity, 1>},
-      {"gammaincinv", ofQuantile<LogGammaincPartialOp, getGammaDensity, 1>},
-      {"gammainccinv", ofQuantile<LogGammainccPartialOp, getGammaDensity, -1>},
-      {"betaincinv", ofQuantile<LogBetaincPartialOp, getBetaDensity, 1>},
+      {"gammainc", ofShare<LogGammaincPartialOp, LogGammainccPartialOp, getGammaDensity, 1>},
+      {"gammaincc", ofShare<LogGammainccPartialOp, LogGammaincPartialOp, getGammaDensity, -1>},
+      {"betainc", ofShare<LogBetaincPartialOp, LogBetainccPartialOp, getBetaDensity, 1>},
+      {"gammaincinv", ofQuantile<LogGammaincPartialOp, LogGammainccPartialOp, getGammaDensity, 1>},
+      {"gammainccinv",
+       ofQuantile<LogGammainccPartialOp, LogGammaincPartialOp, getGammaDensity, -1>},
+      {"betaincinv", ofQuantile<LogBetaincPartialOp, LogBetainccPartialOp, getBetaDensity, 1>},
       {"log_gammainc", ofRuntime<LogGammaincPartialOp>},
       {"log_gammaincc", ofRuntime<LogGammainccPartialOp>},
       {"log_betainc", ofRuntime<LogBetaincPartialOp>},

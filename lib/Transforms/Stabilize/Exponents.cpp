@@ -2,16 +2,11 @@
 // its operands. Working them out once for each value takes linear time, whatever the spelling.
 
 #include "Families.h"
+#include "Splits.h"
 
 namespace tgraph {
 
 namespace {
-/// Null stands for a log of 0, and for a rest of 1.
-struct Split {
-  Value log = {};
-  Value rest = {};
-};
-
 /// What is known of a value's split before any op is made.
 struct Form {
   /// The one exponential in it, or any of them. Null if there is nothing to split off.
@@ -47,6 +42,7 @@ private:
   bool isPositiveFunction(Operation *op) const {
     return isa<ExpOp>(op) || (isForLogarithms && isa<SigmoidOp, ErfcOp, SoftmaxOp>(op));
   }
+  bool grows(Operation *op) const { return isForLogarithms && isGrowingFunction(op); }
   Form getProductForm(Operation *op) const;
   Form getSumForm(Operation *op) const;
   Value takeLogarithm(Operation *function);
@@ -106,6 +102,9 @@ Form Splitter::getSumForm(Operation *op) const {
 }
 
 Form Splitter::visit(Operation *op) {
+  if (Value terms = isForLogarithms ? getRunningTerms(op) : Value())
+    if (Form form = getForm(terms); form.exponential)
+      return forms[op->getResults().back()] = {form.exponential, false, form.weight};
   if (op->getNumResults() != 1 || op->getNumOperands() == 0 || !isFloat(op->getResult(0)))
     return {};
   Value result = op->getResult(0);
@@ -113,6 +112,8 @@ Form Splitter::visit(Operation *op) {
   Form form;
   if (isPositiveFunction(op)) {
     form = {.exponential = result, .weight = isa<ExpOp, SoftmaxOp>(op) ? 1 : NAN};
+  } else if (grows(op)) {
+    form = {.exponential = result, .weight = isa<CoshOp, I0Op>(op) ? 1 : NAN};
   } else if (isa<MulOp, DivOp, NegOp>(op)) {
     form = getProductForm(op);
   } else if (movesElements(op) || (isFloatCast(op) && isForLogarithms) ||
@@ -205,6 +206,16 @@ Split Splitter::splitSum(Operation *op, ArrayRef<Split> parts) {
 Split Splitter::splitOp(Operation *op) {
   if (isPositiveFunction(op))
     return {takeLogarithm(op)};
+  if (grows(op))
+    return splitGrowingFunction(arrays, op);
+  if (Value terms = getRunningTerms(op)) {
+    Split parts = splits.lookup(terms);
+    double weight = getForm(terms).weight;
+    if (std::isnan(weight))
+      return splitRunningSums(arrays, cast<ScanOp>(op), parts);
+    return {splitRunningSums(arrays, cast<ScanOp>(op), {parts.log}).log,
+            weight == 1 ? Value() : arrays.number(weight, terms)};
+  }
   auto parts = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     return getForm(operand).exponential ? splits.lookup(operand) : Split{{}, operand};
   });
@@ -226,14 +237,14 @@ Split Splitter::split(Value value, Operation *user) {
   for (SmallVector<Value> stack = {value}; !stack.empty();) {
     Operation *op = stack.back().getDefiningOp();
     size_t size = stack.size();
-    if (isPending(stack.back()) && !isPositiveFunction(op))
+    if (isPending(stack.back()) && !isPositiveFunction(op) && !grows(op))
       llvm::copy_if(op->getOperands(), std::back_inserter(stack), isPending);
     if (stack.size() > size || !isPending(stack.pop_back_val()))
       continue;
     builder.setInsertionPoint(op);
     arrays.location = op->getLoc();
     Split parts = splitOp(op);
-    splits[op->getResult(0)] = parts;
+    splits[op->getResults().back()] = parts;
   }
   builder.setInsertionPoint(user);
   arrays.location = user->getLoc();
@@ -269,8 +280,13 @@ static Value takeLogarithm(Splitter &splitter, Operation *op) {
   ArrayBuilder &arrays = splitter.arrays;
   Value input = op->getOperand(0);
   Form form = splitter.getForm(input);
+  if (auto log1p = dyn_cast<Log1pOp>(op); log1p && !form.exponential) {
+    arrays.builder.setInsertionPoint(op);
+    arrays.location = op->getLoc();
+    return takeLogarithmOfTanh(arrays, log1p);
+  }
   if (!form.exponential)
-    return form.isSum && isa<LogOp>(op) ? logOfDifference(splitter, cast<LogOp>(op)) : Value();
+    return form.isSum ? logOfDifference(splitter, cast<LogOp>(op)) : Value();
   if (isa<LogOp>(op)) {
     auto [log, rest] = splitter.split(input, op);
     return rest ? arrays.make<AddOp>(log, arrays.make<LogOp>(rest)) : log;

@@ -105,29 +105,70 @@ static Value complementOfTail(Log1mexpOp op, ArrayBuilder &arrays) {
   return getLogComplement(arrays, op.getInput());
 }
 
+/// Whether `log` is that of a share which only an infinite argument takes to 0 or 1.
+static bool isEndless(const Viewed &log, unsigned guards = 0) {
+  if (log.is<SelectOp>() && guards < kMaxGuards)
+    return isEndless(log.getOperand(1), guards + 1) && isEndless(log.getOperand(2), guards + 1);
+  return log.is<LogNdtrOp, ConstantOp>() || log.getOperandOf<NegOp>().is<SoftplusOp>();
+}
+
 /// log(p - q), from the logarithms of p, q, 1 - p and 1 - q. Above the middle, the last two have
 /// the digits.
 static Value subtractShares(ArrayBuilder &arrays, Value p, Value q, Value notP, Value notQ) {
   Value isHigh = arrays.make<LtOp>(notQ, q);
   Value larger = arrays.make<SelectOp>(isHigh, notQ, p);
   Value smaller = arrays.make<SelectOp>(isHigh, notP, q);
-  return arrays.make<AddOp>(larger, arrays.make<Log1mexpOp>(getGap(arrays, smaller, larger)));
+  if (isEndless(p) && isEndless(q))
+    return arrays.make<AddOp>(larger, arrays.make<Log1mexpOp>(getGap(arrays, smaller, larger)));
+
+  // `getGap` would give an infinite gap a slope of 0.
+  Value isEmpty = arrays.make<AndOp>(arrays.make<IsInfOp>(larger), arrays.make<IsInfOp>(smaller));
+  Value gap =
+      arrays.make<SubOp>(smaller, arrays.make<SelectOp>(isEmpty, arrays.number(0, p), larger));
+  // At an end of the range the smaller logarithm has a pole, and that of its complement has none.
+  // The square of the larger share must stay in range, for the second derivative.
+  double lowest = getElementType(p).isF32() ? -40 : -300;
+  Value isNearEnd = arrays.make<AndOp>(arrays.make<LtOp>(gap, arrays.number(-1, gap)),
+                                       arrays.make<LtOp>(arrays.number(lowest, larger), larger));
+  Value lessSmaller = arrays.make<Expm1Op>(arrays.make<SelectOp>(isHigh, p, notQ));
+  Value exponent = arrays.make<SelectOp>(isNearEnd, larger, arrays.number(0, larger));
+  Value lessRatio = arrays.make<DivOp>(lessSmaller, arrays.make<ExpOp>(exponent));
+  return arrays.make<AddOp>(larger,
+                            arrays.make<SelectOp>(isNearEnd, arrays.make<Log1pOp>(lessRatio),
+                                                  arrays.make<Log1mexpOp>(gap)));
 }
 
-/// p + log1mexp(q - p), for the logarithms of two shares.
-static Value differenceOfLogTails(AddOp op, ArrayBuilder &arrays) {
-  if (op.getNumOperands() != 2)
-    return {};
-  for (unsigned side : {0, 1}) {
-    Viewed p = op.getOperand(side);
-    Viewed gap = Viewed(op.getOperand(1 - side)).getOperandOf<Log1mexpOp>();
-    if (!gap.is<SubOp>() || !(gap.getOperand(1) == p))
-      continue;
-    Viewed q = gap.getOperand(0);
-    if (Value notP = getLogComplement(arrays, p), notQ = getLogComplement(arrays, q); notP && notQ)
-      return subtractShares(arrays, p.build(arrays), q.build(arrays), notP, notQ);
-  }
+/// `p` and `q`, if `sum` is `p + log1mexp(q - p)`.
+static std::pair<Viewed, Viewed> matchLogDifference(const Viewed &sum) {
+  if (sum.is<AddOp>() && sum.getOp()->getNumOperands() == 2)
+    for (unsigned side : {0, 1}) {
+      Viewed p = sum.getOperand(side), gap = sum.getOperand(1 - side).getOperandOf<Log1mexpOp>();
+      if (gap.is<SubOp>() && gap.getOperand(1) == p)
+        return {p, gap.getOperand(0)};
+    }
   return {};
+}
+
+/// Whether `op` is `select(q == -inf, p, p + log1mexp(q - p))`, as PyMC's `logdiffexp` is, where a
+/// finite argument can make `q` infinite.
+static bool guardsEnd(Operation *op) {
+  if (!isa<SelectOp>(op))
+    return false;
+  auto [p, q] = matchLogDifference(op->getOperand(2));
+  Viewed test = op->getOperand(0);
+  return p && p == op->getOperand(1) && test.is<EqOp>() && test.getOperand(0) == q &&
+         test.getOperand(1).getNumber() == -INFINITY && !isEndless(q);
+}
+
+/// p + log1mexp(q - p), for the logarithms of two shares. An arm for a `q` of -inf goes with it,
+/// because it has no slope in the bound.
+static Value differenceOfLogTails(Operation *op, ArrayBuilder &arrays) {
+  if (isa<SelectOp>(op) ? !guardsEnd(op) : op->hasOneUse() && guardsEnd(*op->user_begin()))
+    return {};
+  auto [p, q] = matchLogDifference(isa<SelectOp>(op) ? op->getOperand(2) : op->getResult(0));
+  Value notP = p ? getLogComplement(arrays, p) : Value();
+  Value notQ = notP ? getLogComplement(arrays, q) : Value();
+  return notQ ? subtractShares(arrays, p.build(arrays), q.build(arrays), notP, notQ) : Value();
 }
 
 /// log(erfc(x) - erfc(y)), and the same for the other shares.
@@ -162,8 +203,8 @@ void addTailRules(Rules &rules) {
   rules.add("log-of-other-tail", logOfOtherTail, "-erfc(x) / 2, -gammainc, -gammaincc or -betainc");
   rules.add("complement-of-tail", complementOfTail,
             "the logarithm of a share whose complement has a form of its own");
-  rules.add("difference-of-log-tails", differenceOfLogTails,
-            "p + log1mexp(q - p), for the logarithms of two shares");
+  rules.addForEach<AddOp, SelectOp>("difference-of-log-tails", differenceOfLogTails,
+                                    "p + log1mexp(q - p), for the logarithms of two shares");
   rules.add("log-of-tail-difference", logOfTailDifference,
             "a difference of two values of erf, erfc, gammainc, gammaincc or betainc");
 }

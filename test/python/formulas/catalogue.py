@@ -52,6 +52,27 @@ def tails(s):
 
 
 @formula
+def growing_functions(s):
+    x = s.input("real")
+    tanh = s.view(s.tanh(x))
+    return one_of(
+        s,
+        lambda: s.log(s.view(s.weighted(s.cosh(x)))),
+        lambda: s.log(abs(s.view(s.sinh(x)))),
+        lambda: s.log(s.view(s.weighted(s.i0(x)))),
+        lambda: s.log(s.view(s.sub(1, s.square(tanh)))),
+        lambda: s.log(s.view(s.add(1, tanh))),
+    )
+
+
+@formula
+def running_sums(s):
+    terms = s.view(s.exp(s.matrix(cluster(s))))
+    terms = one_of(s, lambda: s.weighted(terms), lambda: s.mul(terms, s.input("weight")))
+    return s.log(s.view(s.cumsum(terms, axis=s.pick(0, 1))))
+
+
+@formula
 def inverse_pairs(s):
     x, y = s.real(), s.input("positive")
     return one_of(

@@ -7,7 +7,7 @@ import types
 import mpmath
 import numpy as np
 
-from .spelling import SHAPE
+from .matrices import block_diag, cholesky, det, inv, solve
 
 # Enough for 1 - sigmoid(800), squared.
 mp = mpmath.mp.clone()
@@ -115,6 +115,10 @@ power = function(lambda x, n: x**n, lambda x, n: n * power(x, n - 1) if n else 0
 exp = function(bounded(mp.exp, 1e5), lambda x: exp(x))
 log = function(mp.log, lambda x: power(x, -1))
 erfc = function(bounded(mp.erfc, 300), lambda x: exp(-x * x) * (-2 / mp.sqrt(mp.pi)))
+bessel_i = function(
+    lambda x, order: mp.besseli(abs(order), x),
+    lambda x, order: (bessel_i(x, order - 1) + bessel_i(x, order + 1)) / 2,
+)
 
 
 def sqrt(x):
@@ -133,29 +137,6 @@ def total(x, axis=None, keepdims=False):
     return np.sum(np.asarray(x), axis, keepdims=keepdims)
 
 
-def det(m):
-    minors = (det(np.delete(m[1:], k, 1)) for k in range(len(m)))
-    return sum((-1) ** k * m[0, k] * minor for k, minor in enumerate(minors)) if len(m) else 1
-
-
-def solve(m, y):
-    """Without pivoting."""
-    rows = np.column_stack([m, y])
-    for k in range(len(m)):
-        pivot_row = rows[k] * power(rows[k, k], -1)
-        rows = rows - rows[:, k, None] * pivot_row
-        rows[k] = pivot_row
-    return rows[:, len(m) :].reshape(y.shape)
-
-
-def cholesky(m):
-    columns = []
-    for k in range(len(m)):
-        columns.append(m[:, k] * power(m[k, k], -0.5) * (np.arange(len(m)) >= k))
-        m = m - np.outer(columns[-1], columns[-1])
-    return np.column_stack(columns)
-
-
 LIBRARY = types.SimpleNamespace(
     exp=exp, log=log, sqrt=sqrt, erfc=erfc, sigmoid=sigmoid, softmax=softmax, sum=total,
     erf=lambda x: 1 - erfc(x),
@@ -165,6 +146,9 @@ LIBRARY = types.SimpleNamespace(
     softplus=lambda x: log(1 + exp(x)),
     log1mexp=lambda x: log(1 - exp(x)),
     sinh=lambda x: (exp(x) - exp(-x)) / 2,
+    cosh=lambda x: (exp(x) + exp(-x)) / 2,
+    tanh=lambda x: 2 * sigmoid(2 * x) - 1,
+    i0=lambda x: bessel_i(x, 0), cumsum=np.cumsum,
     arcsinh=lambda x: log(x + sqrt(x * x + 1)),
     logaddexp=lambda *terms: log(sum(map(exp, terms))),
     logsumexp=lambda x, axis, keepdims: log(total(exp(x), axis, keepdims)),
@@ -173,8 +157,7 @@ LIBRARY = types.SimpleNamespace(
     add=lambda *terms: sum(terms),
     mul=lambda *factors: functools.reduce(lambda a, b: a * b, factors),
     det=det, solve=solve, cholesky=cholesky, kron=np.kron, diag=np.diag,
-    inv=lambda m: solve(m, np.eye(len(m), dtype=object)),
-    block_diag=lambda a, b: np.block([[a, np.zeros(SHAPE, object)], [np.zeros(SHAPE, object), b]]),
+    inv=inv, block_diag=block_diag,
     maximum=np.maximum, max=np.max, prod=np.prod, dot=np.dot, switch=np.where,
     broadcast_to=np.broadcast_to, reshape=np.reshape, transpose=np.transpose,
     clip=lambda x, low, high: np.where(x < low, low, np.where(x > high, high, x)),
