@@ -50,11 +50,14 @@ def read_argument(text, type_):
     return np.array(eval(text, LITERALS), None if is_integer else float)[()]
 
 
+def read_header(source):
+    return re.search(r"^func.func(?s:.*?)\{$", source, re.MULTILINE)[0]
+
+
 def evaluate(given, source, arguments):
     if given.endswith("Error"):
         return given
-    header = re.search(r"^func.func(?s:.*?)\{$", source, re.MULTILINE)[0]
-    parameters = zip(re.findall(r"%(\w+): ([^\s,)]+)", header), arguments, strict=True)
+    parameters = zip(re.findall(r"%(\w+): ([^\s,)]+)", read_header(source)), arguments, strict=True)
     names = REFERENCES | {name: read_argument(text, type_) for (name, type_), text in parameters}
     with np.errstate(all="ignore"):
         results = [np.asarray(eval(part, names)) for part in given.split(";")]
@@ -71,15 +74,20 @@ def assert_same(actual, expected, tolerance=1e-13):
         np.testing.assert_allclose(got, want, rtol=tolerance)
 
 
-def check_calls(case, module, *flags):
-    """Makes the calls of `case` in `module`, which has a function of the same name."""
+def read_calls(case):
+    """The arguments of each call, and what it gives."""
     directives = [("", ""), *read_directives(case, "ARGS|GIVES"), ("", "")]
     for (kind, text), (next_kind, given) in itertools.pairwise(directives):
         assert (kind == "ARGS") == (next_kind == "GIVES"), "each ARGS needs one GIVES after it"
         if kind == "ARGS":
-            name = re.search(r"func.func @(\w+)", case)[1]
-            arguments = [part.strip() for part in text.split(";") if part.strip()]
-            assert_same(call(module, name, arguments, *flags), evaluate(given, case, arguments))
+            yield [part.strip() for part in text.split(";") if part.strip()], given
+
+
+def check_calls(case, module, *flags):
+    """Makes the calls of `case` in `module`, which has a function of the same name."""
+    for arguments, given in read_calls(case):
+        name = re.search(r"func.func @(\w+)", case)[1]
+        assert_same(call(module, name, arguments, *flags), evaluate(given, case, arguments))
 
 
 def read_cases(path):

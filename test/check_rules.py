@@ -11,6 +11,8 @@ Comments before a function say what to check, beside the calls that cases.py des
 
 The phase's patterns also run under MLIR's greedy driver, and must give the same values. The
 phase `greedy` is the ops' own canonicalization patterns under that driver alone.
+
+If the phase runs before `differentiate`, a case must also keep its derivatives: see slopes.py.
 """
 
 import re
@@ -19,6 +21,7 @@ from collections import Counter
 from pathlib import Path
 
 from cases import check_calls, check_each, read_cases, read_directives, run_tool
+from slopes import EARLY_PHASES, check_derivatives
 
 # MLIR logs each pattern that it tries. Other rewrites are tried on every op of these kinds.
 SUBJECTS = {
@@ -86,6 +89,8 @@ def check(source, phase, without_patterns):
         check_calls(source, source, f"--include={phase}")
     if rewritten:
         check_calls(source, rewritten, "--include=" + ("inline" if has_only_patterns else phase))
+    if phase in EARLY_PHASES and "FIRES" in kinds:
+        check_derivatives(source)
 
 
 def main(path, phase):

@@ -9,6 +9,8 @@
 // FIRES: zero-factor
 // ARGS: [inf, 2]
 // GIVES: [0, 0]
+// ARGS: [0, 2]
+// GIVES: 0 * v
 func.func @zero_factor(%v: tensor<?xf64>) -> tensor<?xf64> {
   %zero = tgraph.constant 0.0 : f64
   %mul = tgraph.mul %zero, %v : (f64, tensor<?xf64>) -> tensor<?xf64>
@@ -28,7 +30,7 @@ func.func @not_zero_factor(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[ALLOC]]
 // FIRES: normalize-product
 // ARGS: [0, 2]; -2.5
-// GIVES: [-2.5, -2.5]
+// GIVES: full(2, y)
 func.func @normalize_product(%v: tensor<?xf64>, %y: f64) -> tensor<?xf64> {
   %mul = tgraph.mul %v, %y : (tensor<?xf64>, f64) -> tensor<?xf64>
   %div = tgraph.div %mul, %v : tensor<?xf64>
@@ -48,7 +50,7 @@ func.func @not_normalize_product(%v: tensor<?xf64>, %y: f64, %w: tensor<?xf64>) 
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: normalize-product
 // ARGS: 0.75
-// GIVES: 4.5
+// GIVES: 6 * x
 func.func @normalize_product_2(%x: f64) -> f64 {
   %number = tgraph.constant 3.0 : f64
   %two = tgraph.constant 2.0 : f64
@@ -68,7 +70,7 @@ func.func @not_normalize_product_2(%x: f64) -> f64 {
 // CHECK:       return %arg1
 // FIRES: normalize-sum
 // ARGS: 1e30; -2.5
-// GIVES: -2.5
+// GIVES: y
 func.func @normalize_sum(%x: f64, %y: f64) -> f64 {
   %add = tgraph.add %x, %y : f64
   %sub = tgraph.sub %add, %x : f64
@@ -87,6 +89,7 @@ func.func @not_normalize_sum(%x: f64, %y: f64, %z: f64) -> f64 {
 // CHECK:       [[ADD:%[^ ]+]] = tgraph.add %arg0, [[C]]
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: normalize-linear
+// DISCRETE: normalize-linear
 // ARGS: 3; 1
 // GIVES: 6
 func.func @normalize_linear(%n: i64, %k: i64) -> i64 {
@@ -110,6 +113,7 @@ func.func @not_normalize_linear(%n: i64, %k: i64) -> i64 {
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant 0 : i64
 // CHECK:       return [[C]]
 // FIRES: difference-with-itself
+// DISCRETE: difference-with-itself
 // ARGS: 3
 // GIVES: 0
 func.func @difference_with_itself(%n: i64) -> i64 {
@@ -201,6 +205,8 @@ func.func @zero_times_infinity(%x: f64) -> f64 {
 // FIRES: plain-product
 // ARGS: inf
 // GIVES: inf
+// ARGS: 0
+// GIVES: 2 * x
 func.func @absorbing_twice(%x: f64) -> f64 {
   %two = tgraph.constant 2.0 : f64
   %y = tgraph.absorbing_mul %x, %two : f64
@@ -238,6 +244,7 @@ func.func @max_of_product(%a: tensor<?x2xf64>, %b: tensor<2x2xf64>) -> tensor<2x
 // CHECK-NEXT:  [[LEAST:%.+]] = tgraph.minimum
 // CHECK-NEXT:  return [[LEAST]]
 // FIRES: repeated-bound
+// DISCRETE: repeated-bound
 // ARGS: 5; -2
 // GIVES: -2
 func.func @repeated_bound(%a: i64, %b: i64) -> i64 {

@@ -6,6 +6,7 @@
 // CHECK:       [[SHAPE_CAST:%[^ ]+]] = tgraph.shape_cast [[C]]
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: fold-read
+// DISCRETE: fold-read
 // ARGS:
 // GIVES: [4, 1]
 func.func @fold_read() -> tensor<?xf64> {
@@ -48,6 +49,7 @@ func.func @not_fold_read_2() -> tensor<2xf64> {
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant dense<[3.000000e+00, 6.000000e+00]> : tensor<2xf64>
 // CHECK:       return [[C]]
 // FIRES: fold-write
+// DISCRETE: fold-write
 // ARGS:
 // GIVES: [3, 6]
 func.func @fold_write() -> tensor<2xf64> {
@@ -70,6 +72,7 @@ func.func @not_fold_write(%x: f64) -> tensor<2xf64> {
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant dense<[5.000000e+00, 1.000000e+01]> : tensor<2xf64>
 // CHECK:       return [[C]]
 // FIRES: fold-reduce
+// DISCRETE: fold-reduce
 // ARGS:
 // GIVES: [5, 10]
 func.func @fold_reduce() -> tensor<2xf64> {
@@ -89,6 +92,7 @@ func.func @not_fold_reduce(%s: tensor<4xf64>) -> f64 {
 // CHECK:       [[SHAPE_CAST:%[^ ]+]] = tgraph.shape_cast [[C]]
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: fold-concatenation
+// DISCRETE: fold-concatenation
 // ARGS:
 // GIVES: [1, 2, 3, 5]
 func.func @fold_concatenation() -> tensor<?xf64> {
@@ -112,6 +116,7 @@ func.func @not_fold_concatenation(%v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK:       [[SHAPE_CAST:%[^ ]+]] = tgraph.shape_cast [[C]]
 // CHECK-NEXT:  return [[SHAPE_CAST]]
 // FIRES: fold-iota
+// DISCRETE: fold-iota
 // ARGS:
 // GIVES: [0, 1, 2]
 func.func @fold_iota() -> tensor<?xi64> {
@@ -131,6 +136,7 @@ func.func @not_fold_iota() -> tensor<?xi64> {
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant dense<{{\[\[}}2.000000e+00, 3.000000e+00], [6.000000e+00, 7.000000e+00]]> : tensor<2x2xf64>
 // CHECK:       return [[C]]
 // FIRES: fold-broadcast-operands
+// DISCRETE: fold-broadcast-operands
 // ARGS:
 // GIVES: [[2, 3], [6, 7]]
 func.func @fold_broadcast_operands() -> tensor<2x2xf64> {

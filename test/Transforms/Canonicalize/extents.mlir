@@ -27,6 +27,7 @@ func.func @lengths_that_differ(%x: tensor<3xf64>, %y: tensor<2xf64>) -> tensor<2
 // CHECK-NEXT:  tgraph.dim %arg0[0]
 // CHECK-NEXT:  return
 // FIRES: extent-from-operands
+// DISCRETE: extent-from-operands
 // ARGS: [[1], [2]]; [[3, 4, 5]]
 // GIVES: 2
 func.func @rows_of_a_product(%a: tensor<?x1xf64>, %b: tensor<1x?xf64>) -> i64 {

@@ -7,6 +7,7 @@
 // CHECK:       [[ALLOC:%[^ ]+]] = tgraph.alloc [[C]] to {{\[}}[[C_2]]]
 // CHECK-NEXT:  return [[ALLOC]]
 // FIRES: uniform-constant
+// DISCRETE: uniform-constant
 // ARGS:
 // GIVES: [2, 2, 2]
 func.func @uniform_constant() -> tensor<3xf64> {
@@ -89,7 +90,7 @@ func.func @fill_as_scalar_2(%v: tensor<?xf64>, %x: f64, %n: i64) -> tensor<?xf64
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: reduce-of-fill
 // ARGS: 0.75; [1, -2, 3, 5]
-// GIVES: 3
+// GIVES: x * len(v)
 // ARGS: inf; []
 // GIVES: 0
 func.func @reduce_of_fill(%x: f64, %v: tensor<?xf64>) -> f64 {
@@ -133,7 +134,7 @@ func.func @not_shuffle_of_shuffle(%m: tensor<?x?xf64>) -> tensor<?x?xf64> {
 // CHECK-NEXT:  return [[BROADCAST]]
 // FIRES: shuffle-of-broadcast
 // ARGS: [[2, 9]]
-// GIVES: [[2, 2, 2], [9, 9, 9]]
+// GIVES: r.repeat(3, 0).T
 func.func @shuffle_of_broadcast(%r: tensor<1x?xf64>) -> tensor<?x3xf64> {
   %c3 = tgraph.constant 3 : i64
   %broadcast = tgraph.broadcast %r axes [0] to [%c3] : tensor<1x?xf64> -> tensor<3x?xf64>
@@ -155,7 +156,7 @@ func.func @not_shuffle_of_broadcast(%r: tensor<1x?xf64>, %n: i64) -> tensor<?xf6
 // CHECK-NEXT:  return [[BROADCAST]]
 // FIRES: broadcast-of-broadcast
 // ARGS: [[6]]
-// GIVES: full((2, 3), 6)
+// GIVES: broadcast_to(one, (2, 3))
 func.func @broadcast_of_broadcast(%one: tensor<1x1xf64>) -> tensor<2x3xf64> {
   %c2 = tgraph.constant 2 : i64
   %c3 = tgraph.constant 3 : i64
@@ -237,7 +238,7 @@ func.func @not_sink_broadcast(%r: tensor<1x?xf64>, %n: i64, %m: tensor<?x?xf64>)
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-shuffle
 // ARGS: [[1, 2], [3, 5]]
-// GIVES: [3, 8]
+// GIVES: m.sum(1)
 func.func @reduce_of_shuffle(%m: tensor<?x?xf64>) -> tensor<?xf64> {
   %dimshuffle = tgraph.dimshuffle %m [1, 0] : tensor<?x?xf64> -> tensor<?x?xf64>
   %reduce = tgraph.reduce %dimshuffle <add over [0]> : tensor<?x?xf64> -> tensor<?xf64>
@@ -256,7 +257,7 @@ func.func @not_reduce_of_shuffle(%m: tensor<?x?xf64>) -> f64 {
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-reduce
 // ARGS: [[1, 2], [3, 5]]
-// GIVES: 11
+// GIVES: m.sum()
 func.func @reduce_of_reduce(%m: tensor<?x?xf64>) -> f64 {
   %reduce = tgraph.reduce %m <add over [0]> : tensor<?x?xf64> -> tensor<?xf64>
   %reduce_2 = tgraph.reduce %reduce <add over [0]> : tensor<?xf64> -> f64
@@ -336,6 +337,7 @@ func.func @not_simplify_join(%v: tensor<?xf64>, %w: tensor<?xf64>) -> tensor<?xf
 // CHECK-NOT:   tgraph.broadcast
 // CHECK:       return
 // FIRES: reduce-of-broadcast
+// DISCRETE: reduce-of-broadcast
 // ARGS: [[true], [false]]; [1, 2]
 // GIVES: [true, false]
 // ARGS: [[true], [false]]; []

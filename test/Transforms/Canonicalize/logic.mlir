@@ -5,6 +5,7 @@
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant true
 // CHECK:       return [[C]]
 // FIRES: compare-with-itself
+// DISCRETE: compare-with-itself
 // ARGS: 3
 // GIVES: true
 func.func @compare_with_itself(%n: i64) -> i1 {
@@ -24,6 +25,7 @@ func.func @not_compare_with_itself(%x: f64) -> i1 {
 // CHECK-NEXT:  [[ADD:%[^ ]+]] = tgraph.add [[DIM]], [[C]]
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: order-of-sizes
+// DISCRETE: order-of-sizes
 // ARGS: [1, -2, 3, 5]
 // GIVES: 5
 func.func @order_of_sizes(%v: tensor<?xf64>) -> i64 {
@@ -46,6 +48,7 @@ func.func @not_order_of_sizes(%n: i64) -> i64 {
 // CHECK-DAG:   [[C:%[^ ]+]] = tgraph.constant false
 // CHECK:       return [[C]]
 // FIRES: absorbing-operand
+// DISCRETE: absorbing-operand
 // ARGS: true
 // GIVES: false
 func.func @absorbing_operand(%c: i1) -> i1 {
@@ -67,6 +70,7 @@ func.func @not_absorbing_operand(%n: i64) -> i64 {
 // CHECK-NEXT:  [[ALLOC:%[^ ]+]] = tgraph.alloc [[C]] to {{\[}}[[DIM]]]
 // CHECK-NEXT:  return [[ALLOC]]
 // FIRES: integers-are-finite
+// DISCRETE: integers-are-finite
 // ARGS: [2, 0, 2]
 // GIVES: [false, false, false]
 func.func @integers_are_finite(%ix: tensor<?xi64>) -> tensor<?xi1> {
@@ -120,6 +124,7 @@ func.func @not_select_of_same_condition(%c: i1, %d: i1, %x: f64, %y: f64, %z: f6
 }
 
 // FIRES: never-negative
+// DISCRETE: never-negative
 // ARGS: [-inf, nan, -1]
 // GIVES: exp(x) < 0
 func.func @never_negative(%x: tensor<?xf64>) -> tensor<?xi1> {

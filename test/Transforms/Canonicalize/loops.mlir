@@ -7,7 +7,7 @@
 // CHECK:       return [[R]]#0, [[R]]#1
 // FIRES: unused-loop-results
 // ARGS: 3; 1
-// GIVES: 8; [2, 4, 8]
+// GIVES: 8 * x; [2 * x, 4 * x, 8 * x]
 func.func @unused_results(%n: i64, %x: f64) -> (f64, tensor<?xf64>) {
   %r:4 = tgraph.scan %i < %n carries(%last = %x : f64, %a = %x : f64) outputs(tensor<?xf64>, tensor<?xf64>) {
     %sine = tgraph.sin %a : f64

@@ -141,6 +141,7 @@ func.func @clip_is_no_mask(%c: i1, %x: f64, %y: f64) -> f64 {
 // CHECK-NOT:   tgraph.select
 // CHECK:       return
 // FIRES: fold-mask
+// DISCRETE: fold-mask
 // NOT-GREEDY: only the pass can know that every mask has been moved
 // ARGS:
 // GIVES: [3, 0]

@@ -215,7 +215,7 @@ func.func @not_write_that_changes_nothing(%s: tensor<4xf64>) -> tensor<4xf64> {
 // CHECK-NEXT:  return [[INC_SUBTENSOR]]
 // FIRES: set-of-own-sum
 // ARGS: [1, -2, 3, 5]; 1; 0.75
-// GIVES: [1, -1.25, 3, 5]
+// GIVES: [v[0], v[1] + x, *v[2:]]
 func.func @set_of_own_sum(%v: tensor<?xf64>, %k: i64, %x: f64) -> tensor<?xf64> {
   %subtensor = tgraph.subtensor %v[%k] : tensor<?xf64> -> f64
   %add = tgraph.add %subtensor, %x : f64
@@ -236,7 +236,7 @@ func.func @not_set_of_own_sum(%v: tensor<?xf64>, %k: i64, %n: i64, %x: f64) -> t
 // CHECK-NEXT:  return [[INC_SUBTENSOR]]
 // FIRES: overwritten-write
 // ARGS: [1, -2, 3, 5]; 1; 0.75; -2.5
-// GIVES: [1, -2.5, 3, 5]
+// GIVES: [v[0], y, *v[2:]]
 func.func @overwritten_write(%v: tensor<?xf64>, %k: i64, %x: f64, %y: f64) -> tensor<?xf64> {
   %write = tgraph.inc_subtensor %v[%k] set %x : (tensor<?xf64>, f64) -> tensor<?xf64>
   %write_2 = tgraph.inc_subtensor %write[%k] set %y : (tensor<?xf64>, f64) -> tensor<?xf64>
@@ -312,7 +312,7 @@ func.func @not_reduce_of_vector(%s: tensor<4xf64>) -> f64 {
 // CHECK-NEXT:  tgraph.scatter %arg0[%arg1] add %arg2
 // FIRES: check-made-by-scatter
 // ARGS: [1, 2]; [1, 1]; [3, 4]
-// GIVES: [1, 9]
+// GIVES: [x[0], x[1] + v.sum()]
 // ARGS: [1, 2]; [1, 1]; [3]
 // GIVES: ValueError
 func.func @checked_value(%x: tensor<?xf64>, %i: tensor<?xi64>, %v: tensor<?xf64>) -> tensor<?xf64> {

@@ -12,6 +12,8 @@
 // GIVES: sin(x * data).sum()
 // ARGS: 0.5; []
 // GIVES: 0
+// ARGS: 0; [0, 0, 1, 0]
+// GIVES: sin(x * data).sum()
 func.func @repeated_rows(%x: f64, %data: !data {tgraph.fixed = dense<1.0> : tensor<99xf64>}) -> f64 {
   %scaled = tgraph.mul %x, %data : (f64, !data) -> !data
   %terms = tgraph.sin %scaled : !data
@@ -52,6 +54,8 @@ func.func @data_that_may_change(%x: f64, %data: !data) -> f64 {
 // GIVES: ((y - a - b * x) ** 2).sum()
 // ARGS: 1e15; 2; [1, 2, 3, 4]; [1000000000000003, 1000000000000004, 1000000000000004, 1000000000000008]
 // GIVES: 5
+// ARGS: 0; 2; [1, 2, 3, 4, 5]; [2, 4, 6, 8, 10]
+// GIVES: ((y - a - b * x) ** 2).sum()
 func.func @least_squares(%a: f64, %b: f64, %x: !data {tgraph.fixed}, %y: !data {tgraph.fixed}) -> f64 {
   %slope = tgraph.mul %b, %x : (f64, !data) -> !data
   %line = tgraph.add %a, %slope : (f64, !data) -> !data

@@ -25,13 +25,15 @@ func.func @invariant(%n: i64, %x: f64) -> f64 {
 // FIRES: hoist-guarded-invariant
 // SPARES: hoist-invariant
 // ARGS: 2; 3; [1, 2]; [3, 4]
-// GIVES: 300
+// GIVES: x * (v + w).sum() ** n
 // ARGS: 0; 3; [1, 2]; [3]
 // GIVES: 3
 // ARGS: 1; 3; [1, 2]; [3]
 // GIVES: ValueError
 // ARGS: -1; 3; [1]; [3]
 // GIVES: IndexError
+// ARGS: 2; 3; [1, 2]; [-1, -2]
+// GIVES: x * (v + w).sum() ** n
 func.func @invariant_that_may_raise(%n: i64, %x: f64, %v: tensor<?xf64>, %w: tensor<?xf64>) -> f64 {
   %last = tgraph.scan %i < %n carries(%a = %x : f64) {
     %both = tgraph.add %v, %w : tensor<?xf64>
@@ -51,13 +53,15 @@ func.func @invariant_that_may_raise(%n: i64, %x: f64, %v: tensor<?xf64>, %w: ten
 // CHECK-NEXT:  tgraph.mul [[A]], [[LOG]]
 // FIRES: push-out-sequence-work
 // ARGS: 2; 3; [2, 5, 7]
-// GIVES: x * log(2) * log(5)
+// GIVES: x * log(xs[:n]).prod()
 // ARGS: 0; 3; []
 // GIVES: x
 // ARGS: 4; 3; [2, 5, 7]
 // GIVES: ValueError
 // ARGS: -1; 3; [2, 5, 7]
 // GIVES: IndexError
+// ARGS: 2; 3; [1, 5, 0]
+// GIVES: x * log(xs[:n]).prod()
 func.func @work_on_a_sequence(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
   %last = tgraph.scan %i < %n sequences(%row = %xs : tensor<?xf64>) carries(%a = %x : f64) {
     %log = tgraph.log %row : f64

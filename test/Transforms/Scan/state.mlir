@@ -6,7 +6,9 @@
 // CHECK-NOT:   tgraph.add
 // FIRES: drop-dead-state
 // ARGS: 2; 3; [1, 2]
-// GIVES: 81
+// GIVES: x ** 4
+// ARGS: 2; 0; [1, 2]
+// GIVES: x ** 4
 func.func @dead_state(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
   %live, %dead, %trace = tgraph.scan %i < %n sequences(%row = %xs : tensor<?xf64>)
       carries(%a = %x : f64, %b = %x : f64) outputs(tensor<?xf64>) {
@@ -22,7 +24,9 @@ func.func @dead_state(%n: i64, %x: f64, %xs: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  tgraph.mul [[A]], %arg2
 // FIRES: forward-constant-carry
 // ARGS: 2; 3; 5
-// GIVES: 75; 5
+// GIVES: x * y * y; y
+// ARGS: 2; 3; 0
+// GIVES: x * y * y; y
 func.func @constant_carry(%n: i64, %x: f64, %y: f64) -> (f64, f64) {
   %r:2 = tgraph.scan %i < %n carries(%a = %x : f64, %b = %y : f64) {
     %product = tgraph.mul %a, %b : f64
@@ -47,7 +51,7 @@ func.func @carry_that_settles(%n: i64, %x: f64, %y: f64) -> f64 {
 // CHECK:       return [[R]]#0, [[R]]#0, [[R]]#1, [[R]]#1
 // FIRES: merge-congruent-values
 // ARGS: 3; 0.5
-// GIVES: 2; 2; [1, 1.5, 2]; [1, 1.5, 2]
+// GIVES: 4 * x; 4 * x; arange(2, 5) * x; arange(2, 5) * x
 func.func @congruent_carries(%n: i64, %x: f64) -> (f64, f64, tensor<?xf64>, tensor<?xf64>) {
   %r:4 = tgraph.scan %i < %n carries(%a = %x : f64, %b = %x : f64) outputs(tensor<?xf64>, tensor<?xf64>) {
     %p = tgraph.add %b, %x : f64
@@ -109,7 +113,7 @@ func.func @one_feeds_the_other(%n: i64, %x: f64) -> f64 {
 // FIRES: forward-uniform-sequence
 // FIRES: broadcast-invariant-output
 // ARGS: 2; [[1, 2]]
-// GIVES: [[2, 4], [2, 4], [2, 4]]
+// GIVES: x * row.repeat(3, 0)
 func.func @nothing_varies(%x: f64, %row: tensor<1x?xf64>) -> tensor<?x?xf64> {
   %c3 = tgraph.constant 3 : i64
   %fill = tgraph.alloc %x to [%c3] : f64 -> tensor<3xf64>

@@ -6,9 +6,9 @@
 // CHECK:       return [[LAST]]
 // FIRES: shorten-trace
 // ARGS: 3; 1
-// GIVES: 8
+// GIVES: x * 2 ** n
 // ARGS: 0; 1
-// GIVES: 1
+// GIVES: x
 func.func @last_row(%n: i64, %x: f64) -> f64 {
   %c-1 = tgraph.constant -1 : i64
   %first = tgraph.make_vector(%x) : (f64) -> tensor<1xf64>
@@ -25,9 +25,9 @@ func.func @last_row(%n: i64, %x: f64) -> f64 {
 // CHECK:       outputs({{.*}} last 3) {
 // FIRES: shorten-trace
 // ARGS: 1; 1
-// GIVES: [1, 2]
+// GIVES: [x, 2 * x]
 // ARGS: 20; 1
-// GIVES: [2 ** 18, 2 ** 19, 2 ** 20]
+// GIVES: x * 2 ** arange(18, 21)
 func.func @last_rows(%n: i64, %x: f64) -> tensor<?xf64> {
   %c-3 = tgraph.constant -3 : i64
   %first = tgraph.make_vector(%x) : (f64) -> tensor<1xf64>
@@ -45,7 +45,7 @@ func.func @last_rows(%n: i64, %x: f64) -> tensor<?xf64> {
 // CHECK:       return [[R]]#1
 // FIRES: shorten-trace
 // ARGS: 3; 1
-// GIVES: [2, 4, 8]
+// GIVES: x * 2 ** arange(1, 4)
 // ARGS: 0; 1
 // GIVES: []
 func.func @all_but_the_prefix(%n: i64, %x: f64) -> tensor<?xf64> {
@@ -65,9 +65,9 @@ func.func @all_but_the_prefix(%n: i64, %x: f64) -> tensor<?xf64> {
 // CHECK:       tgraph.scan {{%.+}} < [[STEPS]]
 // FIRES: shorten-steps
 // ARGS: 9; 1
-// GIVES: [1, 2, 4]
+// GIVES: [x, 2 * x, 4 * x]
 // ARGS: 1; 1
-// GIVES: [1, 2]
+// GIVES: [x, 2 * x]
 // ARGS: -1; 1
 // GIVES: IndexError
 func.func @first_rows(%n: i64, %x: f64) -> tensor<?xf64> {

@@ -11,6 +11,8 @@
 // ALWAYS: split-determinant
 // ARGS: [[1e200, 1], [1, -1e200]]
 // GIVES: 400 * log(10)
+// ARGS: [[0, 2], [3, 4]]
+// GIVES: log(abs(linalg.det(a)))
 func.func @log_of_a_determinant(%a: !matrix) -> f64 {
   %det = tgraph.det %a : (!matrix) -> f64
   %size = tgraph.abs %det : f64
@@ -25,7 +27,9 @@ func.func @log_of_a_determinant(%a: !matrix) -> f64 {
 // NOT-GREEDY: as above
 // FIRES: join-determinant
 // ARGS: [[1, 2], [3, 4]]; 5
-// GIVES: -10
+// GIVES: k * linalg.det(a)
+// ARGS: [[1, 2], [2, 4]]; 5
+// GIVES: k * (a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0])
 func.func @nothing_to_stabilise(%a: !matrix, %k: f64) -> f64 {
   %det = tgraph.det %a : (!matrix) -> f64
   %product = tgraph.mul %det, %k : f64

@@ -7,7 +7,7 @@
 // CHECK-NEXT:  return [[ADD]]
 // FIRES: distribute
 // ARGS: -2.5; 0; 3
-// GIVES: -2.5
+// GIVES: y + z * x
 // ARGS: -2.5; 2; 3
 // GIVES: (y / x + z) * x
 func.func @distribute(%y: f64, %x: f64, %z: f64) -> f64 {
@@ -33,7 +33,7 @@ func.func @not_distribute(%y: f64, %x: f64, %z: f64) -> f64 {
 // CHECK-NEXT:  return [[INC_SUBTENSOR]]
 // FIRES: cancel-inside
 // ARGS: 1; 0.75; [1, 0, 1, 1]
-// GIVES: [0, 0.75, 0, 0]
+// GIVES: [0, x, 0, 0]
 func.func @cancel_through_write(%k: i64, %x: f64, %s: tensor<4xf64>) -> tensor<4xf64> {
   %zero = tgraph.constant 0.0 : f64
   %c4 = tgraph.constant 4 : i64

@@ -32,7 +32,7 @@ func.func @not_log_of_product(%x: f64, %y: f64) -> f64 {
 // CHECK:       return
 // FIRES: take-logarithm
 // ARGS: [-800]; [0]
-// GIVES: [-800]
+// GIVES: -logaddexp(0, -v[ix])
 func.func @log_of_view(%v: tensor<?xf64>, %ix: tensor<?xi64>) -> tensor<?xf64> {
   %sigmoid = tgraph.sigmoid %v : tensor<?xf64>
   %gather = tgraph.gather %sigmoid[%ix] : (tensor<?xf64>, tensor<?xi64>) -> tensor<?xf64>
@@ -64,6 +64,10 @@ func.func @not_log_of_view(%v: tensor<?xf64>, %ix: tensor<?xi64>) -> tensor<?xf6
 // ARGS: 30
 // GIVES: mpmath.log(mpmath.erfc(x))
 // ARGS: -1
+// GIVES: mpmath.log(mpmath.erfc(x))
+// ARGS: 0.5
+// GIVES: mpmath.log(mpmath.erfc(x))
+// ARGS: 0
 // GIVES: mpmath.log(mpmath.erfc(x))
 func.func @log_of_erfc(%x: f64) -> f64 {
   %erfc = tgraph.erfc %x : f64
@@ -128,7 +132,7 @@ func.func @scalar_and_tensor(%s: f64, %v: tensor<?xf64>) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[EXP]]
 // FIRES: merge-exponentials
 // ARGS: 800; 800
-// GIVES: 1
+// GIVES: exp(x - y)
 func.func @merge_exponentials(%x: f64, %y: f64) -> f64 {
   %exp = tgraph.exp %x : f64
   %exp_2 = tgraph.exp %y : f64

@@ -6,7 +6,7 @@
 // CHECK-NEXT:  return [[SIGMOID]]
 // FIRES: stabilize-factors
 // ARGS: 800
-// GIVES: 1
+// GIVES: scipy.special.expit(x)
 // ARGS: 0.5
 // GIVES: scipy.special.expit(x)
 func.func @stabilize_factors(%x: f64) -> f64 {
@@ -74,7 +74,7 @@ func.func @not_stabilize_factors_3(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[SIGMOID]]
 // FIRES: stabilize-factors
 // ARGS: 900; 900
-// GIVES: 0.5
+// GIVES: scipy.special.expit(x - y)
 // ARGS: 1; -2.5
 // GIVES: exp(x) / (exp(x) + exp(y))
 func.func @stabilize_factors_4(%x: f64, %y: f64) -> f64 {
@@ -98,6 +98,8 @@ func.func @divisor_is_not_exponential(%x: f64, %y: f64) -> f64 {
 // CHECK-NEXT:  return [[SIGN]]
 // FIRES: stabilize-factors
 // ARGS: -inf
+// GIVES: sign(x)
+// ARGS: -2
 // GIVES: sign(x)
 func.func @over_its_magnitude(%x: f64) -> f64 {
   %abs = tgraph.abs %x : f64

@@ -6,7 +6,7 @@
 // CHECK-NEXT:  return [[EXPM1]]
 // FIRES: absorb-constant
 // ARGS: 1e-20
-// GIVES: 1e-20
+// GIVES: expm1(x)
 func.func @absorb_constant(%x: f64) -> f64 {
   %unit = tgraph.constant 1.0 : f64
   %exp = tgraph.exp %x : f64
@@ -78,7 +78,7 @@ func.func @not_absorb_constant_3(%x: f64) -> f64 {
 // CHECK-NEXT:  return %arg0, [[ABS]], [[ABS_2]]
 // FIRES: inverse-pair
 // ARGS: -800; -1e200
-// GIVES: -800; 800; 1e200
+// GIVES: x; abs(x); abs(y)
 func.func @inverse_pair(%x: f64, %y: f64) -> (f64, f64, f64) {
   %expm1 = tgraph.expm1 %x : f64
   %log1p = tgraph.log1p %expm1 : f64
@@ -105,6 +105,10 @@ func.func @not_inverse_pair(%x: f64, %y: f64) -> (f64, f64) {
 // GIVES: 1 / (1 + mpmath.exp(-x)) - 1 / (1 + mpmath.exp(-y))
 // ARGS: -41; -40
 // GIVES: 1 / (1 + mpmath.exp(-x)) - 1 / (1 + mpmath.exp(-y))
+// ARGS: 0; -1
+// GIVES: scipy.special.expit(x) - scipy.special.expit(y)
+// ARGS: 0; 0
+// GIVES: scipy.special.expit(x) - scipy.special.expit(y)
 func.func @difference_of_sigmoids(%x: f64, %y: f64) -> f64 {
   %p = tgraph.sigmoid %x : f64
   %q = tgraph.sigmoid %y : f64

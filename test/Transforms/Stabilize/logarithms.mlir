@@ -6,7 +6,7 @@
 // CHECK-NEXT:  return [[LOG1P]]
 // FIRES: log-of-one-plus
 // ARGS: [1e-20]
-// GIVES: [1e-20]
+// GIVES: log1p(v)
 func.func @log_of_one_plus(%v: tensor<?xf64>) -> tensor<?xf64> {
   %unit = tgraph.constant 1.0 : f64
   %add = tgraph.add %v, %unit : (tensor<?xf64>, f64) -> tensor<?xf64>
@@ -28,7 +28,9 @@ func.func @not_log_of_one_plus(%x: f64, %y: f64) -> f64 {
 // CHECK-NEXT:  return [[SOFTPLUS]]
 // FIRES: log1p-of-exponential
 // ARGS: 800
-// GIVES: 800
+// GIVES: logaddexp(0, x)
+// ARGS: 0
+// GIVES: logaddexp(0, x)
 func.func @log1p_of_exponential(%x: f64) -> f64 {
   %exp = tgraph.exp %x : f64
   %log1p = tgraph.log1p %exp : f64
@@ -50,7 +52,7 @@ func.func @not_log1p_of_exponential(%x: f64) -> f64 {
 // CHECK-NEXT:  return [[NEG]]
 // FIRES: log1p-of-exponential
 // ARGS: 800
-// GIVES: -800
+// GIVES: -logaddexp(0, x)
 func.func @log1p_of_exponential_2(%x: f64) -> f64 {
   %sigmoid = tgraph.sigmoid %x : f64
   %neg = tgraph.neg %sigmoid : f64
@@ -124,6 +126,8 @@ func.func @not_log_of_difference(%x: f64, %y: f64) -> f64 {
 // FIRES: log-of-power
 // ARGS: -1e200
 // GIVES: mpmath.log(mpmath.mpf(x) ** 2)
+// ARGS: -1
+// GIVES: log(x * x)
 func.func @log_of_power(%x: f64) -> f64 {
   %mul = tgraph.mul %x, %x : f64
   %log = tgraph.log %mul : f64
@@ -145,6 +149,8 @@ func.func @not_log_of_power(%x: f64, %y: f64) -> f64 {
 // FIRES: log-of-prod
 // ARGS: [1e200, -1e200]
 // GIVES: mpmath.log(abs(mpmath.fprod(v)))
+// ARGS: [1, -2, 3]
+// GIVES: log(abs(prod(v)))
 func.func @log_of_prod(%v: tensor<?xf64>) -> f64 {
   %reduce = tgraph.reduce %v <mul over [0]> : tensor<?xf64> -> f64
   %abs = tgraph.abs %reduce : f64
@@ -167,6 +173,8 @@ func.func @not_log_of_prod(%v: tensor<?xf64>) -> f64 {
 // FIRES: sign-of-prod
 // ARGS: [1e-200, -1e-200]
 // GIVES: -1
+// ARGS: [2, -3]
+// GIVES: sign(prod(v))
 func.func @sign_of_prod(%v: tensor<?xf64>) -> f64 {
   %reduce = tgraph.reduce %v <mul over [0]> : tensor<?xf64> -> f64
   %sign = tgraph.sign %reduce : f64
@@ -191,7 +199,7 @@ func.func @not_sign_of_prod(%v: tensor<?xf64>) -> f64 {
 // CHECK-NEXT:  return [[MUL]]
 // FIRES: exponential-out-of-sign
 // ARGS: -2.5; -800
-// GIVES: -1
+// GIVES: sign(y)
 // ARGS: -2.5; -inf
 // GIVES: 0
 // ARGS: -2.5; nan

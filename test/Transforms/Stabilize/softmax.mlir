@@ -10,6 +10,8 @@
 // FIRES: divide-into-shares
 // ARGS: [[900, 900], [0, -inf]]
 // GIVES: scipy.special.softmax(m, 1)
+// ARGS: [[900, 900], [0, -1]]
+// GIVES: scipy.special.softmax(m, 1)
 func.func @softmax(%m: !matrix) -> !matrix {
   %c2 = tgraph.constant 2 : i64
   %exp = tgraph.exp %m : !matrix
@@ -41,6 +43,8 @@ func.func @sums_of_other_rows(%m: !matrix) -> !matrix {
 // FIRES: exponential-of-log-softmax
 // ARGS: [1e9, 1e9]
 // GIVES: log([0.5, 0.5]); [0.5, 0.5]
+// ARGS: [1, 1, -2]
+// GIVES: v - scipy.special.logsumexp(v); scipy.special.softmax(v)
 func.func @log_softmax(%v: !vector) -> (!vector, !vector) {
   %total = tgraph.logsumexp %v over [0] : !vector -> f64
   %log = tgraph.sub %v, %total : (!vector, f64) -> !vector
@@ -64,6 +68,8 @@ func.func @total_of_another(%v: !vector, %w: !vector) -> !vector {
 // FIRES: drop-shift
 // FIRES: add-shift-back
 // ARGS: [900, 901]
+// GIVES: scipy.special.softmax(v); scipy.special.logsumexp(v)
+// ARGS: [1, 1]
 // GIVES: scipy.special.softmax(v); scipy.special.logsumexp(v)
 func.func @shifted_by_hand(%v: !vector) -> (!vector, f64) {
   %largest = tgraph.reduce %v <maximum over [0]> : !vector -> f64
@@ -93,6 +99,8 @@ func.func @shifted_by_another_maximum(%v: !vector, %w: !vector) -> (!vector, f64
 // FIRES: drop-infinity-guard
 // ARGS: [-inf, -inf]
 // GIVES: scipy.special.logsumexp(v)
+// ARGS: [2, 2]
+// GIVES: scipy.special.logsumexp(v)
 func.func @guarded_by_hand(%v: !vector) -> f64 {
   %largest = tgraph.reduce %v <maximum over [0]> : !vector -> f64
   %infinite = tgraph.isinf %largest : (f64) -> i1
@@ -117,6 +125,8 @@ func.func @guarded_by_another_maximum(%v: !vector, %w: !vector) -> f64 {
 // CHECK-NEXT:  return [[LOG]]
 // FIRES: flatten-logaddexp
 // ARGS: -900; -901; -902
+// GIVES: scipy.special.logsumexp([x, y, z])
+// ARGS: 1; 1; 1
 // GIVES: scipy.special.logsumexp([x, y, z])
 func.func @three_terms(%x: f64, %y: f64, %z: f64) -> f64 {
   %two = tgraph.logaddexp %x, %y : f64

@@ -23,7 +23,7 @@ func.func @triangular_solve(%m: !matrix, %b: !matrix) -> !matrix {
 // FIRES: structured-inverse
 // FIRES: structured-determinant
 // ARGS: [[2, 1], [7, -4]]
-// GIVES: [[0.5, 0.125], [0, -0.25]]; -1; log(8)
+// GIVES: linalg.inv(triu(m)); -1; log(abs(linalg.det(triu(m))))
 // ARGS: [[2, 1], [7, 0]]
 // GIVES: LinAlgError
 func.func @masked_inverse_and_determinant(%m: !matrix) -> (!matrix, f64, f64) {
@@ -55,7 +55,7 @@ func.func @general(%a: !matrix, %b: !matrix) -> (!matrix, !matrix, !matrix, f64)
 // CHECK:       return
 // FIRES: structured-cholesky
 // ARGS: [[2, 0], [1, -4]]
-// GIVES: [[2, 0], [1, 4]]
+// GIVES: linalg.cholesky(m @ m.T)
 func.func @cholesky_of_a_square(%m: !matrix) -> !matrix {
   %l = tgraph.assume %m is lower : !matrix -> !matrix
   %t = tgraph.dimshuffle %l [1, 0] : !matrix -> !matrix
@@ -71,7 +71,7 @@ func.func @cholesky_of_a_square(%m: !matrix) -> !matrix {
 // FIRES: structured-cholesky
 // FIRES: structured-solve
 // ARGS: [[1, 0, 0], [1, 1e-9, 0]]; 4; [[0], [1]]
-// GIVES: 2 * m[:, :2]; [[-1e18], [1e18]]
+// GIVES: [[2, 0], [2, 2e-9]]; [[-1e18], [1e18]]
 func.func @scaled_square_of_unknown_shape(%m: tensor<?x?xf64>, %s: f64, %b: tensor<?x?xf64>)
     -> (tensor<?x?xf64>, tensor<?x?xf64>) {
   %l = tgraph.assume %m is lower : tensor<?x?xf64> -> tensor<?x?xf64>
@@ -120,7 +120,7 @@ func.func @inverse_of_the_transpose_times(%a: !matrix, %b: !matrix) -> !matrix {
 // CHECK:       tgraph.triangular_solve{{.*}} -> tensor<2x3xf64>
 // FIRES: solve-columns-together
 // ARGS: [[2, 0], [1, 4]]; [[[1], [2]], [[3], [4]], [[5], [6]]]
-// GIVES: linalg.solve(l, b)
+// GIVES: [linalg.solve(tril(l), column) for column in b]
 func.func @batch_of_vectors(%l: !matrix, %b: tensor<3x2x1xf64>) -> tensor<3x2x1xf64> {
   %x = tgraph.triangular_solve %l, %b lower : (!matrix, tensor<3x2x1xf64>) -> tensor<3x2x1xf64>
   return %x : tensor<3x2x1xf64>

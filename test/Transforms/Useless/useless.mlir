@@ -46,7 +46,7 @@ func.func @not_select_of_known_condition(%c: i1, %x: f64, %v: tensor<?xf64>) -> 
 // CHECK:       return %arg0
 // FIRES: cast-of-lossless-cast
 // ARGS: 1.5
-// GIVES: 1.5
+// GIVES: f
 func.func @cast_of_lossless_cast(%f: f32) -> f32 {
   %cast = tgraph.cast %f : (f32) -> f64
   %cast_2 = tgraph.cast %cast : (f64) -> f32
@@ -184,7 +184,7 @@ func.func @not_default_bounds_2(%v: tensor<?xf64>, %x: f64) -> tensor<?xf64> {
 // CHECK-NEXT:  return [[REDUCE]]
 // FIRES: reduce-of-unit-axes
 // ARGS: [[2, 9]]
-// GIVES: 11
+// GIVES: r.sum()
 func.func @reduce_of_unit_axes(%r: tensor<1x?xf64>) -> f64 {
   %reduce = tgraph.reduce %r <add over [0, 1]> : tensor<1x?xf64> -> f64
   return %reduce : f64
@@ -202,6 +202,7 @@ func.func @not_reduce_of_unit_axes(%r: tensor<1x?xf64>) -> tensor<1xf64> {
 // CHECK-NEXT:  [[MAKE_VECTOR:%[^ ]+]] = tgraph.make_vector([[DIM]], [[DIM_2]])
 // CHECK-NEXT:  return [[MAKE_VECTOR]]
 // FIRES: shape-as-vector
+// DISCRETE: shape-as-vector
 // ALWAYS: shape-as-vector
 // ARGS: [[1, 2, 4], [3, 5, 7]]
 // GIVES: [3, 2]
@@ -222,7 +223,7 @@ func.func @not_shape_as_vector(%m: tensor<?x?xf64>) -> i64 {
 // CHECK-NEXT:  return [[NEG]]
 // FIRES: known-branch
 // ARGS: 2
-// GIVES: -2
+// GIVES: -x
 func.func @known_branch(%x: f64) -> f64 {
   %false = tgraph.constant false
   %y = tgraph.ifelse %false -> f64 {
@@ -240,7 +241,7 @@ func.func @known_branch(%x: f64) -> f64 {
 // FIRES: useless-branch-results
 // SPARES: known-branch
 // ARGS: false; 2; 3
-// GIVES: 2; 3
+// GIVES: x; y
 func.func @same_in_both_branches(%c: i1, %x: f64, %y: f64) -> (f64, f64) {
   %a, %b = tgraph.ifelse %c -> f64, f64 {
     tgraph.yield %x, %x : f64, f64

@@ -12,6 +12,11 @@ DISTANCE = mp.ldexp(1, -256)
 UNBOUNDED = mp.ldexp(1, 120)
 # How many units of roundoff each step, and each term of the chain rule, may be off by.
 ULPS = 64
+# The magnitudes of the terms of a slope and a curvature that are polynomials in the rounded result.
+SLOPE_TERMS = {
+    "tanh": lambda y: (1 + y * y, 2 * y * (1 + y * y)),
+    "sigmoid": lambda y: (y * abs(1 - y), y * abs(1 - y)),
+}
 
 
 class Jet(NamedTuple):
@@ -70,9 +75,9 @@ class Evaluation:
                 return Jet(NAN, {})
             operands.append(operand)
         values, varies = [x.value for x in operands], [bool(x.slopes) for x in operands]
-        return self.combine(*expand(step.name, values, varies), operands)
+        return self.combine(step.name, *expand(step.name, values, varies), operands)
 
-    def combine(self, value, slopes, curvatures, operands):
+    def combine(self, _name, value, slopes, curvatures, operands):
         # Away from the point, only what is fixed can be infinite, and it makes a step flat.
         if not mp.isfinite(value) or any(mp.isinf(x.value) for x in operands):
             return Jet(value, {})
@@ -99,12 +104,15 @@ class RoundedEvaluation(Evaluation):
         mantissa = mp.frexp(value)[0] / self.roundoff
         return abs(mantissa - mp.nint(mantissa)) < 1e-6
 
-    def combine(self, value, slopes, curvatures, operands):
-        jet = super().combine(value, slopes, curvatures, operands)
+    def combine(self, name, value, slopes, curvatures, operands):
+        jet = super().combine(name, value, slopes, curvatures, operands)
         if not self.is_exact(value):
             error = Random(hash((self.seed, abs(float(value))))).choice([-1, -0.6, 0.6, 1])
             factor = 1 + mp.mpf(error * self.roundoff)
             jet = Jet(value * factor, {key: own * factor for key, own in jet.slopes.items()})
+        if name in SLOPE_TERMS and curvatures:
+            slope, curvatures[0, 0] = SLOPE_TERMS[name](abs(value))
+            slopes = [slope]
         magnitudes = apply_chain_rule(
             [abs(own) for own in slopes],
             {key: abs(own) for key, own in curvatures.items()},
@@ -161,7 +169,8 @@ class Neighbourhood:
 
     def probe_all(self):
         for moves in self.list_moves():
-            point = [x + move for x, move in itertools.zip_longest(self.point, moves, fillvalue=0)]
+            pairs = itertools.zip_longest(self.point, moves, fillvalue=0)
+            point = [x + move * min(abs(x) or 1, 1) for x, move in pairs]
             varying = {k for k, move in enumerate(moves) if move}
             jet = Evaluation(point, varying)(self.cost)
             if not mp.isnan(jet.value):

@@ -8,6 +8,8 @@ import types
 import mpmath
 import numpy as np
 
+from .matrices import det
+
 mp = mpmath.mp.clone()
 mp.prec = 2000
 NAN = mp.nan
@@ -91,7 +93,7 @@ def limited(function):
     """For what mpmath is slow at, or has no digits of, far from 0."""
 
     def call(x):
-        if mp.isfinite(x) and abs(x) > 1e4:
+        if mp.isfinite(x) and abs(x) > 1e6:
             raise OutOfReachError
         return function(x) if mp.isfinite(x) else NAN
 
@@ -155,8 +157,10 @@ UNARY = {
     "series1": bessel_series(2),
 }  # fmt: skip
 
-# What is left of a distribution function without its power of x, which is smooth at 0.
+# Slow functions, which are differentiated numerically and to fewer digits. A rest is what is left
+# of a distribution function without its power of x, and is smooth at 0.
 SMOOTH = {
+    "gammaln": mp.loggamma,
     "gamma_rest": lambda a, x: mp.hyp1f1(a, a + 1, -x) * mp.rgamma(a + 1),
     "beta_rest": lambda a, b, x: mp.hyp2f1(a, 1 - b, a + 1, x) / (a * mp.beta(a, b)),
 }
@@ -167,7 +171,7 @@ def expand_smooth(name, point):
     def partial(*axes):
         return mp.diff(SMOOTH[name], point, [axes.count(axis) for axis in range(len(point))])
 
-    if not all(abs(x) < 1e3 for x in point):
+    if not all(abs(x) < 1e4 for x in point):
         raise OutOfReachError
     with mp.workprec(80):
         pairs = itertools.combinations_with_replacement(range(len(point)), 2)
@@ -216,7 +220,7 @@ def expand(name, x, varies):
 
 def make_library():
     """PyTensor's functions, on NumPy arrays of steps."""
-    s = types.SimpleNamespace(**{name: elementwise(name) for name in UNARY})
+    s = types.SimpleNamespace(**{name: elementwise(name) for name in [*UNARY, "gammaln"]})
     s.lt, s.le, s.eq = (elementwise(name, 2) for name in ("lt", "le", "eq"))
     s.switch = elementwise("switch", 3)
     gamma_rest, beta_rest = elementwise("gamma_rest", 2), elementwise("beta_rest", 3)
@@ -225,13 +229,10 @@ def make_library():
     def lower_beta(a, b, x):
         return to_step(x) ** a * beta_rest(a, b, x)
 
-    def det(m):
-        minors = (det(np.delete(m[1:], k, 1)) for k in range(len(m)))
-        return sum((-1) ** k * m[0, k] * own for k, own in enumerate(minors)) if len(m) else 1
-
     vars(s).update(
         sum=np.sum, prod=np.prod, cumsum=np.cumsum, cumprod=np.cumprod, dot=np.dot, diag=np.diag,
-        tril=np.tril, outer=np.outer, det=det, maximum=maximum, max=maximum.reduce,
+        tril=np.tril, outer=np.outer, det=det, maximum=maximum, 
+        max=lambda x, axis=None: maximum.reduce(x, axis),
         stack=lambda parts: np.stack([np.asarray(part, object) for part in parts]),
         add=lambda *terms: functools.reduce(operator.add, terms),
         mul=lambda *factors: functools.reduce(operator.mul, factors),
@@ -244,7 +245,7 @@ def make_library():
         log1mexp=lambda x: s.log(-s.expm1(x)),
         logaddexp=lambda *terms: s.log(s.add(*map(s.exp, terms))),
         logsumexp=lambda x, axis=None: s.log(np.sum(s.exp(x), axis)),
-        softmax=lambda x, axis: s.exp(x) / np.sum(s.exp(x), axis, keepdims=True),
+        softmax=lambda x, axis=None: s.exp(x) / np.sum(s.exp(x), axis, keepdims=True),
         i0=lambda x: s.series0(x * x / 4),
         j0=lambda x: s.series0(x * x / -4),
         i1=lambda x: x / 2 * s.series1(x * x / 4),

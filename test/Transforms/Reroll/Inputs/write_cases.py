@@ -21,6 +21,8 @@ LONG_TERMS = f"""
 // FIRES: stacks-in-strips
 // ARGS: {[k / 500 for k in range(500)]}
 // GIVES: x + exp(sin(outer((arange(300) + 1.5) / 100, x))).sum(0)
+// ARGS: [0, 1]
+// GIVES: x + exp(sin(outer((arange(300) + 1.5) / 100, x))).sum(0)
 func.func @long_terms(%x: tensor<?xf64>) -> tensor<?xf64> {{"""
 
 RECURRENCE = """
