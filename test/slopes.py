@@ -89,7 +89,7 @@ class Signature:
         self.floats = [k for k, type_ in enumerate(self.results) if is_float(type_)]
 
     def write_derivatives(self):
-        """A function of the arguments and the results' weights, for the Hessian and the gradient."""
+        """A function from the arguments and the results' weights to the derivatives."""
 
         def join(template, items):
             return ", ".join(template.format(*item) for item in items)

@@ -44,7 +44,7 @@ def tails(s):
         lambda: s.log(s.view(s.gammainc(3, p))),
         lambda: s.log(s.sub(1, s.view(s.gammainc(3, p)))),
         lambda: s.log(s.view(s.erfc(x))),
-        lambda: s.log1mexp(s.view(s.switch(p > 1, nearer, -1))),
+        lambda: s.log1mexp(s.view(s.switch(s.lt(1, p), nearer, -1))),
         lambda: s.log(s.view(s.sub(s.erfc(x), s.erfc(x + 1)))),
         lambda: s.log(s.view(s.sub(s.erf(x + 1), s.erf(x)))),
         lambda: s.add(farther, s.log1mexp(nearer - farther)),
@@ -266,24 +266,24 @@ def singular(s, x):
 @formula
 def masks(s):
     x, view = s.input("edge"), s.viewer()
-    is_safe = view((x > 0) * 1 + (x < 100) * 1) > 1.5
+    is_safe = s.lt(1.5, view(s.lt(0, x) * 1 + s.lt(x, 100) * 1))
     other = one_of(s, lambda: 0, lambda: 0, lambda: view(s.square(x)), lambda: s.input("weight"))
     y = view(singular(s, x))
     for k in range(s.pick(0, 0, 0, 1, 6)):
-        y = s.switch(s.input("edge") > k - 3.5, y * s.input("weight", ()), 0)
+        y = s.switch(s.lt(k - 3.5, s.input("edge")), y * s.input("weight", ()), 0)
     return one_of(
         s,
         lambda: s.switch(is_safe, y, other),
         lambda: s.switch(~is_safe, other, y),
         lambda: s.mul(s.switch(is_safe, 1.0, 0.0), y),
-        lambda: s.switch(is_safe, y, 0) + s.switch(is_safe & (view(x) > 1), s.square(y), 0),
+        lambda: s.switch(is_safe, y, 0) + s.switch(is_safe & s.lt(1, view(x)), s.square(y), 0),
     )
 
 
 @formula
 def masked_rows(s):
     x = s.matrix("edge")
-    is_safe = s.sum((x > 0) * 1 + (x < 100) * 1, axis=1) > 3.5
+    is_safe = s.lt(3.5, s.sum(s.lt(0, x) * 1 + s.lt(x, 100) * 1, axis=1))
     y = singular(s, x)
     rows = one_of(s, lambda: s.sum(y, axis=1), lambda: s.dot(y, s.input("weight", SHAPE[1:])))
     return one_of(s, lambda: s.switch(is_safe, rows, 0), lambda: s.switch(is_safe[:, None], y, 0))
@@ -370,6 +370,6 @@ def compose(s, formulas):
         s,
         *[lambda: y] * 5,
         lambda: s.mul(y, s.input("weight")),
-        lambda: s.switch(s.input("edge") > 0, y, 0),
+        lambda: s.switch(s.lt(0, s.input("edge")), y, 0),
         lambda: s.add(y, FORMULAS[s.pick(*FORMULAS)](s)),
     )

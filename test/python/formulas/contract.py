@@ -19,7 +19,7 @@ import tgraph
 from . import steps
 from .compare import REFERENCE, SYMBOLIC, get_weights
 from .limits import ULPS, Neighbourhood
-from .singular import DOMAINS, WRITTEN, PointSpeller, compose
+from .singular import WRITTEN, compose
 
 # The chance that an element is special, at each point.
 CHANCES = (1, 0.6, 0.4)
@@ -34,7 +34,8 @@ FAILURES = (WRONG, BEHIND, LOUD_IN_WRITTEN, "raised")
 
 class Input(NamedTuple):
     variable: pt.TensorVariable
-    domain: str
+    # Its ordinary values, and its special ones.
+    domain: tuple[list[float], list[float]]
     shape: tuple[int, ...]
     role: str
 
@@ -54,7 +55,7 @@ class SingularCase:
 
     def __init__(self, seed, compose=compose):
         self.seed, self.random, self.inputs, self.peers = seed, Random(f"points {seed}"), {}, {}
-        self.name, result = compose(PointSpeller(seed, SYMBOLIC, self.make_symbol))
+        self.name, result = compose(seed, SYMBOLIC, self.make_symbol)
         used = set(explicit_graph_inputs(result))
         self.varied, fixed = (
             {name: x for name, x in self.inputs.items() if x.role == role and x.variable in used}
@@ -65,22 +66,22 @@ class SingularCase:
         self.wrt = [x.variable for x in self.varied.values()]
         self.variables = [x.variable for x in self.arguments.values()]
         with np.errstate(all="ignore"):
-            exact = np.asarray(compose(PointSpeller(seed, steps.LIBRARY, self.make_steps))[1])
+            exact = np.asarray(compose(seed, steps.LIBRARY, self.make_steps)[1])
         weights = get_weights(exact.shape)
         self.step = np.sum(exact * weights.astype(object)) if exact.ndim else exact.item()
         self.cost = (result * weights).sum() if exact.ndim else result
-        self.roundoff = float(np.finfo(next(iter(self.inputs.values())).variable.dtype).epsneg)
+        self.roundoff = max(float(np.finfo(x.variable.dtype).epsneg) for x in self.inputs.values())
         self.tally = collections.Counter()
 
     def draw(self, domain, shape, chance):
-        pools = (DOMAINS[domain][self.random.random() < chance] for _ in np.ndindex(shape))
+        pools = (domain[self.random.random() < chance] for _ in np.ndindex(shape))
         return np.reshape([float(self.random.choice(pool)) for pool in pools], shape)
 
     def make_symbol(self, name, domain, shape, dtype, role):
         if role == "constant":
             variable = pt.constant(self.draw(domain, shape, 0.6), dtype=dtype)
         else:
-            static = shape if self.seed % 4 else [None] * len(shape)
+            static = shape if self.seed % 4 else [1 if n == 1 else None for n in shape]
             variable = pt.tensor(name, dtype=dtype, shape=static)
         self.inputs[name] = Input(variable, domain, shape, role)
         return variable
@@ -186,7 +187,7 @@ class SingularCase:
     def check_point(self, run, point):
         value, found = run(point)
         at, inside = flatten(point).tolist(), flatten(self.draw_point(0)).tolist()
-        if not math.isfinite(value):
+        if not math.isfinite(value) or not np.isfinite(at[: self.count]).all():
             return
         around = Neighbourhood(self.step, at, self.count, inside, self.roundoff)
         if not around.nearby or not math.isclose(

@@ -153,6 +153,7 @@ LIBRARY = types.SimpleNamespace(
     logaddexp=lambda *terms: log(sum(map(exp, terms))),
     logsumexp=lambda x, axis, keepdims: log(total(exp(x), axis, keepdims)),
     log_softmax=lambda x, axis: log(softmax(x, axis)),
+    lt=np.less,
     sign=np.frompyfunc(sign, 1, 1),
     add=lambda *terms: sum(terms),
     mul=lambda *factors: functools.reduce(lambda a, b: a * b, factors),

@@ -98,11 +98,13 @@ class RoundedEvaluation(Evaluation):
     def get_magnitudes(self, jet):
         return self.magnitudes.get(id(jet), jet.slopes)
 
-    def is_exact(self, value):
+    @staticmethod
+    def is_exact(value):
+        """Whether a step is 0, infinite or a simple number, on which a special point may rest."""
         if not 1 / UNBOUNDED < abs(value) < UNBOUNDED:
             return True
-        mantissa = mp.frexp(value)[0] / self.roundoff
-        return abs(mantissa - mp.nint(mantissa)) < 1e-6
+        sixty_fourths = 64 * value
+        return abs(value) <= 16 and abs(sixty_fourths - mp.nint(sixty_fourths)) < 1e-22 * abs(value)
 
     def combine(self, name, value, slopes, curvatures, operands):
         jet = super().combine(name, value, slopes, curvatures, operands)
@@ -193,12 +195,19 @@ class Neighbourhood:
         return seen > 1
 
     def is_within_rounding(self, got, key):
-        """Allows what rounding the steps changes, and what adding up the terms may lose."""
+        """Allows what rounding the steps changes, what adding up the terms may lose, and what would
+        change the value by less than its own rounding over a step of 1."""
         want = self.nearby.get(key)
+        doubt = max(
+            abs(jet.get(key) - want) for _, varying, jet in self.probes if varying >= {*key}
+        )
+        unseen = abs(self.nearby.get(())) / math.prod(
+            max(1, float(abs(self.point[k]))) for k in key
+        )
         for evaluation in self.rounded:
             jet = evaluation(self.cost)
             terms = float(evaluation.get_magnitudes(jet).get(key, 0))
             change = math.inf if mp.isnan(jet.value) else abs(jet.get(key) - want)
-            if abs(got - want) <= ULPS * (change + evaluation.roundoff * terms):
+            if abs(got - want) <= doubt + ULPS * (change + evaluation.roundoff * (terms + unseen)):
                 return True
         return False

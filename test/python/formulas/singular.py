@@ -1,5 +1,9 @@
 """Formulas that may be smooth where one of their steps is 0, 1, infinite or tied."""
 
+import math
+from random import Random
+
+from . import catalogue, spelling
 from .catalogue import one_of
 from .spelling import Speller
 
@@ -16,6 +20,7 @@ DOMAINS = {
     "positive": ([0.5, 0.75, 1.5], [0.5, 1, 2]),
 }
 WRITTEN = {}
+MAX_VARIED = 5
 
 
 class PointSpeller(Speller):
@@ -29,7 +34,7 @@ class PointSpeller(Speller):
     def input(self, domain, shape=None, role="varied"):
         self.inputs += 1
         shape = self.shape if shape is None else shape
-        return self.make_input(f"x{self.inputs}", domain, shape, self.dtype, role)
+        return self.make_input(f"x{self.inputs}", DOMAINS[domain], shape, self.dtype, role)
 
     def scalar(self, domain):
         return self.input(domain, ())
@@ -85,6 +90,10 @@ def two_components(s):
         lambda: s.log(s.add(s.mul(w, s.exp(a)), s.mul(1 - w, s.exp(b)))),
         lambda: s.exp(first - s.logaddexp(first, second)),
         lambda: s.logaddexp(s.log(w), second),
+        lambda: s.div(s.exp(first), s.add(s.exp(first), s.exp(second))),
+        lambda: s.log(s.sub(s.exp(b + 4), s.exp(first))),
+        lambda: b + 4 + s.log1mexp(first - (b + 4)),
+        lambda: s.sigmoid(first - second),
     )
 
 
@@ -99,6 +108,8 @@ def log_weights(s):
         lambda: s.softmax(terms, axis=0),
         lambda: s.logsumexp(s.log(w) + s.data("free", (2, 3)), axis=1),
         lambda: s.log(s.dot(w, s.exp(a))),
+        lambda: s.log(s.cumsum(s.pick(s.exp(terms), s.mul(w, s.exp(a)))))[1:],
+        lambda: s.div(s.exp(terms), s.sum(s.exp(terms))),
         lambda: s.log(s.sum(s.mul(w, s.exp(a)))),
     )
 
@@ -212,7 +223,9 @@ def distribution_functions(s):
         lambda: s.log(s.erf((end - x) / b) - s.erf(-x / b)),
         lambda: s.log(s.erfc(x - end) - s.erfc(x)),
         lambda: s.pick(s.i0, s.i1, s.j0, s.j1)(x * b),
-        lambda: s.log(s.i0(x * b)),
+        lambda: s.log(s.pick(s.i0, s.cosh, lambda y: 1 - s.square(s.tanh(y)))(x * b)),
+        lambda: s.pick(lambda y: y, s.log1p)(s.erfc(s.log(x) / -b) / -2),
+        lambda: s.log(s.erfc(-b) / 2 - s.erfc(s.log(x) / -b) / 2),
     )
 
 
@@ -355,7 +368,25 @@ def composition(s):
     return y
 
 
-def compose(s):
+def compose(seed, library, make_input):
     """The name of a formula, and the formula."""
+    if seed % 15 == 14:
+        return compose_from_catalogue(seed, library, make_input)
+    s = PointSpeller(seed, library, make_input)
     build = s.pick(*WRITTEN.values(), removable_singularities, *[composition] * 11)
     return build.__name__, build(s)
+
+
+def compose_from_catalogue(seed, library, make_input):
+    """The same for the formulas that rewrites look for, of whose inputs only a few vary."""
+    random, room = Random(f"roles {seed}"), MAX_VARIED
+
+    def make_own(name, domain, shape, dtype):
+        nonlocal room
+        varies = math.prod(shape) <= room and (room == MAX_VARIED or random.random() < 0.5)
+        room -= math.prod(shape) * varies
+        return make_input(
+            name, spelling.DOMAINS[domain], shape, dtype, "varied" if varies else "argument"
+        )
+
+    return catalogue.compose(Speller(seed, library, make_own), catalogue.FORMULAS)

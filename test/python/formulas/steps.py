@@ -8,7 +8,7 @@ import types
 import mpmath
 import numpy as np
 
-from .matrices import det
+from .matrices import block_diag, cholesky, det, inv, solve
 
 mp = mpmath.mp.clone()
 mp.prec = 2000
@@ -31,6 +31,12 @@ class Step:
 
     def __abs__(self):
         return Step("abs", self)
+
+    def __invert__(self):
+        return Step("sub", 1, self)
+
+    def __and__(self, other):
+        return self * other
 
 
 def to_step(x):
@@ -104,9 +110,15 @@ def sigmoid(x):
     return 1 / (1 + exp(-x))
 
 
+def hurry(function, *x):
+    """Far from 0 these series are long, and no formula cancels their digits."""
+    with mp.workprec(mp.prec if abs(x[-1]) < 5 else 200):
+        return function(*x)
+
+
 def erfc(x):
     if abs(x) < 1e9:
-        return mp.erfc(x)
+        return hurry(mp.erfc, x) if x >= 0 else 2 - hurry(mp.erfc, -x)
     return 2 - erfc(-x) if x < 0 else exp(-x * x) / (x * mp.sqrt(mp.pi)) * (1 - 1 / (2 * x * x))
 
 
@@ -116,9 +128,9 @@ def normal(x):
 
 def bessel_series(order):
     return (
-        limited(lambda x: mp.hyp0f1(order, x)),
-        lambda x, _: mp.hyp0f1(order + 1, x) / order,
-        lambda x, *_: mp.hyp0f1(order + 2, x) / (order * (order + 1)),
+        limited(lambda x: hurry(mp.hyp0f1, order, x)),
+        lambda x, _: hurry(mp.hyp0f1, order + 1, x) / order,
+        lambda x, *_: hurry(mp.hyp0f1, order + 2, x) / (order * (order + 1)),
     )
 
 
@@ -224,15 +236,20 @@ def make_library():
     s.lt, s.le, s.eq = (elementwise(name, 2) for name in ("lt", "le", "eq"))
     s.switch = elementwise("switch", 3)
     gamma_rest, beta_rest = elementwise("gamma_rest", 2), elementwise("beta_rest", 3)
-    maximum = np.frompyfunc(lambda a, b: s.switch(s.lt(a, b), b, a), 2, 1)
+    maximum = np.frompyfunc(lambda a, b: s.switch(s.lt(a, b), b, a), 2, 1, identity=None)
 
     def lower_beta(a, b, x):
         return to_step(x) ** a * beta_rest(a, b, x)
 
     vars(s).update(
         sum=np.sum, prod=np.prod, cumsum=np.cumsum, cumprod=np.cumprod, dot=np.dot, diag=np.diag,
-        tril=np.tril, outer=np.outer, det=det, maximum=maximum, 
-        max=lambda x, axis=None: maximum.reduce(x, axis),
+        tril=np.tril, outer=np.outer, det=det, maximum=maximum, solve=solve, inv=inv,
+        cholesky=cholesky, block_diag=block_diag, kron=np.kron, reshape=np.reshape,
+        transpose=np.transpose, broadcast_to=np.broadcast_to, as_tensor=np.asarray,
+        ones_like=lambda x: np.ones(np.shape(x), object),
+        specify_shape=lambda x, _: x,
+        cast=lambda x, _: x,
+        max=lambda x, axis=None, keepdims=False: maximum.reduce(x, axis, keepdims=keepdims),
         stack=lambda parts: np.stack([np.asarray(part, object) for part in parts]),
         add=lambda *terms: functools.reduce(operator.add, terms),
         mul=lambda *factors: functools.reduce(operator.mul, factors),
@@ -244,7 +261,8 @@ def make_library():
         norm=lambda x: s.sqrt(np.sum(x * x)),
         log1mexp=lambda x: s.log(-s.expm1(x)),
         logaddexp=lambda *terms: s.log(s.add(*map(s.exp, terms))),
-        logsumexp=lambda x, axis=None: s.log(np.sum(s.exp(x), axis)),
+        logsumexp=lambda x, axis=None, **options: s.log(np.sum(s.exp(x), axis, **options)),
+        log_softmax=lambda x, axis: s.log(s.softmax(x, axis)),
         softmax=lambda x, axis=None: s.exp(x) / np.sum(s.exp(x), axis, keepdims=True),
         i0=lambda x: s.series0(x * x / 4),
         j0=lambda x: s.series0(x * x / -4),
