@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mpmath
 import numpy as np
+import pytensor
 import pytest
 from scipy import special
 
@@ -31,3 +32,30 @@ def test_scalar_ops_of_pytensor_3_3_open_in_any_later_version():
     for loaded in fn, pickle.loads(pickle.dumps(fn)):
         for actual, wanted in zip(loaded(v), [*expected, special.erf(v), 2 * v], strict=True):
             np.testing.assert_allclose(actual, wanted, rtol=1e-6)
+
+
+X, WEIGHTS = np.array([1.0, 2.0, 4.0]), np.array([2.0, 4.0, 6.0])
+ROWS = np.stack([X, -3 * X])
+# The cost is sum(WEIGHTS * hidden * x), where hidden is x * x.
+SLOPE, CURVATURE = 3 * WEIGHTS * X**2, 6 * WEIGHTS * X
+REQUESTS = {
+    "products": ([X], [SLOPE, 2 * X**2, 2 * X**2, CURVATURE * X]),
+    "matrices": ([X, ROWS], [np.diag(2 * X), np.diag(CURVATURE), 3 * WEIGHTS * ROWS**2]),
+    "nested": ([X], [CURVATURE, CURVATURE, SLOPE, WEIGHTS * X, 27 * X**4]),
+}
+
+
+@pytest.mark.parametrize(
+    "path", ["version-1/requests.pickle", "version-1/requests-pytensor-3.4.pickle"]
+)
+def test_stored_requests_are_compiled_again(path):
+    if "3.4" in path and pytensor.__version__.startswith("3.3."):
+        pytest.skip("a pickle needs the version of PyTensor that made it, or a later one")
+    functions = pickle.loads((STORED.parent / path).read_bytes())
+    for name, (arguments, expected) in REQUESTS.items():
+        fn = functions[name]
+        # A copy has no machine code to start from, whichever build made the pickle.
+        assert tgraph.explain(fn.copy()).cache == "off"
+        for loaded in fn, fn.copy(), pickle.loads(pickle.dumps(fn)):
+            for actual, wanted in zip(loaded(*arguments), expected, strict=True):
+                np.testing.assert_allclose(actual, wanted)
