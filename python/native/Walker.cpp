@@ -51,8 +51,9 @@ private:
     bool isPlain = false;
     bool isUsed = false;
   };
-  /// The name of an element op, or the order of a dimshuffle, or neither.
-  using SimpleOp = std::pair<std::optional<std::string>, std::optional<SmallVector<int64_t>>>;
+  /// The name of an element op, the order of a dimshuffle, and whether the Op is a request.
+  using Description =
+      std::tuple<std::optional<std::string>, std::optional<SmallVector<int64_t>>, bool>;
 
   PyObject *keep(nb::handle object) { return kept.emplace_back(nb::borrow(object)).ptr(); }
   void add(nb::handle variable, Value value, Declared declared) {
@@ -79,6 +80,7 @@ private:
                                     : graph.create<AssumeOp>(matrices.getType(), matrices, known);
   }
   void locate(nb::handle variable);
+  const Description &describe(nb::handle node, nb::handle importer);
   void importLeaf(nb::handle variable, nb::handle importer);
   void importNode(nb::handle node, nb::handle output, const nb::object &inputs,
                   nb::handle importer);
@@ -94,7 +96,7 @@ private:
        {intern("psd"), Structure::PositiveDefinite}}};
   std::vector<DenseMap<PyObject *, Entry>> scopes;
   DenseMap<PyObject *, PyObject *> replacements;
-  DenseMap<PyObject *, SimpleOp> simpleOps;
+  DenseMap<PyObject *, Description> descriptions;
   DenseMap<std::pair<PyObject *, unsigned>, LocationAttr> locations;
   /// The tables hold addresses, which must not be reused.
   std::vector<nb::object> kept;
@@ -161,6 +163,14 @@ void Walker::locate(nb::handle variable) {
   }
 }
 
+const Walker::Description &Walker::describe(nb::handle node, nb::handle importer) {
+  nb::object op = node.attr(opName);
+  if (auto known = descriptions.find(op.ptr()); known != descriptions.end())
+    return known->second;
+  auto description = nb::cast<Description>(importer.attr("describe")(op));
+  return descriptions[keep(op)] = std::move(description);
+}
+
 void Walker::importLeaf(nb::handle variable, nb::handle importer) {
   Declared declared = readType(variable);
   nb::object data =
@@ -188,10 +198,7 @@ void Walker::importNode(nb::handle node, nb::handle output, const nb::object &in
     isPlain &= entry.isPlain;
     operands.push_back(entry.operand);
   }
-  nb::object op = node.attr(opName);
-  if (!simpleOps.contains(op.ptr()))
-    simpleOps[keep(op)] = nb::cast<SimpleOp>(importer.attr("describe_simple")(op));
-  const auto &[elementName, order] = simpleOps[op.ptr()];
+  const auto &[elementName, order, isRequest] = describe(node, importer);
   if (isPlain && elementName)
     add(output, graph.elemwise(*elementName, operands, declared.element), declared);
   else if (isPlain && order)
@@ -202,7 +209,7 @@ void Walker::importNode(nb::handle node, nb::handle output, const nb::object &in
 
 Value Walker::getValue(nb::handle variable, nb::handle importer) {
   constexpr size_t kStepsBetweenSignals = 4096;
-  // Each of these is kept alive by the one below it.
+  // Each of these is kept alive by the one below it, or by the importer.
   SmallVector<nb::handle, 16> pending = {variable};
   for (size_t step = 1; !pending.empty(); ++step) {
     if (step % kStepsBetweenSignals == 0 && PyErr_CheckSignals() < 0)
@@ -220,7 +227,8 @@ Value Walker::getValue(nb::handle variable, nb::handle importer) {
       importLeaf(current, importer);
     } else {
       size_t waiting = pending.size();
-      nb::object inputs = node.attr(inputsName);
+      bool isRequest = std::get<bool>(describe(node, importer));
+      nb::object inputs = isRequest ? importer.attr("seal")(node) : node.attr(inputsName);
       for (nb::handle input : inputs)
         if (!isKnown(input))
           pending.push_back(input);

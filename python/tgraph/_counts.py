@@ -8,25 +8,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Apply, Variable
 from pytensor.scan.op import Scan
 from pytensor.tensor.elemwise import Elemwise
 
 from tgraph._native import Value
-from tgraph._types import is_array
+from tgraph._types import is_array, is_discrete
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
 
 
-def _is_integer(variable: Variable) -> bool:
-    return is_array(variable) and np.dtype(variable.type.dtype).kind in "biu"
-
-
 def actual_type(variable: Variable, value: Value) -> Any:
-    is_wider = _is_integer(variable) and value.dtype != variable.type.dtype
+    is_wider = is_discrete(variable) and value.dtype != variable.type.dtype
     return variable.type.clone(dtype=value.dtype) if is_wider else variable.type
 
 
@@ -55,7 +50,7 @@ def import_with_counts(importer: Importer, node: Apply) -> list[Value] | None:
         outputs = node.clone_with_new_inputs(inputs).outputs
 
     def convert(value: Value, output: Variable) -> Value:
-        stays = not is_array(output) or (_is_integer(output) and type(node.op) is not Elemwise)
+        stays = not is_array(output) or (is_discrete(output) and type(node.op) is not Elemwise)
         return value if stays else importer.graph.cast(value, importer.element(output.type.dtype))
 
     return list(map(convert, map(importer.value, outputs), node.outputs))

@@ -15,6 +15,10 @@ _RUN_TIME_BROADCAST = re.compile(r"^shape mismatch: .*(has length 1,|expected 1$
 _NO_DERIVATIVE = re.compile(r"^(?:(.*):(\d+): )?(.* has no derivative.*)", re.MULTILINE)
 
 
+class MissingDerivativeError(NullTypeGradError, NotImplementedError):
+    """`pytensor.grad` raises one or the other, and some of its callers catch only one."""
+
+
 def describe(location: Location) -> str:
     file, line = location
     source = linecache.getline(file, line).strip()
@@ -33,7 +37,7 @@ def reporting_missing_derivatives() -> Iterator[None]:
             raise
         file, line, message = found.groups()
         place = f"\n{describe((file, int(line)))}" if file else ""
-        raise NullTypeGradError(message + place) from None
+        raise MissingDerivativeError(message + place) from None
 
 
 class ExceptionTable:

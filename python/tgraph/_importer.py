@@ -11,6 +11,8 @@ from pytensor.tensor.type import TensorType
 from pytensor.tensor.variable import TensorConstant
 
 from tgraph._counts import actual_type, import_with_counts
+from tgraph._derivatives.connections import Scope
+from tgraph._derivatives.requests import RequestOp, seal_node
 from tgraph._errors import ExceptionTable
 from tgraph._fallback import Fallback, declared_shapes, identify
 from tgraph._lower.arrays import axis_order
@@ -42,6 +44,10 @@ class Importer:
         # How many derivatives will be taken of what is being imported, and whether any is forward.
         self.order, self.is_forward = 0, False
         self.request = request
+        self.scope = Scope((), ())
+        # Variables whose values are not those that their nodes would compute.
+        self._cuts: set[Variable] = set()
+        self._sealed: dict[Apply, Apply] = {}
         self._elements: dict[str, Type] = {}
         self._foreign_ids: dict[Hashable, int] = {}
         self._is_inferring_shape = False
@@ -49,7 +55,12 @@ class Importer:
     def add_input(self, variable: Variable, is_updated: bool = False) -> Value:
         value = self.graph.add_argument(self.type(variable), is_updated and is_tensor(variable))
         self.walker.bind(variable, value)
+        self._cuts.add(variable)
         return value
+
+    def replace(self, variable: Variable, replacement: Variable) -> None:
+        self.walker.replace(variable, replacement)
+        self._cuts.add(variable)
 
     def value(self, variable: Variable) -> Value:
         return self.walker.value(variable, self)
@@ -81,10 +92,12 @@ class Importer:
             self.walker.bind(stand_in, self.value(variable))
         return fresh
 
-    def inline(self, op: Any, arguments: Sequence[Value], as_declared: bool = True) -> list[Value]:
-        """The outputs of `op`'s inner graph."""
-        inner = self.request.prepare(apply_own_mode(op))
-        return self.substitute(inner.inputs, arguments, inner.outputs, as_declared)
+    def inline(
+        self, node: Apply, arguments: Sequence[Value], as_declared: bool = True
+    ) -> list[Value]:
+        """The outputs of the inner graph of `node`'s Op."""
+        inner = self.request.prepare(apply_own_mode(node.op))
+        return self.substitute(inner.inputs, arguments, inner.outputs, as_declared, node)
 
     def substitute(
         self,
@@ -92,8 +105,11 @@ class Importer:
         arguments: Sequence[Value],
         outputs: Sequence[Variable],
         as_declared: bool = True,
+        node: Apply | None = None,
     ) -> list[Value]:
-        """The outputs of a graph that depends on nothing but its inputs."""
+        """The outputs of a graph that depends on nothing but its inputs, and computes `node`."""
+        outer = self.scope
+        self.scope = Scope(inputs, outputs, node, outer)
         self.walker.enter()
         try:
             for variable, argument in zip(inputs, arguments, strict=True):
@@ -101,6 +117,7 @@ class Importer:
             return list(map(self.declared_value if as_declared else self.value, outputs))
         finally:
             self.walker.leave()
+            self.scope = outer
 
     @contextlib.contextmanager
     def differentiating(self, order: int, is_forward: bool = False) -> Iterator[None]:
@@ -163,10 +180,17 @@ class Importer:
     # What the walker asks.
 
     @staticmethod
-    def describe_simple(op: Any) -> tuple[str | None, list[int] | None]:
-        """The name of an element op, or the order of a dimshuffle."""
+    def describe(op: Any) -> tuple[str | None, list[int] | None, bool]:
+        """The name of an element op, the order of a dimshuffle, and whether it is a request."""
         name = element_name(op) if type(op) is Elemwise and not op.destroy_map else None
-        return name, axis_order(op) if type(op) is DimShuffle else None
+        return name, axis_order(op) if type(op) is DimShuffle else None, isinstance(op, RequestOp)
+
+    def seal(self, node: Apply) -> list[Variable]:
+        """What a request needs from outside, which is far less than its inputs."""
+        if node not in self._sealed:
+            self._sealed[node] = seal_node(node, self._cuts)
+            self._sealed[node].outputs = node.outputs
+        return list(self._sealed[node].inputs)
 
     def import_leaf(self, variable: Variable) -> Value:
         if not isinstance(variable, Constant):
@@ -183,10 +207,11 @@ class Importer:
     def import_node(self, node: Apply) -> None:
         if node.op.destroy_map:
             self.in_place_nodes.append(node)
+        sealed = self._sealed.pop(node, node)
         if self.order > 0:
-            results = import_with_rules(self, node)
+            results = import_with_rules(self, sealed)
         else:
-            results = self.lower(node) or self.fall_back(node)
+            results = self.lower(sealed) or self.fall_back(sealed)
         for output, result in zip(node.outputs, results, strict=True):
             if getattr(output.type, "dtype", None) == "float16" and is_dense(output):
                 result = self.graph.elemwise(

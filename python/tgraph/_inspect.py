@@ -8,6 +8,7 @@ from pytensor.graph.basic import Variable
 
 from tgraph import _native
 from tgraph._compile import import_named
+from tgraph._errors import reporting_missing_derivatives
 from tgraph._linker import TGraphLinker
 from tgraph._report import Explanation
 from tgraph._requests import Request
@@ -25,6 +26,16 @@ def _choose_phases(
     return None if after is None else run_until(after)
 
 
+def _show(
+    inputs: Sequence[Variable],
+    outputs: Variable | Sequence[Variable],
+    options: _native.PipelineOptions | None,
+    as_picture: bool,
+) -> str:
+    with reporting_missing_derivatives():
+        return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture)
+
+
 def to_mlir(
     inputs: Sequence[Variable],
     outputs: Variable | Sequence[Variable],
@@ -38,7 +49,7 @@ def to_mlir(
     Shared variables become arguments that follow `inputs`.
     """
     options = _choose_phases(before, after, device)
-    return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture=False)
+    return _show(inputs, outputs, options, as_picture=False)
 
 
 def to_dot(
@@ -51,7 +62,7 @@ def to_dot(
 ) -> str:
     """As `to_mlir`, but a picture in Graphviz's language."""
     options = _choose_phases(before, after, device)
-    return _native.show(import_named(inputs, outputs, Request()).graph, options, as_picture=True)
+    return _show(inputs, outputs, options, as_picture=True)
 
 
 def explain(function: Function) -> Explanation:

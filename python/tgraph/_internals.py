@@ -2,11 +2,13 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable
-from types import ModuleType
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import CodeType, ModuleType
 from typing import Any
 
+from pytensor import gradient
 from pytensor.compile import executor
+from pytensor.graph import replace
 from pytensor.link.c.op import _NoPythonCOp
 from pytensor.scalar.basic import Sign
 
@@ -14,6 +16,30 @@ from pytensor.scalar.basic import Sign
 
 reduce_plain_function = executor._pickle_Function
 make_plain_function = executor._constructor_Function
+register_vectorizer = replace._vectorize_node.register
+_GRAD, _VECTORIZE_GRAPH = gradient.grad.__code__, replace.vectorize_graph.__code__
+
+
+def _find_arguments(code: CodeType) -> Mapping[str, Any] | None:
+    """Those of the innermost call of a function that is under way."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not code:
+        frame = frame.f_back
+    return frame.f_locals if frame else None
+
+
+def find_ends_of_running_grad() -> set[Any]:
+    """The variables at which `pt.grad` starts or stops, which it does not tell an Op's rule."""
+    if (call := _find_arguments(_GRAD)) is None:
+        return set()
+    wrt = call["wrt"] if isinstance(call["wrt"], Sequence) else [call["wrt"]]
+    return {*wrt, *(call["consider_constant"] or ()), *(call["known_grads"] or ())}
+
+
+def find_replaced_by_running_vectorize() -> set[Any] | None:
+    """The same for `vectorize_graph`."""
+    call = _find_arguments(_VECTORIZE_GRAPH)
+    return None if call is None else set(call["replace"])
 
 
 def has_only_c_code(op: Any) -> bool:
@@ -49,6 +75,7 @@ def ordered_rewrites(database: Any) -> list[Any]:
 # PyMC and nutpie, which are optional.
 
 EXTERNAL_NUTS = "_sample_external_nuts"
+EXTRAS_COMPILE_FOR_SCIPY = "_compile_functions_for_scipy_optimize"
 
 
 def names_used_by(function: Callable[..., Any]) -> set[str]:

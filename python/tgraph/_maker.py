@@ -170,7 +170,7 @@ class Maker(FunctionMaker):
             for spec in self.inputs:
                 importer.add_input(spec.variable, spec.update is not None)
             for variable, replacement in self.givens.items():
-                importer.walker.replace(variable, replacement)
+                importer.replace(variable, replacement)
             for variable in *outputs, *updates:
                 importer.value(variable)
             # An update may bring in more inputs, with updates of their own.

@@ -6,7 +6,7 @@ import pytensor
 from pytensor.compile.mode import Mode, predefined_modes, register_linker, register_mode
 from pytensor.graph.rewriting.db import RewriteDatabaseQuery
 
-from tgraph import _native, _sampler_hooks
+from tgraph import _hooks, _native
 from tgraph._linker import TGraphLinker
 from tgraph._maker import Maker
 
@@ -46,7 +46,7 @@ def set_default(default: Mode | None = None) -> None:
     # Libraries ask for the default by both of these names.
     predefined_modes["MODE"] = predefined_modes["FAST_RUN"] = default or predefined_modes["TGRAPH"]
     pytensor.config.mode = "Mode"
-    _sampler_hooks.install()
+    _hooks.install()
 
 
 def _let_configuration_name_mode() -> None:
@@ -58,4 +58,4 @@ def _let_configuration_name_mode() -> None:
 register_linker("tgraph", TGraphLinker())
 register_mode("TGRAPH", mode())
 _let_configuration_name_mode()
-_sampler_hooks.install()
+_hooks.install()

@@ -33,11 +33,11 @@ from tgraph import _native
 from tgraph._compile import building_nodes
 from tgraph._derivatives.functions import value_and_grad
 from tgraph._fallback import PythonFallbackWarning
+from tgraph._hooks.sampling import NeedsPyMCSamplerError
 from tgraph._internals import describe_to_nutpie
 from tgraph._linker import TGraphLinker
 from tgraph._maker import BindingMaker, NeedsCopyError
 from tgraph._requests import CHECKS_ARE_REMOVED, CHECKS_GIVE_NINF, plain_request
-from tgraph._sampler_hooks import NeedsPyMCSamplerError
 
 type _Shape = tuple[int, ...]
 
@@ -136,7 +136,8 @@ def _value_inputs(variable: Variable) -> list[Variable]:
 def _refuse_draws(variables: Mapping[str, Variable]) -> None:
     """All chains share one native function, which has no generator to advance."""
     for name, variable in variables.items():
-        if any(isinstance(v.type, RandomType) for v in walk([variable], _value_inputs)):
+        nodes = (v.owner for v in walk([variable], _value_inputs) if v.owner)
+        if any(isinstance(v.type, RandomType) for node in nodes for v in node.outputs):
             raise NeedsPyMCSamplerError(f"{name} makes random draws of its own")
 
 

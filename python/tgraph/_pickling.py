@@ -25,8 +25,9 @@ from tgraph._internals import (
     restore_rule_of_sign,
 )
 
-# Raise it, and add a migration to `load_function`, if older pickles would not load as they are.
-FORMAT = 1
+# Raise it if an older release could not read what this one writes. Add a migration to
+# `load_function` if older pickles would not load as they are.
+FORMAT = 2
 
 # Until PyTensor 3.4, each scalar Op held one of these as its rule for dtypes. 3.4 reads none.
 _RETIRED_RULES = (
@@ -88,7 +89,9 @@ def _forget_all_derivatives(nodes: Iterable[Apply]) -> None:
             pending += (node.op for node in inner.apply_nodes)
         if closure := getattr(op, "closure", None):
             pending += (node.op for node in closure.nodes)
-        pending.append(getattr(op, "core_op", None))
+        if wiring := getattr(op, "wiring", None):
+            pending += wiring.ops
+        pending += getattr(op, "core_op", None), getattr(op, "original", None)
 
 
 def reduce_function(function: executor.Function) -> Any:

@@ -15,6 +15,7 @@ from pytensor.graph.rewriting.db import RewriteDatabase, RewriteDatabaseQuery
 from pytensor.scan.op import Scan
 
 from tgraph import _native
+from tgraph._derivatives.rewrites import SEAL
 from tgraph._internals import ordered_rewrites, tagged_rewrites
 
 # Whatever has one of these tags is part of PyTensor's own pipeline, which tgraph replaces.
@@ -78,7 +79,7 @@ class Request(NamedTuple):
                 stand_in.tag.__update__(variable.tag)
             copies = clone_replace(list(graph.outputs), dict(zip(graph.inputs, fresh, strict=True)))
             fgraph = FunctionGraph(fresh, copies, clone=False)
-        for rewriter in rewriters:
+        for rewriter in SEAL, *rewriters:
             rewriter.rewrite(fgraph)
         return fgraph
 

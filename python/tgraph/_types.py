@@ -68,6 +68,10 @@ def is_real(variable: Variable) -> bool:
     return is_dense(variable) and variable.type.dtype.startswith("float")
 
 
+def is_discrete(variable: Variable) -> bool:
+    return is_dense(variable) and variable.type.dtype.startswith(("bool", "int", "uint"))
+
+
 def is_array(variable: Variable) -> bool:
     """Whether the variable is an array of the same shape in the dialect."""
     return is_dense(variable) and not variable.type.dtype.startswith("complex")

@@ -14,7 +14,8 @@ from pymc.stats.convergence import log_warnings, run_convergence_checks
 from pymc.util import get_random_generator
 from pytensor.compile.mode import get_mode
 
-from tgraph import _sampler_hooks
+from tgraph import _hooks
+from tgraph._hooks.sampling import NeedsPyMCSamplerError
 from tgraph._nutpie_model import compile_model
 
 __all__ = ["compile_model", "sample"]
@@ -122,7 +123,7 @@ def sample(model_or_draws: Any = None, /, *, model: pm.Model | None = None, **op
         if _suits_nutpie(model, options):
             try:
                 return _sample_with_nutpie(model, _translate(options))
-            except _sampler_hooks.NeedsPyMCSamplerError as error:
+            except NeedsPyMCSamplerError as error:
                 warnings.warn(
                     f"{error}, so PyMC's own NUTS will run instead of nutpie", stacklevel=2
                 )
@@ -130,4 +131,4 @@ def sample(model_or_draws: Any = None, /, *, model: pm.Model | None = None, **op
         return _sample_with_pymc(model, options)
 
 
-_sampler_hooks.install()
+_hooks.install()

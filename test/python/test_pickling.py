@@ -70,9 +70,9 @@ def test_arrays_may_arrive_read_only_and_misaligned():
 
 def test_a_newer_format_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("tgraph._pickling.FORMAT", 2)
+        patch.setattr("tgraph._pickling.FORMAT", 3)
         newer = pickle.dumps(tgraph.function([x], x + 1))
-    with pytest.raises(pickle.UnpicklingError, match=r"version 2 of tgraph's format.*upgrade"):
+    with pytest.raises(pickle.UnpicklingError, match=r"version 3 of tgraph's format.*upgrade"):
         pickle.loads(newer)
 
 

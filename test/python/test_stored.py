@@ -46,7 +46,12 @@ REQUESTS = {
 
 
 @pytest.mark.parametrize(
-    "path", ["version-1/requests.pickle", "version-1/requests-pytensor-3.4.pickle"]
+    "path",
+    [
+        "version-1/requests.pickle",
+        "version-1/requests-pytensor-3.4.pickle",
+        "version-2/requests.pickle",
+    ],
 )
 def test_stored_requests_are_compiled_again(path):
     if "3.4" in path and pytensor.__version__.startswith("3.3."):
@@ -59,3 +64,9 @@ def test_stored_requests_are_compiled_again(path):
         for loaded in fn, fn.copy(), pickle.loads(pickle.dumps(fn)):
             for actual, wanted in zip(loaded(*arguments), expected, strict=True):
                 np.testing.assert_allclose(actual, wanted)
+
+
+def test_a_stored_request_keeps_what_was_replaced_in_it():
+    """The hidden variable was replaced by 2 * x. The second output was then rewritten."""
+    fn = pickle.loads((STORED.parent / "version-2/requests.pickle").read_bytes())["replaced"]
+    np.testing.assert_allclose(fn.copy()(X), [WEIGHTS * (2 * X + 2 * X**2)] * 2)

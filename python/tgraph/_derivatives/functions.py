@@ -1,8 +1,8 @@
 """`tgraph.grad` and its kin. None looks at more than a bounded part of the graph."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pytensor.tensor as pt
@@ -10,16 +10,15 @@ from pytensor import gradient
 from pytensor.graph.basic import Variable
 
 from tgraph._compile import LIBRARY_FOLDERS
-from tgraph._derivatives.closure import Closure, LazyApply
+from tgraph._derivatives.connections import find_connected
 from tgraph._derivatives.ops import (
     Hessian,
     Hvp,
     Jacobian,
     Jvp,
-    Variables,
-    Vjp,
     report_disconnected,
 )
+from tgraph._derivatives.requests import Function, Variables
 from tgraph._types import is_real
 
 type OneOrMany = Variable | Sequence[Variable]
@@ -37,33 +36,10 @@ def _packed_like(model: Any, results: Variables) -> Any:
     return type(model)(results) if isinstance(model, list | tuple) else results[0]
 
 
-def _find_connected(
-    closure: Closure, constants: Iterable[Variable], limit: float
-) -> set[Any] | None:
-    """The variables that a derivative can reach, or None if there are more than `limit`."""
-    reached, pending, ends = set(closure.outputs), list(closure.outputs), set(constants)
-    while pending:
-        variable = pending.pop()
-        node = variable.owner
-        if node is None or variable in ends:
-            continue
-        if len(reached) > limit or (type(node) is LazyApply and limit < math.inf):
-            return None
-        op: Any = node.op
-        pattern = op.connection_pattern(node) if hasattr(op, "connection_pattern") else None
-        for position, operand in enumerate(node.inputs):
-            if operand not in reached and (not pattern or pattern[position][variable.index]):
-                reached.add(operand)
-                pending.append(operand)
-    return reached
-
-
-class _Function(NamedTuple):
-    closure: Closure
-    # What is still to be done about arguments that turn out to be disconnected.
-    action: str
-    # Those that are already known to be.
-    idle: frozenset[Variable] = frozenset()
+def _find_idle(function: Function, limit: float) -> list[Variable] | None:
+    """The arguments that the derivative does not reach, or None if that takes over `limit`."""
+    reached = find_connected(function.outputs, function.constants, set(function.arguments), limit)
+    return None if reached is None else [v for v in function.arguments if v not in reached]
 
 
 def _close(
@@ -72,21 +48,21 @@ def _close(
     constants: Iterable[Variable] | None,
     action: str,
     cuts_outputs: bool = False,
-) -> _Function:
+) -> tuple[Function, Collection[Variable]]:
+    """Also gives the arguments that are already known to be disconnected."""
     if action not in ("ignore", "warn", "raise"):
         raise ValueError(f"disconnected_inputs must be 'ignore', 'warn' or 'raise', not {action!r}")
     fixed = list(constants if constants is not None else ())
     for variable in *outputs, *wrt, *fixed:
         if not isinstance(variable, Variable):
             raise TypeError(f"expected a PyTensor variable, not {variable!r}")
-    closure = Closure(outputs, list(dict.fromkeys(wrt)), fixed, cuts_outputs=cuts_outputs)
-    reached = _find_connected(closure, fixed, _MAX_CHECKED_VARIABLES)
-    if reached is None:
-        return _Function(closure, action)
-    idle = [variable for variable in closure.arguments if variable not in reached]
+    function = Function(outputs, list(dict.fromkeys(wrt)), frozenset(fixed), action, cuts_outputs)
+    idle = _find_idle(function, _MAX_CHECKED_VARIABLES)
+    if idle is None:
+        return function, ()
     for variable in idle:
         report_disconnected(variable, action, LIBRARY_FOLDERS)
-    return _Function(closure, "ignore", frozenset(idle))
+    return function._replace(disconnected_inputs="ignore"), set(idle)
 
 
 def _are_real(*variables: Any) -> bool:
@@ -108,15 +84,15 @@ def _as_seeds(role: str, seeds: Any, models: Variables) -> Variables:
     return [seed.astype(model.type.dtype) for seed, model in zip(variables, models, strict=True)]
 
 
-def _sum_by_argument(closure: Closure, wrt: Variables, tangents: Any) -> Variables:
+def _sum_by_argument(function: Function, wrt: Variables, tangents: Any) -> Variables:
     sums: dict[Variable, Any] = {}
     for variable, tangent in zip(wrt, _as_seeds("tangents", tangents, wrt), strict=True):
         sums[variable] = sums[variable] + tangent if variable in sums else tangent
-    return [sums[argument] for argument in closure.arguments]
+    return [sums[argument] for argument in function.arguments]
 
 
-def _in_order_of(wrt: Variables, closure: Closure, results: Variables) -> Variables:
-    found = dict(zip(closure.arguments, results, strict=True))
+def _in_order_of(wrt: Variables, function: Function, results: Variables) -> Variables:
+    found = dict(zip(function.arguments, results, strict=True))
     return [found[variable] for variable in wrt]
 
 
@@ -133,7 +109,7 @@ def _one_like(cost: Any) -> Variable:
 
 def value_and_grad(cost: Variable, wrt: Sequence[Variable]) -> tuple[Variable, Variables]:
     """Both from one node, so that the graph is read once."""
-    value, *gradients = Vjp.of(Closure([cost], wrt)).request([_one_like(cost)])
+    [value], gradients = Function([cost], list(wrt)).pull_back([_one_like(cost)])
     return value, gradients
 
 
@@ -160,21 +136,21 @@ def grad(
         _check_cost(cost)
         weights.setdefault(cost, _one_like(cost))
     outputs = list(weights)
-    closure, action, idle = _close(outputs, variables, consider_constant, disconnected_inputs, True)
+    function, idle = _close(outputs, variables, consider_constant, disconnected_inputs, True)
     seeds = _as_seeds("known gradients", list(weights.values()), outputs)
-    results = Vjp.of(closure, action).request(seeds)[len(outputs) :]
+    _, results = function.pull_back(seeds)
     # A gradient that is known to be zero needs none of the cost's inputs.
     results = [
-        v.zeros_like() if v in idle else g for g, v in zip(results, closure.arguments, strict=True)
+        v.zeros_like() if v in idle else g for g, v in zip(results, function.arguments, strict=True)
     ]
-    for result, variable in zip(results, closure.arguments, strict=True):
+    for result, variable in zip(results, function.arguments, strict=True):
         if add_names and cost is not None and cost.name and variable.name:
             result.name = f"(d{cost.name}/d{variable.name})"
-    results = _in_order_of(variables, closure, results)
+    results = _in_order_of(variables, function, results)
     if return_disconnected != "zero":
-        reached = _find_connected(closure, consider_constant or (), math.inf) or ()
+        idle = set(_find_idle(function, math.inf) or ())
         nothing = None if return_disconnected.lower() == "none" else gradient.disconnected_type()
-        results = [g if v in reached else nothing for g, v in zip(results, variables, strict=True)]
+        results = [nothing if v in idle else g for g, v in zip(results, variables, strict=True)]
     return _packed_like(wrt, results)
 
 
@@ -190,9 +166,9 @@ def vjp(
     ends, variables = _as_list(outputs), _as_list(wrt)
     if not _are_real(*ends, *variables):
         return gradient.pullback(outputs, wrt, cotangents, consider_constant, disconnected_inputs)
-    closure, action, _ = _close(ends, variables, consider_constant, disconnected_inputs)
-    results = Vjp.of(closure, action).request(_as_seeds("cotangents", cotangents, ends))
-    return _packed_like(wrt, _in_order_of(variables, closure, results[len(ends) :]))
+    function, _ = _close(ends, variables, consider_constant, disconnected_inputs)
+    _, results = function.pull_back(_as_seeds("cotangents", cotangents, ends))
+    return _packed_like(wrt, _in_order_of(variables, function, results))
 
 
 def jvp(
@@ -209,9 +185,9 @@ def jvp(
         if consider_constant:
             raise TypeError("consider_constant needs outputs and variables that are dense floats")
         return gradient.pushforward(outputs, wrt, tangents, disconnected_inputs)
-    closure, action, _ = _close(ends, variables, consider_constant, disconnected_inputs)
-    op = Jvp(closure, [end.type for end in ends], action)
-    return _packed_like(outputs, op.request(_sum_by_argument(closure, variables, tangents)))
+    function, _ = _close(ends, variables, consider_constant, disconnected_inputs)
+    seeds = _sum_by_argument(function, variables, tangents)
+    return _packed_like(outputs, function.request(Jvp, [end.type for end in ends], seeds))
 
 
 def hvp(
@@ -233,10 +209,10 @@ def hvp(
             consider_constant=consider_constant,
             disconnected_inputs=disconnected_inputs,
         )
-    closure, action, _ = _close([cost], variables, consider_constant, disconnected_inputs)
-    op = Hvp(closure, [argument.type for argument in closure.arguments], action)
-    results = op.request(_sum_by_argument(closure, variables, tangents))
-    return _packed_like(wrt, _in_order_of(variables, closure, results))
+    function, _ = _close([cost], variables, consider_constant, disconnected_inputs)
+    seeds = _sum_by_argument(function, variables, tangents)
+    results = function.request(Hvp, [argument.type for argument in function.arguments], seeds)
+    return _packed_like(wrt, _in_order_of(variables, function, results))
 
 
 def _static_size(variables: Variables) -> int | None:
@@ -279,19 +255,19 @@ def jacobian(
     variables = _as_list(wrt)
     if not (variables and _are_real(expression, *variables)):
         return gradient.jacobian(expression, wrt, consider_constant, disconnected_inputs, vectorize)
-    closure, action, idle = _close([expression], variables, consider_constant, disconnected_inputs)
-    [matrix] = Jacobian(closure, [_matrix_type([expression], closure.arguments)], action).request()
+    function, idle = _close([expression], variables, consider_constant, disconnected_inputs)
+    [matrix] = function.request(Jacobian, [_matrix_type([expression], function.arguments)])
     blocks, start = [], 0
-    for argument in closure.arguments:
+    for argument in function.arguments:
         stop = start + math.prod(_extents(argument))
-        columns = matrix if len(closure.arguments) == 1 else matrix[:, start:stop]
+        columns = matrix if len(function.arguments) == 1 else matrix[:, start:stop]
         blocks.append(
             pt.zeros((*_extents(expression), *_extents(argument)), argument.type.dtype)
             if argument in idle
             else _unravel(columns, expression, argument)
         )
         start = stop
-    return _packed_like(wrt, _in_order_of(variables, closure, blocks))
+    return _packed_like(wrt, _in_order_of(variables, function, blocks))
 
 
 def hessian(
@@ -316,8 +292,8 @@ def hessian(
         )
 
     def request(arguments: Variables) -> Any:
-        closure, action, _ = _close([cost], arguments, consider_constant, disconnected_inputs)
-        return Hessian(closure, [_matrix_type(arguments, arguments)], action).request()[0]
+        function, _ = _close([cost], arguments, consider_constant, disconnected_inputs)
+        return function.request(Hessian, [_matrix_type(arguments, arguments)])[0]
 
     if flat:
         return request(variables)

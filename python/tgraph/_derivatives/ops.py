@@ -1,27 +1,23 @@
-"""The Ops that stand for a derivative or a batch until it is compiled.
+"""The Ops that stand for a derivative or a batch of a function that they hold.
 
 Pickled functions name these classes and hold their attributes, so both must stay as they are.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-import pytensor
 import pytensor.tensor as pt
 from pytensor import gradient
-from pytensor.compile.mode import optdb
-from pytensor.graph.basic import Apply, Variable
-from pytensor.graph.op import Op
-from pytensor.graph.replace import graph_replace, vectorize_graph
-from pytensor.graph.rewriting.basic import in2out, node_rewriter
+from pytensor.graph.basic import Apply, Constant, Variable
+from pytensor.graph.fg import FunctionGraph
+from pytensor.graph.replace import vectorize_graph
 from pytensor.graph.utils import get_variable_trace_string
 from pytensor.scalar.basic import ScalarType
 
-from tgraph._derivatives.closure import Closure, LazyApply, copy_node
-from tgraph._types import is_real
-
-type Variables = list[Any]
+from tgraph._derivatives.closure import Closure, copy_node, is_same_constant, stand_in_for
+from tgraph._derivatives.replaced import Replaced, drop_path
+from tgraph._derivatives.requests import RequestOp, Variables, expand_requests, holds_requests
 
 _QUIET: dict[str, Any] = {"disconnected_inputs": "ignore"}
 
@@ -38,11 +34,11 @@ def _as_tensor(variable: Variable) -> Variable:
     return pt.tensor_from_scalar(variable) if isinstance(variable.type, ScalarType) else variable
 
 
-def _expand_or_copy(node: Apply, inputs: list[Variable]) -> Sequence[Variable]:
-    return node.op.expand(inputs) if isinstance(node.op, Transform) else copy_node(node, inputs)
+def _drop_path_or_copy(node: Apply, inputs: list[Variable]) -> Sequence[Variable]:
+    return (drop_path if isinstance(node.op, Replaced) else copy_node)(node, inputs)
 
 
-class Transform(Op):
+class Transform(RequestOp):
     """A node's inputs are the closure's arguments, then any seeds, then what it captures."""
 
     def __init__(
@@ -54,16 +50,6 @@ class Transform(Op):
     def __str__(self) -> str:
         return f"tgraph.{type(self).__name__}"
 
-    def request(self, seeds: Sequence[Variable] = ()) -> Variables:
-        """The outputs of a node on the closure's own variables, which it finds later."""
-        outputs = [type_() for type_ in self.output_types]
-        for output in outputs:
-            output.tag.trace = getattr(self.closure.outputs[0].tag, "trace", [])
-        return list(LazyApply(self, seeds, outputs).outputs)
-
-    def make_node(self, *inputs: Variable) -> Apply:
-        return Apply(self, inputs, [type_() for type_ in self.output_types])
-
     def split[T](self, inputs: Sequence[T]) -> tuple[list[T], list[T], list[T]]:
         first, last = len(self.closure.arguments), len(inputs) - len(self.closure.captured)
         return list(inputs[:first]), list(inputs[first:last]), list(inputs[last:])
@@ -72,26 +58,46 @@ class Transform(Op):
         for variable in self.closure.unreached:
             report_disconnected(variable, self.disconnected_inputs)
 
+    def seal(self, inputs: Sequence[Variable], cuts: Collection[Variable] = ()) -> Apply:
+        """Lowerings read constants directly, and requests look at what made their inputs."""
+        (points, seeds, captured), closure = self.split(inputs), self.closure
+        if not holds_requests(closure) and all(map(is_same_constant, closure.captured, captured)):
+            return self.make_node(*inputs)
+        arguments = [argument.type() for argument in closure.arguments]
+        outputs = closure.apply([*arguments, *captured])
+        closure = Closure.between(outputs, arguments, captured, closure.unreached)
+        op = type(self)(closure, self.output_types, self.disconnected_inputs)
+        return op.make_node(*points, *seeds, *closure.captured)
+
     def expand(self, inputs: Sequence[Variable]) -> Variables:
         """The outputs, as PyTensor's own functions make them."""
         self.check_connections()
         # On roots, since a Scan copies the whole past of what its step uses.
-        stand_ins = [_as_tensor(variable).type() for variable in inputs]
+        first_captured = len(inputs) - len(self.closure.captured)
+        given = [
+            v if k >= first_captured and isinstance(v, Constant) else _as_tensor(v)
+            for k, v in enumerate(inputs)
+        ]
+        roots = [v.type() for v in given[:first_captured]]
+        roots += map(stand_in_for, given[first_captured:])
         own = [
-            pt.scalar_from_tensor(root) if isinstance(variable.type, ScalarType) else root
-            for root, variable in zip(stand_ins, inputs, strict=True)
+            root if root.type == variable.type else pt.scalar_from_tensor(root)
+            for root, variable in zip(roots, inputs, strict=True)
         ]
         points, seeds, captured = self.split(own)
         arguments = self.make_arguments(points)
-        outputs = self.closure.apply([*arguments, *captured], _expand_or_copy)
+        outputs = self.closure.apply([*arguments, *captured])
+        if holds_requests(self.closure):
+            body = FunctionGraph(outputs=outputs, clone=False)
+            expand_requests(body)
+            outputs = list(body.outputs)
         results = [
             type_.filter_variable(result.astype(type_.dtype))
             for type_, result in zip(
                 self.output_types, self.in_pytensor(outputs, arguments, points, seeds), strict=True
             )
         ]
-        actual = dict(zip(stand_ins, map(_as_tensor, inputs), strict=True))
-        return list(graph_replace(results, actual, strict=False))
+        return Closure.between(results, roots, ()).apply(given, _drop_path_or_copy)
 
     def make_arguments(self, points: Variables) -> Variables:
         return points
@@ -100,39 +106,6 @@ class Transform(Op):
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
     ) -> Variables:
         raise NotImplementedError
-
-    def perform(self, node: Apply, inputs: Sequence[Any], storage: Any) -> None:
-        if not hasattr(node.tag, "tgraph_function"):
-            stand_ins = [variable.type() for variable in node.inputs]
-            node.tag.tgraph_function = pytensor.function(
-                stand_ins, self.expand(stand_ins), mode="FAST_COMPILE", on_unused_input="ignore"
-            )
-        for cell, result in zip(storage, node.tag.tgraph_function(*inputs), strict=True):
-            cell[0] = result
-
-    def connection_pattern(self, node: Apply) -> list[list[bool]]:
-        return [[is_real(variable)] * len(node.outputs) for variable in node.inputs]
-
-    def pullback(
-        self,
-        inputs: Sequence[Variable],
-        outputs: Sequence[Variable],
-        cotangents: Sequence[Variable],
-    ) -> Variables:
-        used = [
-            (position, cotangent.astype(outputs[position].type.dtype))
-            for position, cotangent in enumerate(cotangents)
-            if is_real(outputs[position]) and is_real(cotangent)
-        ]
-        # Each input is an argument of its own, even if it is another one too.
-        own = [v.copy() if is_real(v) else v for v in inputs]
-        results = self.make_node(*own).outputs
-        floats = [v for v in own if is_real(v)]
-        closure = Closure([results[k] for k, _ in used], floats, own)
-        terms = iter(Vjp.of(closure).request([c for _, c in used])[len(used) :] if used else ())
-        return [
-            next(terms) if used and is_real(v) else gradient.disconnected_type() for v in inputs
-        ]
 
 
 def _pull_back(outputs: Variables, arguments: Variables, cotangents: Variables) -> Variables:
@@ -148,11 +121,6 @@ def _ravel_all(variables: Variables) -> Any:
 
 class Vjp(Transform):
     """The closure's outputs, and then the cotangents of its arguments."""
-
-    @classmethod
-    def of(cls, closure: Closure, disconnected_inputs: str = "ignore") -> "Vjp":
-        types = [v.type for v in (*closure.outputs, *closure.arguments)]
-        return cls(closure, types, disconnected_inputs)
 
     def in_pytensor(
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
@@ -209,18 +177,3 @@ class Batch(Transform):
         self, outputs: Variables, arguments: Variables, points: Variables, seeds: Variables
     ) -> Variables:
         return list(vectorize_graph(outputs, dict(zip(arguments, points, strict=True))))
-
-
-def _expand_transform(_: Any, node: Apply) -> Variables:
-    expanded: Variables = node.op.expand(node.inputs)
-    return expanded
-
-
-# First, so that all of PyTensor's rewrites see the result. tgraph's own modes leave out these tags.
-optdb.register(
-    "tgraph_expand_derivatives",
-    in2out(node_rewriter([Transform])(_expand_transform)),
-    "fast_run",
-    "fast_compile",
-    position=-1,
-)

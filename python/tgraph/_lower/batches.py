@@ -32,7 +32,7 @@ def map_over_batch(
         operands,
         batch_rank,
         results,
-        lambda cores: importer.substitute(inputs, cores, core.outputs),
+        lambda cores: importer.substitute(inputs, cores, core.outputs, node=node),
     )
 
 

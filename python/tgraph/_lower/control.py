@@ -34,7 +34,7 @@ _GAUSS_LOOP_INPUTS = 19
 
 @lowers(OpFromGraph, arrays_only=False)
 def _inline(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
-    return importer.inline(node.op, inputs, as_declared=False)
+    return importer.inline(node, inputs, as_declared=False)
 
 
 @lowers(Composite, arrays_only=False)
@@ -169,4 +169,4 @@ def _scan(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | 
         )
 
     captured = inputs[stacks_start + info.n_nit_sot :]
-    return importer.graph.scan(loop, lambda arguments: importer.inline(op, arguments + captured))
+    return importer.graph.scan(loop, lambda arguments: importer.inline(node, arguments + captured))

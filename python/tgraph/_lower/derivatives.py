@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+from pytensor.gradient import NullTypeGradError
 
-from tgraph._derivatives.ops import Batch, Hessian, Hvp, Jacobian, Jvp, Transform, Vjp
+from tgraph._derivatives.ops import Batch, Hessian, Hvp, Jacobian, Jvp, Vjp
+from tgraph._derivatives.replaced import Replaced
 from tgraph._lower.registry import Node, import_expansion, lowers
 from tgraph._native import Value
 from tgraph._types import is_sparse_in_use
@@ -18,26 +20,30 @@ if TYPE_CHECKING:
 type _Body = Callable[[list[Value]], list[Value]]
 
 
-def _make_body(importer: Importer, op: Transform, captured: list[Value], order: int) -> _Body:
+def _make_body(importer: Importer, node: Node, captured: list[Value], order: int) -> _Body:
     """The closure as a function of its arguments, of which `order` derivatives will be taken."""
+    op = node.op
     inner = importer.request.prepare(op.closure)
+    # Only a batch has the outputs of its function.
+    owner = node if isinstance(op, Batch) else None
 
     # A forward rule may be the transpose of a pullback, which takes a derivative of its own.
     is_forward = isinstance(op, Jvp | Hvp)
 
     def body(arguments: list[Value]) -> list[Value]:
         with importer.differentiating(importer.order + order + is_forward, is_forward):
-            return importer.substitute(inner.inputs, [*arguments, *captured], inner.outputs)
+            values = [*arguments, *captured]
+            return importer.substitute(inner.inputs, values, inner.outputs, node=owner)
 
     return body
 
 
-def _make_gradient(importer: Importer, op: Transform, captured: list[Value]) -> _Body:
-    graph, dtype = importer.graph, op.closure.outputs[0].type.dtype
+def _make_gradient(importer: Importer, node: Node, captured: list[Value]) -> _Body:
+    graph, dtype = importer.graph, node.op.closure.outputs[0].type.dtype
     one = graph.cast(
         graph.constant(np.ones(()), importer.element("float64")), importer.element(dtype)
     )
-    cost = _make_body(importer, op, captured, order=2)
+    cost = _make_body(importer, node, captured, order=2)
     return lambda arguments: graph.vjp(arguments, [one], cost)[1:]
 
 
@@ -51,9 +57,9 @@ def _derivative(importer: Importer, node: Node, inputs: list[Value]) -> list[Val
     points, seeds, captured = op.split(inputs)
     is_second = isinstance(op, Hvp | Hessian)
     body = (
-        _make_gradient(importer, op, captured)
+        _make_gradient(importer, node, captured)
         if is_second
-        else _make_body(importer, op, captured, order=1)
+        else _make_body(importer, node, captured, order=1)
     )
     if isinstance(op, Jacobian):
         element = importer.element(node.outputs[0].type.dtype)
@@ -63,12 +69,23 @@ def _derivative(importer: Importer, node: Node, inputs: list[Value]) -> list[Val
     return graph.jvp(points, seeds, body)[len(node.outputs) :]
 
 
+@lowers(Replaced, arrays_only=False)
+def _replaced(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    # Its rule has been stated by now, if it can be.
+    if importer.order > 0:
+        raise NullTypeGradError(
+            f"{node.op.original} has no derivative once its output is replaced, since it works on "
+            "values that are not real arrays. Replace the output before you differentiate."
+        )
+    return inputs[: node.op.count]
+
+
 @lowers(Batch, arrays_only=False)
 def _batch(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     """One request for each batch axis, over the points that do not stretch along it."""
     graph, op = importer.graph, node.op
     points, _, captured = op.split(inputs)
-    body = _make_body(importer, op, captured, order=0)
+    body = _make_body(importer, node, captured, order=0)
     shapes = [
         point.type.shape[: point.type.ndim - argument.type.ndim]
         for point, argument in zip(node.inputs, op.closure.arguments, strict=False)

@@ -1,11 +1,6 @@
-"""Makes `pm.sample` run nutpie on tgraph's code. PyMC has no hook for another backend.
-
-The wrappers replace globals that `pm.sample` reads, so they serve however it was imported. Each
-passes a call with any other mode straight on.
-"""
+"""Makes `pm.sample` choose its sampler by tgraph's gradients, and run nutpie on tgraph's code."""
 
 import contextvars
-import functools
 import inspect
 import warnings
 from collections.abc import Callable
@@ -13,55 +8,66 @@ from types import ModuleType
 from typing import Any
 
 import pytensor
-from pytensor.compile.mode import Mode, get_mode
+from pytensor.compile.mode import Mode
+from pytensor.gradient import NullTypeGradError
+from pytensor.graph.basic import Variable
+from pytensor.graph.null_type import null_type
 
-from tgraph._after_import import after_import
+from tgraph._derivatives.availability import find_inputs_without_gradient
+from tgraph._hooks.derivatives import building_for, own_mode
 from tgraph._internals import EXTERNAL_NUTS, names_used_by
-from tgraph._linker import TGraphLinker
 
 # What each function of `pymc.sampling.mcmc` must mention for the wrappers to take effect.
 _EXPECTED = {
-    "sample": {"NumbaLinker", EXTERNAL_NUTS, "init_traces", "resolve_backend_compile_kwargs"},
+    "sample": {
+        "NumbaLinker", EXTERNAL_NUTS, "assign_step_methods", "init_nuts", "init_traces",
+        "resolve_backend_compile_kwargs",
+    },
+    "assign_step_methods": {"tg", "grad"},
     EXTERNAL_NUTS: {"sampler", "compile_kwargs", "nuts_kwargs", "compile_pymc_model"},
-}
+}  # fmt: skip
 _sampling_mode: contextvars.ContextVar[Mode | None] = contextvars.ContextVar("mode", default=None)
+# The one that `pm.sample` was given, until it has chosen its step methods.
+_mode_to_assign_for: contextvars.ContextVar[Any] = contextvars.ContextVar("given", default=None)
 
 
 class NeedsPyMCSamplerError(ValueError):
     """The model is sound, but nutpie cannot sample it."""
 
 
-def own_mode(mode: Any) -> Mode | None:
-    found = get_mode(mode)
-    return found if isinstance(getattr(found, "linker", None), TGraphLinker) else None
-
-
-def _wrap(module: ModuleType, name: str, wrapper: Callable[..., Any]) -> None:
-    original = getattr(module, name)
-    if getattr(original, "tgraph_wrapper", None) is wrapper:
-        return
-
-    @functools.wraps(original)
-    def wrapped(*args: Any, **kwargs: Any) -> Any:
-        return wrapper(original, *args, **kwargs)
-
-    vars(wrapped)["tgraph_wrapper"] = wrapper
-    setattr(module, name, wrapped)
-
-
-def _note_mode(resolve: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def note_mode(resolve: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     compile_kwargs = resolve(*args, **kwargs)
-    _sampling_mode.set(own_mode(compile_kwargs.get("mode")))
+    mode = compile_kwargs.get("mode")
+    _sampling_mode.set(own_mode(mode))
+    _mode_to_assign_for.set(mode)
     return compile_kwargs
 
 
-def _init_traces(init_traces: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def assign_step_methods(assign: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    mode = _mode_to_assign_for.get()
+    _mode_to_assign_for.set(None)
+    with building_for(mode):
+        return assign(*args, **kwargs)
+
+
+def try_gradient(cost: Variable, wrt: Any, null_gradients: str = "raise") -> Any:
+    """For `pt.grad`, where PyMC looks only at whether there is one. It may ask once a variable."""
+    if not hasattr(cost.tag, "tgraph_without_gradient"):
+        cost.tag.tgraph_without_gradient = find_inputs_without_gradient(cost)
+    lacking = cost.tag.tgraph_without_gradient
+    variables = wrt if isinstance(wrt, list) else [wrt]
+    if null_gradients == "raise" and not lacking.isdisjoint(variables):
+        raise NullTypeGradError(f"the log density has no gradient in {wrt}")
+    return [null_type() if variable in lacking else variable.type() for variable in variables]
+
+
+def init_traces(initialise: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """PyMC compiles what it records in the default mode, whatever the backend."""
     with pytensor.config.change_flags(mode=_sampling_mode.get() or pytensor.config.mode):
-        return init_traces(*args, **kwargs)
+        return initialise(*args, **kwargs)
 
 
-def _sample_externally(sample: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def sample_externally(sample: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     bound = inspect.signature(sample).bind(*args, **kwargs)
     options = bound.arguments
     compile_kwargs, nuts = options["compile_kwargs"], options["nuts_kwargs"]
@@ -82,7 +88,7 @@ def _sample_externally(sample: Callable[..., Any], *args: Any, **kwargs: Any) ->
     )
 
 
-def _compile_for_nutpie(compile_model: Callable[..., Any], *args: Any, **options: Any) -> Any:
+def compile_for_nutpie(compile_model: Callable[..., Any], *args: Any, **options: Any) -> Any:
     backend = options.get("backend")
     is_peer = isinstance(backend, str) and backend.lower() != "tgraph"
     if is_peer or (mode := own_mode(backend)) is None:
@@ -98,7 +104,7 @@ def _compile_for_nutpie(compile_model: Callable[..., Any], *args: Any, **options
     return pymc.compile_model(*args, mode=mode, **own)
 
 
-def _find_misfit(mcmc: ModuleType) -> str | None:
+def find_misfit(mcmc: ModuleType) -> str | None:
     for name, expected in _EXPECTED.items():
         if not hasattr(mcmc, name):
             return f"it has no {name}"
@@ -106,25 +112,3 @@ def _find_misfit(mcmc: ModuleType) -> str | None:
             return f"its {name} does not use {', '.join(sorted(missing))}"
     missing = {name for name in _EXPECTED["sample"] if not hasattr(mcmc, name)}
     return f"it has no {', '.join(sorted(missing))}" if missing else None
-
-
-def _hook_pymc(pymc: ModuleType) -> None:
-    mcmc: Any = getattr(pymc.sampling, "mcmc", pymc.sampling)
-    if misfit := _find_misfit(mcmc):
-        warnings.warn(
-            f"tgraph cannot serve nutpie from pm.sample in PyMC {pymc.__version__}, because in "
-            f"pymc.sampling.mcmc {misfit}. Call tgraph.pymc.sample instead.",
-            stacklevel=2,
-        )
-        return
-    # PyMC picks nutpie only for a linker that is an instance of this.
-    mcmc.NumbaLinker |= TGraphLinker
-    _wrap(mcmc, "resolve_backend_compile_kwargs", _note_mode)
-    _wrap(mcmc, "init_traces", _init_traces)
-    _wrap(mcmc, EXTERNAL_NUTS, _sample_externally)
-
-
-def install() -> None:
-    """Now, or when PyMC and nutpie are imported. To do it again changes nothing."""
-    after_import("pymc", _hook_pymc)
-    after_import("nutpie", lambda nutpie: _wrap(nutpie, "compile_pymc_model", _compile_for_nutpie))
