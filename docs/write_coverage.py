@@ -38,8 +38,8 @@ most of which only PyTensor's own rewriter makes.
 
 A native Op still falls back on operands that it has no code for:
 
-- complex operands of `max`, `min`, `prod` and special functions, and of linear algebra other than
-  solves, Cholesky factors, inverses and `expm`;
+- complex operands of `max`, `min` and special functions, and of linear algebra other than
+  solves, Cholesky factors, inverses, determinants and `expm`;
 - `Fourier` along an axis that is not a constant;
 - `Schur` and `QZ` with complex output;
 - sparse matrices that are complex or in BSR format, or given to an Op of `pytensor.tensor`.

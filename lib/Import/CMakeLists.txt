@@ -3,6 +3,7 @@ add_tgraph_library(TGraphImport
   Batches.cpp
   Broadcasting.cpp
   ComplexMatrices.cpp
+  ComplexProducts.cpp
   Conveniences.cpp
   Decompositions.cpp
   Elemwise.cpp

@@ -3,6 +3,7 @@
 #include "Bindings.h"
 #include "Casters.h"
 #include "Graph.h"
+#include "tgraph/Import/ComplexProducts.h"
 #include "tgraph/Import/LinearAlgebra.h"
 
 using namespace nanobind::literals;
@@ -87,6 +88,8 @@ static void bindLinearAlgebra(nb::module_ &module, nb::class_<Graph> &graph) {
       .def("covariance_root", kOnGraph<covarianceRoot>)
       .def("complex_solve", kOnGraph<static_cast<ComplexSolve>(solve)>)
       .def("complex_cholesky", kOnGraph<static_cast<ComplexFactor>(cholesky)>)
+      .def("multiply_rows", kOnGraph<multiplyRows>)
+      .def("factor_determinant", kOnGraph<factorDeterminant>)
       .def("complex_inverse", kOnGraph<inv>)
       .def("complex_expm", kOnGraph<expm>);
 }

@@ -13,11 +13,13 @@ from pytensor.scalar import basic as scalar
 from pytensor.tensor import basic, subtensor
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.extra_ops import CumOp
-from pytensor.tensor.math import Dot, Sum
+from pytensor.tensor.linalg.summary import Det, SLogDet
+from pytensor.tensor.math import Dot, Prod, Sum
 from pytensor.tensor.reshape import JoinDims, SplitDims
 from pytensor.tensor.shape import Reshape, Shape, Shape_i
 
-from tgraph._lower.complex_parts import Parts, call_complex, import_parts, multiply, split
+from tgraph._lower import complex_products
+from tgraph._lower.complex_parts import Parts, call_complex, get_sign, import_parts, multiply, split
 from tgraph._lower.elementwise import element_name
 from tgraph._lower.linear_algebra import build_complex
 from tgraph._lower.registry import Node, Op, Tensor, import_expansion
@@ -41,11 +43,6 @@ def _are_equal(a: Parts, b: Parts) -> Tensor:
     return pt.eq(a.real, b.real) & pt.eq(a.imaginary, b.imaginary)
 
 
-def _sign(z: Parts) -> Parts:
-    size = call_complex("abs", z).real
-    return Parts(*(pt.switch(pt.eq(size, 0), 0, part / size) for part in z))
-
-
 _ROUTINES = [
     "div", "pow", "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
     "tanh", "asinh", "acosh", "atanh",
@@ -59,7 +56,7 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
     "sqr": lambda z: multiply(z, z),
     "reciprocal": lambda z: call_complex("div", Parts(z.real.ones_like(), z.real.zeros_like()), z),
     "abs": lambda z: call_complex("abs", z).real,
-    "sign": _sign,
+    "sign": get_sign,
     "exp2": lambda z: call_complex("exp", _scale(z, math.log(2))),
     "expm1": _expm1,
     "log2": lambda z: _scale(call_complex("log", z), 1 / math.log(2)),
@@ -111,6 +108,14 @@ def _expand(op: Op, inputs: list[Tensor], dtype: str) -> list[Any] | None:
             return _map_parts(lambda part: [part.sum(op.axis)], inputs, dtype)
         case CumOp(mode="add"):
             return _map_parts(lambda part: [op(part)], inputs, dtype)
+        case Prod():
+            return [complex_products.prod(split(inputs[0], dtype), op.axis)]
+        case CumOp(mode="mul"):
+            return [complex_products.cumprod(split(inputs[0], dtype), op.axis)]
+        case Det():
+            return [complex_products.det(split(inputs[0], dtype))]
+        case SLogDet():
+            return complex_products.slogdet(split(inputs[0], dtype))
         case Dot():
             return [multiply(split(inputs[0], dtype), split(inputs[1], dtype), pt.dot)]
         case Elemwise() | scalar.ScalarOp():

@@ -41,3 +41,8 @@ def multiply(a: Parts, b: Parts, times: Callable[..., Tensor] = pt.mul) -> Parts
 def call_complex(name: str, *operands: Parts) -> Parts:
     parts = [part for operand in operands for part in operand]
     return Parts(*call_batched(lambda graph, x: graph.complex_function(name, x), parts, 0, count=2))
+
+
+def get_sign(z: Parts) -> Parts:
+    size = call_complex("abs", z).real
+    return Parts(*(pt.switch(pt.eq(size, 0), 0, part / size) for part in z))
