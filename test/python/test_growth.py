@@ -3,13 +3,13 @@
 import functools
 import itertools
 import re
-from pathlib import Path
 
 import numpy as np
 import pytensor
 import pytensor.tensor as pt
 import pytest
 from numpy.testing import assert_allclose
+from peak_memory import call_within
 from pytensor.compile.mode import Mode
 
 import tgraph
@@ -17,17 +17,6 @@ import tgraph
 x, n = pt.dvector("x"), pt.lscalar("n")
 scan = functools.partial(pytensor.scan, return_updates=False)
 build = functools.partial(pytensor.function, mode=tgraph.mode(verify=True))
-
-
-def call_within(megabytes, fn, *arguments):
-    def peak():
-        return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-    Path("/proc/self/clear_refs").write_text("5")
-    before = peak()
-    result = fn(*arguments)
-    assert peak() - before < megabytes
-    return result
 
 
 LINKS = {

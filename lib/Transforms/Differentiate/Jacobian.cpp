@@ -54,6 +54,37 @@ static Value ravel(ArrayBuilder &arrays, ValueRange parts, const Shapes &shapes,
   return arrays.join(vectors, 0);
 }
 
+static SmallVector<Value> findActiveValues(JacobianOp op) {
+  Block &body = *op.getBody();
+  Dependence activity(body, body.back().getOperands(),
+                      [&](Value value) { return llvm::is_contained(body.getArguments(), value); });
+  SmallVector<Value> values;
+  body.walk([&](Operation *inner) {
+    llvm::copy_if(inner->getResults(), std::back_inserter(values), [&](Value result) {
+      return activity.contains(result) && isArrayType(result.getType());
+    });
+  });
+  return values;
+}
+
+/// The size of an array, where an extent that only a loop or a branch finds out counts as 1.
+static Value estimateElements(ArrayBuilder &arrays, Value array) {
+  auto isInScope = [&](Value value) {
+    return value && value.getParentRegion()->isAncestor(arrays.builder.getBlock()->getParent());
+  };
+  SmallVector<Value> extents;
+  for (unsigned axis : llvm::seq(getRank(array))) {
+    Index extent = traceExtent(array, axis);
+    if (extent.getConstant())
+      extents.push_back(arrays.index(*extent.getConstant()));
+    else if (isInScope(extent.getScalar()))
+      extents.push_back(extent.getScalar());
+    else if (isInScope(extent.getTensor()))
+      extents.push_back(arrays.dim(extent.getTensor(), extent.getAxis()));
+  }
+  return countElements(arrays, extents);
+}
+
 namespace {
 class JacobianBuilder {
 public:
@@ -71,6 +102,8 @@ private:
   SmallVector<Type> outputTypes;
   Shapes inputs, outputs;
   Value columns, rows;
+  /// The most elements in an array that has a copy for each direction.
+  Value largest;
 };
 } // namespace
 
@@ -79,40 +112,41 @@ JacobianBuilder::JacobianBuilder(ArrayBuilder &arrays, JacobianOp op)
       inputs(getShapes(arrays, op.getInputs())) {
   SmallVector<Value> results = op.getBody()->back().getOperands();
   outputTypes = llvm::to_vector(ValueRange(results).getTypes());
+  auto isSized = [](Value value) { return getStaticSize(getShape(value)).has_value(); };
+  SmallVector<Value> active = findActiveValues(op);
   // A copy that only answers for its shapes, and so is dropped.
-  if (!llvm::all_of(results, [](Value result) { return getStaticSize(getShape(result)); }))
-    results = copyBlock(arrays, *op.getBody(), op.getInputs());
+  IRMapping copies;
+  if (!llvm::all_of(llvm::concat<Value>(results, active), isSized)) {
+    copies.map(op.getBody()->getArguments(), op.getInputs());
+    results = copyBlock(arrays, *op.getBody(), copies);
+  }
   outputs = getShapes(arrays, results);
   columns = countAllElements(arrays, inputs);
   rows = countAllElements(arrays, outputs);
+
+  largest = arrays.make<MaximumOp>(arrays.make<MaximumOp>(rows, columns), arrays.index(1));
+  int64_t largestSized = 1;
+  for (Value value : active) {
+    if (isSized(value))
+      largestSized = std::max(largestSized, *getStaticSize(getShape(value)));
+    else
+      largest = arrays.make<MaximumOp>(largest, estimateElements(arrays, copies.lookup(value)));
+  }
+  // An estimate may be short, so the arrays from outside count as well.
+  if (!llvm::all_of(active, isSized)) {
+    largestSized = std::max(largestSized, kChunkElements / kMaxUnsizedChunk);
+    for (Value capture : getCaptures(op))
+      largest = arrays.make<MaximumOp>(largest, countElements(arrays, arrays.dims(capture)));
+  }
+  largest = arrays.make<MaximumOp>(largest, arrays.index(largestSized));
 }
 
-/// The most directions that fit. An array of unknown size is taken to be like those from outside.
+/// The most directions that fit.
 Value JacobianBuilder::chooseChunk() {
-  Block &body = *op.getBody();
-  Dependence activity(body, body.back().getOperands(),
-                      [&](Value value) { return llvm::is_contained(body.getArguments(), value); });
-  int64_t largest = 1;
-  bool isSized = true;
-  body.walk([&](Operation *inner) {
-    for (Value result : inner->getResults()) {
-      if (!activity.contains(result))
-        continue;
-      std::optional<int64_t> size = getStaticSize(getShape(result));
-      largest = std::max(largest, size.value_or(0));
-      isSized &= size.has_value();
-    }
-  });
-  Value size = arrays.make<MaximumOp>(arrays.make<MaximumOp>(rows, columns), arrays.index(largest));
-  if (!isSized) {
-    size = arrays.make<MaximumOp>(size, arrays.index(kChunkElements / kMaxUnsizedChunk));
-    for (Value capture : getCaptures(op))
-      size = arrays.make<MaximumOp>(size, countElements(arrays, arrays.dims(capture)));
-  }
   // Whole vectors of directions, as long as an array of them is within 16 times the aim.
-  Value fitting = arrays.make<FloorDivOp>(arrays.index(kChunkElements), size);
+  Value fitting = arrays.make<FloorDivOp>(arrays.index(kChunkElements), largest);
   Value least =
-      arrays.make<ClipOp>(arrays.make<FloorDivOp>(arrays.index(16 * kChunkElements), size),
+      arrays.make<ClipOp>(arrays.make<FloorDivOp>(arrays.index(16 * kChunkElements), largest),
                           arrays.index(1), arrays.index(2 * kLanes));
   return arrays.make<MaximumOp>(arrays.make<AndOp>(fitting, arrays.index(-kLanes)), least);
 }
