@@ -25,6 +25,10 @@ void placeLazyOps(mlir::func::FuncOp function);
 /// The same for any block, and the loops in it.
 void placeLazyOps(mlir::Block &block);
 
+/// Places branches that nest more than a few deep one after another instead, with the same ops
+/// running. Returns how many blocks that changed, among `block` and the loops in it.
+size_t unnestBranches(mlir::Block &block);
+
 } // namespace tgraph
 
 #endif // TGRAPH_LIB_REWRITING_BRANCHES_BRANCHES_H

@@ -11,6 +11,8 @@ using namespace tgraph;
 
 /// Passes recurse on nesting.
 static constexpr unsigned kMaxDepth = 64;
+/// For `unnestBranches`, and counted from the block.
+static constexpr unsigned kShallowDepth = 3;
 /// Of views in a row, so that the copies are in proportion to the uses.
 static constexpr unsigned kMaxCopiedViews = 4;
 
@@ -38,7 +40,7 @@ struct Use {
 class Planner {
 public:
   /// With `keepsConditions`, no condition goes into a branch, so that shared work can test it.
-  Planner(Block &top, bool keepsConditions);
+  Planner(Block &top, bool keepsConditions, bool isShallow);
 
   Demands demands;
   llvm::MapVector<Operation *, Place> places;
@@ -57,17 +59,20 @@ private:
   void addUses(Operation *user, Place place, unsigned copies);
 
   Block *top;
+  unsigned deepest = kMaxDepth;
   DenseMap<Block *, Scope> scopes;
   DenseMap<Operation *, SmallVector<Use, 1>> uses;
   DenseSet<Operation *> conditions;
 };
 } // namespace
 
-Planner::Planner(Block &top, bool keepsConditions) : top(&top) {
+Planner::Planner(Block &top, bool keepsConditions, bool isShallow) : top(&top) {
   unsigned depth = 0;
   for (Operation *op = top.getParentOp(); op; op = op->getParentOp())
     depth += isa<ScanOp, IfElseOp>(op);
   scopes[&top] = {nullptr, depth, kAlways};
+  if (isShallow)
+    deepest = std::min(deepest, depth + kShallowDepth - 1);
   if (keepsConditions)
     for (auto branch : top.getOps<IfElseOp>())
       conditions.insert(branch.getCondition().getDefiningOp());
@@ -101,9 +106,10 @@ void Planner::plan(Operation *op) {
     block = findCommonBlock(block, use.place.block);
     copies = std::max(copies, use.copies);
   }
-  if (scopes.at(block).depth > kMaxDepth && block != top) {
-    remarkLimit(op,
-                "branches more than " + Twine(kMaxDepth) + " deep are tested one after another");
+  if (scopes.at(block).depth > deepest && block != top) {
+    if (deepest == kMaxDepth)
+      remarkLimit(op,
+                  "branches more than " + Twine(kMaxDepth) + " deep are tested one after another");
   } else if (demand == kAlways || demand == scopes.at(block).demand) {
     assignPlace(op, {block, demand}, isView(op) ? copies : 0);
     return;
@@ -192,16 +198,16 @@ static void copyCapturedWork(Operation *request) {
   });
 }
 
-static void placeOps(Block &block) {
+static void placeOps(Block &block, bool isShallow = false) {
   auto stopAtBranch = [](IfElseOp) { return WalkResult::interrupt(); };
   for (Operation &op : block)
     if (op.hasTrait<Request>() && op.walk(stopAtBranch).wasInterrupted())
       copyCapturedWork(&op);
   if (block.getOps<IfElseOp>().empty())
     return;
-  Planner plan(block, /*keepsConditions=*/false);
+  Planner plan(block, /*keepsConditions=*/false, isShallow);
   if (plan.hasSharedWork)
-    plan = Planner(block, /*keepsConditions=*/true);
+    plan = Planner(block, /*keepsConditions=*/true, isShallow);
   DenseMap<Operation *, Demand> shared;
   for (auto [op, place] : plan.places) {
     if (place.block != &block)
@@ -226,4 +232,42 @@ void tgraph::placeLazyOps(Block &block) {
 void tgraph::placeLazyOps(func::FuncOp function) {
   if (function->removeDiscardableAttr(kLazyAttr) && function.getBody().hasOneBlock())
     placeLazyOps(function.front());
+}
+
+static bool nestsDeeperThan(Block &block, unsigned depth) {
+  return llvm::any_of(block.getOps<IfElseOp>(), [&](IfElseOp branch) {
+    return depth == 0 || llvm::any_of(branch->getRegions(), [&](Region &region) {
+             return nestsDeeperThan(region.front(), depth - 1);
+           });
+  });
+}
+
+/// Takes the work out of the branches, which leaves the block a graph with no scopes again.
+static void emptyBranches(Block &block) {
+  for (Operation *op = &block.back(); op; op = op->getPrevNode()) {
+    if (!isa<IfElseOp>(op))
+      continue;
+    for (Region &region : op->getRegions()) {
+      auto &inner = region.front().getOperations();
+      auto work = llvm::make_pointer_range(llvm::make_range(inner.begin(), std::prev(inner.end())));
+      if (llvm::all_of(work, isMemoryEffectFree))
+        block.getOperations().splice(op->getIterator(), inner, inner.begin(),
+                                     std::prev(inner.end()));
+    }
+  }
+}
+
+size_t tgraph::unnestBranches(Block &block) {
+  size_t changed = 0;
+  SmallVector<Block *> pending = {&block};
+  while (!pending.empty()) {
+    Block *graph = pending.pop_back_val();
+    if (nestsDeeperThan(*graph, kShallowDepth + 1)) {
+      emptyBranches(*graph);
+      placeOps(*graph, /*isShallow=*/true);
+      ++changed;
+    }
+    pending.append(findInnerGraphs(*graph));
+  }
+  return changed;
 }
