@@ -15,9 +15,11 @@ add_tgraph_library(TGraphTransforms
   Data/Squares.cpp
   Differentiate/BranchRules.cpp
   Differentiate/Checkpoints.cpp
+  Differentiate/ClosePairs.cpp
   Differentiate/ComplexRules.cpp
   Differentiate/DecompositionRules.cpp
   Differentiate/Dependence.cpp
+  Differentiate/DeterminantRules.cpp
   Differentiate/Differentiate.cpp
   Differentiate/ElementRules.cpp
   Differentiate/ElementarySlopes.cpp
@@ -29,10 +31,14 @@ add_tgraph_library(TGraphTransforms
   Differentiate/ReductionRules.cpp
   Differentiate/Requests.cpp
   Differentiate/SolverRules.cpp
+  Differentiate/SpectralFunction.cpp
+  Differentiate/SpectralReaders.cpp
+  Differentiate/Spectrum.cpp
   Differentiate/SpecialSlopes.cpp
   Differentiate/Sweeps.cpp
   Differentiate/Tape.cpp
   Differentiate/TensorRules.cpp
+  Differentiate/Ties.cpp
   Differentiate/Vectorize.cpp
   Draw/Draw.cpp
   Expand/Expand.cpp

@@ -30,6 +30,13 @@ Value keepUpperTriangle(ArrayBuilder &arrays, Value matrices) {
   return arrays.make<SelectOp>(isBelow, arrays.number(0, matrices), matrices);
 }
 
+size_t countDerivatives(Operation *op) {
+  size_t count = 0;
+  while ((op = op->getParentOp()))
+    count += isa<JvpOp, VjpOp, JacobianOp>(op);
+  return count;
+}
+
 Value splitDeterminant(DetOp op, ArrayBuilder &arrays) {
   auto parts = arrays.apply<SLogDetOp>(op.getMatrix());
   return arrays.make<MulOp>(parts.getSign(), arrays.make<ExpOp>(parts.getLog()));

@@ -13,6 +13,9 @@ Value makeLowerMask(ArrayBuilder &arrays, Value like, int64_t offset = 0);
 /// As `numpy.triu`.
 Value keepUpperTriangle(ArrayBuilder &arrays, Value matrices);
 
+/// How many requests for a derivative lie around `op`.
+size_t countDerivatives(Operation *op);
+
 /// The determinant as `sign * exp(log)`.
 Value splitDeterminant(DetOp op, ArrayBuilder &arrays);
 

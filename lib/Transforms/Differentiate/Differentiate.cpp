@@ -1,8 +1,9 @@
+#include "ClosePairs.h"
+#include "MatrixRules.h"
 #include "Requests.h"
 #include "Rewriting/Branches/Branches.h"
 #include "Rewriting/RulePass.h"
 #include "Rewriting/Upstream.h"
-#include "Rules.h"
 #include "Tape.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -14,9 +15,10 @@ namespace tgraph {
 
 static void registerDerivatives(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, TGraphDialect *) {
-    for (auto attachRules : {attachElementRules, attachTensorRules, attachReductionRules,
-                             attachProductRules, attachSolverRules, attachDecompositionRules,
-                             attachComplexRules, attachBranchRules, attachLoopRules})
+    for (auto attachRules :
+         {attachElementRules, attachTensorRules, attachReductionRules, attachProductRules,
+          attachSolverRules, attachDeterminantRules, attachDecompositionRules, attachComplexRules,
+          attachBranchRules, attachLoopRules})
       attachRules(context);
   });
   registry.addExtension(
@@ -83,6 +85,7 @@ struct DifferentiatePass
         signalPassFailure();
         return;
       }
+      unmarkClosePairs(function);
       count("drop-marker", dropSpentMarkers(function));
       applyRules();
     }
@@ -105,8 +108,13 @@ struct DifferentiatePass
   }
 
   LogicalResult expand(Operation *op) {
-    if (auto reverse = dyn_cast<VjpOp>(op))
+    if (auto reverse = dyn_cast<VjpOp>(op)) {
+      // The reverse of a branch does its work again, and that of each branch inside it.
+      count("unnest-branches", unnestBranches(*reverse.getBody()));
       checkpointLoops(reverse);
+    }
+    if (isa<JvpOp, VjpOp>(op))
+      count("mark-close-pairs", markClosePairs(op));
     OpBuilder builder(op);
     ArrayBuilder arrays(builder, op->getLoc());
     FailureOr<SmallVector<Value>> values =

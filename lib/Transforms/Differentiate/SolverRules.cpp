@@ -1,8 +1,7 @@
-// Solves, inverses, determinants and the matrix exponential. The formulas are in Giles, "An
+// Solves, inverses and the matrix exponential. The formulas are in Giles, "An
 // extended collection of matrix derivative results" (2008).
 
-#include "Dialect/Utils/Matrices.h"
-#include "Rules.h"
+#include "MatrixRules.h"
 
 namespace tgraph {
 
@@ -14,16 +13,12 @@ static Formula keepZeros(Formula image, Formula change, ArrayRef<int64_t> axes) 
   return dropWhere(apply<AndOp>(apply<IsNanOp>(image), spreadAlong(isZero, axes, image)), image);
 }
 
-static SmallVector<int64_t> getMatrixAxes(Value matrices) {
-  return {getRank(matrices) - 2, getRank(matrices) - 1};
-}
-
 //===----------------------------------------------------------------------===//
 // Solves
 //===----------------------------------------------------------------------===//
 
-/// A matrix that would give NaN is replaced by the identity, and the NaN is put back only where the
-/// result is not zero. All the solves with one matrix share that test.
+/// In a matrix that would give NaN, ones replace the entries at fault, and the NaN is put back
+/// wherever the result is not zero. All the solves with one matrix share that test.
 Formula solveTriangle(Formula matrix, Formula rhs, bool isLower, bool hasUnitDiagonal) {
   if (!rhs)
     return rhs;
@@ -37,8 +32,7 @@ Formula solveTriangle(Formula matrix, Formula rhs, bool isLower, bool hasUnitDia
   Formula isFine = apply<AndOp>(apply<LtOp>(apply<AbsOp>(read), INFINITY),
                                 apply<OrOp>(apply<NeOp>(read, 0), apply<NotOp>(onDiagonal)));
   Formula isRegular = own.with(arrays.reduce(Combiner::And, isFine, getMatrixAxes(own)));
-  Formula safe = apply<SelectOp>(spreadAlong(isRegular, getMatrixAxes(own), own), own,
-                                 own.with(arrays.cast(onDiagonal, getElementType(own))));
+  Formula safe = apply<SelectOp>(isFine, own, 1);
   Formula x = rhs.with(arrays.apply<TriangularSolveOp>((source ? transposed(safe) : safe).value,
                                                        rhs.value, isLower, hasUnitDiagonal));
   return chain(x, spreadAlong(apply<SelectOp>(isRegular, own.with(1.0), NAN), getMatrixAxes(x), x));
@@ -88,7 +82,7 @@ static void pullThroughSolve(Op op, ReverseSweep &sweep) {
 }
 
 //===----------------------------------------------------------------------===//
-// Inverses and determinants
+// Inverses
 //===----------------------------------------------------------------------===//
 
 static void pushThroughInverse(InverseOp op, ForwardSweep &sweep) {
@@ -105,52 +99,6 @@ static void pushThroughPseudoInverse(PseudoInverseOp op, ForwardSweep &sweep) {
   Formula right = matmul(matmul(transposed(change), transposed(p)), p);
   sweep.setTangent(op, left - matmul(matmul(left, a), p) + right - matmul(p, matmul(a, right)) -
                            matmul(matmul(p, change), p));
-}
-
-/// NaN for a singular matrix, where `tgraph.inverse` would raise.
-static Formula getInverseTransposed(Formula matrix) {
-  ArrayBuilder &arrays = *matrix.arrays;
-  Value identity = arrays.cast(isOnDiagonal(matrix), getElementType(matrix));
-  return transposed(matrix.with(arrays.apply<SolveOp>(matrix.value, identity, SolveKind::General)));
-}
-
-static void pushThroughLogDeterminant(SLogDetOp op, ForwardSweep &sweep) {
-  Formula matrix(sweep.arrays, op.getMatrix());
-  sweep.setTangent(op.getLog(),
-                   sumAlong(chain(getTangent(sweep, matrix), getInverseTransposed(matrix)),
-                            getMatrixAxes(matrix)));
-}
-
-/// The cofactors from the singular values, which needs no inverse (Stewart, 1998).
-static Formula findSingularCofactors(Formula matrix) {
-  ArrayBuilder &arrays = *matrix.arrays;
-  auto svd = arrays.apply<SvdOp>(matrix.value, /*full=*/false);
-  Formula u = matrix.with(svd.getU());
-  Formula vt = matrix.with(svd.getVt());
-  Formula factors = apply<SelectOp>(isOnDiagonal(u), 1, asColumns(u.with(svd.getValues()), u));
-  Formula others = u.with(arrays.reduce(Combiner::Mul, factors, getRank(u) - 2));
-  auto getSign = [&](Value x) { return u.with(arrays.apply<SLogDetOp>(x).getSign()); };
-  return spreadAlong(getSign(u) * getSign(vt), getMatrixAxes(u), u) *
-         matmul(u * asRows(others, u), vt);
-}
-
-static void pushThroughDeterminant(DetOp op, ForwardSweep &sweep) {
-  ArrayBuilder &arrays = sweep.arrays;
-  Formula matrix(arrays, op.getMatrix());
-  Formula det(arrays, op.getResult());
-  SmallVector<int64_t> axes = getMatrixAxes(matrix);
-  Formula regular = chain(spreadAlong(det, axes, matrix), getInverseTransposed(matrix));
-  Formula isSingular = apply<EqOp>(det, 0);
-  auto mend = [&] {
-    Formula which = spreadAlong(isSingular, axes, matrix);
-    Formula finite = keepWhere(apply<LtOp>(apply<AbsOp>(matrix), INFINITY), matrix);
-    return SmallVector<Value>{apply<SelectOp>(which, findSingularCofactors(finite), regular)};
-  };
-  Value isAnySingular =
-      arrays.reduce(Combiner::Or, isSingular, llvm::to_vector(llvm::seq<int64_t>(getRank(det))));
-  Formula cofactors =
-      det.with(arrays.ifElse(isAnySingular, mend, [&] { return SmallVector<Value>{regular}; })[0]);
-  sweep.setTangent(op, sumAlong(chain(getTangent(sweep, matrix), cofactors), axes));
 }
 
 //===----------------------------------------------------------------------===//
@@ -190,8 +138,6 @@ void attachSolverRules(MLIRContext *context) {
          pullThroughSolve<TriangularSolveOp>>(context);
   attach<InverseOp, pushThroughInverse>(context);
   attach<PseudoInverseOp, pushThroughPseudoInverse>(context);
-  attach<SLogDetOp, pushThroughLogDeterminant>(context);
-  attach<DetOp, pushThroughDeterminant>(context);
   attach<ExpmOp, pushThroughExponential, pullThroughExponential>(context);
 }
 

@@ -1,7 +1,9 @@
 #include "Tape.h"
 
+#include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
 #include "Rewriting/Cost.h"
+#include "Spectrum.h"
 
 using namespace tgraph;
 
@@ -33,6 +35,10 @@ static bool isWorthKeeping(Operation *op, ScanOp scan) {
 }
 
 SmallVector<Value> tgraph::findCostlyValues(ScanOp scan) {
+  // A further derivative needs a decomposition and all that reads it in one block.
+  auto stopAtSpectrum = [](Operation *op) { return WalkResult(failure(hasSpectrum(op))); };
+  if (countDerivatives(scan) > 1 && scan->walk(stopAtSpectrum).wasInterrupted())
+    return {};
   // Going backwards, the states are sequences. Work on short rows of those then leaves the loop,
   // and is quicker on all steps at once than it would be to keep.
   DenseSet<Value> rows(llvm::from_range, scan.getBody()->getArguments().drop_front());

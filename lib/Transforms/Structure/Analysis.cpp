@@ -90,6 +90,11 @@ bool keepsMatrices(Operation *op) {
       .Default(false);
 }
 
+bool variesFreely(Value matrices) {
+  auto argument = dyn_cast<BlockArgument>(Viewed(matrices).getSource());
+  return argument && isa<JvpOp, VjpOp, JacobianOp>(argument.getOwner()->getParentOp());
+}
+
 bool isUniformInMatrices(Value value) {
   Value source = getOperandOf<BroadcastOp>(value);
   return getRank(value) == 0 || (source && getShape(source).take_back(2).equals({1, 1}));

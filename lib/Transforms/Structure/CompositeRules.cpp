@@ -18,16 +18,24 @@ static std::optional<Composite> matchSquare(ArrayBuilder &arrays, Value matrix) 
   return composite;
 }
 
-/// The Kronecker product of two negative definite matrices is positive definite too.
-static void makePositive(ArrayBuilder &arrays, Composite &matrix) {
-  if (!matrix.isKronecker)
-    return;
-  Value first = matrix.parts[0];
+/// For a routine that reads one triangle of a positive definite matrix.
+static std::optional<Composite> matchDefinite(ArrayBuilder &arrays, Value whole) {
+  std::optional<Composite> matrix = Composite::match(arrays, whole);
+  // That triangle holds all of a second factor, whose own triangles would share the derivative out
+  // in another way.
+  if (!matrix || (matrix->isKronecker && variesFreely(matrix->parts[1])))
+    return std::nullopt;
+  matrix->makeSquare(arrays);
+  if (!matrix->isKronecker)
+    return matrix;
+  // The Kronecker product of two negative definite matrices is positive definite too.
+  Value first = matrix->parts[0];
   Value trace = arrays.reduce(Combiner::Add, arrays.diagonal(first, 0, 0, 1), 0);
   Value sign = arrays.make<SelectOp>(arrays.make<LtOp>(trace, arrays.number(0, first)),
                                      arrays.number(-1, first), arrays.number(1, first));
-  for (Value &part : matrix.parts)
+  for (Value &part : matrix->parts)
     part = arrays.make<MulOp>(part, sign);
+  return matrix;
 }
 
 static Value multiplyByParts(DotOp op, ArrayBuilder &arrays) {
@@ -45,11 +53,10 @@ static Value multiplyByParts(DotOp op, ArrayBuilder &arrays) {
 static Value solveByParts(SolveOp op, ArrayBuilder &arrays) {
   if (op.getKind() == SolveKind::Tridiagonal || getRank(op.getRhs()) != 2)
     return {};
-  std::optional<Composite> matrix = matchSquare(arrays, op.getMatrix());
+  auto match = op.getKind() == SolveKind::PositiveDefinite ? matchDefinite : matchSquare;
+  std::optional<Composite> matrix = match(arrays, op.getMatrix());
   if (!matrix)
     return {};
-  if (op.getKind() == SolveKind::PositiveDefinite)
-    makePositive(arrays, *matrix);
   return matrix->apply(arrays, op.getRhs(), [&](Value part, Value columns) -> Value {
     return arrays.apply<SolveOp>(part, columns, op.getKind());
   });
@@ -71,11 +78,10 @@ static Value solveTriangleByParts(TriangularSolveOp op, ArrayBuilder &arrays) {
 
 template <typename Op>
 static Value transformParts(Op op, ArrayBuilder &arrays) {
-  std::optional<Composite> matrix = matchSquare(arrays, op.getMatrix());
+  auto match = std::is_same_v<Op, CholeskyOp> ? matchDefinite : matchSquare;
+  std::optional<Composite> matrix = match(arrays, op.getMatrix());
   if (!matrix)
     return {};
-  if (std::is_same_v<Op, CholeskyOp>)
-    makePositive(arrays, *matrix);
   for (Value &part : matrix->parts)
     part = arrays.apply<Op>(part);
   return matrix->build(arrays);

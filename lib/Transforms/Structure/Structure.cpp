@@ -51,7 +51,14 @@ static Value factorStructured(ArrayBuilder &arrays, Value matrix) {
   Value root = buildTriangularRoot(arrays, matrix, RootUse::Factor);
   if (!root && !isDiagonal(getStructure(matrix)))
     return {};
-  root = root ? root : arrays.make<SqrtOp>(matrix);
+  if (!root) {
+    // Not the roots of the zeros, whose slopes are infinite.
+    Value roots = spreadAlong(arrays, arrays.make<SqrtOp>(getDiagonal(arrays, matrix)), matrix, 0);
+    Value isOnDiagonal = arrays.make<AndOp>(makeLowerMask(arrays, matrix),
+                                            arrays.make<NotOp>(makeLowerMask(arrays, matrix, -1)));
+    root = arrays.make<SelectOp>(isOnDiagonal, roots, arrays.number(0, matrix));
+    root = arrays.create<AssumeOp>(root.getType(), root, Structure::Lower | Structure::Upper);
+  }
   Value diagonal = getDiagonal(arrays, root);
   // A zero or NaN on the diagonal makes the whole matrix NaN, as the factorisation would.
   int64_t last = getRank(diagonal) - 1;
@@ -149,7 +156,19 @@ static LogicalResult structuredLogDeterminant(SLogDetOp op, PatternRewriter &rew
   });
 }
 
+/// Unlike a sum of logarithms, this has its derivatives at a singular matrix.
+static Value multiplyDiagonal(ArrayBuilder &arrays, Value matrix) {
+  Value root = buildTriangularRoot(arrays, matrix, RootUse::Other);
+  if (!root && !isTriangular(getStructure(matrix)))
+    return {};
+  Value diagonal = getDiagonal(arrays, root ? root : matrix);
+  Value product = arrays.reduce(Combiner::Mul, diagonal, getRank(diagonal) - 1);
+  return root ? arrays.make<MulOp>(product, product) : product;
+}
+
 static Value structuredDeterminant(DetOp op, ArrayBuilder &arrays) {
+  if (countDerivatives(op) > 0)
+    return multiplyDiagonal(arrays, op.getMatrix());
   SmallVector<Value, 2> parts = findSignAndLog(arrays, op.getMatrix());
   return parts.empty() ? Value() : arrays.make<MulOp>(parts[0], arrays.make<ExpOp>(parts[1]));
 }
@@ -251,8 +270,7 @@ struct StructurePass : RulePass<impl::StructurePassBase<StructurePass>, addStruc
   void transform() override {
     // A derivative in a matrix takes in the matrices that lack its structure.
     getOperation().walk([](AssumeOp op) {
-      auto argument = dyn_cast<BlockArgument>(Viewed(op.getInput()).getSource());
-      if (argument && isa<JvpOp, VjpOp, JacobianOp>(argument.getOwner()->getParentOp()))
+      if (variesFreely(op.getInput()))
         op.setStructure(Structure::None);
     });
     if (contains<CoreOp, DotOp, GatherOp>(getOperation())) {

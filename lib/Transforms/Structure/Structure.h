@@ -13,6 +13,9 @@ Structure getStructure(Value matrices);
 /// reason lies.
 void recordStructures(Operation *root);
 
+/// Whether a derivative is taken in the entries of `matrices` themselves.
+bool variesFreely(Value matrices);
+
 /// Whether each matrix of the result is one of the first operand's.
 bool keepsMatrices(Operation *op);
 /// Whether the elements of each matrix are sure to be equal.

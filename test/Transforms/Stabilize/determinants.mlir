@@ -8,7 +8,6 @@
 // CHECK:       return
 // NOT-GREEDY: the pass splits before its other patterns, and joins after them
 // FIRES: split-determinant
-// ALWAYS: split-determinant
 // ARGS: [[1e200, 1], [1, -1e200]]
 // GIVES: 400 * log(10)
 // ARGS: [[0, 2], [3, 4]]
@@ -30,6 +29,10 @@ func.func @log_of_a_determinant(%a: !matrix) -> f64 {
 // GIVES: k * linalg.det(a)
 // ARGS: [[1, 2], [2, 4]]; 5
 // GIVES: k * (a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0])
+// ARGS: [[0, 0], [0, 0]]; 5
+// GIVES: k * linalg.det(a)
+// ARGS: [[1, 2], [2, 4]]; 0
+// GIVES: k * linalg.det(a)
 func.func @nothing_to_stabilise(%a: !matrix, %k: f64) -> f64 {
   %det = tgraph.det %a : (!matrix) -> f64
   %product = tgraph.mul %det, %k : f64
@@ -44,4 +47,17 @@ func.func @sign_of_another(%a: !matrix, %b: !matrix) -> f64 {
   %sign = tgraph.sign %second : f64
   %product = tgraph.mul %size, %sign : f64
   return %product : f64
+}
+
+// As `sign * exp(log)`, it would have no slope here.
+// SPARES: split-determinant
+// ARGS: [[1, 2], [2, 4]]; 1
+// GIVES: [[4, -2], [-2, 1]]
+func.func @under_a_derivative(%m: !matrix, %seed: f64) -> !matrix {
+  %y, %slope = tgraph.vjp %m weighted %seed : (!matrix, f64) -> (f64, !matrix) {
+  ^bb0(%a: !matrix):
+    %det = tgraph.det %a : (!matrix) -> f64
+    tgraph.yield %det : f64
+  }
+  return %slope : !matrix
 }

@@ -9,7 +9,7 @@
 // FIRES: factor-by-parts
 // FIRES: determinant-by-parts
 // ARGS: [[4, 1], [1, 3]]; [[2, 1], [1, 5]]; [[1], [2], [4], [9]]
-// GIVES: (m := kron(a, b)) @ y; linalg.solve(m, y); linalg.inv(m); round(linalg.cholesky(kron(a, tril(b) + tril(b, -1).T)), 15); log(linalg.det(m))
+// GIVES: (m := kron(a, b)) @ y; linalg.solve(m, y); linalg.inv(m); round(linalg.cholesky(m), 15); log(linalg.det(m))
 // ARGS: [[4, 1], [1, 3]]; [[2, 1], [1, 5]]; [[1], [2], [4]]
 // GIVES: ValueError
 func.func @kronecker(%a: !matrix, %b: !matrix, %y: !matrix)

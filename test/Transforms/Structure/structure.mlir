@@ -159,3 +159,32 @@ func.func @pivots_of_another_matrix(%a: !matrix, %p: tensor<2xi64>, %b: !matrix)
   %x = tgraph.routine "lu_solve"(%lu, %p, %b) : (!matrix, tensor<2xi64>, !matrix) -> !matrix
   return %x : !matrix
 }
+
+// FIRES: structured-determinant
+// ARGS: [[0, 1], [7, 3]]
+// GIVES: m[0, 0] * m[1, 1]; (m[0, 0] * m[1, 1]) ** 2
+// ARGS: [[0, 0], [0, 0]]
+// GIVES: m[0, 0] * m[1, 1]; (m[0, 0] * m[1, 1]) ** 2
+func.func @singular_triangle(%m: !matrix) -> (f64, f64) {
+  %mask = tgraph.constant dense<[[1.0, 0.0], [1.0, 1.0]]> : !matrix
+  %lower = tgraph.mul %m, %mask : !matrix
+  %upper = tgraph.dimshuffle %lower [1, 0] : !matrix -> !matrix
+  %square = tgraph.dot %lower, %upper : (!matrix, !matrix) -> !matrix
+  %det = tgraph.det %lower : (!matrix) -> f64
+  %squared = tgraph.det %square : (!matrix) -> f64
+  return %det, %squared : f64, f64
+}
+
+// FIRES: structured-cholesky
+// FIRES: structured-solve
+// FIRES: dot-with-diagonal
+// ARGS: [[4, 0], [0, 9]]; [[0, 1], [0, 0]]
+// GIVES: diag(sqrt(diag(m))); b / diag(m)[:, None]; b * diag(m)
+func.func @diagonal_beside_zeros(%m: !matrix, %b: !matrix) -> (!matrix, !matrix, !matrix) {
+  %mask = tgraph.constant dense<[[1.0, 0.0], [0.0, 1.0]]> : !matrix
+  %a = tgraph.mul %m, %mask : !matrix
+  %factor = tgraph.cholesky %a : (!matrix) -> !matrix
+  %x = tgraph.solve %a, %b general : (!matrix, !matrix) -> !matrix
+  %product = tgraph.dot %b, %a : (!matrix, !matrix) -> !matrix
+  return %factor, %x, %product : !matrix, !matrix, !matrix
+}
