@@ -33,12 +33,12 @@ add_tgraph_library(TGraphTransforms
   Differentiate/SolverRules.cpp
   Differentiate/SpectralFunction.cpp
   Differentiate/SpectralReaders.cpp
+  Differentiate/SpectralTies.cpp
   Differentiate/Spectrum.cpp
   Differentiate/SpecialSlopes.cpp
   Differentiate/Sweeps.cpp
   Differentiate/Tape.cpp
   Differentiate/TensorRules.cpp
-  Differentiate/Ties.cpp
   Differentiate/Vectorize.cpp
   Draw/Draw.cpp
   Expand/Expand.cpp
