@@ -34,12 +34,25 @@ static void pullThroughCholesky(CholeskyOp op, ReverseSweep &sweep) {
   sweep.addCotangent(op.getMatrix(), tril(transposed(change)) + tril(change, -1));
 }
 
-/// `upper` with ones on its diagonal from the last of `rows` on. Nothing lies below those pivots,
-/// so no factor depends on a division by them, and they may be 0.
-static Formula fillLastPivots(Formula upper, Value rows) {
-  Formula isLast =
-      apply<LeOp>(upper.with(rows) - 1, upper.with(upper.arrays->iota(getLength(upper))));
-  return apply<SelectOp>(apply<AndOp>(isOnDiagonal(upper), withBatchOf(isLast, upper)), 1, upper);
+/// `x @ inverse(upper)`, for the factor of a matrix with this many rows. From the first pivot that
+/// is lost to rounding, the columns are NaN. Nothing lies below a pivot in the last row, so no
+/// factor depends on a division by that, and it counts as 1.
+static Formula divideByPivots(Formula x, Formula upper, Value rows) {
+  ArrayBuilder &arrays = *x.arrays;
+  int64_t down = getRank(upper) - 2;
+  Formula pivots = getDiagonal(upper);
+  Formula places = withBatchOf(x.with(arrays.iota(getLength(upper))), pivots);
+  Formula isLast = apply<LeOp>(x.with(rows) - 1, places);
+  Formula noise = std::pow(getEpsilon(x), 0.8) *
+                  x.with(arrays.reduce(Combiner::Maximum, apply<AbsOp>(upper), down));
+  Formula isLost = apply<AndOp>(apply<LeOp>(apply<AbsOp>(pivots), noise), apply<NotOp>(isLast));
+  Value firstLost = arrays.reduce(Combiner::Minimum,
+                                  apply<SelectOp>(isLost, places, x.with(getLength(upper))), down);
+  Formula isKnown = apply<LtOp>(places, spreadAlong(x.with(firstLost), down, places));
+  Formula isReplaced =
+      apply<AndOp>(isOnDiagonal(upper), asRows(apply<OrOp>(isLast, isLost), upper));
+  return chain(divideByUpper(x, apply<SelectOp>(isReplaced, 1, upper)),
+               asRows(apply<SelectOp>(isKnown, x.with(1.0), NAN), x));
 }
 
 /// Both factors are padded to squares.
@@ -54,7 +67,7 @@ static void pushThroughLu(LuOp op, ForwardSweep &sweep) {
   Value order = arrays.apply<ApplyPivotsOp>(op.getPivots(), rows);
   Formula change = takeAlong(getTangent(sweep, op.getMatrix()), order, getRank(packed) - 2);
   Formula solved = solveTriangle(lower, change, /*isLower=*/true, /*hasUnitDiagonal=*/true);
-  Formula below = tril(divideByUpper(solved, fillLastPivots(upper, rows)), -1);
+  Formula below = tril(divideByPivots(solved, upper, rows), -1);
   sweep.setTangent(packed, below + matmul(lower, below) + triu(solved - matmul(below, upper)));
 }
 
@@ -75,8 +88,7 @@ static void pushThroughQr(QrOp op, ForwardSweep &sweep) {
   Formula q =
       hasFullBasis ? requireUnique(change.with(op.getQ()), count) : change.with(reduced.getQ());
   Formula r = change.with(reduced.getR());
-  Formula scaled =
-      divideByUpper(fit(change, count), fillLastPivots(fit(r, count), getLength(change, 1)));
+  Formula scaled = divideByPivots(fit(change, count), fit(r, count), getLength(change, 1));
   Formula inner = matmul(transposed(q), scaled);
   Formula turn = tril(inner, -1) - transposed(tril(inner, -1));
   sweep.setTangent(op.getQ(), matmul(q, turn - inner) + scaled);

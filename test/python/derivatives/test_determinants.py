@@ -1,5 +1,6 @@
 """Determinants and factors of singular matrices, and structure that holds only at a point."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytensor
 import pytensor.tensor as pt
 import pytest
 import scipy.linalg
-from matrix_derivatives import OTHER_SECOND, check, compile_derivatives, differentiate
+from matrix_derivatives import FIRST, OTHER_SECOND, check, compile_derivatives, differentiate
 from numpy.testing import assert_allclose
 from pytensor.tensor import linalg
 
@@ -120,6 +121,17 @@ def test_a_factorisation_has_derivatives_where_its_last_pivot_is_zero(name):
     base = np.triu(FULL, 1) + np.diag([2.0, 3, 4, 0])
     base[1:3, :2] += 0.5
     check(along_a_plane(function), [base], [[0, 0]])
+
+
+@pytest.mark.parametrize("name", ["lu", "qr"])
+def test_an_early_pivot_that_is_lost_spoils_only_what_comes_after_it(name):
+    def multiplied(xp, a):
+        return (functools.reduce(xp.dot, factor(xp, name, a)) * FULL).sum()
+
+    bases = [np.column_stack([P[0], P[0] * share, Q[0], Q[1]]) for share in (0, 0.3, 0.7)]
+    check(along_a_plane(multiplied), bases, [[0, 0]], FIRST, may_be_loud=True)
+    first_row = lambda xp, a: (factor(xp, name, a)[-1][0] ** 2).sum()  # noqa: E731
+    check(along_a_plane(first_row), bases, [[0, 0]], FIRST)
 
 
 def solve_positive(xp, a):
