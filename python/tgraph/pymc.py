@@ -13,6 +13,7 @@ from pymc.backends.arviz import patch_nutpie_idata
 from pymc.stats.convergence import log_warnings, run_convergence_checks
 from pymc.util import get_random_generator
 from pytensor.compile.mode import get_mode
+from pytensor.gradient import NullTypeGradError
 
 from tgraph import _hooks
 from tgraph._hooks.sampling import NeedsPyMCSamplerError
@@ -128,6 +129,10 @@ def sample(model_or_draws: Any = None, /, *, model: pm.Model | None = None, **op
                     f"{error}, so PyMC's own NUTS will run instead of nutpie", stacklevel=2
                 )
                 options["nuts_sampler"] = "pymc"
+            except NullTypeGradError:
+                # PyMC gives another step method to each variable that has no gradient.
+                if options.get("nuts_sampler"):
+                    raise
         return _sample_with_pymc(model, options)
 
 

@@ -11,7 +11,7 @@ from tgraph._derivatives.functions import value_and_grad
 from tgraph._inspect import to_mlir
 from tgraph._lower.dispatch import find_lowering
 from tgraph._lower.elementwise import element_name
-from tgraph._types import is_complex, is_real, is_sparse
+from tgraph._types import is_complex, is_discrete, is_real, is_sparse
 
 # Each Op from these that tgraph lowers has a first derivative. One that is left out costs time.
 _SMOOTH_MODULES = (
@@ -19,7 +19,7 @@ _SMOOTH_MODULES = (
     "pytensor.raise_op", "pytensor.scan.", "pytensor.xtensor.",
     *(f"pytensor.tensor.{name}" for name in (
         "basic", "blockwise", "einsum", "elemwise", "extra_ops", "math", "reshape", "shape",
-        "signal", "special", "subtensor", "linalg.decomposition.cholesky", "linalg.inverse",
+        "signal", "sort", "special", "subtensor", "linalg.decomposition.cholesky", "linalg.inverse",
         "linalg.products", "linalg.solvers.general", "linalg.solvers.psd",
         "linalg.solvers.triangular", "linalg.summary",
     )),
@@ -27,7 +27,7 @@ _SMOOTH_MODULES = (
 
 
 def _is_smooth_op(op: Any) -> bool:
-    if hasattr(op, "scalar_op"):
+    if element_name(op) or hasattr(op, "scalar_op"):
         return element_name(op) is not None
     if not type(op).__module__.startswith(_SMOOTH_MODULES):
         return False
@@ -41,7 +41,7 @@ def _is_smooth_op(op: Any) -> bool:
 
 def _is_smooth(node: Apply) -> bool:
     """False for a node that may lack a derivative, which only the compiler can tell."""
-    return (
+    return all(map(is_discrete, node.outputs)) or (
         _is_smooth_op(node.op)
         and find_lowering(node) is not None
         and not any(is_complex(v) or is_sparse(v) for v in (*node.inputs, *node.outputs))

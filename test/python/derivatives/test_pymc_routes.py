@@ -3,6 +3,8 @@
 The model has a gamma quantile in its shape, of which PyTensor has no derivative.
 """
 
+from pathlib import Path
+
 import numpy as np
 import pymc as pm
 import pymc.dims as pmd
@@ -13,10 +15,13 @@ from numpy.testing import assert_allclose
 from pymc.model.transform.optimization import freeze_model
 from pytensor.compile.ops import wrap_py
 from pytensor.gradient import NullTypeGradError
+from pytensor.graph.traversal import applys_between, explicit_graph_inputs
 from scipy import optimize, stats
 
 import tgraph
+import tgraph.pymc
 from tgraph._derivatives import availability
+from tgraph._types import is_real
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -177,10 +182,26 @@ def test_only_a_variable_without_a_gradient_gets_another_sampler(model, default_
     assert names == {pm.NUTS: ["x", "stopped"], pm.Slice: ["hard"]}
 
 
+def test_each_op_that_is_taken_on_trust_has_a_derivative(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "docs")
+    from op_uses import list_uses
+
+    nodes = {str(node.op): node for node in applys_between([], list_uses())}.values()
+    outputs = [v for node in filter(availability._is_smooth, nodes) for v in node.outputs]
+    assert len(outputs) > 100
+    for output in filter(is_real, outputs):
+        cost = pt.as_tensor(output, allow_xtensor_conversion=True).sum()
+        inputs = list(explicit_graph_inputs([cost]))
+        if all(map(availability._is_smooth, applys_between([], [cost]))):
+            slopes = tgraph.grad(cost, list(filter(is_real, inputs)), disconnected_inputs="ignore")
+            assert "tgraph.vjp" not in tgraph.to_mlir(inputs, slopes, after="differentiate")
+
+
 def test_fits_without_a_gradient_still_run(chosen):
     with pm.Model():
         pm.Potential("extra", opaque(pm.Normal("x") - 2))
         assert "nstep_in" in pm.sample(backend=chosen, **QUICK).sample_stats
+        assert "nstep_in" in tgraph.pymc.sample(**QUICK).sample_stats
         with pytensor.config.change_flags(mode="TGRAPH"):
             assert_allclose(pm.find_MAP(progressbar=False)["x"], 1, rtol=1e-3)
 
