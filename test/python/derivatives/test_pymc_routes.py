@@ -16,7 +16,7 @@ from pymc.model.transform.optimization import freeze_model
 from pytensor.compile.ops import wrap_py
 from pytensor.gradient import NullTypeGradError
 from pytensor.graph.traversal import applys_between, explicit_graph_inputs
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import tgraph
 import tgraph.pymc
@@ -227,3 +227,21 @@ def test_a_name_that_a_version_lacks_is_reported(monkeypatch, default_mode):
     monkeypatch.delattr(pm.model.core, "rewrite_pregrad")
     with pytest.warns(UserWarning, match="pymc.model.core has no rewrite_pregrad"):
         tgraph.set_default()
+
+
+def test_nutpie_samples_the_smoothness_of_a_matern_kernel(default_mode):
+    times = np.linspace(0, 3, 8)
+    gaps, y = abs(times[:, None] - times), np.sin(times)
+
+    def covariance(xp, functions, order):
+        z = xp.sqrt(2 * order) * np.where(gaps == 0, 1, gaps)
+        kernel = 2 ** (1 - order) / functions.gamma(order) * z**order * functions.kv(order, z)
+        return xp.where(gaps == 0, 1.01, kernel)
+
+    with pm.Model():
+        pm.MvNormal("y", np.zeros(8), covariance(pt, pt, pm.Uniform("order", 0.3, 4)), observed=y)
+        trace = pm.sample(**QUICK | {"draws": 1000})
+    grid = np.linspace(0.3, 4, 200)
+    weights = [stats.multivariate_normal.pdf(y, cov=covariance(np, special, v)) for v in grid]
+    assert trace.posterior.attrs["inference_library"] == "nutpie"
+    assert abs(trace.posterior["order"].mean() - np.average(grid, weights=weights)) < 0.15

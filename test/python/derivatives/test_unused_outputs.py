@@ -159,3 +159,12 @@ def test_a_likelihood_that_returns_its_own_gradient():
         pm.Potential("likelihood", value)
         pm.Deterministic("slope", slope)
     assert_allclose(tgraph.pymc.compile_model(model).logp_func(X)[1], np.cos(X))
+
+
+@pytest.mark.parametrize("sampler", [None, "pymc"])
+def test_such_a_likelihood_is_sampled_by_nuts(sampler, default_mode):
+    with pm.Model():
+        pm.Potential("likelihood", 20 * Sines()(pm.Normal("x", np.pi / 2, 0.5, shape=1))[0])
+        trace = pm.sample(100, tune=100, chains=1, random_seed=0, nuts_sampler=sampler, quiet=True)
+    assert "energy" in trace.sample_stats
+    assert abs(trace.posterior["x"].mean() - np.pi / 2) < 0.1
