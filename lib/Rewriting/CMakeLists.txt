@@ -20,6 +20,7 @@ add_tgraph_library(TGraphRewriting
   ScaleAndAdd.cpp
   Schedule.cpp
   Shifts.cpp
+  Signs.cpp
   Simplify.cpp
   TypePins.cpp
   Upstream.cpp

@@ -24,12 +24,20 @@ add_tgraph_library(TGraphTransforms
   Differentiate/ElementRules.cpp
   Differentiate/ElementarySlopes.cpp
   Differentiate/Formula.cpp
+  Differentiate/Hazards.cpp
   Differentiate/Jacobian.cpp
+  Differentiate/Limits.cpp
   Differentiate/LoopRules.cpp
   Differentiate/Members.cpp
+  Differentiate/Models.cpp
+  Differentiate/Neighbour.cpp
+  Differentiate/PoleHits.cpp
   Differentiate/ProductRules.cpp
+  Differentiate/Reach.cpp
   Differentiate/ReductionRules.cpp
+  Differentiate/Removable.cpp
   Differentiate/Requests.cpp
+  Differentiate/Roots.cpp
   Differentiate/SolverRules.cpp
   Differentiate/SpectralFunction.cpp
   Differentiate/SpectralReaders.cpp
@@ -39,6 +47,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Sweeps.cpp
   Differentiate/Tape.cpp
   Differentiate/TensorRules.cpp
+  Differentiate/Ties.cpp
   Differentiate/Vectorize.cpp
   Draw/Draw.cpp
   Expand/Expand.cpp

@@ -3,28 +3,12 @@
 
 using namespace tgraph;
 
-/// False for a constant that is too large to read.
-static bool hasElement(ConstantOp constant, function_ref<bool(double)> test) {
-  std::optional<Numbers> numbers = readNumbers(constant.getResult());
-  return numbers && llvm::any_of(*numbers, [&](Number number) { return test(number.real()); });
-}
-
-bool Singularities::isPositive(Operation *op) const {
-  auto holds = [&](Value operand) { return positive.contains(operand); };
-  if (auto constant = dyn_cast<ConstantOp>(op))
-    return readNumbers(constant.getResult()) &&
-           !hasElement(constant, [](double number) { return !(number > 0); });
-  if (movesElements(op) || isa<CastOp, SqrtOp>(op))
-    return holds(op->getOperand(0));
-  return isa<ExpOp, SigmoidOp, SoftplusOp, CoshOp>(op) ||
-         (isa<AddOp, MulOp, DivOp>(op) && llvm::all_of(op->getOperands(), holds));
-}
-
-bool Singularities::hasPole(Operation *op) const {
-  if (auto constant = dyn_cast<ConstantOp>(op))
-    return hasElement(constant, [](double number) { return !std::isfinite(number); });
+bool Singularities::hasPole(Operation *op) {
+  if (isa<ConstantOp>(op))
+    return llvm::any_of(readNumbers(op->getResult(0)).value_or(Numbers()),
+                        [](Number number) { return !std::isfinite(number.real()); });
   if (isa<DivOp, LogOp, SqrtOp>(op))
-    return !positive.contains(op->getOperands().back());
+    return !signs.isPositive(op->getOperands().back());
   if (!isa<ElementOp>(op))
     return isa<CoreOp, ForeignOp>(op) || op->getNumRegions() > 0;
   return !isa<AddOp, SubOp, MulOp, AbsorbingMulOp, NegOp, AbsOp, SignOp, MaximumOp, MinimumOp,
@@ -35,8 +19,6 @@ bool Singularities::hasPole(Operation *op) const {
 
 void Singularities::visit(Operation *op) {
   for (Value result : llvm::make_filter_range(op->getResults(), isFloat)) {
-    if (isPositive(op))
-      positive.insert(result);
     if (hasPole(op) ||
         llvm::any_of(op->getOperands(), [&](Value operand) { return isSingular(operand); }))
       singular.insert(result);

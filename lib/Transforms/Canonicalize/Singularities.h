@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_CANONICALIZE_SINGULARITIES_H
 #define TGRAPH_LIB_TRANSFORMS_CANONICALIZE_SINGULARITIES_H
 
-#include "tgraph/Dialect/TGraphOps.h"
+#include "Rewriting/Signs.h"
 
 namespace tgraph {
 
@@ -15,16 +15,13 @@ public:
   void copy(Value original, Value value);
 
   bool isSingular(Value value) const { return singular.contains(value); }
-  bool isSingularDivisor(Value value) const {
-    return isSingular(value) || !positive.contains(value);
-  }
+  bool isSingularDivisor(Value value) { return isSingular(value) || !signs.isPositive(value); }
 
 private:
-  bool isPositive(Operation *op) const;
-  bool hasPole(Operation *op) const;
+  bool hasPole(Operation *op);
 
   DenseSet<Value> singular;
-  DenseSet<Value> positive;
+  Signs signs;
 };
 
 } // namespace tgraph

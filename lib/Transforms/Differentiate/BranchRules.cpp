@@ -41,6 +41,9 @@ static void pullThroughBranch(IfElseOp op, ReverseSweep &sweep) {
   });
   auto weights = llvm::map_to_vector(op.getResults(),
                                      [&](Value result) { return sweep.getCotangent(result); });
+  auto reaches = llvm::map_to_vector(op.getResults(), [&](Value result) {
+    return isFloat(result) ? sweep.getReach(result) : Value();
+  });
   auto starts = llvm::map_to_vector(captures, [&](Value capture) { return sweep.take(capture); });
 
   auto pullThrough = [&](Region &region) {
@@ -50,8 +53,8 @@ static void pullThroughBranch(IfElseOp op, ReverseSweep &sweep) {
     ReverseSweep inner(sweep, ends, [&](Value value) { return sweep.isActive(value); });
     for (auto [capture, start] : llvm::zip(captures, starts))
       inner.resume(capture, start);
-    for (auto [end, weight] : llvm::zip(ends, weights))
-      inner.addCotangent(end, weight);
+    for (auto [end, weight, reach] : llvm::zip(ends, weights, reaches))
+      inner.seed(end, weight, reach);
     inner.run();
     return llvm::map_to_vector(captures, [&](Value capture) { return inner.takeOrZeros(capture); });
   };

@@ -66,7 +66,6 @@ static SmallVector<Value> getDirectSources(Operation *op, Value value, Through t
 
 Dependence::Dependence(Block &block, ValueRange ends, function_ref<bool(Value)> isStart,
                        Through through) {
-  DenseMap<Value, SmallVector<Value, 2>> users;
   DenseMap<Operation *, Loop> loops;
   SmallVector<Value> pending;
   auto reach = [&](Value value) -> SmallVector<Value, 2> * {
@@ -99,4 +98,10 @@ Dependence::Dependence(Block &block, ValueRange ends, function_ref<bool(Value)> 
   for (pending.assign(starts.begin(), starts.end()); !pending.empty();)
     if (Value value = pending.pop_back_val(); values.insert(value).second)
       pending.append(users.at(value));
+}
+
+Dependence tgraph::findActivity(Block &body) {
+  return {body, body.back().getOperands(), [&](Value value) {
+            return isa<BlockArgument>(value) && value.getParentBlock() == &body;
+          }};
 }

@@ -18,10 +18,16 @@ public:
 
   bool contains(Value value) const { return values.contains(value); }
   bool isStart(Value value) const { return starts.contains(value); }
+  /// The next values on the paths through this one.
+  ArrayRef<Value> getUsers(Value value) const { return users.at(value); }
 
 private:
   DenseSet<Value> values, starts;
+  DenseMap<Value, SmallVector<Value, 2>> users;
 };
+
+/// What has a derivative in the body of a request.
+Dependence findActivity(Block &body);
 
 /// The values from outside that `op`'s regions use, in the order of their first uses.
 SmallVector<Value> getCaptures(Operation *op);

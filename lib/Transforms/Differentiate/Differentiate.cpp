@@ -1,5 +1,7 @@
 #include "ClosePairs.h"
+#include "Hazards.h"
 #include "MatrixRules.h"
+#include "Models.h"
 #include "Requests.h"
 #include "Rewriting/Branches/Branches.h"
 #include "Rewriting/RulePass.h"
@@ -81,7 +83,7 @@ struct DifferentiatePass
       SmallVector<Operation *> requests = findInnermostRequests(function);
       if (requests.empty())
         return;
-      if (!llvm::all_of(requests, [&](Operation *op) { return succeeded(expand(op)); })) {
+      if (!expandAll(requests)) {
         signalPassFailure();
         return;
       }
@@ -95,9 +97,7 @@ struct DifferentiatePass
     if (!contains<ScanOp>(op))
       return;
     Block &body = *op.getBody();
-    Dependence activity(body, body.back().getOperands(), [&](Value value) {
-      return llvm::is_contained(body.getArguments(), value);
-    });
+    Dependence activity = findActivity(body);
     SmallVector<ScanOp> loops;
     body.walk([&](ScanOp scan) {
       if (llvm::any_of(scan.getResults(), [&](Value result) { return activity.contains(result); }))
@@ -107,14 +107,40 @@ struct DifferentiatePass
       count("checkpoint-loop", addCheckpoints(scan, maxTapeBytes));
   }
 
-  LogicalResult expand(Operation *op) {
-    if (auto reverse = dyn_cast<VjpOp>(op)) {
+  LogicalResult prepare(Operation *request, unsigned order) {
+    Block &body = request->getRegion(0).front();
+    count("model-root", modelRoots(body));
+    // A limit has requests of its own, a few deep.
+    for (bool mayHaveMore = count("model-tie", modelTies(body, order)); mayHaveMore;) {
+      SmallVector<Operation *> inner = findInnermostRequests(request);
+      mayHaveMore = inner[0] != request;
+      if (mayHaveMore && !expandAll(inner))
+        return failure();
+    }
+    count("model-limit", modelLimits(body));
+    if (auto reverse = dyn_cast<VjpOp>(request)) {
       // The reverse of a branch does its work again, and that of each branch inside it.
-      count("unnest-branches", unnestBranches(*reverse.getBody()));
+      count("unnest-branches", unnestBranches(body));
       checkpointLoops(reverse);
     }
-    if (isa<JvpOp, VjpOp>(op))
-      count("mark-close-pairs", markClosePairs(op));
+    count("mark-close-pairs", markClosePairs(request));
+    markHazards(body, order);
+    return success();
+  }
+
+  bool expandAll(ArrayRef<Operation *> requests) {
+    return llvm::all_of(requests, [&](Operation *op) { return succeeded(expand(op)); });
+  }
+
+  LogicalResult expand(Operation *op) {
+    unsigned order = 0;
+    for (Operation *around = isa<JvpOp, VjpOp>(op) ? op : nullptr; around;
+         around = around->getParentOp())
+      order += isa<JvpOp, VjpOp, JacobianOp>(around);
+    DenseSet<Operation *> written = order > 1 ? findSteps(op) : DenseSet<Operation *>();
+    Operation *before = op->getPrevNode();
+    if (order > 0 && failed(prepare(op, order)))
+      return failure();
     OpBuilder builder(op);
     ArrayBuilder arrays(builder, op->getLoc());
     FailureOr<SmallVector<Value>> values =
@@ -124,6 +150,12 @@ struct DifferentiatePass
     if (failed(values))
       return failure();
     count("expand-request");
+    Block::iterator first = before ? std::next(before->getIterator()) : op->getBlock()->begin();
+    for (Operation &made : llvm::make_range(first, op->getIterator())) {
+      dropHazards(&made);
+      if (order > 1)
+        settleSteps(&made, written);
+    }
     for (auto [result, value] : llvm::zip(op->getResults(), *values))
       result.replaceAllUsesWith(arrays.shapeCast(value, result.getType()));
     op->erase();

@@ -1,5 +1,7 @@
 // An element op scales each element of a derivative, which is the same work in both modes.
 
+#include "Hazards.h"
+#include "Reach.h"
 #include "Rules.h"
 #include "Slopes.h"
 
@@ -28,10 +30,19 @@ public:
       point.x.emplace_back(sweep.arrays, operand);
   }
 
-  /// `change` times the partial derivative in the operand at `by`.
-  Formula scale(Formula change, unsigned by);
+  // Each of these concerns the partial derivative in the operand at `by`.
+  Formula push(Formula tangent, unsigned by, ForwardSweep &forward);
+  Formula pull(Formula cotangent, unsigned by, ReverseSweep &reverse);
+  Formula dropWhereHeld(Formula weight, unsigned by);
+  Formula isAtPole(unsigned by);
 
 private:
+  bool has(Hazard hazard, unsigned by) const { return hasHazard(op, by, hazard); }
+  /// `change` times the slope, where any zero absorbs.
+  Formula scale(Formula change, unsigned by);
+  Formula scaleAfterPole(Formula change, unsigned by, Value where);
+  Formula getSlope(unsigned by) { return scale(point.y.with(1.0), by); }
+  Formula isHeld(unsigned by);
   Formula scaleExtreme(Formula change, unsigned by);
   Formula scaleClipped(Formula change, unsigned by);
   Formula multiplyOthers(unsigned by);
@@ -42,6 +53,8 @@ private:
   Point point;
   /// For a product: that of the first k + 1 factors, and that of the last k + 1.
   SmallVector<Formula> heads, tails;
+  /// For a product: where a factor that comes from no pole is zero.
+  Value hasSmoothZero;
 };
 } // namespace
 
@@ -101,12 +114,129 @@ Formula ElementDerivative::scale(Formula change, unsigned by) {
   return chain(change, slope);
 }
 
+Formula ElementDerivative::isAtPole(unsigned by) {
+  if (llvm::is_contained({"div", "sqrt", "log"}, name))
+    return apply<EqOp>(point.x[by], 0);
+  Formula slope = getSlope(by);
+  return apply<AndOp>(apply<IsInfOp>(slope ? slope : point.y),
+                      name == "pow" ? apply<EqOp>(point.x[by], 0) : isFiniteNumber(point.x[by]));
+}
+
+/// Where the slope is 0 because the result stays as it is while this operand moves. Null if that is
+/// nowhere. If another operand holds it there and moves too, the slope in that one tells.
+Formula ElementDerivative::isHeld(unsigned by) {
+  Formula held = point.y.with(Value());
+  auto include = [&](Formula where) { held = held ? apply<OrOp>(held, where) : where; };
+  if (has(Hazard::FlatAtInfinity, by))
+    include(apply<IsInfOp>(point.x[by]));
+  if (name == "div" && by == 1)
+    include(apply<EqOp>(point.x[0], 0));
+  if (name == "pow")
+    include(apply<EqOp>(point.x[1 - by], 0));
+  if (!isBilinear(op) || llvm::all_equal(op->getOperands()))
+    return held;
+
+  auto isSmoothZero = [&](unsigned position) {
+    Formula isZero = apply<EqOp>(point.x[position], 0);
+    if (!has(Hazard::AfterPole, position))
+      return isZero;
+    return apply<AndOp>(isZero, apply<NotOp>(sweep.isHit(point.x[position])));
+  };
+  if (point.x.size() == 2) {
+    held = isSmoothZero(1 - by);
+  } else {
+    if (!hasSmoothZero) {
+      for (unsigned position : llvm::seq<unsigned>(point.x.size()))
+        include(isSmoothZero(position));
+      hasSmoothZero = held;
+    }
+    held.value = hasSmoothZero;
+  }
+  if (countHazards(op, Hazard::AfterPole) > 1)
+    include(apply<AndOp>(apply<EqOp>(point.y, 0), apply<NeOp>(point.x[by], 0)));
+  return held;
+}
+
+Formula ElementDerivative::dropWhereHeld(Formula weight, unsigned by) {
+  if (llvm::is_contained({"select", "maximum", "minimum", "clip"}, name))
+    return scale(weight, by);
+  Formula held = isHeld(by);
+  return held ? dropWhere(held, weight) : weight;
+}
+
+/// `change` times the slope, where a zero that comes from a pole absorbs nothing. `where` may
+/// narrow that down.
+Formula ElementDerivative::scaleAfterPole(Formula change, unsigned by, Value where) {
+  Formula term = scale(change, by);
+  if (!term || !has(Hazard::AfterPole, by) ||
+      (isBilinear(op) && countHazards(op, Hazard::AfterPole) < 2))
+    return term;
+  Formula slope = getSlope(by);
+  Formula varies = apply<AndOp>(apply<EqOp>(slope, 0), sweep.isHit(point.x[by]));
+  if (Formula held = isHeld(by))
+    varies = apply<AndOp>(varies, apply<NotOp>(held));
+  if (where)
+    varies = apply<AndOp>(varies, varies.with(where));
+  return apply<SelectOp>(varies, change * slope, term);
+}
+
+/// `change`, or NaN where it is a zero that meets the pole. Its own derivatives are NaN there too.
+static Formula exposeZero(Formula change, Formula where) {
+  Formula isLost = apply<AndOp>(where, apply<EqOp>(change, 0));
+  return change + keepWhere(isLost, change.with(NAN));
+}
+
+Formula ElementDerivative::push(Formula tangent, unsigned by, ForwardSweep &forward) {
+  if (has(Hazard::StrongPole, by))
+    tangent = exposeZero(tangent, isAtPole(by));
+  // A derivative that was lost at a pole has none of its own, in any direction.
+  if (isa<AbsorbingMulOp>(op) && has(Hazard::AfterPole, by) && has(Hazard::Singular, 1 - by))
+    tangent = exposeZero(
+        tangent, apply<AndOp>(apply<IsNanOp>(point.x[by]), apply<IsInfOp>(point.x[1 - by])));
+  Value isOtherSteep;
+  if (isBilinear(op) && point.x.size() == 2 && countHazards(op, Hazard::AfterPole) == 2)
+    isOtherSteep =
+        apply<NotOp>(isFiniteNumber(tangent.with(forward.getTangentOrZeros(point.x[1 - by]))));
+  return scaleAfterPole(tangent, by, isOtherSteep);
+}
+
+Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &reverse) {
+  if (has(Hazard::Pole, by)) {
+    Formula isReached = apply<NeOp>(cotangent.with(reverse.getReach(point.y)), 0);
+    cotangent = exposeZero(cotangent, apply<AndOp>(isAtPole(by), isReached));
+  }
+  // A pole sees to the zeros on its own path. An infinite operand hides the other paths to it too.
+  Formula term = has(Hazard::AfterPole, by) && !isBilinear(op)
+                     ? scaleAfterPole(cotangent, by, apply<IsInfOp>(point.x[by]))
+                     : scale(cotangent, by);
+  if (!has(Hazard::BeforePole, by))
+    return term;
+  Formula isLost = apply<AndOp>(apply<AndOp>(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0)),
+                                apply<NotOp>(isFiniteNumber(cotangent)));
+  // Every further derivative of this is NaN too.
+  return apply<SelectOp>(isLost, 1 / (point.x[by] + NAN), term);
+}
+
+Formula isAtPole(ArrayBuilder &arrays, Operation *op, unsigned operand) {
+  // The sweep that needs this slope reports it if there is none.
+  bool isQuiet = true;
+  Sweep sweep(arrays, isQuiet);
+  return ElementDerivative(op, sweep).isAtPole(operand);
+}
+
+void Reach::pullThroughElements(Operation *op, Formula weight) {
+  ElementDerivative derivative(op, tensors);
+  for (auto [by, operand] : llvm::enumerate(op->getOperands()))
+    if (tensors.isActive(operand))
+      add(operand, derivative.dropWhereHeld(weight, by));
+}
+
 static void pushThroughElements(Operation *op, ForwardSweep &sweep) {
   ElementDerivative derivative(op, sweep);
   Formula sum(sweep.arrays, {});
   for (auto [by, operand] : llvm::enumerate(op->getOperands()))
     if (Formula tangent = getTangent(sweep, operand))
-      sum = sum + derivative.scale(tangent, by);
+      sum = sum + derivative.push(tangent, by, sweep);
   Value result = op->getResult(0);
   sweep.setTangent(result, sum.map([&](Value total) {
     return sweep.arrays.cast(total, getElementType(result));
@@ -118,7 +248,7 @@ static void pullThroughElements(Operation *op, ReverseSweep &sweep) {
   Formula cotangent = getCotangent(sweep, op->getResult(0));
   for (auto [by, operand] : llvm::enumerate(op->getOperands()))
     if (sweep.isActive(operand))
-      if (Formula term = derivative.scale(cotangent, by))
+      if (Formula term = derivative.pull(cotangent, by, sweep))
         sweep.addCotangent(operand, sweep.arrays.cast(term, getElementType(operand)));
 }
 

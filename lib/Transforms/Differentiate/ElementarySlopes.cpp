@@ -13,7 +13,17 @@ static Formula getPowerSlope(const Point &point, unsigned by) {
 
 static Formula getAngleSlope(const Point &point, unsigned by) {
   auto [rise, run] = std::pair(point.x[0], point.x[1]);
-  return (by == 0 ? run : -rise) / (rise * rise + run * run);
+  // The squares would overflow or underflow long before the slope does.
+  Formula size = fixed(apply<MaximumOp>(apply<AbsOp>(rise), apply<AbsOp>(run)));
+  auto [up, along] = std::pair(rise / size, run / size);
+  return dropWhere(apply<IsInfOp>(size),
+                   (by == 0 ? along : -up) / (up * up + along * along) / size);
+}
+
+/// The square would overflow long before the slope underflows.
+static Formula getAsinhSlope(Formula x, Formula) {
+  Formula size = apply<AbsOp>(x);
+  return 1 / apply<SelectOp>(apply<LtOp>(1e9, size), size, apply<SqrtOp>(x * x + 1));
 }
 
 /// Two equal infinities have equal shares.
@@ -57,7 +67,7 @@ Slope findElementarySlope(StringRef mnemonic) {
       {"sinh", ofOne<[](F x, F) { return apply<CoshOp>(x); }>},
       {"cosh", ofOne<[](F x, F) { return apply<SinhOp>(x); }>},
       {"tanh", ofOne<[](F, F y) { return 1 - y * y; }>},
-      {"asinh", ofOne<[](F x, F) { return 1 / apply<SqrtOp>(x * x + 1); }>},
+      {"asinh", ofOne<getAsinhSlope>},
       {"acosh", ofOne<[](F x, F) { return 1 / (apply<SqrtOp>(x - 1) * apply<SqrtOp>(x + 1)); }>},
       {"atanh", ofOne<[](F x, F) { return 1 / ((1 - x) * (x + 1)); }>},
       // These are ops of `arith` and `math` only.

@@ -21,8 +21,17 @@ Formula chain(Formula a, Formula b) {
   return apply<AbsorbingMulOp>(a, b);
 }
 
+Formula fixed(Formula x) {
+  return x.with(x.arrays->create<StopGradientOp>(x.value.getType(), x.value));
+}
+
 Formula keepWhere(Formula condition, Formula x) { return x ? apply<SelectOp>(condition, x, 0) : x; }
 Formula dropWhere(Formula condition, Formula x) { return x ? apply<SelectOp>(condition, 0, x) : x; }
+
+Formula anyOf(Formula truths) {
+  return truths.with(truths.arrays->reduce(Combiner::Or, truths,
+                                           llvm::to_vector(llvm::seq<int64_t>(getRank(truths)))));
+}
 
 Formula sumAlong(Formula x, ArrayRef<int64_t> axes) {
   if (!x || axes.empty())

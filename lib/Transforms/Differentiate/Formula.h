@@ -46,13 +46,19 @@ inline Formula operator-(double a, Formula b) { return apply<SubOp>(a, b); }
 inline Formula operator*(double a, Formula b) { return b ? apply<MulOp>(a, b) : b; }
 inline Formula operator/(double a, Formula b) { return apply<DivOp>(a, b); }
 
-/// A link of the chain rule: a product in which a zero absorbs anything.
+/// A link of the chain rule: a product in which a zero absorbs anything. Hazards.h says where that
+/// would be wrong.
 Formula chain(Formula a, Formula b);
+inline Formula isFiniteNumber(Formula x) { return apply<LtOp>(apply<AbsOp>(x), INFINITY); }
+/// `x`, as a constant for every derivative.
+Formula fixed(Formula x);
 /// `x` where `condition` holds, and 0 elsewhere.
 Formula keepWhere(Formula condition, Formula x);
 /// `x` where `condition` does not hold.
 Formula dropWhere(Formula condition, Formula x);
 
+/// Whether any of these bools holds.
+Formula anyOf(Formula truths);
 /// As for any other sum, float32 adds up in float64.
 Formula sumAlong(Formula x, ArrayRef<int64_t> axes);
 /// `x`, which lacks these axes of `like`, repeated along them.

@@ -70,8 +70,11 @@ public:
     sequences = findActive(op.getSequenceArgs(), isActive);
     carries = findActive(op.getCarryArgs(), isActive);
     llvm::erase_if(captures, [&](Value v) { return !isActive(v) || !isArrayType(v.getType()); });
-    for (const Loop::Output &output : forward.outputs)
+    for (const Loop::Output &output : forward.outputs) {
       weights.push_back(sweep.getCotangent(output.result));
+      reaches.push_back(weights.back() && output.window == 0 ? sweep.getReach(output.result)
+                                                             : Value());
+    }
     for (unsigned position : carries)
       lastWeights.push_back(sweep.takeOrZeros(forward.carries[position].result));
     // Last, so that it takes over every use of the results.
@@ -101,6 +104,8 @@ private:
   SmallVector<Value> captures;
   /// The cotangent of each output, which may be null, and of each final carry that is active.
   SmallVector<Value> weights, lastWeights;
+  /// Where each output is reached, if a pole may ask.
+  SmallVector<Value> reaches;
 };
 } // namespace
 
@@ -155,6 +160,7 @@ void ReverseLoop::buildStep(ScanOp reverse) {
   SmallVector<Value> given = copyBlock(arrays, *forward.op.getBody(), copies);
 
   SmallVector<Value> ends;
+  SmallVector<Value> reached(carries.size());
   SmallVector<Value> seeds(reverse.getCarryArgs().take_front(carries.size()));
   for (unsigned position : carries)
     ends.push_back(given[position]);
@@ -165,6 +171,12 @@ void ReverseLoop::buildStep(ScanOp reverse) {
     ends.push_back(given[state.size() + position]);
     seeds.push_back(output.window > 0 ? readWindow(whole, reverse.getStepIndex()) : rows.front());
     rows = rows.drop_front(output.window == 0);
+    Value reach = reaches[position];
+    if (reach && getRank(reach) > 0) {
+      Value prefix = output.prefix ? arrays.dim(output.prefix, 0) : arrays.index(0);
+      reach = arrays.subtensor(reach, Subscript::at(arrays.make<AddOp>(step, prefix)));
+    }
+    reached.push_back(reach);
   }
 
   DenseSet<Value> starts;
@@ -175,8 +187,8 @@ void ReverseLoop::buildStep(ScanOp reverse) {
                      [&](Value value) { return starts.contains(value) || sweep.isActive(value); });
   for (auto [capture, sum] : llvm::zip(captures, reverse.getCarryArgs().take_back(captures.size())))
     inner.resume(capture, sum);
-  for (auto [end, seed] : llvm::zip(ends, seeds))
-    inner.addCotangent(end, seed);
+  for (auto [end, seed, reach] : llvm::zip(ends, seeds, reached))
+    inner.seed(end, seed, reach);
   inner.run();
 
   auto next = llvm::map_to_vector(

@@ -26,17 +26,16 @@ static Formula absorb(Formula a, Formula b, function_ref<Value(Value, Value)> pr
   ArrayBuilder &arrays = *a.arrays;
   Formula plain = a.with(product(a, b));
   auto mend = [&] {
-    auto isFinite = [](Formula x) { return apply<LtOp>(apply<AbsOp>(x), INFINITY); };
     auto count = [&](Formula x, Formula y) {
       return a.with(product(arrays.cast(x, getElementType(a)), arrays.cast(y, getElementType(a))));
     };
-    Formula meetings = count(apply<NotOp>(isFinite(a)), apply<NeOp>(b, 0)) +
-                       count(apply<NeOp>(a, 0), apply<NotOp>(isFinite(b)));
-    Formula finite = a.with(product(keepWhere(isFinite(a), a), keepWhere(isFinite(b), b)));
+    Formula meetings = count(apply<NotOp>(isFiniteNumber(a)), apply<NeOp>(b, 0)) +
+                       count(apply<NeOp>(a, 0), apply<NotOp>(isFiniteNumber(b)));
+    Formula finite =
+        a.with(product(keepWhere(isFiniteNumber(a), a), keepWhere(isFiniteNumber(b), b)));
     return SmallVector<Value>{apply<SelectOp>(apply<EqOp>(meetings, 0), finite, plain)};
   };
-  Value hasNan = arrays.reduce(Combiner::Or, apply<IsNanOp>(plain),
-                               llvm::to_vector(llvm::seq<int64_t>(getRank(plain))));
+  Value hasNan = anyOf(apply<IsNanOp>(plain));
   Value result = arrays.ifElse(hasNan, mend, [&] { return SmallVector<Value>{plain}; })[0];
   return a.with(arrays.create<ShapeHintOp>(result.getType(), result, arrays.dims(plain)));
 }

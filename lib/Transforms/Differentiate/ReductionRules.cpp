@@ -1,5 +1,6 @@
 // Reductions, and the softmax family.
 
+#include "Hazards.h"
 #include "Rules.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -58,9 +59,21 @@ static Formula getWeights(ArrayBuilder &arrays, LogSumExpOp op) {
   return getSoftmax({arrays, op.getInput()}, op.getAxes());
 }
 
+/// `tangent * weights`, where a weight of 0 hides no pole before `op`.
+static Formula weigh(Operation *op, Sweep &sweep, Formula tangent, Formula weights) {
+  Formula terms = chain(tangent, weights);
+  if (!hasHazard(op, 0, Hazard::AfterPole))
+    return terms;
+  Formula varies = apply<AndOp>(apply<EqOp>(weights, 0), sweep.isHit(op->getOperand(0)));
+  // A product with one factor of 0 is held there, as far as the others go.
+  if (isa<ReduceOp>(op))
+    varies = apply<AndOp>(varies, apply<EqOp>(weights.with(op->getOperand(0)), 0));
+  return apply<SelectOp>(varies, tangent * weights, terms);
+}
+
 template <typename Op>
 static void pushThroughReduction(Op op, ForwardSweep &sweep) {
-  Formula terms = chain(getTangent(sweep, op.getInput()), getWeights(sweep.arrays, op));
+  Formula terms = weigh(op, sweep, getTangent(sweep, op.getInput()), getWeights(sweep.arrays, op));
   // The importer has already widened a plain sum, if it is to be widened.
   sweep.setTangent(op, sweep.arrays.reduce(Combiner::Add, terms, op.getAxes()));
 }
@@ -75,24 +88,25 @@ static Formula spreadSum(Formula x, ArrayRef<int64_t> axes) {
   return spreadAlong(sumAlong(x, axes), axes, x);
 }
 
-/// The Jacobian of a softmax is symmetric, so this serves both modes.
-static Formula scaleBySoftmax(SoftmaxOp op, Formula change) {
-  Formula shares = change.with(op.getResult());
-  return chain(shares, change - spreadSum(chain(shares, change), op.getAxes()));
-}
-
 static void pushThroughSoftmax(SoftmaxOp op, ForwardSweep &sweep) {
-  sweep.setTangent(op, scaleBySoftmax(op, getTangent(sweep, op.getInput())));
+  Formula tangent = getTangent(sweep, op.getInput());
+  Formula shares = tangent.with(op.getResult());
+  sweep.setTangent(op, weigh(op, sweep,
+                             tangent - spreadSum(weigh(op, sweep, tangent, shares), op.getAxes()),
+                             shares));
 }
 
 static void pullThroughSoftmax(SoftmaxOp op, ReverseSweep &sweep) {
-  sweep.addCotangent(op.getInput(), scaleBySoftmax(op, getCotangent(sweep, op)));
+  Formula cotangent = getCotangent(sweep, op);
+  Formula shares = cotangent.with(op.getResult());
+  sweep.addCotangent(op.getInput(),
+                     chain(shares, cotangent - spreadSum(chain(shares, cotangent), op.getAxes())));
 }
 
 static void pushThroughLogSoftmax(LogSoftmaxOp op, ForwardSweep &sweep) {
   Formula tangent = getTangent(sweep, op.getInput());
   Formula shares = getSoftmax(tangent.with(op.getInput()), op.getAxes());
-  sweep.setTangent(op, tangent - spreadSum(chain(shares, tangent), op.getAxes()));
+  sweep.setTangent(op, tangent - spreadSum(weigh(op, sweep, tangent, shares), op.getAxes()));
 }
 
 void attachReductionRules(MLIRContext *context) {

@@ -24,15 +24,10 @@ static SmallVector<Value> inlineBody(ArrayBuilder &arrays, Block &body, ValueRan
   return yield.getValues();
 }
 
-static auto isArgumentOf(Block &body) {
-  return
-      [&body](Value value) { return isa<BlockArgument>(value) && value.getParentBlock() == &body; };
-}
-
 FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, JvpOp op) {
   Block &body = *op.getBody();
   Operation *yield = body.getTerminator();
-  Dependence activity(body, yield->getOperands(), isArgumentOf(body));
+  Dependence activity = findActivity(body);
   auto isActive = [&](Value value) { return activity.contains(value); };
   bool hasFailed = false;
   ForwardSweep sweep({arrays, hasFailed}, isActive);
@@ -56,11 +51,14 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, VjpOp 
   // An input whose gradient nothing reads need not have one.
   ResultRange gradients = op.getResults().take_back(body.getNumArguments());
   ReverseSweep sweep({arrays, hasFailed}, yield->getOperands(), [&](Value value) {
-    return isArgumentOf(body)(value) &&
-           !gradients[cast<BlockArgument>(value).getArgNumber()].use_empty();
+    auto argument = dyn_cast<BlockArgument>(value);
+    return argument && argument.getOwner() == &body &&
+           !gradients[argument.getArgNumber()].use_empty();
   });
-  for (auto [result, cotangent] : llvm::zip(yield->getOperands(), op.getCotangents()))
-    sweep.addCotangent(result, requireShapeOf(arrays, cotangent, result));
+  for (auto [result, cotangent] : llvm::zip(yield->getOperands(), op.getCotangents())) {
+    Value fitted = requireShapeOf(arrays, cotangent, result);
+    sweep.seed(result, fitted, isFloat(result) ? arrays.make<AbsOp>(fitted) : Value());
+  }
   sweep.run();
   if (hasFailed)
     return failure();

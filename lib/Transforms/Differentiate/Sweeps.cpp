@@ -1,6 +1,8 @@
 #include "Sweeps.h"
 
 #include "Formula.h"
+#include "Hazards.h"
+#include "Reach.h"
 
 using namespace tgraph;
 
@@ -41,6 +43,26 @@ void ForwardSweep::setTangent(Value result, Value tangent) {
   tangents[result] = tangent ? arrays.fillLike(tangent, result) : Value();
 }
 
+/// The rule of a product or a factorisation may meet an infinite tangent with a zero that varies.
+/// Wherever that can have happened, no tangent of the results stays finite.
+static void exposePoles(Operation *op, ForwardSweep &sweep) {
+  if (countHazards(op, Hazard::AfterPole) < (isBilinear(op) ? 2U : 1U) ||
+      isa<ElementOp, ReduceOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op))
+    return;
+  ArrayBuilder &arrays = sweep.arrays;
+  Formula isHidden(arrays, arrays.truth(isBilinear(op)));
+  for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
+    if (!hasHazard(op, position, Hazard::AfterPole))
+      continue;
+    Formula isWild = apply<NotOp>(isFiniteNumber({arrays, sweep.getTangentOrZeros(operand)}));
+    isWild = anyOf(apply<AndOp>(isWild, sweep.isHit(operand)));
+    isHidden = isBilinear(op) ? apply<AndOp>(isHidden, isWild) : apply<OrOp>(isHidden, isWild);
+  }
+  for (Value result : op->getResults())
+    if (Formula tangent{arrays, sweep.getTangent(result)})
+      sweep.setTangent(result, tangent * apply<SelectOp>(isHidden, NAN, tangent.with(1.0)));
+}
+
 void ForwardSweep::run(Block &block) {
   OpBuilder::InsertionGuard guard(arrays.builder);
   llvm::SaveAndRestore location(arrays.location);
@@ -51,10 +73,14 @@ void ForwardSweep::run(Block &block) {
       continue;
     arrays.builder.setInsertionPointAfter(op);
     arrays.location = op->getLoc();
+    // The rule of a loop or a branch replaces it.
+    bool stays = !isa<ScanOp, IfElseOp>(op);
     if (auto rules = dyn_cast<DifferentiableOp>(op))
       rules.pushForward(*this);
     else
       refuse(op);
+    if (stays)
+      exposePoles(op, *this);
   }
 }
 
@@ -69,7 +95,33 @@ static Operation *getOpBefore(OpBuilder &builder) {
 
 ReverseSweep::ReverseSweep(Sweep shared, ValueRange ends, function_ref<bool(Value)> isStart)
     : Sweep(shared), block(arrays.builder.getBlock()), last(getOpBefore(arrays.builder)),
-      activity(*block, ends, isStart) {}
+      activity(*block, ends, isStart) {
+  auto pole = llvm::find_if(*block, [](Operation &op) {
+    auto stop = [](Operation *inner) {
+      return WalkResult(failure(countHazards(inner, Hazard::Pole)));
+    };
+    return op.walk(stop).wasInterrupted();
+  });
+  if (pole == block->end())
+    return;
+  firstPole = &*pole;
+  reach = std::make_unique<Reach>(ReverseSweep(*this));
+}
+
+ReverseSweep::ReverseSweep(const ReverseSweep &other)
+    : Pullback(other), Sweep(other), block(other.block), last(other.last),
+      activity(other.activity) {}
+
+ReverseSweep::ReverseSweep(ReverseSweep &&) noexcept = default;
+ReverseSweep::~ReverseSweep() = default;
+
+void ReverseSweep::seed(Value end, Value cotangent, Value weight) {
+  addCotangent(end, cotangent);
+  if (reach && cotangent && isActive(end))
+    reach->add(end, {arrays, weight ? weight : arrays.number(1, cotangent)});
+}
+
+Value ReverseSweep::getReach(Value value) { return reach ? reach->get(value).value : Value(); }
 
 void ReverseSweep::run() {
   llvm::SaveAndRestore location(arrays.location);
@@ -79,10 +131,15 @@ void ReverseSweep::run() {
     if (llvm::none_of(op->getResults(), isWaiting))
       continue;
     arrays.location = op->getLoc();
+    bool isLastPole = op == firstPole;
+    if (reach && !isLastPole)
+      reach->pull(op);
     if (auto rules = dyn_cast<DifferentiableOp>(op))
       rules.pullBack(*this);
     else
       refuse(op);
+    if (isLastPole)
+      reach.reset();
   }
 }
 
@@ -149,7 +206,7 @@ SmallVector<Value> tgraph::applyTranspose(Sweep &sweep, ValueRange likes, Linear
                         [&](Value value) { return llvm::is_contained(standIns, value); });
     for (auto [image, weight] : llvm::zip(images, weights))
       if (image)
-        linear.addCotangent(image, weight);
+        linear.seed(image, weight);
     linear.run();
     results = llvm::map_to_vector(standIns, [&](Value standIn) { return linear.take(standIn); });
   }

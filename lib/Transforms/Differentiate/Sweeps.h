@@ -4,11 +4,14 @@
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H
 
 #include "Dependence.h"
+#include "PoleHits.h"
 #include "tgraph/Dialect/Derivatives.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace tgraph {
+
+class Reach;
 
 /// What the sweeps for one request share.
 class Sweep {
@@ -16,12 +19,17 @@ public:
   /// `hasFailed` is set once an error has been reported.
   Sweep(ArrayBuilder &arrays, bool &hasFailed) : arrays(arrays), hasFailed(hasFailed) {}
 
+  /// Where an operand with `Hazard::Singular` comes from a pole at this point.
+  Formula isHit(Value operand) { return hits->get(arrays, operand); }
   /// Reports the first op that a derivative cannot pass.
   void refuse(Operation *op, const Twine &reason = "");
   Value makeZeros(Value like) { return arrays.fillLike(arrays.number(0, like), like); }
 
   ArrayBuilder &arrays;
   bool &hasFailed;
+
+private:
+  std::shared_ptr<PoleHits> hits = std::make_shared<PoleHits>();
 };
 
 /// Puts the tangents of each op right after it.
@@ -50,8 +58,16 @@ private:
 class ReverseSweep final : public Pullback, public Sweep {
 public:
   ReverseSweep(Sweep shared, ValueRange ends, function_ref<bool(Value)> isStart);
+  ReverseSweep(ReverseSweep &&) noexcept;
+  ~ReverseSweep() override;
 
+  /// Adds to the cotangent of an end. `weight` says where that counts, as `getReach` does, and null
+  /// stands for everywhere.
+  void seed(Value end, Value cotangent, Value weight = {});
   void run();
+  /// Zero where the cotangent of `value` is zero all around the point. Null if no pole is left that
+  /// could ask.
+  Value getReach(Value value);
 
   ArrayBuilder &getBuilder() override { return arrays; }
   bool isActive(Value value) override { return activity.contains(value); }
@@ -82,10 +98,16 @@ private:
     SmallVector<Write, 0> writes;
   };
 
+  /// Over the same ops, with no cotangents.
+  ReverseSweep(const ReverseSweep &other);
+
   Block *block;
   Operation *last;
   Dependence activity;
   DenseMap<Value, Sum> sums;
+  /// It is kept up as far as the first op with a pole.
+  std::unique_ptr<Reach> reach;
+  Operation *firstPole = nullptr;
 };
 
 /// Builds a linear function of its arguments. A result of zero may be null.

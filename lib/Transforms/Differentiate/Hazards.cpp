@@ -1,0 +1,363 @@
+#include "Hazards.h"
+
+#include "Dependence.h"
+#include "Dialect/Utils/Algebra.h"
+#include "Models.h"
+#include "Rewriting/Signs.h"
+
+namespace tgraph {
+
+static constexpr StringLiteral kHazardsName = "tgraph.hazards";
+
+static ArrayRef<int8_t> getHazards(Operation *op) {
+  auto hazards = op->getRawDictionaryAttrs().getAs<DenseI8ArrayAttr>(kHazardsName);
+  return hazards ? hazards.asArrayRef() : ArrayRef<int8_t>();
+}
+
+bool hasHazard(Operation *op, unsigned operand, Hazard hazard) {
+  ArrayRef<int8_t> hazards = getHazards(op);
+  return !hazards.empty() && (hazards[operand] & llvm::to_underlying(hazard));
+}
+
+size_t countHazards(Operation *op, Hazard hazard) {
+  return llvm::count_if(getHazards(op),
+                        [&](int8_t own) { return own & llvm::to_underlying(hazard); });
+}
+
+static void addHazard(Operation *op, Hazard hazard, function_ref<bool(OpOperand &)> hasIt) {
+  SmallVector<int8_t> hazards(getHazards(op));
+  hazards.resize(op->getNumOperands());
+  for (auto [own, operand] : llvm::zip(hazards, op->getOpOperands()))
+    own = static_cast<int8_t>(own | (hasIt(operand) ? llvm::to_underlying(hazard) : 0));
+  if (llvm::any_of(hazards, std::identity()))
+    op->setDiscardableAttr(kHazardsName, DenseI8ArrayAttr::get(op->getContext(), hazards));
+}
+
+void dropHazards(Operation *root) {
+  root->walk([&](Operation *op) {
+    if (!getHazards(op).empty())
+      op->removeDiscardableAttr(kHazardsName);
+  });
+}
+
+bool isRearrangement(Operation *op) {
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return movesElements(op) || isa<JoinOp, MakeVectorOp, IncSubtensorOp, ScatterOp, SortOp>(op) ||
+         (reduce && reduce.getCombiner() == Combiner::Add);
+}
+
+//===----------------------------------------------------------------------===//
+// What a pole makes of a value
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The slowest way in which a value may become infinite, as the distance d to a pole vanishes.
+enum class Growth : uint8_t {
+  Slow,
+  /// As log(d).
+  Logarithm,
+  /// As its square.
+  SquaredLogarithm,
+  /// As a power of 1 / d.
+  Power,
+  Bounded,
+};
+
+struct Singularity {
+  explicit operator bool() const { return isRough || growth != Growth::Bounded; }
+  bool operator==(const Singularity &) const = default;
+  Singularity operator|(const Singularity &other) const {
+    return {isRough || other.isRough, std::min(growth, other.growth)};
+  }
+
+  /// Whether it may have an infinite slope where it is finite.
+  bool isRough = false;
+  Growth growth = Growth::Bounded;
+};
+} // namespace
+
+/// Whether the slope in this operand is constant, but for kinks and other factors.
+static bool isLinearIn(Operation *op, unsigned operand) {
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return isRearrangement(op) || isBilinear(op) || getModel(op) ||
+         (isa<DivOp>(op) && operand == 0) || (reduce && reduce.getCombiner() != Combiner::Mul) ||
+         isa<AddOp, SubOp, NegOp, CastOp, RoundHalfOp, SelectOp, MaximumOp, MinimumOp, ClipOp,
+             ModOp, FftOp, RealFftOp, InverseRealFftOp, ScanOp, IfElseOp>(op);
+}
+
+/// The least growth of this operand at which the op's slope vanishes faster than any power of d.
+static Growth getFlatGrowth(Operation *op, unsigned operand) {
+  if (isa<ErfOp, ErfcOp, LogNdtrOp>(op))
+    return Growth::Logarithm;
+  bool isExponential =
+      isa<ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, Log1mexpOp, TanhOp, LogAddExpOp,
+          LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) ||
+      (operand == 1 && isa<PowOp, GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp>(op));
+  return isExponential ? Growth::SquaredLogarithm : Growth::Bounded;
+}
+
+static bool isPowerOfOperand(Operation *op, unsigned operand) {
+  return isa<SqrtOp>(op) ||
+         (isa<PowOp>(op) && operand == 0 && matchScalar(op->getOperand(1)).value_or(0) > 0);
+}
+
+/// Whether the op may be finite where this operand is not.
+static bool maySaturate(Operation *op, unsigned operand) {
+  return !isLinearIn(op, operand) && !isPowerOfOperand(op, operand) &&
+         !isa<AbsOp, LogOp, Log2Op, Log10Op, Log1pOp, LgammaOp, SinhOp, CoshOp, AsinhOp>(op);
+}
+
+static Growth growThrough(Operation *op, unsigned operand, Growth growth) {
+  using enum Growth;
+  if (growth == Bounded || (isa<DivOp>(op) && operand == 1) ||
+      isa<SigmoidOp, TanhOp, ErfOp, ErfcOp, AtanOp, Atan2Op, SoftmaxOp, GammaincOp, GammainccOp>(
+          op))
+    return Bounded;
+  if (growth >= Logarithm && (isa<LogNdtrOp>(op) || getSquared(Value(op->getResult(0)))))
+    return std::max(growth, SquaredLogarithm);
+  if (isLinearIn(op, operand) || isa<AbsOp, SoftplusOp, LogAddExpOp, LogSumExpOp, LogSoftmaxOp>(op))
+    return growth;
+  if (isa<ExpOp, Exp2Op, Expm1Op, SinhOp, CoshOp>(op))
+    return growth == Slow ? Slow : Power;
+  if (isa<LogOp, Log2Op, Log10Op, Log1pOp>(op))
+    return growth == Power ? Logarithm : Slow;
+  return growth == Power && (isa<SqrtOp>(op) || (isa<PowOp>(op) && operand == 0)) ? Power : Slow;
+}
+
+static bool meetsInfinity(Operation *op, unsigned operand, Singularity own) {
+  return own.growth < getFlatGrowth(op, operand) && maySaturate(op, operand);
+}
+
+namespace {
+class HazardFinder {
+public:
+  HazardFinder(Block &body, unsigned order) : activity(findActivity(body)), order(order) {}
+
+  void run(Block &body);
+
+private:
+  Singularity getOwnPole(OpOperand &operand);
+  bool isStrong(OpOperand &pole) const;
+  bool mayVanishSteeply(OpOperand &operand);
+  void spreadSingularities(SmallVector<Value> pending);
+  SmallVector<Value> markMeetings(Operation *op);
+  void markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Operation *> ops);
+
+  Dependence activity;
+  unsigned order;
+  Signs signs;
+  DenseMap<Value, Singularity> singularities;
+};
+} // namespace
+
+Singularity HazardFinder::getOwnPole(OpOperand &operand) {
+  Operation *op = operand.getOwner();
+  unsigned position = operand.getOperandNumber();
+  if (!isa<ElementOp>(op) || !activity.contains(operand.get()) || isLinearIn(op, position) ||
+      isa<AbsOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp, TanOp,
+          AtanOp, Atan2Op, SinhOp, CoshOp, TanhOp, AsinhOp, ErfOp, ErfcOp, ErfcxOp, LogNdtrOp,
+          OwensTOp, J0Op, J1Op, I0Op, I1Op>(op))
+    return {};
+  if (isa<AsinOp, AcosOp, AcoshOp>(op))
+    return {.isRough = true};
+  if (isa<AtanhOp, Log1mexpOp>(op) || (isa<Log1pOp>(op) && !signs.isNonNegative(operand.get())))
+    return {.growth = Growth::Logarithm};
+  bool hasPolesAboveZero = isa<ErfinvOp, ErfcinvOp, GammaincinvOp, GammainccinvOp, BetaincOp,
+                               BetaincinvOp, LogBetaincOp, LogBetainccOp, Hyp2f1Op>(op);
+  if (isa<Log1pOp>(op) || (isa<PowOp>(op) && position == 1) ||
+      (!hasPolesAboveZero && signs.isPositive(operand.get())))
+    return {};
+  if (isa<LogOp, Log2Op, Log10Op, LgammaOp>(op))
+    return {.growth = Growth::Logarithm};
+  if (isa<DivOp, GammaOp, DigammaOp, PolygammaOp>(op))
+    return {.growth = Growth::Power};
+  if (isa<ErfinvOp, ErfcinvOp, NdtriExpOp>(op))
+    return {.growth = Growth::Slow};
+  if (isa<SqrtOp>(op))
+    return {.isRough = true};
+  if (!isa<PowOp>(op))
+    return {true, Growth::Slow};
+  double power = matchScalar(op->getOperand(1)).value_or(-0.5);
+  return {power < 1 && power != std::round(power), power < 0 ? Growth::Power : Growth::Bounded};
+}
+
+void HazardFinder::spreadSingularities(SmallVector<Value> pending) {
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    Singularity own = singularities.at(value);
+    for (Value user : activity.getUsers(value)) {
+      Operation *op = user.getDefiningOp();
+      Singularity passed = own;
+      if (op && !isa<AddOp, JoinOp, MakeVectorOp, ScanOp, IfElseOp>(op)) {
+        passed.growth = Growth::Bounded;
+        for (auto [position, operand] : llvm::enumerate(op->getOperands()))
+          if (operand == value)
+            passed = passed | Singularity{meetsInfinity(op, position, own),
+                                          growThrough(op, position, own.growth)};
+      }
+      if (Singularity known = singularities.lookup(user); (known | passed) != known) {
+        singularities[user] = known | passed;
+        pending.push_back(user);
+      }
+    }
+  }
+}
+
+/// Returns the operands whose poles a zero of this op's slope may hide.
+SmallVector<Value> HazardFinder::markMeetings(Operation *op) {
+  SmallVector<Value> met;
+  if (llvm::none_of(op->getOperands(), [&](Value own) { return singularities.contains(own); }))
+    return met;
+  addHazard(op, Hazard::Singular,
+            [&](OpOperand &own) { return singularities.contains(own.get()); });
+  addHazard(op, Hazard::AfterPole, [&](OpOperand &operand) {
+    Singularity own = singularities.lookup(operand.get());
+    unsigned position = operand.getOperandNumber();
+    bool meets = (own.isRough && (isBilinear(op) || !isLinearIn(op, position))) ||
+                 meetsInfinity(op, position, own);
+    if (meets)
+      met.push_back(operand.get());
+    return meets;
+  });
+  addHazard(op, Hazard::FlatAtInfinity, [&](OpOperand &operand) {
+    Growth growth = singularities.lookup(operand.get()).growth;
+    return growth != Growth::Bounded && growth >= getFlatGrowth(op, operand.getOperandNumber());
+  });
+  // A smooth zero times anything continuous has a slope, to which the other factor's adds nothing.
+  if (isBilinear(op) && met.size() < 2)
+    return {};
+  if (isa<DivOp>(op) && !met.empty())
+    met.push_back(op->getOperand(0));
+  return met;
+}
+
+//===----------------------------------------------------------------------===//
+// Zeros before a pole
+//===----------------------------------------------------------------------===//
+
+// A function of a square is even, so its slope at 0 is 0 if it has one. And a pole no worse than a
+// square root leaves a slope of 0 after any other stationary point. So an earlier zero may absorb,
+// unless it is steeper than a square and the pole is strong.
+
+bool HazardFinder::isStrong(OpOperand &pole) const {
+  Operation *op = pole.getOwner();
+  if (isa<SqrtOp, AsinOp, AcosOp, AcoshOp>(op))
+    return order > 1;
+  return !isa<PowOp>(op) || 2 * matchScalar(op->getOperand(1)).value_or(0) < order;
+}
+
+bool HazardFinder::mayVanishSteeply(OpOperand &operand) {
+  Operation *op = operand.getOwner();
+  if (!isa<PowOp, MulOp>(op) || !activity.contains(operand.get()))
+    return false;
+  auto isSteep = [&](double power) { return power > 1 && (order > 1 || std::fmod(power, 2) != 0); };
+  if (isa<PowOp>(op))
+    return operand.getOperandNumber() == 0 && isSteep(matchScalar(op->getOperand(1)).value_or(3));
+  auto factors = Product::of(Value(op->getResult(0))).numerators;
+  llvm::erase_if(factors, [&](const Viewed &factor) {
+    return !activity.contains(factor.getSource()) || signs.isPositive(factor.getSource());
+  });
+  bool hasRepeats =
+      llvm::any_of(factors, [&](const Viewed &factor) { return llvm::count(factors, factor) > 1; });
+  return hasRepeats && factors.size() > 2 && isSteep(static_cast<double>(factors.size()));
+}
+
+/// `starts`, and all that `getNext` leads to from them through values that `passes`.
+static DenseSet<Value> findClosure(SmallVector<Value> starts,
+                                   function_ref<ArrayRef<Value>(Value)> getNext,
+                                   function_ref<bool(Value)> passes) {
+  DenseSet<Value> found;
+  while (!starts.empty())
+    if (Value value = starts.pop_back_val(); passes(value) && found.insert(value).second)
+      llvm::append_range(starts, getNext(value));
+  return found;
+}
+
+namespace {
+/// The edges of a `Dependence` that leave some values, turned round.
+struct Sources {
+  template <typename Values>
+  Sources(const Dependence &activity, Values &&values) {
+    for (Value value : values)
+      for (Value user : activity.getUsers(value))
+        edges[user].push_back(value);
+  }
+  ArrayRef<Value> operator()(Value value) const {
+    auto found = edges.find(value);
+    return found == edges.end() ? ArrayRef<Value>() : found->second;
+  }
+
+  DenseMap<Value, SmallVector<Value, 2>> edges;
+};
+} // namespace
+
+void HazardFinder::markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Operation *> ops) {
+  auto isSteep = [&](OpOperand &operand) { return mayVanishSteeply(operand); };
+  SmallVector<Value> zeros;
+  for (Operation *op : ops)
+    if (llvm::any_of(op->getOpOperands(), isSteep))
+      zeros.push_back(op->getResult(0));
+  DenseSet<Value> after = findClosure(
+      zeros, [&](Value value) { return activity.getUsers(value); },
+      [&](Value value) { return !signs.isPositive(value); });
+
+  SmallVector<Value> met;
+  for (OpOperand *pole : strongPoles) {
+    if (!after.contains(pole->get()))
+      continue;
+    addHazard(pole->getOwner(), Hazard::StrongPole, [&](OpOperand &own) { return &own == pole; });
+    met.push_back(pole->get());
+  }
+  DenseSet<Value> between = findClosure(met, Sources(activity, after), [](Value) { return true; });
+  for (Value zero : zeros)
+    if (between.contains(zero))
+      addHazard(zero.getDefiningOp(), Hazard::BeforePole, isSteep);
+}
+
+void HazardFinder::run(Block &body) {
+  SmallVector<Operation *> ops;
+  SmallVector<OpOperand *> poles;
+  SmallVector<Value> singular;
+  body.walk([&](Operation *op) {
+    if (llvm::none_of(op->getResults(), [&](Value result) { return activity.contains(result); }))
+      return;
+    ops.push_back(op);
+    for (OpOperand &operand : op->getOpOperands()) {
+      if (Singularity own = getOwnPole(operand)) {
+        poles.push_back(&operand);
+        singular.push_back(op->getResult(0));
+        singularities[singular.back()] = singularities.lookup(singular.back()) | own;
+      }
+    }
+  });
+  spreadSingularities(singular);
+
+  SmallVector<Value> met;
+  for (Operation *op : ops)
+    met.append(markMeetings(op));
+  DenseSet<Value> hidden =
+      findClosure(met, Sources(activity, llvm::make_first_range(singularities)),
+                  [&](Value value) { return singularities.contains(value); });
+  // In a derivative, the slope at a pole is a factor, and so the slope in the other factor.
+  for (Operation *op : ops)
+    if (isa<AbsorbingMulOp>(op) && hidden.contains(op->getResult(0)))
+      addHazard(op, Hazard::Pole, [&](OpOperand &own) {
+        Singularity other = singularities.lookup(op->getOperand(1 - own.getOperandNumber()));
+        return activity.contains(own.get()) && other.isRough && other.growth != Growth::Bounded;
+      });
+  SmallVector<OpOperand *> strongPoles;
+  for (OpOperand *pole : poles) {
+    bool isHidden = hidden.contains(pole->getOwner()->getResult(0));
+    if (isHidden)
+      addHazard(pole->getOwner(), Hazard::Pole, [&](OpOperand &own) { return &own == pole; });
+    // Otherwise the function is not finite at the pole.
+    if ((isHidden || getOwnPole(*pole).isRough) && isStrong(*pole))
+      strongPoles.push_back(pole);
+  }
+  if (!strongPoles.empty())
+    markSteepZeros(strongPoles, ops);
+}
+
+void markHazards(Block &body, unsigned order) { HazardFinder(body, order).run(body); }
+
+} // namespace tgraph

@@ -1,0 +1,167 @@
+// A root has a pole at 0, which a product or a power of it may not have: sqrt(v) * y * sqrt(v) is
+// modelled as v * y, and the cube of a norm as a power of its sum of squares.
+
+#include "Dialect/Utils/Algebra.h"
+#include "Models.h"
+#include "Rewriting/Signs.h"
+
+namespace tgraph {
+
+static bool isWhole(double number) { return number == std::round(number); }
+
+static ComplexUnaryOp getModulus(Value value) {
+  auto op = value.getDefiningOp<ComplexUnaryOp>();
+  bool isModulus =
+      op && op.getFunction() == UnaryComplexFunction::Abs && value == op.getRealResult();
+  return isModulus ? op : ComplexUnaryOp();
+}
+
+namespace {
+struct Power {
+  Viewed base;
+  double exponent;
+  /// Whether it is a power of the base's magnitude.
+  bool isEven = false;
+  /// Whether some part of it has an infinite slope where the base is 0.
+  bool hasPole = false;
+  /// How many roots and powers went into it.
+  unsigned steps = 0;
+};
+
+class RootModeller {
+public:
+  explicit RootModeller(Block &body) : models(body) {}
+
+  size_t run();
+
+private:
+  bool expand(const Power &power, SmallVectorImpl<Power> &pending, double &coefficient);
+  Value modelProduct(Operation *op);
+  Value modelModulus(ComplexUnaryOp op);
+
+  Models models;
+  Signs signs;
+};
+} // namespace
+
+/// Writes a power of a power, or of a product, in terms of what is inside.
+bool RootModeller::expand(const Power &power, SmallVectorImpl<Power> &pending,
+                          double &coefficient) {
+  const Viewed &base = power.base;
+  if (!models.isActive(base.getSource()) || models.lookup(base.getSource()) || power.isEven)
+    return false;
+  double inner = base.is<SqrtOp>()  ? 0.5
+                 : base.is<PowOp>() ? base.getOperand(1).getNumber().value_or(0)
+                                    : 0;
+  if (inner > 0) {
+    pending.push_back({base.getOperand(0), inner * power.exponent,
+                       std::fmod(inner, 2) == 0 && !isWhole(power.exponent),
+                       power.hasPole || inner < 1, power.steps + 1});
+    return true;
+  }
+  if (!base.is<MulOp, DivOp, NegOp>())
+    return false;
+  Product product = Product::of(base);
+  auto factors = llvm::concat<Viewed>(product.numerators, product.denominators);
+  auto isSigned = [&](const Viewed &factor) { return !signs.isNonNegative(factor.getSource()); };
+  double scale = std::pow(product.getCoefficient(), power.exponent);
+  if (llvm::is_contained(factors, base) || !std::isnormal(scale) ||
+      (!isWhole(power.exponent) && llvm::any_of(factors, isSigned)))
+    return false;
+  coefficient *= scale;
+  for (const Viewed &factor : product.numerators)
+    pending.push_back({factor, power.exponent, false, power.hasPole, power.steps});
+  for (const Viewed &factor : product.denominators)
+    pending.push_back({factor, -power.exponent, false, power.hasPole, power.steps});
+  return true;
+}
+
+static Formula raise(ArrayBuilder &arrays, const Power &power) {
+  // 3 * (1 / 3) must count as 1.
+  double nearest = std::round(power.exponent);
+  double exponent = std::abs(power.exponent - nearest) < 1e-7 ? nearest : power.exponent;
+  Formula base(arrays, power.base.build(arrays));
+  if (ComplexUnaryOp modulus = getModulus(power.base.getSource()); modulus && exponent >= 2) {
+    auto square = [&](Value part) {
+      return apply<PowOp>(base.with(power.base.withSource(part).build(arrays)), 2);
+    };
+    return apply<PowOp>(square(modulus.getReal()) + square(modulus.getImaginary()), exponent / 2);
+  }
+  if (power.isEven && std::fmod(exponent, 2) != 0)
+    base = apply<AbsOp>(base);
+  if (exponent == 1 || exponent == 2)
+    return exponent == 1 ? base : base * base;
+  return apply<PowOp>(base, exponent);
+}
+
+Value RootModeller::modelProduct(Operation *op) {
+  Value result = op->getResult(0);
+  double coefficient = 1;
+  SmallVector<Power> powers;
+  SmallVector<Power> pending = {{result, 1}};
+  for (unsigned left = kNearOperands; !pending.empty();) {
+    Power power = pending.pop_back_val();
+    if (left > 0 && expand(power, pending, coefficient)) {
+      --left;
+      continue;
+    }
+    if (getModulus(power.base.getSource()))
+      power = {power.base, power.exponent, false, true, power.steps + 1};
+    auto *same = llvm::find_if(powers, [&](const Power &other) {
+      return other.base == power.base && other.isEven == power.isEven;
+    });
+    if (same == powers.end())
+      powers.push_back(power);
+    else
+      *same = {same->base, same->exponent + power.exponent, same->isEven,
+               same->hasPole || power.hasPole, same->steps + power.steps};
+  }
+  if (llvm::none_of(powers, [&](const Power &power) {
+        Value base = power.base.getSource();
+        return power.hasPole && power.steps > 1 && power.exponent > 0.9 && models.isActive(base) &&
+               !signs.isPositive(base);
+      }))
+    return {};
+  ArrayBuilder &arrays = models.before(op);
+  Formula model(arrays, arrays.number(coefficient, result));
+  for (const Power &power : powers)
+    model = model * raise(arrays, power);
+  return model;
+}
+
+/// As a root, whose pole shows.
+Value RootModeller::modelModulus(ComplexUnaryOp op) {
+  Formula real(models.before(op), op.getReal());
+  Formula imaginary = real.with(op.getImaginary());
+  Formula size = apply<MaximumOp>(apply<AbsOp>(real), apply<AbsOp>(imaginary));
+  Formula unit = fixed(apply<SelectOp>(apply<EqOp>(size, 0), 1, size));
+  auto square = [&](Formula part) { return apply<PowOp>(part / unit, 2); };
+  return unit * apply<SqrtOp>(square(real) + square(imaginary));
+}
+
+size_t RootModeller::run() {
+  // The values that are made of a root by products and powers alone.
+  DenseSet<Value> rooted;
+  for (Operation *op : models.ops) {
+    Value result = op->getResult(0);
+    bool isAfterRoot =
+        llvm::any_of(op->getOperands(), [&](Value operand) { return rooted.contains(operand); });
+    double power = isa<PowOp>(op) ? matchScalar(op->getOperand(1)).value_or(0) : 0;
+    bool isRoot = isa<SqrtOp>(op) || (power > 0 && power < 1);
+    Value model;
+    if (ComplexUnaryOp modulus = getModulus(result))
+      model = modelModulus(modulus);
+    else if (isRoot || (isAfterRoot && isa<MulOp, DivOp, PowOp>(op)))
+      model = modelProduct(op);
+    if (model)
+      models.add(result, model);
+    if (isRoot || getModulus(result) ||
+        (isAfterRoot && (isa<MulOp, DivOp, NegOp, PowOp, CastOp>(op) || movesElements(op))))
+      rooted.insert(result);
+  }
+  return models.apply();
+}
+
+size_t modelRoots(Block &body) { return RootModeller(body).run(); }
+
+} // namespace tgraph
