@@ -1,6 +1,8 @@
-"""Seeded formulas that the rewrites look for, in random spellings, at ordinary and extreme inputs.
+"""Seeded formulas in random spellings, with mpmath as the judge of their values and derivatives.
 
-Wherever PyTensor's default rewrites on its Python Ops agree with mpmath, in a value or in a first
-or second derivative, tgraph must too. From `test/python`, `python -m formulas --count 1000` checks
-that many formulas, each at five inputs.
+`compare` takes the formulas that the rewrites look for to extreme inputs. Wherever PyTensor's
+default rewrites on its Python Ops agree with mpmath there, tgraph must too. `contract` takes
+formulas to their poles, kinks and ties, where tgraph's own derivatives must be right or not finite.
+
+From `test/python`, `python -m formulas` runs the first, and with `--singular`, the second.
 """

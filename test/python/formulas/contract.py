@@ -25,7 +25,8 @@ from .singular import WRITTEN, compose
 CHANCES = (1, 0.6, 0.4)
 LENIENT = {"disconnected_inputs": "ignore"}
 
-RIGHT, NO_DERIVATIVE, LOUD = "right", "no derivative", "loud"
+# What agrees with one neighbour is right if there is a derivative, so that is not asked.
+RIGHT, NO_DERIVATIVE, LOUD = "agrees", "no derivative", "loud"
 WRONG = "finite and wrong"
 BEHIND = "not finite where PyTensor is right"
 LOUD_IN_WRITTEN = "not finite in a form that people write"

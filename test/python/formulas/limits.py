@@ -86,7 +86,7 @@ class Evaluation:
 
 class RoundedEvaluation(Evaluation):
     """Moves each step that is not exact at the point by up to a unit of roundoff, equal numbers
-    alike, and adds up the magnitudes of the terms of each derivative.
+    alike, and adds up the magnitudes of the terms of the value and of each derivative.
 
     Terms that grow without bound do not count. No finite result can have come from them.
     """
@@ -108,7 +108,8 @@ class RoundedEvaluation(Evaluation):
 
     def combine(self, name, value, slopes, curvatures, operands):
         jet = super().combine(name, value, slopes, curvatures, operands)
-        if not self.is_exact(value):
+        is_exact = self.is_exact(value)
+        if not is_exact:
             error = Random(hash((self.seed, abs(float(value))))).choice([-1, -0.6, 0.6, 1])
             factor = 1 + mp.mpf(error * self.roundoff)
             jet = Jet(value * factor, {key: own * factor for key, own in jet.slopes.items()})
@@ -120,6 +121,7 @@ class RoundedEvaluation(Evaluation):
             {key: abs(own) for key, own in curvatures.items()},
             [self.get_magnitudes(own) for own in operands],
         )
+        magnitudes[()] = magnitudes.get((), 0) + (0 if is_exact else abs(value))
         self.magnitudes[id(jet)] = {
             key: own if own < UNBOUNDED else abs(jet.slopes.get(key, 0))
             for key, own in magnitudes.items()
@@ -196,18 +198,18 @@ class Neighbourhood:
 
     def is_within_rounding(self, got, key):
         """Allows what rounding the steps changes, what adding up the terms may lose, and what would
-        change the value by less than its own rounding over a step of 1."""
+        change the value by less than its own rounding over a step of 1,
+        or of the input's size."""
         want = self.nearby.get(key)
         doubt = max(
             abs(jet.get(key) - want) for _, varying, jet in self.probes if varying >= {*key}
         )
-        unseen = abs(self.nearby.get(())) / math.prod(
-            max(1, float(abs(self.point[k]))) for k in key
-        )
+        scale = math.prod(max(1, abs(self.point[k])) for k in key)
         for evaluation in self.rounded:
             jet = evaluation(self.cost)
-            terms = float(evaluation.get_magnitudes(jet).get(key, 0))
+            magnitudes = evaluation.get_magnitudes(jet)
+            terms = float(magnitudes.get(key, 0) + magnitudes.get((), 0) / scale)
             change = math.inf if mp.isnan(jet.value) else abs(jet.get(key) - want)
-            if abs(got - want) <= doubt + ULPS * (change + evaluation.roundoff * (terms + unseen)):
+            if abs(got - want) <= doubt + ULPS * (change + evaluation.roundoff * terms):
                 return True
         return False
