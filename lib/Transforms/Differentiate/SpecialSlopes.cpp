@@ -163,17 +163,23 @@ static Formula getJvSlope(const Point &point, unsigned by) {
   return by == 0 ? getPartial<JvPartialOp>(point.x, 0) : meanOfNeighbours<JvOp>(point, -1);
 }
 
+/// The scale exp(-|x|) has a kink at 0, which counts to the positive side, where every order is
+/// real.
 static Formula getIveSlope(const Point &point, unsigned by) {
-  return by == 0 ? getPartial<IvePartialOp>(point.x, 0)
-                 : meanOfNeighbours<IveOp>(point) - apply<SignOp>(point.x[1]) * point.y;
+  if (by == 0)
+    return getPartial<IvePartialOp>(point.x, 0);
+  Formula side = apply<SelectOp>(apply<LtOp>(point.x[1], 0), point.y.with(-1.0), 1);
+  return meanOfNeighbours<IveOp>(point) - side * point.y;
 }
 
 static Formula getKveSlope(const Point &point, unsigned by) {
   return by == 0 ? getPartial<KvePartialOp>(point.x, 0) : point.y - meanOfNeighbours<KveOp>(point);
 }
 
+/// The exponential takes the same side at 0 as `ive` does.
 static Formula getI1Slope(Formula x, Formula) {
-  return 0.5 * (apply<I0Op>(x) + apply<IveOp>(2, x) * apply<ExpOp>(apply<AbsOp>(x)));
+  Formula size = apply<SelectOp>(apply<LtOp>(x, 0), -x, x);
+  return 0.5 * (apply<I0Op>(x) + apply<IveOp>(2, x) * apply<ExpOp>(size));
 }
 
 static Formula getHypergeometricSlope(const Point &point, unsigned by) {

@@ -183,6 +183,8 @@ void TieModeller::findKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
     add(x, {}, 0);
   if (isa<MaximumOp, MinimumOp, LtOp, LeOp>(op))
     add(x, op->getOperand(1), isa<LtOp>(op) ? 1 : isa<LeOp>(op) ? -1 : 0);
+  if (isa<IveOp>(op))
+    add(op->getOperand(1), {}, 1);
   if (isa<ClipOp>(op)) {
     add(x, op->getOperand(1), 1);
     add(x, op->getOperand(2), -1);

@@ -16,6 +16,10 @@ struct Form {
   double weight = NAN;
   /// Whether it is a sum whose terms have weights, of either sign.
   bool isSum = false;
+  /// Whether all that it has to split off costs more than an exponential does.
+  bool isCostly = false;
+  /// Whether it divides by such a thing. Only then is that worth splitting, outside a logarithm.
+  bool hasCostlyDivisor = false;
 };
 
 class Splitter {
@@ -42,7 +46,9 @@ private:
   bool isPositiveFunction(Operation *op) const {
     return isa<ExpOp>(op) || (isForLogarithms && isa<SigmoidOp, ErfcOp, SoftmaxOp>(op));
   }
-  bool grows(Operation *op) const { return isForLogarithms && isGrowingFunction(op); }
+  bool grows(Operation *op) const {
+    return isForLogarithms ? isGrowingFunction(op) : isa<I0Op, I1Op>(op);
+  }
   Form getProductForm(Operation *op) const;
   Form getSumForm(Operation *op) const;
   Value takeLogarithm(Operation *function);
@@ -76,10 +82,18 @@ Form Splitter::getProductForm(Operation *op) const {
   for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
     Form factor = getForm(operand);
     product.weight *= isa<DivOp>(op) && position == 1 ? 1 / factor.weight : factor.weight;
-    product.hasSeveral |= factor.hasSeveral || (factor.exponential && product.exponential &&
-                                                factor.exponential != product.exponential);
-    product.exponential = factor.exponential ? factor.exponential : product.exponential;
     product.isSum |= isa<NegOp>(op) && factor.isSum;
+    if (!factor.exponential)
+      continue;
+    product.hasCostlyDivisor |=
+        factor.hasCostlyDivisor || (factor.isCostly && isa<DivOp>(op) && position == 1);
+    bool isWorthwhile = product.hasCostlyDivisor || !(factor.isCostly || product.isCostly);
+    product.hasSeveral |= factor.hasSeveral || (isWorthwhile && product.exponential &&
+                                                factor.exponential != product.exponential);
+    if (!product.exponential || !factor.isCostly) {
+      product.exponential = factor.exponential;
+      product.isCostly = factor.isCostly;
+    }
   }
   product.weight = std::isnormal(product.weight) ? product.weight : NAN;
   return product;
@@ -102,9 +116,10 @@ Form Splitter::getSumForm(Operation *op) const {
 }
 
 Form Splitter::visit(Operation *op) {
-  if (Value terms = isForLogarithms ? getRunningTerms(op) : Value())
-    if (Form form = getForm(terms); form.exponential)
-      return forms[op->getResults().back()] = {form.exponential, false, form.weight};
+  if (Value terms = getRunningTerms(op); terms && getForm(terms).exponential) {
+    Value sums = op->getResults().back();
+    return forms[sums] = {.exponential = sums, .weight = getForm(terms).weight, .isCostly = true};
+  }
   if (op->getNumResults() != 1 || op->getNumOperands() == 0 || !isFloat(op->getResult(0)))
     return {};
   Value result = op->getResult(0);
@@ -113,7 +128,7 @@ Form Splitter::visit(Operation *op) {
   if (isPositiveFunction(op)) {
     form = {.exponential = result, .weight = isa<ExpOp, SoftmaxOp>(op) ? 1 : NAN};
   } else if (grows(op)) {
-    form = {.exponential = result, .weight = isa<CoshOp, I0Op>(op) ? 1 : NAN};
+    form = {.exponential = result, .weight = isa<CoshOp, I0Op>(op) ? 1 : NAN, .isCostly = true};
   } else if (isa<MulOp, DivOp, NegOp>(op)) {
     form = getProductForm(op);
   } else if (movesElements(op) || (isFloatCast(op) && isForLogarithms) ||
@@ -273,7 +288,8 @@ static Value logOfDifference(Splitter &splitter, LogOp op) {
   arrays.location = op.getLoc();
   Value positive = arrays.make<LogOp>(sides[0].build(arrays, op));
   Value negative = arrays.make<LogOp>(sides[1].build(arrays, op));
-  return arrays.make<AddOp>(positive, arrays.make<Log1mexpOp>(getGap(arrays, negative, positive)));
+  return arrays.make<AddOp>(positive,
+                            arrays.make<Log1mexpOp>(subtractExponents(arrays, negative, positive)));
 }
 
 static Value takeLogarithm(Splitter &splitter, Operation *op) {

@@ -19,7 +19,7 @@ std::optional<ExponentialPair> ExponentialPair::of(const Viewed &value) {
 }
 
 Value ExponentialPair::getGap(ArrayBuilder &arrays, unsigned own) const {
-  return tgraph::getGap(arrays, exponents[1 - own].build(arrays), exponents[own].build(arrays));
+  return subtractExponents(arrays, exponents[1 - own].build(arrays), exponents[own].build(arrays));
 }
 
 /// As the gradient of erfc spells it, which holds however long a product x is.

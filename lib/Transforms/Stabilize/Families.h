@@ -56,6 +56,15 @@ Value makeAlongAxes(ArrayBuilder &arrays, Value input, ArrayRef<int64_t> axes) {
   return arrays.create<Op>(getDynamicArrayType(rank, getElementType(input)), input, axes);
 }
 
+/// `a - b`, which is 0 for equal infinities. Unlike `getGap`, it keeps the slope of an infinite
+/// exponent, such as the logarithm of a weight of 0.
+inline Value subtractExponents(ArrayBuilder &arrays, Value a, Value b) {
+  Value gap = arrays.make<SubOp>(a, b);
+  Value areInfinite = arrays.make<AndOp>(arrays.make<IsInfOp>(a), arrays.make<IsInfOp>(b));
+  return arrays.make<SelectOp>(arrays.make<AndOp>(areInfinite, arrays.make<IsNanOp>(gap)),
+                               arrays.number(0, gap), gap);
+}
+
 /// `weights[0] * exp(exponents[0]) + weights[1] * exp(exponents[1])`, with weights of one
 /// magnitude.
 struct ExponentialPair {

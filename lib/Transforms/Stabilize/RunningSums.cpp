@@ -58,17 +58,15 @@ Split splitRunningSums(ArrayBuilder &arrays, ScanOp scan, Split terms) {
         return SmallVector<Value>{arrays.make<MaximumOp>(before, rows[0]), before};
       });
 
-  // A weight of 0 sets no shift, so what it multiplies may overflow. But its slope still counts.
-  bool isAbsorbing = static_cast<bool>(weights);
+  // A term of 0 sets no shift, so what it multiplies may overflow. But its slope still counts.
   Value shifts = unlessInfinite(arrays, largest[0]);
-  Value earlier = weights ? unlessInfinite(arrays, largest[1]) : largest[1];
-  Value decays = arrays.make<ExpOp>(arrays.make<SubOp>(earlier, shifts));
+  Value decays = arrays.make<ExpOp>(arrays.make<SubOp>(unlessInfinite(arrays, largest[1]), shifts));
   Value shifted = arrays.make<ExpOp>(arrays.make<SubOp>(logs, shifts));
   if (weights)
-    shifted = arrays.multiply(weights, shifted, isAbsorbing);
+    shifted = arrays.make<AbsorbingMulOp>(weights, shifted);
   Value sums = scanLike(arrays, scan, {decays, shifted}, 0, 1, [&](Value sum, ValueRange rows) {
     return SmallVector<Value>{
-        arrays.make<AddOp>(arrays.multiply(sum, rows[0], isAbsorbing), rows[1])};
+        arrays.make<AddOp>(arrays.make<AbsorbingMulOp>(sum, rows[0]), rows[1])};
   })[0];
   return weights ? Split{shifts, sums}
                  : Split{arrays.make<AddOp>(shifts, arrays.make<LogOp>(sums))};

@@ -121,13 +121,10 @@ static Value subtractShares(ArrayBuilder &arrays, Value p, Value q, Value notP, 
   if (isEndless(p) && isEndless(q))
     return arrays.make<AddOp>(larger, arrays.make<Log1mexpOp>(getGap(arrays, smaller, larger)));
 
-  // `getGap` would give an infinite gap a slope of 0.
-  Value isEmpty = arrays.make<AndOp>(arrays.make<IsInfOp>(larger), arrays.make<IsInfOp>(smaller));
-  Value gap =
-      arrays.make<SubOp>(smaller, arrays.make<SelectOp>(isEmpty, arrays.number(0, p), larger));
   // At an end of the range the smaller logarithm has a pole, and that of its complement has none.
   // The square of the larger share must stay in range, for the second derivative.
   double lowest = getElementType(p).isF32() ? -40 : -300;
+  Value gap = subtractExponents(arrays, smaller, larger);
   Value isNearEnd = arrays.make<AndOp>(arrays.make<LtOp>(gap, arrays.number(-1, gap)),
                                        arrays.make<LtOp>(arrays.number(lowest, larger), larger));
   Value lessSmaller = arrays.make<Expm1Op>(arrays.make<SelectOp>(isHigh, p, notQ));

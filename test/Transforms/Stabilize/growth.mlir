@@ -128,3 +128,23 @@ func.func @sums_with_a_start(%z: !vector) -> !vector {
   %log = tgraph.log %sums : !vector
   return %log : !vector
 }
+
+// FIRES: merge-exponentials
+// ARGS: 0
+// GIVES: mpmath.besseli(1, x) / mpmath.besseli(0, x)
+// ARGS: 800
+// GIVES: mpmath.besseli(1, x) / mpmath.besseli(0, x)
+func.func @ratio(%x: f64) -> f64 {
+  %top = tgraph.i1 %x : f64
+  %bottom = tgraph.i0 %x : f64
+  %ratio = tgraph.div %top, %bottom : f64
+  return %ratio : f64
+}
+
+// SPARES: merge-exponentials
+func.func @product(%x: f64) -> f64 {
+  %exp = tgraph.exp %x : f64
+  %i0 = tgraph.i0 %x : f64
+  %product = tgraph.mul %exp, %i0 : f64
+  return %product : f64
+}

@@ -56,6 +56,15 @@ def test_a_logarithm_and_its_derivatives(name):
         assert_allclose(own[2], float(want[2]), rtol=1e-11, atol=2e-15, err_msg=f"at {point}")
 
 
+def test_a_ratio_of_bessel_functions():
+    x, points = pt.dvector("x"), np.array(POSITIVE)
+    ratio = pt.i1(x) / pt.i0(x)
+    got = tgraph.function([x], [ratio, tgraph.grad(ratio.sum(), x)])(points)
+    want = np.array([float(EXACT.i1(own) / EXACT.i0(own)) for own in points])
+    assert_allclose(got[0], want, rtol=1e-14)
+    assert_allclose(got[1], 1 - want / points - want**2, atol=1e-14)
+
+
 def test_single_precision():
     x = pt.fscalar("x")
     logs = [pt.log(pt.i0(x)), pt.log(pt.cosh(x)), pt.log(1 - pt.tanh(x) ** 2)]
@@ -104,6 +113,26 @@ def test_running_sums_from_the_end_along_any_axis(axis, dtype):
     turned = z[::-1, ::-1] if axis is not None else z[::-1, ::-1].ravel()
     assert_allclose(function(z), np.log(3) + np.logaddexp.accumulate(turned, axis or 0)[::-1], 1e-6)
     assert function(z[:0]).size == 0
+
+
+def test_running_sums_that_start_with_nothing():
+    x, w = pt.dvectors("x", "w")
+    last = pt.log(pt.cumsum(pt.exp(x + pt.log(w))))[-1]
+    function = tgraph.function([x, w], [last, *tgraph.grad(last, [x, w])])
+    value, slope, _ = function([-np.inf, -900], [1, 2])
+    assert_allclose([value, *slope], [np.log(2) - 900, 0, 1])
+    assert_allclose(function([1, 2], [0, 2])[2], np.exp([-1, 0]) / 2)
+
+
+def test_ratios_to_a_running_sum():
+    x, z = pt.dvector("x"), [820, 240, 821, -900]
+    risks, ages = pt.exp(x), np.array([3.0, -1, 0, 2])
+    means = pt.cumsum(ages * risks) / pt.cumsum(risks)
+    outputs = [risks * (1 / pt.cumsum(risks)), means, tgraph.jacobian(means, x)]
+    shares = get_running_shares(z, [1] * 4)[1]
+    want = np.diag(shares), shares @ ages, shares * (ages - (shares @ ages)[:, None])
+    for actual, expected in zip(tgraph.function([x], outputs)(z), want, strict=True):
+        assert_allclose(actual, expected, rtol=1e-12, atol=1e-12)
 
 
 def test_a_cox_likelihood_with_an_unscaled_predictor():
