@@ -22,7 +22,7 @@ from tgraph._derivatives.closure import stand_in_for
 from tgraph._derivatives.replaced import Replaced
 from tgraph._lower.registry import Node
 from tgraph._native import Value
-from tgraph._types import is_array, is_dense, is_real
+from tgraph._types import is_array, is_dense, is_real, zeros_like
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
@@ -133,7 +133,7 @@ class _Rule:
 
         def make_body(seeds: list[Any], given: list[Any], models: list[Any]) -> _Body:
             images = [
-                (image if is_array(image) else model.zeros_like()).astype(model.type.dtype)
+                (image if is_array(image) else zeros_like(model)).astype(model.type.dtype)
                 for image, model in zip(given, models, strict=True)
             ]
 

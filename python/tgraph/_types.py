@@ -33,6 +33,12 @@ def has_named_dimensions(type_: Any) -> bool:
     return module is not None and isinstance(type_, module.XTensorType)
 
 
+def zeros_like(variable: Any) -> Any:
+    if has_named_dimensions(variable.type):
+        return sys.modules["pytensor.xtensor"].zeros_like(variable)
+    return variable.zeros_like()
+
+
 def form_of(type_: Any) -> Form:
     # Sparse types are subclasses of TensorType.
     if (type(type_) is TensorType or has_named_dimensions(type_)) and held_dtype(

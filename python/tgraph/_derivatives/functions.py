@@ -19,7 +19,7 @@ from tgraph._derivatives.ops import (
     report_disconnected,
 )
 from tgraph._derivatives.requests import Function, Variables
-from tgraph._types import is_real
+from tgraph._types import is_real, zeros_like
 
 type OneOrMany = Variable | Sequence[Variable]
 type Action = Literal["ignore", "warn", "raise"]
@@ -141,7 +141,7 @@ def grad(
     _, results = function.pull_back(seeds)
     # A gradient that is known to be zero needs none of the cost's inputs.
     results = [
-        v.zeros_like() if v in idle else g for g, v in zip(results, function.arguments, strict=True)
+        zeros_like(v) if v in idle else g for g, v in zip(results, function.arguments, strict=True)
     ]
     for result, variable in zip(results, function.arguments, strict=True):
         if add_names and cost is not None and cost.name and variable.name:

@@ -13,6 +13,8 @@ from pytensor.graph.op import Op
 from pytensor.graph.utils import MethodNotDefined
 
 from tgraph._derivatives.closure import Closure
+from tgraph._lower.elementwise import element_name
+from tgraph._types import is_real, zeros_like
 
 
 def is_inexact(variable: Variable) -> bool:
@@ -21,6 +23,33 @@ def is_inexact(variable: Variable) -> bool:
 
 def _is_term(variable: Variable) -> bool:
     return not isinstance(variable.type, gradient.DisconnectedType | gradient.NullType)
+
+
+def _has_compiled_rule(node: Apply) -> bool:
+    """These are the Ops for which the compiler has rules that PyTensor lacks."""
+    is_named = type(node.op).__module__.startswith("pytensor.xtensor")
+    return (is_named or bool(element_name(node.op))) and all(map(is_real, node.outputs))
+
+
+def _ask_for_terms(node: Apply, cotangents: Sequence[Variable]) -> list[Any]:
+    try:
+        terms = list(node.op.pullback(node.inputs, node.outputs, cotangents))
+    except (NotImplementedError, MethodNotDefined):
+        terms = [gradient.grad_not_implemented(node.op, k, v) for k, v in enumerate(node.inputs)]
+    if not _has_compiled_rule(node):
+        return terms
+    # A request seals itself with the help of this module.
+    from tgraph._derivatives.requests import Function
+
+    for k, operand in enumerate(node.inputs):
+        if isinstance(terms[k].type, gradient.NullType) and is_real(operand):
+            own = operand.type()
+            copy = node.op.make_node(*node.inputs[:k], own, *node.inputs[k + 1 :])
+            weights = {v: c for v, c in zip(copy.outputs, cotangents, strict=True) if _is_term(c)}
+            _, slopes = Function(list(weights), [own]).pull_back(weights.values())
+            slope = Closure.between(slopes, [own], [*node.inputs, *cotangents])
+            [terms[k]] = slope.apply([operand, *slope.captured])
+    return terms
 
 
 class Replaced(Op):
@@ -75,12 +104,7 @@ class Replaced(Op):
     def _apply_rule(
         self, node: Apply, values: Sequence[Variable], cotangents: Sequence[Variable]
     ) -> list[Any]:
-        try:
-            terms = list(self.original.pullback(node.inputs, node.outputs, cotangents))
-        except (NotImplementedError, MethodNotDefined):
-            terms = [
-                gradient.grad_not_implemented(node.op, k, v) for k, v in enumerate(node.inputs)
-            ]
+        terms = _ask_for_terms(node, cotangents)
         rule = Closure.between(terms, node.outputs, [*node.inputs, *cotangents])
         return rule.apply([*values, *rule.captured])
 
@@ -101,7 +125,7 @@ class Replaced(Op):
             if not any(map(all, zip(row, is_used, strict=True))):
                 terms.append(gradient.disconnected_type())
             elif isinstance(term.type, gradient.DisconnectedType):
-                terms.append(variable.zeros_like())
+                terms.append(zeros_like(variable))
             else:
                 terms.append(term)
         return terms

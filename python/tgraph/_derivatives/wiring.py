@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-import pytensor.tensor as pt
 from pytensor.compile.ops import ViewOp
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.scalar.basic import Identity
@@ -17,6 +16,7 @@ from pytensor.tensor.random.type import RandomType
 
 from tgraph._derivatives.closure import Closure, copy_node
 from tgraph._derivatives.replaced import is_inexact, keep_path
+from tgraph._types import zeros_like
 
 
 class _Step(NamedTuple):
@@ -177,7 +177,7 @@ class Wiring:
     ) -> tuple[Closure, list[Variable]]:
         """The function in nodes of its own, and the point at which it is differentiated."""
         own: list[Any] = list(inputs)
-        points = [pt.zeros_like(own[k]) if k in self.nested else own[k] for k in self.arguments]
+        points = [zeros_like(own[k]) if k in self.nested else own[k] for k in self.arguments]
         own[: len(points)] = arguments = [inputs[k].type() for k in self.arguments]
         # A request inside this one will find them replaced, and so will not vary them.
         for k in self.stopped:

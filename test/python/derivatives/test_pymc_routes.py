@@ -95,6 +95,15 @@ def test_a_hessian_of_several_variables_is_laid_out_as_pymcs():
         assert_allclose(ours, theirs, atol=1e-12, strict=True)
 
 
+def test_a_named_variable_that_the_density_does_not_depend_on(default_mode):
+    with pm.Model(coords={"shop": range(2)}) as model:
+        pmd.Flat("idle", dims="shop")
+        pmd.Normal("effect", 1, 1, dims="shop")
+    _, gradient = model.logp_dlogp_function(ravel_inputs=True)(np.zeros(4))
+    assert_allclose(gradient, [0, 0, 1, 1])
+    assert_allclose(model.compile_d2logp()(model.initial_point()), np.diag([0, 0, 1, 1]))
+
+
 @pytest.mark.parametrize("method", ["L-BFGS-B", "trust-exact", "trust-ncg"])
 def test_find_map(model, chosen, method):
     if not hasattr(pm.tuning, "scipy_interface") and (chosen or method != "L-BFGS-B"):

@@ -6,12 +6,14 @@ import numpy as np
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
+import pytensor.xtensor as px
 import pytest
 from numpy.testing import assert_allclose
 from pytensor import gradient
 from pytensor.compile.builders import OpFromGraph
 from pytensor.compile.mode import Mode
 from pytensor.graph import clone_replace, graph_replace, rewrite_graph, vectorize_graph
+from scipy import special
 
 import tgraph
 import tgraph.pymc
@@ -203,6 +205,16 @@ def test_what_is_not_replaced_keeps_the_compilers_rules():
         1000.0005 * pt.grad(tgraph.grad(far_tail(x), x).sum(), x),
     ]
     assert_allclose(tgraph.function([x], outputs)(np.full(3, 1000.0)), -2000.001, rtol=1e-6)
+
+
+def test_a_replaced_node_for_which_only_the_compiler_has_a_rule():
+    named, (first, _, third) = px.as_xtensor(x, dims=("a",)), POINT
+    product, bessel = named * named, pt.kve(x, 2.0)
+    slopes = [tgraph.grad((v**2).sum() / 2, x) for v in (product.values, bessel)]
+    outputs = graph_replace(slopes, {product: px.as_xtensor(w, dims=("a",)), bessel: w})
+    in_order = (special.kve(first + 1e-5, 2) - special.kve(first - 1e-5, 2)) / 2e-5
+    results = compile_with(tgraph.function, outputs, "TGRAPH")(*POINT)
+    assert_allclose(results, [2 * first * third, in_order * third])
 
 
 @pytest.mark.parametrize("mode", ["TGRAPH", "FAST_COMPILE"])
