@@ -24,6 +24,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/ElementRules.cpp
   Differentiate/ElementarySlopes.cpp
   Differentiate/Formula.cpp
+  Differentiate/HazardTrace.cpp
   Differentiate/Hazards.cpp
   Differentiate/Jacobian.cpp
   Differentiate/Limits.cpp
@@ -31,7 +32,6 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Members.cpp
   Differentiate/Models.cpp
   Differentiate/Neighbour.cpp
-  Differentiate/PoleHits.cpp
   Differentiate/ProductRules.cpp
   Differentiate/Reach.cpp
   Differentiate/ReductionRules.cpp

@@ -184,7 +184,7 @@ size_t tgraph::markClosePairs(Operation *request) {
     OpBuilder builder(readers.end);
     ArrayBuilder arrays(builder, readers.decompositions[0]->getLoc());
     bool hasFailed = false;
-    Sweep sweep(arrays, hasFailed);
+    Sweep sweep(arrays, hasFailed, request);
     ClosePairs(sweep, readers, activity, countDerivatives(&body.back())).mark();
   }
   return functions.size();

@@ -100,8 +100,10 @@ Dependence::Dependence(Block &block, ValueRange ends, function_ref<bool(Value)> 
       pending.append(users.at(value));
 }
 
-Dependence tgraph::findActivity(Block &body) {
-  return {body, body.back().getOperands(), [&](Value value) {
+Dependence tgraph::findActivity(Block &body, ArrayRef<Value> otherEnds) {
+  SmallVector<Value> ends = body.back().getOperands();
+  llvm::append_range(ends, otherEnds);
+  return {body, ends, [&](Value value) {
             return isa<BlockArgument>(value) && value.getParentBlock() == &body;
           }};
 }

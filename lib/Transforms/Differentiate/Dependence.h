@@ -26,8 +26,8 @@ private:
   DenseMap<Value, SmallVector<Value, 2>> users;
 };
 
-/// What has a derivative in the body of a request.
-Dependence findActivity(Block &body);
+/// What has a derivative in the body of a request, on the way to its results or to `otherEnds`.
+Dependence findActivity(Block &body, ArrayRef<Value> otherEnds = {});
 
 /// The values from outside that `op`'s regions use, in the order of their first uses.
 SmallVector<Value> getCaptures(Operation *op);

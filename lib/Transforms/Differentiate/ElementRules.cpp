@@ -40,7 +40,6 @@ private:
   bool has(Hazard hazard, unsigned by) const { return hasHazard(op, by, hazard); }
   /// `change` times the slope, where any zero absorbs.
   Formula scale(Formula change, unsigned by);
-  Formula scaleAfterPole(Formula change, unsigned by, Value where);
   Formula getSlope(unsigned by) { return scale(point.y.with(1.0), by); }
   Formula isHeld(unsigned by);
   Formula scaleExtreme(Formula change, unsigned by);
@@ -164,63 +163,44 @@ Formula ElementDerivative::dropWhereHeld(Formula weight, unsigned by) {
   return held ? dropWhere(held, weight) : weight;
 }
 
-/// `change` times the slope, where a zero that comes from a pole absorbs nothing. `where` may
-/// narrow that down.
-Formula ElementDerivative::scaleAfterPole(Formula change, unsigned by, Value where) {
-  Formula term = scale(change, by);
-  if (!term || !has(Hazard::AfterPole, by) ||
-      (isBilinear(op) && countHazards(op, Hazard::AfterPole) < 2))
-    return term;
-  Formula slope = getSlope(by);
-  Formula varies = apply<AndOp>(apply<EqOp>(slope, 0), sweep.isHit(point.x[by]));
-  if (Formula held = isHeld(by))
-    varies = apply<AndOp>(varies, apply<NotOp>(held));
-  if (where)
-    varies = apply<AndOp>(varies, varies.with(where));
-  return apply<SelectOp>(varies, change * slope, term);
-}
+static Formula isSteep(Formula change) { return apply<NotOp>(isFiniteNumber(change)); }
 
-/// `change`, or NaN where it is a zero that meets the pole. Its own derivatives are NaN there too.
-static Formula exposeZero(Formula change, Formula where) {
-  Formula isLost = apply<AndOp>(where, apply<EqOp>(change, 0));
-  return change + keepWhere(isLost, change.with(NAN));
+template <typename... Rest>
+static Formula allOf(Formula first, Rest... rest) {
+  ((first = apply<AndOp>(first, rest)), ...);
+  return first;
 }
 
 Formula ElementDerivative::push(Formula tangent, unsigned by, ForwardSweep &forward) {
   if (has(Hazard::StrongPole, by))
-    tangent = exposeZero(tangent, isAtPole(by));
-  // A derivative that was lost at a pole has none of its own, in any direction.
-  if (isa<AbsorbingMulOp>(op) && has(Hazard::AfterPole, by) && has(Hazard::Singular, 1 - by))
-    tangent = exposeZero(
-        tangent, apply<AndOp>(apply<IsNanOp>(point.x[by]), apply<IsInfOp>(point.x[1 - by])));
-  Value isOtherSteep;
-  if (isBilinear(op) && point.x.size() == 2 && countHazards(op, Hazard::AfterPole) == 2)
-    isOtherSteep =
-        apply<NotOp>(isFiniteNumber(tangent.with(forward.getTangentOrZeros(point.x[1 - by]))));
-  return scaleAfterPole(tangent, by, isOtherSteep);
+    tangent = sweep.loseWhere(
+        allOf(isAtPole(by), sweep.isAfterZero(point.x[by]), apply<EqOp>(tangent, 0)), tangent);
+  Formula term = scale(tangent, by);
+  if (!term || !has(Hazard::AfterPole, by) ||
+      (isBilinear(op) && countHazards(op, Hazard::AfterPole) < 2))
+    return term;
+  Formula isLost = allOf(apply<EqOp>(getSlope(by), 0), sweep.isHit(point.x[by]));
+  if (Formula held = isHeld(by))
+    isLost = allOf(isLost, apply<NotOp>(held));
+  if (isBilinear(op) && point.x.size() == 2)
+    isLost = allOf(isLost, isSteep(term.with(forward.getTangentOrZeros(point.x[1 - by]))));
+  return sweep.loseWhere(allOf(isLost, isSteep(tangent)), term);
 }
 
 Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &reverse) {
   if (has(Hazard::Pole, by)) {
     Formula isReached = apply<NeOp>(cotangent.with(reverse.getReach(point.y)), 0);
-    cotangent = exposeZero(cotangent, apply<AndOp>(isAtPole(by), isReached));
+    cotangent =
+        sweep.loseWhere(allOf(isAtPole(by), isReached, apply<EqOp>(cotangent, 0)), cotangent);
   }
-  // A pole sees to the zeros on its own path. An infinite operand hides the other paths to it too.
-  Formula term = has(Hazard::AfterPole, by) && !isBilinear(op)
-                     ? scaleAfterPole(cotangent, by, apply<IsInfOp>(point.x[by]))
-                     : scale(cotangent, by);
+  Formula term = scale(cotangent, by);
   if (!has(Hazard::BeforePole, by))
     return term;
-  Formula isLost = apply<AndOp>(apply<AndOp>(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0)),
-                                apply<NotOp>(isFiniteNumber(cotangent)));
-  // Every further derivative of this is NaN too.
-  return apply<SelectOp>(isLost, 1 / (point.x[by] + NAN), term);
+  return sweep.loseWhere(
+      allOf(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0), isSteep(cotangent)), term);
 }
 
-Formula isAtPole(ArrayBuilder &arrays, Operation *op, unsigned operand) {
-  // The sweep that needs this slope reports it if there is none.
-  bool isQuiet = true;
-  Sweep sweep(arrays, isQuiet);
+Formula isAtPole(Sweep &sweep, Operation *op, unsigned operand) {
   return ElementDerivative(op, sweep).isAtPole(operand);
 }
 

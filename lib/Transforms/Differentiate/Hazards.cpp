@@ -309,9 +309,12 @@ void HazardFinder::markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Op
     met.push_back(pole->get());
   }
   DenseSet<Value> between = findClosure(met, Sources(activity, after), [](Value) { return true; });
-  for (Value zero : zeros)
-    if (between.contains(zero))
-      addHazard(zero.getDefiningOp(), Hazard::BeforePole, isSteep);
+  for (Operation *op : ops) {
+    if (!between.contains(op->getResult(0)))
+      continue;
+    addHazard(op, Hazard::BeforePole, isSteep);
+    addHazard(op, Hazard::AfterZero, [&](OpOperand &own) { return between.contains(own.get()); });
+  }
 }
 
 void HazardFinder::run(Block &body) {

@@ -25,6 +25,8 @@ enum class Hazard : uint8_t {
   StrongPole = 16,
   /// The operand comes from a pole, whether or not this slope minds.
   Singular = 32,
+  /// It lies between such a zero and its strong pole.
+  AfterZero = 64,
 };
 
 /// Notes the hazards on the ops of a request's body, so that copies of those have them too. `order`

@@ -14,8 +14,8 @@ Value getModel(Operation *op) {
   return llvm::all_of(op->getRegions(), isIdentity) ? custom.getInputs()[0] : Value();
 }
 
-Models::Models(Block &body)
-    : body(body), activity(findActivity(body)), builder(body.getParentOp()),
+Models::Models(Block &body, ArrayRef<Value> alsoVarying)
+    : body(body), activity(findActivity(body, alsoVarying)), builder(body.getParentOp()),
       arrays(builder, body.getParentOp()->getLoc()) {
   body.walk([&](Operation *op) {
     if (llvm::any_of(op->getResults(), [&](Value result) { return activity.contains(result); }))

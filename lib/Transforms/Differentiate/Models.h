@@ -17,7 +17,8 @@ Value getModel(Operation *op);
 /// Collects models for the values of a request's body, which does not change until `apply`.
 class Models {
 public:
-  explicit Models(Block &body);
+  /// `alsoVarying` count as results, so that what leads to them is active too.
+  explicit Models(Block &body, ArrayRef<Value> alsoVarying = {});
 
   /// Whether `value` has a derivative, as any part of a model is taken to.
   bool isActive(Value value) const { return activity.contains(value) || parts.contains(value); }

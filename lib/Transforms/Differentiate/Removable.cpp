@@ -28,9 +28,11 @@ struct Term {
 
 class ArmReader {
 public:
-  ArmReader(Viewed condition, unsigned generalArm, Viewed variable, Function getVariable)
-      : condition(std::move(condition)), generalArm(generalArm), variable(std::move(variable)),
-        getVariable(std::move(getVariable)) {}
+  /// `gap` is 0 at the tie, and `own` is the term of it that is taken to vary.
+  ArmReader(Viewed condition, unsigned generalArm, Sum gap, const Sum::Term &own,
+            Function getVariable)
+      : condition(std::move(condition)), generalArm(generalArm), variable(own.value),
+        weight(own.weight), gap(std::move(gap)), getVariable(std::move(getVariable)) {}
 
   Term read(const Viewed &value);
   /// `term` with no pole, on the assumption that it has none.
@@ -41,12 +43,15 @@ public:
   bool isTooLarge = false;
 
 private:
+  double matchDistance(const Viewed &value) const;
   Term readProduct(const Viewed &value);
   Term readOp(const Viewed &value);
 
   Viewed condition;
   unsigned generalArm;
   Viewed variable;
+  double weight;
+  Sum gap;
   Function getVariable;
   unsigned opsLeft = kMaxArmOps;
 };
@@ -91,6 +96,24 @@ static Term invertFunction(const Function &f) {
   return {top, 1, true};
 }
 
+static Sum subtractSums(Sum a, const Sum &b, double times = 1) {
+  a.constant -= times * b.constant;
+  for (const Sum::Term &term : b.terms)
+    a.terms.push_back({term.value, -times * term.weight});
+  return a;
+}
+
+/// 1 if `value` is the gap, -1 if it is its negation, and otherwise 0.
+double ArmReader::matchDistance(const Viewed &value) const {
+  for (double sign : {1, -1}) {
+    Sum rest = subtractSums(Sum::of(value), gap, sign);
+    rest.cancel();
+    if (rest.constant == 0 && llvm::all_of(rest.terms, [](auto &term) { return term.weight == 0; }))
+      return sign;
+  }
+  return 0;
+}
+
 Term ArmReader::readProduct(const Viewed &value) {
   Product product = Product::of(value);
   if (llvm::is_contained(product.numerators, value)) {
@@ -101,6 +124,11 @@ Term ArmReader::readProduct(const Viewed &value) {
   for (const Viewed &factor : product.numerators)
     term = multiplyTerms(term, read(factor));
   for (const Viewed &factor : product.denominators) {
+    if (double sign = matchDistance(factor); sign != 0) {
+      term = multiplyTerms(term,
+                           {[scale = sign / weight](Formula e) { return e.with(scale); }, 1, true});
+      continue;
+    }
     Term divisor = read(factor);
     Function f = cancel(divisor);
     term = multiplyTerms(term, divisor.varies ? invertFunction(f)
@@ -171,9 +199,7 @@ Value modelRemovableSingularity(Models &models, SelectOp op, Formula model, Form
     tested = inner;
   else if (!condition.is<EqOp, NeOp>() && bound.getNumber() != 0)
     return {};
-  if (!models.isActive(tested.getSource()))
-    std::swap(tested, bound);
-  Sum sum = Sum::of(tested);
+  Sum sum = subtractSums(Sum::of(tested), Sum::of(bound));
   Sum::Term *own = llvm::find_if(
       sum.terms, [&](const Sum::Term &term) { return models.isActive(term.value.getSource()); });
   if (own == sum.terms.end() || getElementType(own->value.getSource()) != getElementType(op))
@@ -186,7 +212,7 @@ Value modelRemovableSingularity(Models &models, SelectOp op, Formula model, Form
       model));
   Formula origin = model.with(own->value.build(arrays)) - distance;
   unsigned generalArm = condition.is<EqOp, LeOp>() ? 2 : 1;
-  ArmReader reader(condition, generalArm, own->value, [&](Formula e) { return origin + e; });
+  ArmReader reader(condition, generalArm, sum, *own, [&](Formula e) { return origin + e; });
   Function limit = reader.cancel(reader.read(op->getOperand(generalArm)));
   if (!reader.hasCancelled)
     return {};

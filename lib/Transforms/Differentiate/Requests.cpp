@@ -30,7 +30,7 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, JvpOp 
   Dependence activity = findActivity(body);
   auto isActive = [&](Value value) { return activity.contains(value); };
   bool hasFailed = false;
-  ForwardSweep sweep({arrays, hasFailed}, isActive);
+  ForwardSweep sweep({arrays, hasFailed, op}, isActive);
   for (auto [argument, input, tangent] :
        llvm::zip(body.getArguments(), op.getInputs(), op.getTangents()))
     sweep.setTangent(argument, requireShapeOf(arrays, tangent, input));
@@ -50,7 +50,7 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, VjpOp 
   bool hasFailed = false;
   // An input whose gradient nothing reads need not have one.
   ResultRange gradients = op.getResults().take_back(body.getNumArguments());
-  ReverseSweep sweep({arrays, hasFailed}, yield->getOperands(), [&](Value value) {
+  ReverseSweep sweep({arrays, hasFailed, op}, yield->getOperands(), [&](Value value) {
     auto argument = dyn_cast<BlockArgument>(value);
     return argument && argument.getOwner() == &body &&
            !gradients[argument.getArgNumber()].use_empty();

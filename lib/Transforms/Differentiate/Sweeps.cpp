@@ -9,6 +9,29 @@ using namespace tgraph;
 /// Each waiting write keeps its value alive.
 static constexpr size_t kMaxWaitingWrites = 8;
 
+/// NaN, as a function of all that the requests around this one vary.
+static Value makeLost(ArrayBuilder &arrays, Operation *request) {
+  OpBuilder::InsertionGuard guard(arrays.builder);
+  arrays.builder.setInsertionPoint(request);
+  Type wide = arrays.builder.getF64Type();
+  Formula lost(arrays, arrays.constant(wide, Number::ofReal(NAN)));
+  for (Operation *outer = request->getParentOp(); outer; outer = outer->getParentOp()) {
+    if (!isa<JvpOp, VjpOp, JacobianOp>(outer))
+      continue;
+    for (Value x : outer->getRegion(0).getArguments())
+      lost = lost + sumAlong(apply<SinOp>(lost.with(arrays.cast(x, wide)) + NAN),
+                             llvm::to_vector(llvm::seq<int64_t>(getRank(x))));
+  }
+  return lost;
+}
+
+Sweep::Sweep(ArrayBuilder &arrays, bool &hasFailed, Operation *request)
+    : arrays(arrays), hasFailed(hasFailed), lost(makeLost(arrays, request)) {}
+
+Formula Sweep::loseWhere(Formula isLost, Formula change) {
+  return apply<SelectOp>(isLost, change.with(arrays.cast(lost, getElementType(change))), change);
+}
+
 void Sweep::refuse(Operation *op, const Twine &reason) {
   if (std::exchange(hasFailed, true))
     return;
@@ -60,7 +83,7 @@ static void exposePoles(Operation *op, ForwardSweep &sweep) {
   }
   for (Value result : op->getResults())
     if (Formula tangent{arrays, sweep.getTangent(result)})
-      sweep.setTangent(result, tangent * apply<SelectOp>(isHidden, NAN, tangent.with(1.0)));
+      sweep.setTangent(result, sweep.loseWhere(isHidden, tangent));
 }
 
 void ForwardSweep::run(Block &block) {

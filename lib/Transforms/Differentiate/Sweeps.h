@@ -4,7 +4,7 @@
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H
 
 #include "Dependence.h"
-#include "PoleHits.h"
+#include "HazardTrace.h"
 #include "tgraph/Dialect/Derivatives.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -16,11 +16,15 @@ class Reach;
 /// What the sweeps for one request share.
 class Sweep {
 public:
-  /// `hasFailed` is set once an error has been reported.
-  Sweep(ArrayBuilder &arrays, bool &hasFailed) : arrays(arrays), hasFailed(hasFailed) {}
+  /// For a sweep over the body of `request`. `hasFailed` is set once an error has been reported.
+  Sweep(ArrayBuilder &arrays, bool &hasFailed, Operation *request);
 
   /// Where an operand with `Hazard::Singular` comes from a pole at this point.
-  Formula isHit(Value operand) { return hits->get(arrays, operand); }
+  Formula isHit(Value operand) { return hits->poles.get(*this, operand); }
+  /// Where one with `Hazard::AfterZero` comes from a steep zero.
+  Formula isAfterZero(Value operand) { return hits->zeros.get(*this, operand); }
+  /// `change`, or NaN where it is lost. Every further derivative is then NaN too.
+  Formula loseWhere(Formula isLost, Formula change);
   /// Reports the first op that a derivative cannot pass.
   void refuse(Operation *op, const Twine &reason = "");
   Value makeZeros(Value like) { return arrays.fillLike(arrays.number(0, like), like); }
@@ -29,7 +33,13 @@ public:
   bool &hasFailed;
 
 private:
-  std::shared_ptr<PoleHits> hits = std::make_shared<PoleHits>();
+  struct Hits {
+    HazardTrace poles{Hazard::Pole, Hazard::Singular};
+    HazardTrace zeros{Hazard::BeforePole, Hazard::AfterZero};
+  };
+
+  std::shared_ptr<Hits> hits = std::make_shared<Hits>();
+  Value lost;
 };
 
 /// Puts the tangents of each op right after it.

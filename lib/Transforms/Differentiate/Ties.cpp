@@ -91,8 +91,17 @@ static void settle(Operation *step) {
       operand.set(fixed({arrays, operand.get()}));
 }
 
+static SmallVector<Value> findTested(Block &body) {
+  SmallVector<Value> tested;
+  body.walk([&](Operation *op) {
+    if (isStep(op))
+      llvm::append_range(tested, op->getOperands());
+  });
+  return tested;
+}
+
 TieModeller::TieModeller(Block &body, unsigned order)
-    : models(body), order(order), sides([&] {
+    : models(body, findTested(body)), order(order), sides([&] {
         auto getRole = [this, order](Value value) {
           Operation *op = value.getDefiningOp();
           if (!models.isActive(value))

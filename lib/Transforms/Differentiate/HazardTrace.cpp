@@ -1,0 +1,61 @@
+#include "HazardTrace.h"
+
+#include "Dialect/Utils/Views.h"
+#include "Models.h"
+#include "Rewriting/BottomUp.h"
+#include "Sweeps.h"
+
+using namespace tgraph;
+
+/// Not a loop or a branch, which a sweep may replace, nor what stands for an argument of one.
+bool HazardTrace::isTraced(Value value) const {
+  Operation *op = value.getDefiningOp();
+  return op && !isa<ScanOp, IfElseOp>(op) && countHazards(op, source) + countHazards(op, path) > 0;
+}
+
+Value HazardTrace::derive(Sweep &sweep, Value value) const {
+  ArrayBuilder &arrays = sweep.arrays;
+  Operation *op = value.getDefiningOp();
+  OpBuilder::InsertionGuard guard(arrays.builder);
+  llvm::SaveAndRestore location(arrays.location, op->getLoc());
+  arrays.builder.setInsertionPointAfter(op);
+  auto getOwn = [&](unsigned position) {
+    Value operand = op->getOperand(position);
+    bool isOnPath = hasHazard(op, position, path);
+    return isOnPath && isTraced(operand) ? hits.at(operand) : arrays.truth(isOnPath);
+  };
+  if (auto select = dyn_cast<SelectOp>(op))
+    return arrays.make<SelectOp>(select.getCondition(), getOwn(1), getOwn(2));
+  if (movesElements(op))
+    return getRank(getOwn(0)) > 0 ? replay(arrays, op, getOwn(0)) : getOwn(0);
+
+  Formula any(arrays, arrays.truth(false));
+  for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
+    if (hasHazard(op, position, source))
+      any = apply<OrOp>(any, source == Hazard::Pole ? isAtPole(sweep, op, position)
+                                                    : apply<EqOp>(any.with(operand), 0));
+    if (!hasHazard(op, position, path))
+      continue;
+    Formula own = any.with(getOwn(position));
+    if (auto reduce = dyn_cast<ReduceOp>(op); reduce && getRank(own) > 0)
+      own.value = arrays.reduce(Combiner::Or, own, reduce.getAxes());
+    else if (!isa<ElementOp>(op) && !getModel(op))
+      own = anyOf(own);
+    any = apply<OrOp>(any, own);
+  }
+  return any;
+}
+
+Formula HazardTrace::get(Sweep &sweep, Value value) {
+  if (!isTraced(value))
+    return {sweep.arrays, sweep.arrays.truth(true)};
+  auto getSources = [&](Value own) {
+    SmallVector<Value> sources;
+    for (auto [position, operand] : llvm::enumerate(own.getDefiningOp()->getOperands()))
+      if (hasHazard(own.getDefiningOp(), position, path) && isTraced(operand))
+        sources.push_back(operand);
+    return sources;
+  };
+  return {sweep.arrays,
+          deriveBottomUp(value, hits, getSources, [&](Value own) { return derive(sweep, own); })};
+}
