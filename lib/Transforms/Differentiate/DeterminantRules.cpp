@@ -56,7 +56,7 @@ static Formula multiplyAllButTwo(Formula factors, Formula like) {
 /// from a pivoted QR of the sorted rows, which keeps the digits of a badly scaled matrix.
 static Formula findCofactorsByQr(Formula matrix) {
   ArrayBuilder &arrays = *matrix.arrays;
-  Formula point = holdFixed(matrix);
+  Formula point = fixed(matrix);
   int64_t down = getRank(point) - 2;
   Formula sizes = point.with(arrays.reduce(Combiner::Maximum, apply<AbsOp>(point), down + 1));
   Value rows = arrays.apply<ArgSortRowsOp>(arrays.expandDims(-sizes, down + 1));

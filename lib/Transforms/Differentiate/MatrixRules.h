@@ -20,11 +20,6 @@ inline double getEpsilon(Value x) {
   return std::ldexp(1.0, 1 - digits);
 }
 
-/// `x`, which every further derivative takes for a constant.
-inline Formula holdFixed(Formula x) {
-  return x.with(x.arrays->create<StopGradientOp>(x.value.getType(), x.value));
-}
-
 /// A full factor, raising unless it has only `count` columns. Any others are not unique.
 Formula requireUnique(Formula basis, Value count);
 

@@ -6,7 +6,7 @@ using Formulas = SpectralFunction::Formulas;
 
 /// Any speeds will do that differ and keep the order. The largest values move the least.
 static Value chooseSpeeds(const Spectrum &spectrum) {
-  Formula values = holdFixed(spectrum.values);
+  Formula values = fixed(spectrum.values);
   ArrayBuilder &arrays = *values.arrays;
   Formula places = values.with(arrays.iota(getLength(values)));
   places = isa<SvdOp>(spectrum.op) ? -1 - places : places - values.with(getLength(values));

@@ -1,5 +1,6 @@
 #include "SpectralReaders.h"
 
+#include "Models.h"
 #include "Rewriting/Schedule.h"
 #include "Spectrum.h"
 
@@ -15,7 +16,7 @@ static bool endsFunction(Operation *op, const Dependence &activity) {
     bool isOpaque = hasSpectrum(inner) ||
                     isa<CustomDerivativeOp, NoDerivativeOp, ForeignOp, RandomOp>(inner) ||
                     !llvm::all_of(inner->getResultTypes(), isArrayType);
-    return WalkResult(failure(isOpaque && isActiveOp(inner, activity)));
+    return WalkResult(failure(isOpaque && !getModel(inner) && isActiveOp(inner, activity)));
   };
   return op->walk(check).wasInterrupted();
 }
