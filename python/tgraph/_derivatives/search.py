@@ -69,19 +69,23 @@ def _collect(
     captured: dict[Variable, None] = {}
     kept: dict[Apply, None] = {}
 
-    def use(variables: Iterable[Variable]) -> None:
+    def use(variables: Iterable[Variable], looks_behind: bool = True) -> None:
         for variable in variables:
             if varies[variable]:
                 continue
             node = variable.owner
-            if node and variable not in ends and _is_read_with_its_user(node):
+            if not looks_behind:
+                if node not in kept:
+                    captured[variable] = None
+            elif node and variable not in ends and _is_read_with_its_user(node):
                 use(node.inputs)
                 kept[node] = None
             else:
                 captured[variable] = None
 
     for node in nodes:
-        use(node.inputs)
+        # A request has its own such nodes, and would take a copy of one for a replacement.
+        use(node.inputs, looks_behind=not hasattr(node.op, "wiring"))
         kept[node] = None
     use(outputs)
     return captured, kept

@@ -207,6 +207,17 @@ def test_what_is_not_replaced_keeps_the_compilers_rules():
     assert_allclose(tgraph.function([x], outputs)(np.full(3, 1000.0)), -2000.001, rtol=1e-6)
 
 
+def test_a_loop_that_only_an_inner_request_varies_is_not_taken_for_replaced():
+    loop = pytensor.scan(
+        lambda h: pt.sin(x * h + 1).sum(), None, np.zeros(()), n_steps=3, return_updates=False
+    )[-1]
+    tangent = tgraph.jvp(loop, x, y)
+    outputs = [tgraph.vectorize(tangent, {y: pt.eye(3)}), tgraph.grad(tangent, y)]
+    assert "custom_derivative" not in tgraph.to_mlir([x, y], outputs)
+    expected = pt.grad(loop, x).eval({x: POINT[0]}, mode=PLAIN)
+    assert_allclose(compile_with(tgraph.function, outputs, "TGRAPH")(*POINT), [expected] * 2)
+
+
 def test_a_replaced_node_for_which_only_the_compiler_has_a_rule():
     named, (first, _, third) = px.as_xtensor(x, dims=("a",)), POINT
     product, bessel = named * named, pt.kve(x, 2.0)
