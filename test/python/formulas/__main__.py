@@ -1,6 +1,7 @@
 import argparse
 import collections
 import gc
+import logging
 import os
 import sys
 
@@ -15,6 +16,8 @@ os.environ["TGRAPH_CACHE_MB"] = "0"
 os.environ.setdefault("TGRAPH_VERIFY", "1")
 pytensor.config.cxx = ""
 pytensor.config.traceback__limit = 0
+# Some of its rewrites fail on these graphs, and it goes on without them.
+logging.getLogger("pytensor.graph.rewriting.basic").setLevel(logging.CRITICAL)
 # Otherwise much of the time goes to collecting PyTensor's graphs.
 gc.set_threshold(2_000_000)
 

@@ -121,6 +121,13 @@ class RoundedEvaluation(Evaluation):
             {key: abs(own) for key, own in curvatures.items()},
             [self.get_magnitudes(own) for own in operands],
         )
+        if name == "factorised":
+            # Pivoting mixes the elements, so each derivative has the error of the largest, or at a
+            # singular matrix that of an ordinary element. A determinant passes through its log.
+            largest = max([1, abs(value), *magnitudes.values()])
+            largest *= 1 + abs(mp.mag(value or 1)) / ULPS
+            pairs = itertools.combinations_with_replacement(sorted(self.varying), 2)
+            magnitudes = dict.fromkeys([*((k,) for k in self.varying), *pairs], largest)
         magnitudes[()] = magnitudes.get((), 0) + (0 if is_exact else abs(value))
         self.magnitudes[id(jet)] = {
             key: own if own < UNBOUNDED else abs(jet.slopes.get(key, 0))

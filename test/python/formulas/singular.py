@@ -344,6 +344,19 @@ def break_at_zero(s, u):
     )
 
 
+def mix(s, y):
+    """Something other than an element op."""
+    y = y if s.shape else s.stack([y, s.either("free", ())])
+    kept = slice(None) if s.shape else 1
+    return one_of(
+        s,
+        lambda: s.pick(s.sum, s.prod, s.max, s.logsumexp, s.length, s.var)(y) * s.data("positive"),
+        lambda: s.pick(s.cumsum, s.cumprod, lambda x: s.softmax(x, axis=0))(y)[kept],
+        lambda: s.dot(s.data("zero", (2, 2)), y)[kept],
+        lambda: y[[1, 0]][kept],
+    )
+
+
 def wrap(s, y, u):
     return one_of(
         s,
@@ -354,6 +367,7 @@ def wrap(s, y, u):
         lambda: s.pick(s.mul, s.sub, s.maximum, s.minimum)(y, u),
         lambda: s.pick(s.add, s.mul, s.sub)(y, break_at_zero(s, u)[0]),
         lambda: s.div(1, s.add(1, y)),
+        lambda: mix(s, y),
     )
 
 

@@ -137,6 +137,8 @@ def bessel_series(order):
 # The value y of x, the slope s of x and y, and the curvature of x, y and s.
 UNARY = {
     "abs": (abs, lambda x, y: mp.sign(x), lambda x, y, s: 0),
+    # Marks what a routine computes from a factorisation, and so not by the steps before it.
+    "factorised": (lambda x: x, lambda x, y: 1, lambda x, y, s: 0),
     "sign": (mp.sign, lambda x, y: 0, lambda x, y, s: 0),
     "sqrt": (root, lambda x, y: invert(2 * y), lambda x, y, s: -2 * s**3),
     "exp": (exp, lambda x, y: y, lambda x, y, s: y),
@@ -243,8 +245,8 @@ def make_library():
 
     vars(s).update(
         sum=np.sum, prod=np.prod, cumsum=np.cumsum, cumprod=np.cumprod, dot=np.dot, diag=np.diag,
-        tril=np.tril, outer=np.outer, det=det, maximum=maximum, solve=solve, inv=inv,
-        cholesky=cholesky, block_diag=block_diag, kron=np.kron, reshape=np.reshape,
+        tril=np.tril, outer=np.outer, maximum=maximum,
+        block_diag=block_diag, kron=np.kron, reshape=np.reshape,
         transpose=np.transpose, broadcast_to=np.broadcast_to, as_tensor=np.asarray,
         ones_like=lambda x: np.ones(np.shape(x), object),
         specify_shape=lambda x, _: x,
@@ -278,6 +280,8 @@ def make_library():
             s.switch(s.lt(x, 0.6), lower_beta(a, b, x), 1 - lower_beta(b, a, 1 - x)),
         ),
     )  # fmt: skip
+    for routine in det, solve, inv, cholesky:
+        setattr(s, routine.__name__, lambda *x, routine=routine: s.factorised(routine(*x)))
     return s
 
 
