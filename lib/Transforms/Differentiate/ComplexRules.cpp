@@ -1,5 +1,8 @@
 // Functions of complex numbers, as functions of their two parts.
 
+#include "ComplexRules.h"
+
+#include "Dialect/Utils/Views.h"
 #include "Rules.h"
 
 namespace tgraph {
@@ -108,6 +111,42 @@ static void pushThroughBinary(ComplexBinaryOp op, ForwardSweep &sweep) {
                         inB * getComplexTangent(sweep, op.getOperands().drop_front(2)));
 }
 
+bool hasComplexPole(OpOperand &part) {
+  if (auto unary = dyn_cast<ComplexUnaryOp>(part.getOwner()))
+    return llvm::is_contained({UnaryComplexFunction::Sqrt, UnaryComplexFunction::Log},
+                              unary.getFunction());
+  auto op = cast<ComplexBinaryOp>(part.getOwner());
+  bool isFirst = part.getOperandNumber() < 2;
+  if (op.getFunction() == BinaryComplexFunction::Div)
+    return !isFirst;
+  double power = Viewed(op.getOperand(2)).getNumber().value_or(-1);
+  return isFirst &&
+         (power < 0 || power != std::round(power) || Viewed(op.getOperand(3)).getNumber() != 0);
+}
+
+Formula isComplexZero(ArrayBuilder &arrays, Operation *op, unsigned part) {
+  Complex z = readComplex(arrays, op->getOperands().drop_front(part - part % 2));
+  return apply<AndOp>(apply<EqOp>(z.real, 0), apply<EqOp>(z.imaginary, 0));
+}
+
+/// A cotangent that is 0 only at this point must not hide a pole.
+static void pullThroughFunction(Operation *op, ReverseSweep &sweep) {
+  auto parts = llvm::seq(op->getNumOperands());
+  auto pole =
+      llvm::find_if(parts, [&](unsigned part) { return hasHazard(op, part, Hazard::Pole); });
+  if (pole != parts.end()) {
+    Formula isAtZero = isComplexZero(sweep.arrays, op, *pole);
+    for (Value result : op->getResults()) {
+      if (!sweep.isActive(result))
+        continue;
+      Formula isReached = apply<NeOp>(isAtZero.with(sweep.getReach(result)), 0);
+      Formula cotangent = isAtZero.with(sweep.takeOrZeros(result));
+      sweep.resume(result, sweep.loseWhere(apply<AndOp>(isAtZero, isReached), cotangent));
+    }
+  }
+  sweep.transpose(cast<DifferentiableOp>(op));
+}
+
 //===----------------------------------------------------------------------===//
 // Fourier transforms
 //===----------------------------------------------------------------------===//
@@ -146,8 +185,8 @@ static void pullThroughInverseFft(InverseRealFftOp op, ReverseSweep &sweep) {
 }
 
 void attachComplexRules(MLIRContext *context) {
-  attach<ComplexUnaryOp, pushThroughUnary>(context);
-  attach<ComplexBinaryOp, pushThroughBinary>(context);
+  attach<ComplexUnaryOp, pushThroughUnary, pullThroughFunction>(context);
+  attach<ComplexBinaryOp, pushThroughBinary, pullThroughFunction>(context);
   attach<FftOp, pushThroughLinear, pullThroughFft>(context);
   attach<RealFftOp, pushThroughLinear, pullThroughRealFft>(context);
   attach<InverseRealFftOp, pushThroughLinear, pullThroughInverseFft>(context);

@@ -1,5 +1,6 @@
 // An element op scales each element of a derivative, which is the same work in both modes.
 
+#include "ComplexRules.h"
 #include "Hazards.h"
 #include "Reach.h"
 #include "Rules.h"
@@ -201,7 +202,8 @@ Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &re
 }
 
 Formula isAtPole(Sweep &sweep, Operation *op, unsigned operand) {
-  return ElementDerivative(op, sweep).isAtPole(operand);
+  return isComplexFunction(op) ? isComplexZero(sweep.arrays, op, operand)
+                               : ElementDerivative(op, sweep).isAtPole(operand);
 }
 
 void Reach::pullThroughElements(Operation *op, Formula weight) {

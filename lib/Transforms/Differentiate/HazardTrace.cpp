@@ -1,5 +1,6 @@
 #include "HazardTrace.h"
 
+#include "ComplexRules.h"
 #include "Dialect/Utils/Views.h"
 #include "Models.h"
 #include "Rewriting/BottomUp.h"
@@ -39,7 +40,7 @@ Value HazardTrace::derive(Sweep &sweep, Value value) const {
     Formula own = any.with(getOwn(position));
     if (auto reduce = dyn_cast<ReduceOp>(op); reduce && getRank(own) > 0)
       own.value = arrays.reduce(Combiner::Or, own, reduce.getAxes());
-    else if (!isa<ElementOp>(op) && !getModel(op))
+    else if (!isa<ElementOp>(op) && !isComplexFunction(op) && !getModel(op))
       own = anyOf(own);
     any = apply<OrOp>(any, own);
   }

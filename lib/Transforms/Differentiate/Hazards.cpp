@@ -1,5 +1,6 @@
 #include "Hazards.h"
 
+#include "ComplexRules.h"
 #include "Dependence.h"
 #include "Dialect/Utils/Algebra.h"
 #include "Models.h"
@@ -153,6 +154,8 @@ private:
 Singularity HazardFinder::getOwnPole(OpOperand &operand) {
   Operation *op = operand.getOwner();
   unsigned position = operand.getOperandNumber();
+  if (isComplexFunction(op) && activity.contains(operand.get()) && hasComplexPole(operand))
+    return {true, Growth::Slow};
   if (!isa<ElementOp>(op) || !activity.contains(operand.get()) || isLinearIn(op, position) ||
       isa<AbsOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp, TanOp,
           AtanOp, Atan2Op, SinhOp, CoshOp, TanhOp, AsinhOp, ErfOp, ErfcOp, ErfcxOp, LogNdtrOp,
@@ -328,8 +331,12 @@ void HazardFinder::run(Block &body) {
     for (OpOperand &operand : op->getOpOperands()) {
       if (Singularity own = getOwnPole(operand)) {
         poles.push_back(&operand);
-        singular.push_back(op->getResult(0));
-        singularities[singular.back()] = singularities.lookup(singular.back()) | own;
+        for (Value result : op->getResults()) {
+          if (!activity.contains(result))
+            continue;
+          singular.push_back(result);
+          singularities[result] = singularities.lookup(result) | own;
+        }
       }
     }
   });
@@ -350,7 +357,8 @@ void HazardFinder::run(Block &body) {
       });
   SmallVector<OpOperand *> strongPoles;
   for (OpOperand *pole : poles) {
-    bool isHidden = hidden.contains(pole->getOwner()->getResult(0));
+    bool isHidden = llvm::any_of(pole->getOwner()->getResults(),
+                                 [&](Value result) { return hidden.contains(result); });
     if (isHidden)
       addHazard(pole->getOwner(), Hazard::Pole, [&](OpOperand &own) { return &own == pole; });
     // Otherwise the function is not finite at the pole.

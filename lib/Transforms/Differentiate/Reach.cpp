@@ -1,5 +1,6 @@
 #include "Reach.h"
 
+#include "ComplexRules.h"
 #include "Dialect/Utils/Views.h"
 #include "Hazards.h"
 #include "Models.h"
@@ -86,6 +87,12 @@ static std::optional<ArrayRef<int64_t>> getMixedAxes(Operation *op) {
 
 void Reach::pull(Operation *op) {
   Value result = op->getResult(0);
+  if (isComplexFunction(op)) {
+    Formula weight = get(result) + get(op->getResult(1));
+    for (Value part : op->getOperands())
+      add(part, weight);
+    return;
+  }
   if (op->getNumResults() > 1 || !isFloat(result))
     return pullThroughAny(op);
   auto [everywhere, rest] = getParts(result);

@@ -1,5 +1,6 @@
 #include "Sweeps.h"
 
+#include "ComplexRules.h"
 #include "Formula.h"
 #include "Hazards.h"
 #include "Reach.h"
@@ -78,7 +79,8 @@ static void exposePoles(Operation *op, ForwardSweep &sweep) {
     if (!hasHazard(op, position, Hazard::AfterPole))
       continue;
     Formula isWild = apply<NotOp>(isFiniteNumber({arrays, sweep.getTangentOrZeros(operand)}));
-    isWild = anyOf(apply<AndOp>(isWild, sweep.isHit(operand)));
+    isWild = apply<AndOp>(isWild, sweep.isHit(operand));
+    isWild = isComplexFunction(op) ? isWild : anyOf(isWild);
     isHidden = isBilinear(op) ? apply<AndOp>(isHidden, isWild) : apply<OrOp>(isHidden, isWild);
   }
   for (Value result : op->getResults())

@@ -63,3 +63,27 @@ def test_values_at_any_size(dtype):
     assert function(np.ones((3, 3), dtype))[0] == 0
     with pytest.raises(np.linalg.LinAlgError):
         function(np.ones((2, 3), dtype))
+
+
+REMOVABLE = {
+    "squared root": (lambda z: pt.sqrt(z) ** 2, lambda z: z),
+    "cosine of a root": (lambda z: pt.cos(z**0.5), lambda z: np.cos(np.sqrt(z))),
+    "exponential of a logarithm": (lambda z: pt.exp(pt.log(z)), lambda z: z),
+    "quotient of quotients": (lambda z: 1 / (1 + 1 / z), lambda z: z / (1 + z)),
+}
+
+
+@pytest.mark.parametrize("name", REMOVABLE)
+def test_a_pole_inside_a_smooth_function_gives_no_false_derivative(name):
+    def function(xp, base, x):
+        return xp.real(REMOVABLE[name][xp is np](base + x[0] * P[0] + x[1] * Q[0]) * (1 + 2j)).sum()
+
+    check(function, [np.array([0, 1, 2j])], [[0, 0]], may_be_loud=True)
+
+
+def test_a_pole_in_an_element_that_is_not_read_does_no_harm():
+    def function(xp, base, x):
+        z = base + x[0] * P[0] + x[1] * Q[0]
+        return xp.imag(xp.cos(xp.sqrt(z))[1:]).sum()
+
+    check(function, [np.array([0, 1, 2j])], [[0, 0]])

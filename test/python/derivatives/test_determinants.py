@@ -80,6 +80,22 @@ def test_the_third_derivative_at_a_singular_matrix():
         assert_allclose(function([0.0]), [[6 * cubic]], rtol=1e-6)
 
 
+def from_logarithm(xp, a):
+    sign, log = xp.linalg.slogdet(a)
+    return sign * xp.exp(log)
+
+
+DETOURS = {
+    "from its logarithm": from_logarithm,
+    "twice its logarithm": lambda xp, a: xp.exp(2 * xp.linalg.slogdet(a)[1]),
+}
+
+
+@pytest.mark.parametrize("name", DETOURS)
+def test_a_determinant_that_comes_back_from_its_logarithm(name):
+    check(along_a_plane(DETOURS[name]), BASES, [[0, 0]])
+
+
 def test_a_badly_scaled_matrix_keeps_the_digits_of_its_hessian():
     scales = np.array([1e-6, 1e6, 1, 1e-3])
 

@@ -41,9 +41,14 @@ def generalised(xp, matrix):
     return ((Y @ vectors) ** 2 / (1 + values)).sum()
 
 
+def shifted_logsumexp(xp, x):
+    return x.max() + xp.log(xp.exp(x - x.max()).sum())
+
+
 FUNCTIONS = {
     "log determinant": lambda xp, a: xp.log(xp.linalg.eigh(a)[0]).sum(),
     "product of values": lambda xp, a: xp.linalg.eigh(a)[0].prod(),
+    "largest taken off": lambda xp, a: shifted_logsumexp(xp, xp.linalg.eigh(a)[0]),
     "root": lambda xp, a: spectral(xp, xp.sqrt, a)[0, 1],
     "logarithm": lambda xp, a: (spectral(xp, xp.log, a) * WEIGHTS).sum(),
     "rotated squares": lambda xp, a: kinship(xp, a, lambda xp, v, s: ((v.T @ Y) ** 2 / s).sum()),

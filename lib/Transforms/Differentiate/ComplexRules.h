@@ -1,0 +1,21 @@
+// The poles of complex functions, for the analyses that know those of real ones.
+
+#ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_COMPLEXRULES_H
+#define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_COMPLEXRULES_H
+
+#include "Formula.h"
+
+namespace tgraph {
+
+/// Such an op keeps its elements apart, and has a real and an imaginary result.
+inline bool isComplexFunction(Operation *op) { return isa<ComplexUnaryOp, ComplexBinaryOp>(op); }
+
+/// Whether the slope is infinite where the complex number that has this part is 0.
+bool hasComplexPole(OpOperand &part);
+
+/// Where that number is 0.
+Formula isComplexZero(ArrayBuilder &arrays, Operation *op, unsigned part);
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_COMPLEXRULES_H
