@@ -69,7 +69,8 @@ def test_a_change_that_splits_equal_eigenvalues(name):
 
 
 def test_second_derivatives_in_the_other_modes():
-    check(along_a_plane(FUNCTIONS["whitened"]), BASES, POINTS[:2], OTHER_SECOND)
+    check(along_a_plane(FUNCTIONS["log determinant"]), BASES, POINTS[:2], OTHER_SECOND)
+    check(along_a_plane(FUNCTIONS["root"]), BASES, POINTS[:2], OTHER_SECOND[1:2])
 
 
 def test_a_chain_of_matrix_roots_has_its_gradient_and_no_false_curvature():
