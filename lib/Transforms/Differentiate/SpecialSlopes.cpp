@@ -29,9 +29,8 @@ static Formula getNormalHazard(Formula z, Formula logShare) {
 static Formula getErfcxSlope(Formula x, Formula y) {
   Formula small = 1 / (x * x);
   Formula series = evaluatePolynomial(
-      small, {-154411202.74658203, 13427061.108398438, -1278767.724609375, 134607.12890625,
-              -15836.1328125, 2111.484375, -324.84375, 59.0625, -13.125, 3.75, -1.5, 1});
-  return apply<SelectOp>(apply<LtOp>(12, x), -std::numbers::inv_sqrtpi * small * series,
+      small, {-15836.1328125, 2111.484375, -324.84375, 59.0625, -13.125, 3.75, -1.5, 1});
+  return apply<SelectOp>(apply<LtOp>(20, x), -std::numbers::inv_sqrtpi * small * series,
                          2 * x * y - kErfScale);
 }
 

@@ -257,7 +257,7 @@ def singular(s, x):
         lambda: s.log(x),
         lambda: s.sqrt(x),
         lambda: s.div(s.input("weight"), x),
-        lambda: x ** s.pick(1.5, -2),
+        lambda: x ** s.pick(1.5, -2, 3),
         lambda: s.mul(x, s.log(x)),
         lambda: s.exp(x),
     )
