@@ -27,6 +27,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/HazardTrace.cpp
   Differentiate/Hazards.cpp
   Differentiate/Jacobian.cpp
+  Differentiate/KinkGroups.cpp
   Differentiate/Limits.cpp
   Differentiate/LoopRules.cpp
   Differentiate/Members.cpp

@@ -32,7 +32,7 @@ public:
   }
 
   // Each of these concerns the partial derivative in the operand at `by`.
-  Formula push(Formula tangent, unsigned by, ForwardSweep &forward);
+  Formula push(Formula tangent, unsigned by);
   Formula pull(Formula cotangent, unsigned by, ReverseSweep &reverse);
   Formula dropWhereHeld(Formula weight, unsigned by);
   Formula isAtPole(unsigned by);
@@ -172,7 +172,7 @@ static Formula allOf(Formula first, Rest... rest) {
   return first;
 }
 
-Formula ElementDerivative::push(Formula tangent, unsigned by, ForwardSweep &forward) {
+Formula ElementDerivative::push(Formula tangent, unsigned by) {
   if (has(Hazard::StrongPole, by))
     tangent = sweep.loseWhere(
         allOf(isAtPole(by), sweep.isAfterZero(point.x[by]), apply<EqOp>(tangent, 0)), tangent);
@@ -180,12 +180,17 @@ Formula ElementDerivative::push(Formula tangent, unsigned by, ForwardSweep &forw
   if (!term || !has(Hazard::AfterPole, by) ||
       (isBilinear(op) && countHazards(op, Hazard::AfterPole) < 2))
     return term;
-  Formula isLost = allOf(apply<EqOp>(getSlope(by), 0), sweep.isHit(point.x[by]));
+  Formula slope = getSlope(by);
+  // A product of two loses a slope only if both are 0, and both come from a pole.
+  if (isBilinear(op) && point.x.size() == 2) {
+    auto isRoughZero = [&](Formula x) { return allOf(apply<EqOp>(x, 0), sweep.isHit(x)); };
+    return sweep.exposeWhere(allOf(isRoughZero(point.x[0]), isRoughZero(point.x[1])), tangent,
+                             slope, term);
+  }
+  Formula varies = allOf(apply<EqOp>(slope, 0), sweep.isHit(point.x[by]));
   if (Formula held = isHeld(by))
-    isLost = allOf(isLost, apply<NotOp>(held));
-  if (isBilinear(op) && point.x.size() == 2)
-    isLost = allOf(isLost, isSteep(term.with(forward.getTangentOrZeros(point.x[1 - by]))));
-  return sweep.loseWhere(allOf(isLost, isSteep(tangent)), term);
+    varies = allOf(varies, apply<NotOp>(held));
+  return sweep.exposeWhere(varies, tangent, slope, term);
 }
 
 Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &reverse) {
@@ -218,7 +223,7 @@ static void pushThroughElements(Operation *op, ForwardSweep &sweep) {
   Formula sum(sweep.arrays, {});
   for (auto [by, operand] : llvm::enumerate(op->getOperands()))
     if (Formula tangent = getTangent(sweep, operand))
-      sum = sum + derivative.push(tangent, by, sweep);
+      sum = sum + derivative.push(tangent, by);
   Value result = op->getResult(0);
   sweep.setTangent(result, sum.map([&](Value total) {
     return sweep.arrays.cast(total, getElementType(result));

@@ -130,6 +130,11 @@ static bool meetsInfinity(Operation *op, unsigned operand, Singularity own) {
 }
 
 namespace {
+/// The values whose infinite slopes may be hidden, and those that may be infinite and yet count.
+struct Meetings {
+  SmallVector<Value> rough, infinite;
+};
+
 class HazardFinder {
 public:
   HazardFinder(Block &body, unsigned order) : activity(findActivity(body)), order(order) {}
@@ -141,7 +146,7 @@ private:
   bool isStrong(OpOperand &pole) const;
   bool mayVanishSteeply(OpOperand &operand);
   void spreadSingularities(SmallVector<Value> pending);
-  SmallVector<Value> markMeetings(Operation *op);
+  void markMeetings(Operation *op, Meetings &meetings);
   void markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Operation *> ops);
 
   Dependence activity;
@@ -206,32 +211,44 @@ void HazardFinder::spreadSingularities(SmallVector<Value> pending) {
   }
 }
 
-/// Returns the operands whose poles a zero of this op's slope may hide.
-SmallVector<Value> HazardFinder::markMeetings(Operation *op) {
-  SmallVector<Value> met;
-  if (llvm::none_of(op->getOperands(), [&](Value own) { return singularities.contains(own); }))
-    return met;
-  addHazard(op, Hazard::Singular,
-            [&](OpOperand &own) { return singularities.contains(own.get()); });
+/// Whether the slope in this operand may be 0 where the operands are finite.
+static bool mayBeStationary(Operation *op) {
+  return !isa<DivOp, SqrtOp, LogOp, Log2Op, Log10Op, Log1pOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp,
+              SoftplusOp, Log1mexpOp, TanOp, AsinOp, AcosOp, AtanOp, SinhOp, TanhOp, AsinhOp,
+              AcoshOp, AtanhOp, ErfOp, ErfcOp, LogNdtrOp, LogAddExpOp, LogSumExpOp, SoftmaxOp,
+              LogSoftmaxOp>(op);
+}
+
+/// Notes the operands whose poles a zero may hide: one of this op's slope, or of a sum with it.
+void HazardFinder::markMeetings(Operation *op, Meetings &meetings) {
+  auto getOwn = [&](OpOperand &operand) { return singularities.lookup(operand.get()); };
+  if (llvm::none_of(op->getOpOperands(), getOwn))
+    return;
+  SmallVector<Value> rough;
+  bool isCurved = false;
+  addHazard(op, Hazard::Singular, [&](OpOperand &operand) { return !!getOwn(operand); });
   addHazard(op, Hazard::AfterPole, [&](OpOperand &operand) {
-    Singularity own = singularities.lookup(operand.get());
+    Singularity own = getOwn(operand);
     unsigned position = operand.getOperandNumber();
-    bool meets = (own.isRough && (isBilinear(op) || !isLinearIn(op, position))) ||
-                 meetsInfinity(op, position, own);
-    if (meets)
-      met.push_back(operand.get());
-    return meets;
+    // In a derivative, a product may have absorbed an infinity that a later zero undoes.
+    bool isSaturated = meetsInfinity(op, position, own) ||
+                       (isa<AbsorbingMulOp>(op) && own.growth != Growth::Bounded &&
+                        getOwn(op->getOpOperand(1 - position)).isRough);
+    if (isSaturated)
+      meetings.infinite.push_back(operand.get());
+    if (!own.isRough)
+      return isSaturated;
+    rough.push_back(operand.get());
+    isCurved |= !isLinearIn(op, position);
+    return isSaturated || isBilinear(op) || (!isLinearIn(op, position) && mayBeStationary(op));
   });
   addHazard(op, Hazard::FlatAtInfinity, [&](OpOperand &operand) {
-    Growth growth = singularities.lookup(operand.get()).growth;
+    Growth growth = getOwn(operand).growth;
     return growth != Growth::Bounded && growth >= getFlatGrowth(op, operand.getOperandNumber());
   });
   // A smooth zero times anything continuous has a slope, to which the other factor's adds nothing.
-  if (isBilinear(op) && met.size() < 2)
-    return {};
-  if (isa<DivOp>(op) && !met.empty())
-    met.push_back(op->getOperand(0));
-  return met;
+  if (isCurved || (isBilinear(op) && rough.size() > 1))
+    meetings.rough.append(rough);
 }
 
 //===----------------------------------------------------------------------===//
@@ -342,27 +359,36 @@ void HazardFinder::run(Block &body) {
   });
   spreadSingularities(singular);
 
-  SmallVector<Value> met;
+  Meetings meetings;
   for (Operation *op : ops)
-    met.append(markMeetings(op));
-  DenseSet<Value> hidden =
-      findClosure(met, Sources(activity, llvm::make_first_range(singularities)),
-                  [&](Value value) { return singularities.contains(value); });
+    markMeetings(op, meetings);
+  Sources sources(activity, llvm::make_first_range(singularities));
+  DenseSet<Value> hiddenSlopes = findClosure(meetings.rough, std::cref(sources), [&](Value value) {
+    return singularities.at(value).isRough;
+  });
+  DenseSet<Value> hiddenValues =
+      findClosure(meetings.infinite, std::cref(sources),
+                  [&](Value value) { return singularities.at(value).growth != Growth::Bounded; });
   // In a derivative, the slope at a pole is a factor, and so the slope in the other factor.
   for (Operation *op : ops)
-    if (isa<AbsorbingMulOp>(op) && hidden.contains(op->getResult(0)))
+    if (isa<AbsorbingMulOp>(op))
       addHazard(op, Hazard::Pole, [&](OpOperand &own) {
         Singularity other = singularities.lookup(op->getOperand(1 - own.getOperandNumber()));
-        return activity.contains(own.get()) && other.isRough && other.growth != Growth::Bounded;
+        return activity.contains(own.get()) && other.growth != Growth::Bounded &&
+               ((other.isRough && hiddenSlopes.contains(op->getResult(0))) ||
+                hiddenValues.contains(op->getResult(0)));
       });
   SmallVector<OpOperand *> strongPoles;
   for (OpOperand *pole : poles) {
-    bool isHidden = llvm::any_of(pole->getOwner()->getResults(),
-                                 [&](Value result) { return hidden.contains(result); });
+    Singularity own = getOwnPole(*pole);
+    bool isHidden = llvm::any_of(pole->getOwner()->getResults(), [&](Value result) {
+      return (own.isRough && hiddenSlopes.contains(result)) ||
+             (own.growth != Growth::Bounded && hiddenValues.contains(result));
+    });
     if (isHidden)
-      addHazard(pole->getOwner(), Hazard::Pole, [&](OpOperand &own) { return &own == pole; });
+      addHazard(pole->getOwner(), Hazard::Pole, [&](OpOperand &use) { return &use == pole; });
     // Otherwise the function is not finite at the pole.
-    if ((isHidden || getOwnPole(*pole).isRough) && isStrong(*pole))
+    if ((isHidden || own.isRough) && isStrong(*pole))
       strongPoles.push_back(pole);
   }
   if (!strongPoles.empty())

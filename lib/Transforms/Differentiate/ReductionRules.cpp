@@ -68,7 +68,7 @@ static Formula weigh(Operation *op, Sweep &sweep, Formula tangent, Formula weigh
   // A product with one factor of 0 is held there, as far as the others go.
   if (isa<ReduceOp>(op))
     varies = apply<AndOp>(varies, apply<EqOp>(weights.with(op->getOperand(0)), 0));
-  return sweep.loseWhere(apply<AndOp>(varies, apply<NotOp>(isFiniteNumber(tangent))), terms);
+  return sweep.exposeWhere(varies, tangent, weights, terms);
 }
 
 template <typename Op>

@@ -33,6 +33,13 @@ Formula Sweep::loseWhere(Formula isLost, Formula change) {
   return apply<SelectOp>(isLost, change.with(arrays.cast(lost, getElementType(change))), change);
 }
 
+Formula Sweep::exposeWhere(Formula varies, Formula change, Formula slope, Formula term) {
+  // With no further derivative to come, the plain product will do, and costs next to nothing.
+  if (lost.getDefiningOp<ConstantOp>())
+    return apply<SelectOp>(varies, change * slope, term);
+  return loseWhere(apply<AndOp>(varies, apply<NotOp>(isFiniteNumber(change))), term);
+}
+
 void Sweep::refuse(Operation *op, const Twine &reason) {
   if (std::exchange(hasFailed, true))
     return;
@@ -217,7 +224,9 @@ Value ReverseSweep::getCotangent(Value result) {
 SmallVector<Value> tgraph::applyTranspose(Sweep &sweep, ValueRange likes, LinearMap map,
                                           ArrayRef<Value> weights) {
   ArrayBuilder &arrays = sweep.arrays;
-  Block scratch;
+  // A block of its own keeps the sweep short, and an op around it keeps it in the function.
+  auto holder = IfElseOp::create(arrays.builder, arrays.location, TypeRange(), arrays.truth(true));
+  Block &scratch = holder.getThenRegion().emplaceBlock();
   SmallVector<Value> results;
   {
     OpBuilder::InsertionGuard guard(arrays.builder);
@@ -237,6 +246,7 @@ SmallVector<Value> tgraph::applyTranspose(Sweep &sweep, ValueRange likes, Linear
   }
   arrays.builder.getBlock()->getOperations().splice(arrays.builder.getInsertionPoint(),
                                                     scratch.getOperations());
+  holder.erase();
   return results;
 }
 

@@ -25,6 +25,8 @@ public:
   Formula isAfterZero(Value operand) { return hits->zeros.get(*this, operand); }
   /// `change`, or NaN where it is lost. Every further derivative is then NaN too.
   Formula loseWhere(Formula isLost, Formula change);
+  /// `term`, which is `change` times `slope`. Where `varies`, the slope's 0 absorbs nothing.
+  Formula exposeWhere(Formula varies, Formula change, Formula slope, Formula term);
   /// Reports the first op that a derivative cannot pass.
   void refuse(Operation *op, const Twine &reason = "");
   Value makeZeros(Value like) { return arrays.fillLike(arrays.number(0, like), like); }

@@ -4,41 +4,16 @@
 
 #include "Dialect/Utils/Algebra.h"
 #include "Hazards.h"
-#include "Neighbour.h"
+#include "KinkGroups.h"
 #include "Removable.h"
 #include "Rewriting/BottomUp.h"
 #include "Rewriting/Signs.h"
-
-#include <deque>
-#include <map>
 
 namespace tgraph {
 
 using Role = Neighbour::Role;
 
 namespace {
-/// The quantity that is 0 at a tie.
-struct Gap {
-  /// Equal for gaps that vanish together.
-  std::vector<std::pair<const void *, double>> getKey() const;
-  double getWeight(Value term) const {
-    return llvm::find_if(terms, [&](auto own) { return own.first == term; })->second;
-  }
-
-  double constant = 0;
-  /// The first of them is active.
-  SmallVector<std::pair<Value, double>> terms = {};
-  /// Whether it was read through another kink.
-  bool isNested = false;
-};
-
-struct Kink {
-  Operation *op;
-  Gap gap;
-  /// The sign of the gap on the side to which the op counts the tie, or 0 if it shares it.
-  double side;
-};
-
 class TieModeller {
 public:
   TieModeller(Block &body, unsigned order);
@@ -46,11 +21,6 @@ public:
   size_t run();
 
 private:
-  Gap readGap(Value a, Value b);
-  void findKinks(Operation *op, SmallVectorImpl<Kink> &kinks);
-  bool isEdge(Operation *op);
-  llvm::SetVector<Value> findNearSources(Operation *op, Value last);
-  void agreeOnSide(ArrayRef<Kink> group);
   bool holdsOnlyAtTie(Operation *comparison);
   Value decide(Operation *op, ValueRange operands);
   Value getDecided(Value step);
@@ -65,23 +35,10 @@ private:
   Signs signs;
   /// To either side, in all that the body varies.
   std::array<Neighbour, 2> sides;
-  /// For the kinks that have the same gap.
-  std::deque<Neighbour> groups;
-  DenseMap<Operation *, Neighbour *> agreed;
+  KinkGroups groups{models, signs};
   DenseMap<Value, Value> decided;
-  /// The values that reach a result with no select on the way.
-  DenseSet<Value> unguarded;
 };
 } // namespace
-
-static bool isComparison(Operation *op) {
-  return isa_and_present<LtOp, LeOp, EqOp, NeOp>(op) && isFloat(op->getOperand(0));
-}
-
-/// Whether `op` is flat, but for a jump at a tie.
-static bool isStep(Operation *op) {
-  return isComparison(op) || (isa_and_present<SignOp>(op) && isFloat(op->getResult(0)));
-}
 
 static void settle(Operation *step) {
   OpBuilder builder(step);
@@ -96,6 +53,9 @@ static SmallVector<Value> findTested(Block &body) {
   body.walk([&](Operation *op) {
     if (isStep(op))
       llvm::append_range(tested, op->getOperands());
+    // A model does not show where the domain ends.
+    if (getModel(op))
+      tested.push_back(op->getOperand(0));
   });
   return tested;
 }
@@ -115,165 +75,6 @@ TieModeller::TieModeller(Block &body, unsigned order)
       }()) {}
 
 //===----------------------------------------------------------------------===//
-// Kinks that share a gap
-//===----------------------------------------------------------------------===//
-
-std::vector<std::pair<const void *, double>> Gap::getKey() const {
-  std::vector<std::pair<const void *, double>> key;
-  for (auto [term, weight] : terms)
-    key.emplace_back(term.getAsOpaquePointer(), weight);
-  llvm::sort(key, llvm::less_first());
-  key.emplace_back(nullptr, constant);
-  for (double scale = key[0].second; double &weight : llvm::make_second_range(key))
-    weight /= scale;
-  return key;
-}
-
-/// Of `a - b`, where null is 0. It has no terms if it does not vary.
-Gap TieModeller::readGap(Value a, Value b) {
-  Gap gap;
-  SmallVector<Viewed> viewed;
-  auto add = [&](Value value, double factor) {
-    Sum sum = Sum::of(value);
-    gap.constant += factor * sum.constant;
-    for (const Sum::Term &term : sum.terms) {
-      auto *same = llvm::find(viewed, term.value);
-      if (same == viewed.end()) {
-        viewed.push_back(term.value);
-        gap.terms.emplace_back(term.value.getSource(), factor * term.weight);
-      } else {
-        gap.terms[same - viewed.begin()].second += factor * term.weight;
-      }
-    }
-  };
-  add(a, 1);
-  if (b)
-    add(b, -1);
-  // A kink at 0 vanishes with its operand, and a product with its one factor that can.
-  for (unsigned depth = 0; depth < kNearOperands && gap.terms.size() == 1 && gap.constant == 0;
-       ++depth) {
-    auto [term, weight] = gap.terms[0];
-    Operation *op = term.getDefiningOp();
-    SmallVector<Value> inner;
-    if (isa_and_present<AbsOp, MaximumOp, MinimumOp>(op)) {
-      inner = llvm::filter_to_vector(op->getOperands(),
-                                     [](Value own) { return matchScalar(own) != 0; });
-    } else if (isa_and_present<MulOp, DivOp>(op)) {
-      Product product = Product::of(term);
-      weight *= product.getCoefficient();
-      for (const Viewed &factor : product.numerators)
-        if (models.isActive(factor.getSource()) && !signs.isPositive(factor.getSource()))
-          inner.push_back(factor.getSource());
-    }
-    if (inner.size() != 1)
-      break;
-    gap.isNested |= !isa<MulOp, DivOp>(op);
-    gap.terms.clear();
-    viewed.clear();
-    add(inner[0], weight);
-  }
-  llvm::erase_if(gap.terms, [](auto term) { return term.second == 0; });
-  auto *active = llvm::find_if(gap.terms, [&](auto term) { return models.isActive(term.first); });
-  if (active == gap.terms.end() || !std::isfinite(gap.constant))
-    return {};
-  std::iter_swap(gap.terms.begin(), active);
-  return gap;
-}
-
-void TieModeller::findKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
-  auto add = [&](Value a, Value b, double side) {
-    if (Gap gap = readGap(a, b); !gap.terms.empty())
-      kinks.push_back({op, gap, side});
-  };
-  if (!isa<ElementOp>(op) || !isFloat(op->getOperand(0)))
-    return;
-  Value x = op->getOperand(0);
-  if (isa<AbsOp, SignOp>(op))
-    add(x, {}, 0);
-  if (isa<MaximumOp, MinimumOp, LtOp, LeOp>(op))
-    add(x, op->getOperand(1), isa<LtOp>(op) ? 1 : isa<LeOp>(op) ? -1 : 0);
-  if (isa<IveOp>(op))
-    add(op->getOperand(1), {}, 1);
-  if (isa<ClipOp>(op)) {
-    add(x, op->getOperand(1), 1);
-    add(x, op->getOperand(2), -1);
-  }
-  if (isEdge(op)) {
-    add(x, {}, 1);
-    return;
-  }
-  // A kink that comes after an edge may have only that side to go to.
-  if (!isStep(op) && !isa<AbsOp, MaximumOp, MinimumOp, ClipOp>(op))
-    return;
-  for (Value value : findNearSources(op, {})) {
-    Operation *edge = value.getDefiningOp();
-    if (!isa<SqrtOp, PowOp>(edge) || !isEdge(edge))
-      continue;
-    if (Gap gap = readGap(edge->getOperand(0), {}); !gap.terms.empty())
-      kinks.push_back({op, {gap.constant, gap.terms, /*isNested=*/true}, 0});
-    break;
-  }
-}
-
-/// Whether the function is not defined where `op`'s operand is negative.
-bool TieModeller::isEdge(Operation *op) {
-  double power = isa<PowOp>(op) ? matchScalar(op->getOperand(1)).value_or(0) : 0;
-  if (isa<PowOp>(op) && models.isActive(op->getOperand(1)))
-    power = 0.5;
-  return (isa<SqrtOp, LogOp>(op) || power != std::round(power)) &&
-         unguarded.contains(op->getResult(0)) && !signs.isNonNegative(op->getOperand(0));
-}
-
-/// Those that element ops and views give, as far back as `last`.
-llvm::SetVector<Value> TieModeller::findNearSources(Operation *op, Value last) {
-  llvm::SetVector<Value> found;
-  auto visit = [&](Operation *user) {
-    for (Value value : user->getOperands())
-      if (Operation *source = value.getDefiningOp();
-          value != last && models.isActive(value) && source &&
-          (isa<ElementOp>(source) || movesElements(source) || getModel(source)))
-        found.insert(value);
-  };
-  visit(op);
-  for (size_t next = 0; next < found.size() && next < 4 * kNearOperands; ++next)
-    visit(found[next].getDefiningOp());
-  return found;
-}
-
-void TieModeller::agreeOnSide(ArrayRef<Kink> group) {
-  // Sharing is the mean over two opposite points, which is right for kinks side by side.
-  auto takesSide = [](const Kink &kink) { return kink.side != 0 && !kink.gap.isNested; };
-  auto isUneven = [](const Kink &kink) {
-    return kink.side != 0 || kink.gap.isNested || isa<SignOp>(kink.op);
-  };
-  if (group.size() < 2 || llvm::none_of(group, isUneven))
-    return;
-  // Unless the domain ends here, a comparison keeps its choice, since it may guard the other arm.
-  auto getRank = [&](const Kink &kink) {
-    return !takesSide(kink) ? 0 : isEdge(kink.op) ? 3 : isComparison(kink.op) ? 2 : 1;
-  };
-  const Kink &leader = *std::ranges::max_element(group, {}, getRank);
-  const Gap &gap = group[0].gap;
-  Value moved = gap.terms[0].first;
-  bool isAtLeast =
-      gap.constant == 0 && llvm::all_of(gap.terms, [&](auto term) {
-        return term.second * gap.terms[0].second > 0 && signs.isNonNegative(term.first);
-      });
-  double sign = takesSide(leader) && !isAtLeast ? leader.side * leader.gap.getWeight(moved) : 1;
-
-  DenseSet<Value> between;
-  for (const Kink &kink : group)
-    between.insert_range(findNearSources(kink.op, moved));
-  auto getRole = [moved, between = std::move(between)](Value value) {
-    return value == moved ? Role::Moves : between.contains(value) ? Role::Follows : Role::Stays;
-  };
-  groups.emplace_back(models, getRole, Neighbour::stepAside(std::copysign(1, sign)));
-  for (const Kink &kink : group)
-    if (isEdge(leader.op) || !agreed.contains(kink.op))
-      agreed[kink.op] = &groups.back();
-}
-
-//===----------------------------------------------------------------------===//
 // Comparisons and signs
 //===----------------------------------------------------------------------===//
 
@@ -290,7 +91,7 @@ bool TieModeller::holdsOnlyAtTie(Operation *comparison) {
 /// The step, as it is decided beside a tie.
 Value TieModeller::decide(Operation *op, ValueRange operands) {
   Value own = op->getResult(0);
-  SmallVector<Neighbour *> neighbours = {agreed.lookup(op)};
+  SmallVector<Neighbour *> neighbours = {groups.find(op)};
   if (isComparison(op) && holdsOnlyAtTie(op))
     neighbours = {sides.data()};
   else if (!neighbours[0] && order > 1)
@@ -313,8 +114,9 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
 Value TieModeller::getDecided(Value step) {
   auto getSources = [&](Value value) {
     Operation *op = value.getDefiningOp();
-    bool follows = op && (!models.isActive(value) || isa<AddOp, SubOp>(op)) && !isStep(op) &&
-                   (movesElements(op) || isa<ElementOp>(op));
+    bool follows = op &&
+                   (!models.isActive(value) || isa<AddOp, SubOp>(op) || isRearrangement(op)) &&
+                   !isStep(op) && (isRearrangement(op) || isa<ElementOp>(op));
     return follows ? llvm::to_vector(ValueRange(op->getOperands())) : SmallVector<Value>();
   };
   return deriveBottomUp(step, decided, getSources, [&](Value value) -> Value {
@@ -345,7 +147,7 @@ Value TieModeller::modelChoice(SelectOp op) {
   return limit ? limit : model;
 }
 
-/// The same for a step that multiplies something that is 0 at the tie, as in sign(x) * log1p(|x|).
+/// The same for any op whose result the step does not change here, as in sign(x) * log1p(|x|).
 Value TieModeller::modelSteps(Operation *op) {
   auto others = llvm::map_to_vector(op->getOperands(), [&](Value x) { return getDecided(x); });
   if (llvm::equal(others, op->getOperands()))
@@ -361,8 +163,8 @@ Value TieModeller::modelSteps(Operation *op) {
 //===----------------------------------------------------------------------===//
 
 Value TieModeller::modelKink(Operation *op) {
-  Neighbour *neighbour = agreed.lookup(op);
-  if (!neighbour && order < 2)
+  Neighbour *neighbour = groups.find(op);
+  if (!neighbour && order < 2 && !groups.isEntangled(op))
     return {};
   SmallVector<Value> near = (neighbour ? *neighbour : sides[0]).get(op->getOperands());
   // By itself, a clip keeps a tie for its input unless that is out of bounds to either side.
@@ -414,26 +216,10 @@ Value TieModeller::modelExtreme(ReduceOp op) {
 }
 
 size_t TieModeller::run() {
-  unguarded.insert_range(models.body.back().getOperands());
-  for (Operation &op : llvm::reverse(models.body))
-    if (llvm::any_of(op.getResults(), [&](Value result) { return unguarded.contains(result); }))
-      unguarded.insert_range(
-          op.getOperands().take_front(isa<SelectOp>(op) ? 1 : op.getNumOperands()));
-  SmallVector<Kink> kinks;
-  models.body.walk([&](Operation *op) { findKinks(op, kinks); });
-  llvm::MapVector<std::vector<std::pair<const void *, double>>, SmallVector<Kink, 1>,
-                  std::map<std::vector<std::pair<const void *, double>>, unsigned>>
-      byGap;
-  for (const Kink &kink : kinks)
-    byGap[kink.gap.getKey()].push_back(kink);
-  for (ArrayRef<Kink> group : llvm::make_second_range(byGap))
-    agreeOnSide(group);
-
   for (Operation *op : models.ops) {
     Value model =
         llvm::TypeSwitch<Operation *, Value>(op)
             .Case([&](SelectOp select) { return modelChoice(select); })
-            .Case<MulOp, AbsorbingMulOp>([&](auto) { return modelSteps(op); })
             .Case<AbsOp, MaximumOp, MinimumOp, ClipOp>([&](auto) { return modelKink(op); })
             .Case<AddOp, SubOp>([&](auto) { return modelPositivePart(op); })
             .Case([&](ReduceOp reduce) {
@@ -441,7 +227,7 @@ size_t TieModeller::run() {
                   llvm::is_contained({Combiner::Maximum, Combiner::Minimum}, reduce.getCombiner());
               return isExtreme && order > 1 ? modelExtreme(reduce) : Value();
             })
-            .Default(Value());
+            .Default([&](auto) { return isa<ElementOp>(op) ? modelSteps(op) : Value(); });
     if (model)
       models.add(op->getResult(0), model);
   }
