@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 type _Body = Callable[[list[Value]], list[Value]]
 
 _RULE_NAMES = ("pullback", "L_op", "grad")
+# Their rules are those of the mathematics, which the compiler's improve on.
+_KNOWN_AUTHORS = ("pytensor.", "tgraph.", "pymc.distributions.dist_math")
 _NO_RULE = NotImplementedError, MethodNotDefined
 
 
@@ -48,7 +50,7 @@ def _has_own_rule(op: Any) -> bool:
         return author is not OpFromGraph or any(o is not None for o in overrides)
     if isinstance(op, Scan) and op.truncate_gradient != -1:
         return True
-    return not author.__module__.startswith(("pytensor.", "tgraph.")) or isinstance(
+    return not author.__module__.startswith(_KNOWN_AUTHORS) or isinstance(
         op, gradient.GradClip | gradient.GradScale | Replaced
     )
 
