@@ -30,6 +30,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/KinkGroups.cpp
   Differentiate/Limits.cpp
   Differentiate/LoopRules.cpp
+  Differentiate/Lost.cpp
   Differentiate/Members.cpp
   Differentiate/Models.cpp
   Differentiate/Neighbour.cpp

@@ -141,7 +141,8 @@ static void pullThroughFunction(Operation *op, ReverseSweep &sweep) {
         continue;
       Formula isReached = apply<NeOp>(isAtZero.with(sweep.getReach(result)), 0);
       Formula cotangent = isAtZero.with(sweep.takeOrZeros(result));
-      sweep.resume(result, sweep.loseWhere(apply<AndOp>(isAtZero, isReached), cotangent));
+      sweep.resume(result,
+                   sweep.loseWhere(apply<AndOp>(isAtZero, isReached), cotangent, /*causes=*/{}));
     }
   }
   sweep.transpose(cast<DifferentiableOp>(op));

@@ -175,7 +175,8 @@ static Formula allOf(Formula first, Rest... rest) {
 Formula ElementDerivative::push(Formula tangent, unsigned by) {
   if (has(Hazard::StrongPole, by))
     tangent = sweep.loseWhere(
-        allOf(isAtPole(by), sweep.isAfterZero(point.x[by]), apply<EqOp>(tangent, 0)), tangent);
+        allOf(isAtPole(by), sweep.isAfterZero(point.x[by]), apply<EqOp>(tangent, 0)), tangent,
+        {tangent, point.y});
   Formula term = scale(tangent, by);
   if (!term || !has(Hazard::AfterPole, by) ||
       (isBilinear(op) && countHazards(op, Hazard::AfterPole) < 2))
@@ -196,14 +197,15 @@ Formula ElementDerivative::push(Formula tangent, unsigned by) {
 Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &reverse) {
   if (has(Hazard::Pole, by)) {
     Formula isReached = apply<NeOp>(cotangent.with(reverse.getReach(point.y)), 0);
-    cotangent =
-        sweep.loseWhere(allOf(isAtPole(by), isReached, apply<EqOp>(cotangent, 0)), cotangent);
+    cotangent = sweep.loseWhere(allOf(isAtPole(by), isReached, apply<EqOp>(cotangent, 0)),
+                                cotangent, {cotangent, point.y});
   }
   Formula term = scale(cotangent, by);
   if (!has(Hazard::BeforePole, by))
     return term;
   return sweep.loseWhere(
-      allOf(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0), isSteep(cotangent)), term);
+      allOf(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0), isSteep(cotangent)), term,
+      {cotangent, point.y});
 }
 
 Formula isAtPole(Sweep &sweep, Operation *op, unsigned operand) {

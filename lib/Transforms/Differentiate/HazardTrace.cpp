@@ -44,6 +44,9 @@ Value HazardTrace::derive(Sweep &sweep, Value value) const {
       own = anyOf(own);
     any = apply<OrOp>(any, own);
   }
+  for (auto [position, operand] : llvm::enumerate(op->getOperands()))
+    if (hasHazard(op, position, Hazard::FixedFactor))
+      any = apply<AndOp>(any, apply<NeOp>(any.with(operand), 0));
   return any;
 }
 

@@ -242,6 +242,9 @@ void HazardFinder::markMeetings(Operation *op, Meetings &meetings) {
     isCurved |= !isLinearIn(op, position);
     return isSaturated || isBilinear(op) || (!isLinearIn(op, position) && mayBeStationary(op));
   });
+  if (isa<MulOp, AbsorbingMulOp>(op))
+    addHazard(op, Hazard::FixedFactor,
+              [&](OpOperand &own) { return !activity.contains(own.get()); });
   addHazard(op, Hazard::FlatAtInfinity, [&](OpOperand &operand) {
     Growth growth = getOwn(operand).growth;
     return growth != Growth::Bounded && growth >= getFlatGrowth(op, operand.getOperandNumber());

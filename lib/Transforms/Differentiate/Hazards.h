@@ -27,6 +27,8 @@ enum class Hazard : uint8_t {
   Singular = 32,
   /// It lies between such a zero and its strong pole.
   AfterZero = 64,
+  /// The operand does not vary, and multiplies one that comes from a pole.
+  FixedFactor = 128,
 };
 
 /// Notes the hazards on the ops of a request's body, so that copies of those have them too. `order`

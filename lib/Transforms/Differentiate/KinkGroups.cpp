@@ -167,7 +167,8 @@ void KinkGroups::agreeOnSide(ArrayRef<Kink> group) {
   // Sharing is the mean over two opposite points, which is right for kinks side by side.
   auto takesSide = [](const Kink &kink) { return kink.side != 0 && !kink.gap.isNested; };
   auto isUneven = [](const Kink &kink) { return kink.side != 0 || kink.gap.isNested; };
-  if (group.size() < 2 || llvm::none_of(group, isUneven))
+  bool isAlone = group.size() < 2 && (order < 2 || !isa<SignOp>(group[0].op));
+  if (isAlone || llvm::none_of(group, isUneven))
     return;
   // Unless the domain ends here, a comparison keeps its choice, since it may guard the other arm.
   auto getRank = [&](const Kink &kink) {
@@ -207,7 +208,8 @@ void KinkGroups::findEntangled(Operation *op) {
   }
 }
 
-KinkGroups::KinkGroups(Models &models, Signs &signs) : models(models), signs(signs) {
+KinkGroups::KinkGroups(Models &models, Signs &signs, unsigned order)
+    : models(models), signs(signs), order(order) {
   unguarded.insert_range(models.body.back().getOperands());
   for (Operation &op : llvm::reverse(models.body))
     if (llvm::any_of(op.getResults(), [&](Value result) { return unguarded.contains(result); }))

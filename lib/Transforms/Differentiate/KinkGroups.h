@@ -20,7 +20,7 @@ inline bool isStep(Operation *op) {
 /// Finds the kinks that are tied together, and whose own conventions would not add up to a slope.
 class KinkGroups {
 public:
-  KinkGroups(Models &models, Signs &signs);
+  KinkGroups(Models &models, Signs &signs, unsigned order);
 
   /// The point that this op's group goes by, or null.
   Neighbour *find(Operation *op) const { return agreed.lookup(op); }
@@ -40,6 +40,7 @@ private:
 
   Models &models;
   Signs &signs;
+  unsigned order;
   /// The values that reach a result with no select on the way.
   DenseSet<Value> unguarded;
   std::deque<Neighbour> neighbours;

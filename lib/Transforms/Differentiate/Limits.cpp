@@ -168,12 +168,25 @@ Value LimitModeller::modelQuotient(Operation *op) {
 // Logarithms
 //===----------------------------------------------------------------------===//
 
+/// As in a product through logarithms. Any other sum, such as a likelihood in a mixture, would pay
+/// for a product of all its terms.
+static bool isExponent(Operation *sum) {
+  for (Operation *op = sum; op->hasOneUse();) {
+    op = *op->user_begin();
+    if (!isa<MulOp, DivOp, NegOp, CastOp>(op))
+      return isa<ExpOp>(op);
+  }
+  return false;
+}
+
 bool LimitModeller::hasWeight(Operation *op) {
   auto isWeighted = [&](Value operand) { return weighted.contains(resolve(operand)); };
   if (isa<LogOp>(op))
     return mayVanish(op->getOperand(0));
   if (isa<Log1pOp, Log1mexpOp>(op))
     return !signs.isNonNegative(op->getOperand(0));
+  if (auto sum = dyn_cast<ReduceOp>(op))
+    return sum.getCombiner() == Combiner::Add && isWeighted(sum.getInput()) && isExponent(sum);
   if (isa<MulOp, AbsorbingMulOp>(op))
     return llvm::count_if(op->getOperands(), isWeighted) == 1;
   if (isa<AddOp, SubOp, SelectOp, JoinOp, MakeVectorOp>(op))
@@ -220,6 +233,11 @@ Parts LimitModeller::makeWeights(Value value) {
   };
   if (isa<SelectOp, JoinOp, MakeVectorOp>(op))
     return mapParts([&](Value Parts::*member) { return rebuild(arrays, op, getAll(member)); });
+  if (auto sum = dyn_cast<ReduceOp>(op))
+    return mapParts([&](Value Parts::*member) {
+      return arrays.reduce(member == &Parts::rest ? Combiner::Add : Combiner::Mul,
+                           arrays.fillLike(parts[0].*member, sum.getInput()), sum.getAxes());
+    });
   if (!isa<ElementOp>(op) || isa<CastOp>(op))
     return mapParts([&](Value Parts::*member) { return replay(arrays, op, parts[0].*member); });
 
@@ -295,8 +313,8 @@ Value LimitModeller::modelSum(Operation *op) {
 }
 
 Value LimitModeller::modelExponential(Operation *op) {
-  if (!isa<ExpOp, Expm1Op, SigmoidOp, SoftplusOp, Log1mexpOp, LogAddExpOp, LogSumExpOp, SoftmaxOp,
-           LogSoftmaxOp>(op) ||
+  if (!isa<ExpOp, Expm1Op, SigmoidOp, TanhOp, SoftplusOp, Log1mexpOp, LogAddExpOp, LogSumExpOp,
+           SoftmaxOp, LogSoftmaxOp>(op) ||
       llvm::none_of(op->getOperands(), [&](Value own) { return weighted.contains(resolve(own)); }))
     return {};
   llvm::for_each(op->getOperands(), [&](Value operand) { getWeights(operand); });
@@ -312,6 +330,10 @@ Value LimitModeller::modelExponential(Operation *op) {
   Formula small = exponentiate(x, {}, isPositive);
   if (isa<SoftplusOp>(op))
     return keepWhere(isPositive, x) + apply<Log1pOp>(small);
+  if (isa<TanhOp>(op)) {
+    Formula size = (1 - small * small) / (small * small + 1);
+    return apply<SelectOp>(isPositive, size, -size);
+  }
   Formula share = small / (small + 1);
   return apply<SelectOp>(isPositive, 1 - share, share);
 }

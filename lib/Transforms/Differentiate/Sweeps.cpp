@@ -10,34 +10,20 @@ using namespace tgraph;
 /// Each waiting write keeps its value alive.
 static constexpr size_t kMaxWaitingWrites = 8;
 
-/// NaN, as a function of all that the requests around this one vary.
-static Value makeLost(ArrayBuilder &arrays, Operation *request) {
-  OpBuilder::InsertionGuard guard(arrays.builder);
-  arrays.builder.setInsertionPoint(request);
-  Type wide = arrays.builder.getF64Type();
-  Formula lost(arrays, arrays.constant(wide, Number::ofReal(NAN)));
-  for (Operation *outer = request->getParentOp(); outer; outer = outer->getParentOp()) {
-    if (!isa<JvpOp, VjpOp, JacobianOp>(outer))
-      continue;
-    for (Value x : outer->getRegion(0).getArguments())
-      lost = lost + sumAlong(apply<SinOp>(lost.with(arrays.cast(x, wide)) + NAN),
-                             llvm::to_vector(llvm::seq<int64_t>(getRank(x))));
-  }
-  return lost;
-}
-
 Sweep::Sweep(ArrayBuilder &arrays, bool &hasFailed, Operation *request)
-    : arrays(arrays), hasFailed(hasFailed), lost(makeLost(arrays, request)) {}
+    : arrays(arrays), hasFailed(hasFailed),
+      poles(std::make_shared<Poles>(LostDerivative(arrays, request))) {}
 
-Formula Sweep::loseWhere(Formula isLost, Formula change) {
-  return apply<SelectOp>(isLost, change.with(arrays.cast(lost, getElementType(change))), change);
+Formula Sweep::loseWhere(Formula isLost, Formula change, ValueRange causes) {
+  return apply<SelectOp>(isLost, poles->lost.get(change, causes), change);
 }
 
 Formula Sweep::exposeWhere(Formula varies, Formula change, Formula slope, Formula term) {
   // With no further derivative to come, the plain product will do, and costs next to nothing.
-  if (lost.getDefiningOp<ConstantOp>())
+  if (!poles->lost.isDifferentiated())
     return apply<SelectOp>(varies, change * slope, term);
-  return loseWhere(apply<AndOp>(varies, apply<NotOp>(isFiniteNumber(change))), term);
+  return loseWhere(apply<AndOp>(varies, apply<NotOp>(isFiniteNumber(change))), term,
+                   {change, slope});
 }
 
 void Sweep::refuse(Operation *op, const Twine &reason) {
@@ -92,7 +78,7 @@ static void exposePoles(Operation *op, ForwardSweep &sweep) {
   }
   for (Value result : op->getResults())
     if (Formula tangent{arrays, sweep.getTangent(result)})
-      sweep.setTangent(result, sweep.loseWhere(isHidden, tangent));
+      sweep.setTangent(result, sweep.loseWhere(isHidden, tangent, /*causes=*/{}));
 }
 
 void ForwardSweep::run(Block &block) {

@@ -5,6 +5,7 @@
 
 #include "Dependence.h"
 #include "HazardTrace.h"
+#include "Lost.h"
 #include "tgraph/Dialect/Derivatives.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -20,11 +21,12 @@ public:
   Sweep(ArrayBuilder &arrays, bool &hasFailed, Operation *request);
 
   /// Where an operand with `Hazard::Singular` comes from a pole at this point.
-  Formula isHit(Value operand) { return hits->poles.get(*this, operand); }
+  Formula isHit(Value operand) { return poles->hits.get(*this, operand); }
   /// Where one with `Hazard::AfterZero` comes from a steep zero.
-  Formula isAfterZero(Value operand) { return hits->zeros.get(*this, operand); }
-  /// `change`, or NaN where it is lost. Every further derivative is then NaN too.
-  Formula loseWhere(Formula isLost, Formula change);
+  Formula isAfterZero(Value operand) { return poles->zeros.get(*this, operand); }
+  /// `change`, or NaN where it is lost. So are its derivatives in `causes`, or with none, in
+  /// anything.
+  Formula loseWhere(Formula isLost, Formula change, ValueRange causes);
   /// `term`, which is `change` times `slope`. Where `varies`, the slope's 0 absorbs nothing.
   Formula exposeWhere(Formula varies, Formula change, Formula slope, Formula term);
   /// Reports the first op that a derivative cannot pass.
@@ -35,13 +37,15 @@ public:
   bool &hasFailed;
 
 private:
-  struct Hits {
-    HazardTrace poles{Hazard::Pole, Hazard::Singular};
+  struct Poles {
+    explicit Poles(LostDerivative lost) : lost(std::move(lost)) {}
+
+    LostDerivative lost;
+    HazardTrace hits{Hazard::Pole, Hazard::Singular};
     HazardTrace zeros{Hazard::BeforePole, Hazard::AfterZero};
   };
 
-  std::shared_ptr<Hits> hits = std::make_shared<Hits>();
-  Value lost;
+  std::shared_ptr<Poles> poles;
 };
 
 /// Puts the tangents of each op right after it.

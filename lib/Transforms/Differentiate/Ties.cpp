@@ -35,7 +35,7 @@ private:
   Signs signs;
   /// To either side, in all that the body varies.
   std::array<Neighbour, 2> sides;
-  KinkGroups groups{models, signs};
+  KinkGroups groups{models, signs, order};
   DenseMap<Value, Value> decided;
 };
 } // namespace
@@ -114,9 +114,9 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
 Value TieModeller::getDecided(Value step) {
   auto getSources = [&](Value value) {
     Operation *op = value.getDefiningOp();
-    bool follows = op &&
-                   (!models.isActive(value) || isa<AddOp, SubOp>(op) || isRearrangement(op)) &&
-                   !isStep(op) && (isRearrangement(op) || isa<ElementOp>(op));
+    // A product or a select is where a step may cease to count, and has a model of its own.
+    bool follows = Neighbour::canRepeat(op) && !isStep(op) && !getModel(op) &&
+                   (!models.isActive(value) || !isa<MulOp, AbsorbingMulOp, SelectOp>(op));
     return follows ? llvm::to_vector(ValueRange(op->getOperands())) : SmallVector<Value>();
   };
   return deriveBottomUp(step, decided, getSources, [&](Value value) -> Value {

@@ -112,6 +112,12 @@ RIGHT = {
         lambda a, b: a * a * mp.exp(b),
         [0, 1],
     ),
+    "product through logarithms": (lambda x: pt.exp(pt.log(x).sum()), lambda a, b: a * b, [0, 2]),
+    "tanh of a logarithm": (
+        lambda x: pt.tanh(pt.log(x[0])),
+        lambda v: (v * v - 1) / (v * v + 1),
+        [0],
+    ),
     "squared root": (lambda x: (pt.sqrt(x) ** 2).sum(), lambda v: v, [0]),
     "root of a cube root": (lambda x: (x[0] ** (1 / 3)) ** 3, lambda v: v, [0]),
     "root of a fourth power": (lambda x: pt.sqrt(x[0] ** 4), lambda v: v * v, [0]),
@@ -217,7 +223,6 @@ RIGHT_OR_LOUD = {
         lambda v: 2 * mp.cosh(mp.sqrt(v)),
         [0],
     ),
-    "product through logarithms": (lambda x: pt.exp(pt.log(x).sum()), lambda a, b: a * b, [0, 2]),
     "cube root of a steep zero": (
         lambda x: (x[0] ** 3 + x[0] ** 4) ** (1 / 3),
         lambda v: v * mp.cbrt(1 + v),
@@ -266,6 +271,11 @@ def test_an_infinite_slope_stays_in_its_own_entry():
     x = pt.dvector("x")
     jacobian = tgraph.function([x], tgraph.jacobian(pt.exp(pt.sqrt(x)), x))([0, 4])
     assert_allclose(jacobian, [[np.inf, 0], [0, np.exp(2) / 4]])
+
+
+def test_a_lost_slope_spares_the_curvature_in_other_elements():
+    for got in differentiate(lambda x: pt.cos(pt.sqrt(x)).sum(), [0, 4], order=2).values():
+        assert_allclose(got[[0, 1], [1, 0]], 0)
 
 
 def fit_from_zero(parameter, misfit, upper):
