@@ -203,9 +203,9 @@ Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &re
   Formula term = scale(cotangent, by);
   if (!has(Hazard::BeforePole, by))
     return term;
-  return sweep.loseWhere(
-      allOf(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0), isSteep(cotangent)), term,
-      {cotangent, point.y});
+  return sweep.loseWhere(allOf(apply<EqOp>(point.x[by], 0), apply<EqOp>(term, 0),
+                               isSteep(cotangent), term.with(reverse.isPastStrongPole)),
+                         term, {cotangent, point.y});
 }
 
 Formula isAtPole(Sweep &sweep, Operation *op, unsigned operand) {

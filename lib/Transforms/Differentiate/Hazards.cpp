@@ -269,6 +269,20 @@ bool HazardFinder::isStrong(OpOperand &pole) const {
   return !isa<PowOp>(op) || 2 * matchScalar(op->getOperand(1)).value_or(0) < order;
 }
 
+/// Whether `value` is a square, or a sum or a bound of some.
+static bool isOfSquares(Value value) {
+  SmallVector<Value> pending = {value};
+  for (size_t next = 0; next < pending.size() && next < kNearOperands; ++next) {
+    Viewed own = pending[next];
+    if (getSquared(own))
+      return true;
+    if (own.is<AddOp, ReduceOp, JoinOp, MakeVectorOp, AbsOp, MaximumOp, ClipOp, SelectOp,
+               CustomDerivativeOp>())
+      llvm::append_range(pending, own.getOp()->getOperands());
+  }
+  return false;
+}
+
 bool HazardFinder::mayVanishSteeply(OpOperand &operand) {
   Operation *op = operand.getOwner();
   if (!isa<PowOp, MulOp>(op) || !activity.contains(operand.get()))
@@ -276,6 +290,8 @@ bool HazardFinder::mayVanishSteeply(OpOperand &operand) {
   auto isSteep = [&](double power) { return power > 1 && (order > 1 || std::fmod(power, 2) != 0); };
   if (isa<PowOp>(op))
     return operand.getOperandNumber() == 0 && isSteep(matchScalar(op->getOperand(1)).value_or(3));
+  if (Value base = getSquared(Value(op->getResult(0))); base && isOfSquares(base))
+    return isSteep(4);
   auto factors = Product::of(Value(op->getResult(0))).numerators;
   llvm::erase_if(factors, [&](const Viewed &factor) {
     return !activity.contains(factor.getSource()) || signs.isPositive(factor.getSource());

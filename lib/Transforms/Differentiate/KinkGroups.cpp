@@ -202,7 +202,7 @@ void KinkGroups::findEntangled(Operation *op) {
   for (unsigned side : llvm::seq(isa<MaximumOp, MinimumOp>(op) ? 2 : 0)) {
     Operation *inner = op->getOperand(side).getDefiningOp();
     Value shared = op->getOperand(1 - side);
-    if (isa_and_present<MaximumOp, MinimumOp>(inner) &&
+    if (isa_and_present<AbsOp, MaximumOp, MinimumOp, ClipOp>(inner) &&
         llvm::is_contained(inner->getOperands(), shared))
       entangled.insert_range(std::array{op, inner});
   }

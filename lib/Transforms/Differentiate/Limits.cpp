@@ -82,14 +82,23 @@ static Parts raiseParts(const Parts &parts, Formula power) {
 // Quotients
 //===----------------------------------------------------------------------===//
 
-/// Only as far as one formula goes: a model of all that a quotient leads to would double the work.
+static bool hasOneReader(Value value) {
+  return llvm::all_equal(
+      llvm::filter_to_vector(value.getUsers(), std::not_fn(llvm::IsaPred<DimOp>)));
+}
+
+/// Only as far as one formula goes, in which each step has one use, and which divides by something
+/// that is not a sum. Models of all that any quotient leads to would multiply the work.
 bool LimitModeller::hasPole(Operation *op) {
   auto isFractional = [&](Value operand) { return fractional.contains(operand); };
+  auto isPole = [&](Value divisor) {
+    return !isFractional(divisor) && mayVanish(divisor) && !Viewed(divisor).is<AddOp>();
+  };
   if (isa<DivOp>(op))
-    return !isFractional(op->getOperand(1)) &&
-           (mayVanish(op->getOperand(1)) || isFractional(op->getOperand(0)));
+    return isPole(op->getOperand(1)) ||
+           (isFractional(op->getOperand(0)) && !isFractional(op->getOperand(1)));
   if (isa<PowOp>(op) && matchScalar(op->getOperand(1)).value_or(0) < 0)
-    return !isFractional(op->getOperand(0)) && mayVanish(op->getOperand(0));
+    return isPole(op->getOperand(0));
   if (isa<AddOp, SubOp, MulOp>(op))
     return op->getNumOperands() <= 4 && llvm::any_of(op->getOperands(), isFractional);
   return (isa<NegOp, PowOp, SqrtOp, AbsOp, DimShuffleOp, BroadcastOp>(op) ||
@@ -343,7 +352,7 @@ size_t LimitModeller::run() {
     if (op->getNumResults() != 1 || op->getNumOperands() == 0)
       continue;
     Value result = op->getResult(0);
-    if (hasPole(op))
+    if (hasPole(op) && hasOneReader(result))
       fractional.insert(result);
     if (hasWeight(op))
       weighted.insert(result);

@@ -6,7 +6,7 @@
 using namespace tgraph;
 
 /// Beyond this many values, a cause is taken to depend on everything.
-static constexpr size_t kMaxCauses = 256;
+static constexpr size_t kMaxCauses = 64;
 
 static Formula poison(Formula x) { return apply<SinOp>(x + NAN); }
 

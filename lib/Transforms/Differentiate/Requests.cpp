@@ -59,6 +59,7 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, VjpOp 
     Value fitted = requireShapeOf(arrays, cotangent, result);
     sweep.seed(result, fitted, isFloat(result) ? arrays.make<AbsOp>(fitted) : Value());
   }
+  sweep.isPastStrongPole = arrays.truth(false);
   sweep.run();
   if (hasFailed)
     return failure();

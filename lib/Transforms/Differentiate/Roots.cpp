@@ -37,6 +37,7 @@ public:
 private:
   bool expand(const Power &power, SmallVectorImpl<Power> &pending, double &coefficient);
   Value modelProduct(Operation *op);
+  Value modelUnknownPower(Operation *op);
   Value modelModulus(ComplexUnaryOp op);
 
   Models models;
@@ -129,6 +130,22 @@ Value RootModeller::modelProduct(Operation *op) {
   return model;
 }
 
+/// (x ** p) ** q is x ** (p * q) at 0, whatever p turns out to be.
+Value RootModeller::modelUnknownPower(Operation *op) {
+  Viewed square = getSquared(Viewed(op->getResult(0)));
+  Viewed inner = isa<PowOp>(op) ? Viewed(op->getOperand(0)) : square;
+  if (!inner.is<PowOp>() || inner.getOperand(1).getNumber() ||
+      !models.isActive(inner.getOperand(0).getSource()) ||
+      signs.isPositive(inner.getOperand(0).getSource()))
+    return {};
+  ArrayBuilder &arrays = models.before(op);
+  Formula x(arrays, inner.getOperand(0).build(arrays));
+  Formula power = x.with(inner.getOperand(1).build(arrays)) *
+                  (square ? x.with(2.0) : x.with(op->getOperand(1)));
+  return apply<SelectOp>(apply<EqOp>(fixed(x), 0), apply<PowOp>(x, power),
+                         x.with(rebuild(arrays, op, op->getOperands())));
+}
+
 /// As a root, whose pole shows.
 Value RootModeller::modelModulus(ComplexUnaryOp op) {
   Formula real(models.before(op), op.getReal());
@@ -153,6 +170,8 @@ size_t RootModeller::run() {
       model = modelModulus(modulus);
     else if (isRoot || (isAfterRoot && isa<MulOp, DivOp, PowOp>(op)))
       model = modelProduct(op);
+    if (!model && isa<MulOp, PowOp>(op))
+      model = modelUnknownPower(op);
     if (model)
       models.add(result, model);
     if (isRoot || getModulus(result) ||

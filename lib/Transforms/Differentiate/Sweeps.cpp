@@ -141,6 +141,15 @@ void ReverseSweep::seed(Value end, Value cotangent, Value weight) {
 
 Value ReverseSweep::getReach(Value value) { return reach ? reach->get(value).value : Value(); }
 
+void ReverseSweep::noteStrongPoles(Operation *op) {
+  if (isa<ScanOp, IfElseOp>(op))
+    isPastStrongPole = arrays.truth(true);
+  for (unsigned operand : llvm::seq(op->getNumOperands()))
+    if (hasHazard(op, operand, Hazard::StrongPole))
+      isPastStrongPole =
+          arrays.make<OrOp>(isPastStrongPole, anyOf(isAtPole(*this, op, operand)).value);
+}
+
 void ReverseSweep::run() {
   llvm::SaveAndRestore location(arrays.location);
   auto isWaiting = [&](Value result) { return sums.contains(result) && !activity.isStart(result); };
@@ -149,6 +158,7 @@ void ReverseSweep::run() {
     if (llvm::none_of(op->getResults(), isWaiting))
       continue;
     arrays.location = op->getLoc();
+    noteStrongPoles(op);
     bool isLastPole = op == firstPole;
     if (reach && !isLastPole)
       reach->pull(op);

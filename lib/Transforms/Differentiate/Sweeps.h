@@ -84,6 +84,8 @@ public:
   /// Zero where the cotangent of `value` is zero all around the point. Null if no pole is left that
   /// could ask.
   Value getReach(Value value);
+  /// Whether any element has been at a strong pole so far. A sweep inside another cannot tell.
+  Value isPastStrongPole = arrays.truth(true);
 
   ArrayBuilder &getBuilder() override { return arrays; }
   bool isActive(Value value) override { return activity.contains(value); }
@@ -116,6 +118,8 @@ private:
 
   /// Over the same ops, with no cotangents.
   ReverseSweep(const ReverseSweep &other);
+
+  void noteStrongPoles(Operation *op);
 
   Block *block;
   Operation *last;

@@ -91,6 +91,12 @@ bool TieModeller::holdsOnlyAtTie(Operation *comparison) {
 /// The step, as it is decided beside a tie.
 Value TieModeller::decide(Operation *op, ValueRange operands) {
   Value own = op->getResult(0);
+  // Only an overflow or an underflow gets to such a tie, and then it holds all around.
+  for (auto [x, bound] :
+       {std::pair(operands.front(), operands.back()), {operands.back(), operands.front()}})
+    if (std::optional<double> number = Viewed(bound).getNumber();
+        number && (std::isinf(*number) || (*number == 0 && signs.isPositive(x))))
+      return own;
   SmallVector<Neighbour *> neighbours = {groups.find(op)};
   if (isComparison(op) && holdsOnlyAtTie(op))
     neighbours = {sides.data()};
@@ -116,7 +122,8 @@ Value TieModeller::getDecided(Value step) {
     Operation *op = value.getDefiningOp();
     // A product or a select is where a step may cease to count, and has a model of its own.
     bool follows = Neighbour::canRepeat(op) && !isStep(op) && !getModel(op) &&
-                   (!models.isActive(value) || !isa<MulOp, AbsorbingMulOp, SelectOp>(op));
+                   (!models.isActive(value) || !isa<MulOp, AbsorbingMulOp, SelectOp>(op) ||
+                    (isa<MulOp>(op) && op->hasOneUse() && isa<MulOp>(*op->user_begin())));
     return follows ? llvm::to_vector(ValueRange(op->getOperands())) : SmallVector<Value>();
   };
   return deriveBottomUp(step, decided, getSources, [&](Value value) -> Value {

@@ -267,6 +267,11 @@ def test_a_hill_curve_whose_power_varies(power, slope):
         assert_allclose(got, [slope, 0, 0])
 
 
+def test_a_power_of_a_power_that_is_data():
+    x, n = pt.dscalars("x", "n")
+    assert tgraph.function([x, n], tgraph.grad((x ** (1 / n)) ** n, x))(0, 4) == 1
+
+
 def test_an_infinite_slope_stays_in_its_own_entry():
     x = pt.dvector("x")
     jacobian = tgraph.function([x], tgraph.jacobian(pt.exp(pt.sqrt(x)), x))([0, 4])
