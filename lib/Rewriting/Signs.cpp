@@ -20,12 +20,19 @@ static ValueRange getSignedOperands(Value value) {
              : ValueRange();
 }
 
+static bool isExponential(Operation *op) {
+  return isa_and_present<ExpOp, Exp2Op, SigmoidOp, SoftplusOp, SoftmaxOp>(op);
+}
+
 Signs::Bound Signs::derive(Value value) const {
   Operation *op = value.getDefiningOp();
   if (!op || !isFloat(value))
     return Bound::None;
-  if (isa<ExpOp, Exp2Op, SigmoidOp, SoftplusOp, SoftmaxOp, CoshOp, ErfcOp, ErfcxOp>(op))
+  if (isExponential(op) || isa<CoshOp, ErfcOp, ErfcxOp>(op))
     return Bound::Positive;
+  // An exponential has a derivative of its own because its exponent may be infinite.
+  if (isa<CustomDerivativeOp>(op) && isExponential(getSignedOperands(value)[0].getDefiningOp()))
+    return Bound::NonNegative;
 
   SmallVector<Bound> bounds = llvm::map_to_vector(getSignedOperands(value),
                                                   [&](Value operand) { return known.at(operand); });

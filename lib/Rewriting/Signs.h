@@ -11,6 +11,9 @@ class Signs {
 public:
   bool isPositive(Value value) { return find(value) == Bound::Positive; }
   bool isNonNegative(Value value) { return find(value) >= Bound::NonNegative; }
+  /// For an exponential of the logarithm of what may be 0. Nothing after it may have been asked
+  /// for.
+  void allowZero(Value value) { known[value] = std::min(find(value), Bound::NonNegative); }
 
 private:
   enum class Bound : uint8_t { None, NonNegative, Positive };

@@ -15,6 +15,7 @@ add_tgraph_library(TGraphTransforms
   Data/Squares.cpp
   Differentiate/BranchRules.cpp
   Differentiate/Checkpoints.cpp
+  Differentiate/Choices.cpp
   Differentiate/ClosePairs.cpp
   Differentiate/ComplexRules.cpp
   Differentiate/DecompositionRules.cpp

@@ -16,7 +16,7 @@ from pytensor.graph.op import Op
 from pytensor.graph.utils import MethodNotDefined
 from pytensor.scan.op import Scan
 from pytensor.tensor.random.type import RandomType
-from pytensor.tensor.special import LogSoftmax, Softmax
+from pytensor.tensor.special import LogSoftmax, Softmax, XLog1PY, XLogY
 
 from tgraph._derivatives.closure import stand_in_for
 from tgraph._derivatives.replaced import Replaced
@@ -45,7 +45,7 @@ def _has_own_rule(op: Any) -> bool:
         return _has_own_rule(core)
     op_class: type = type(op)
     author = _find_author(op_class)
-    if isinstance(op, OpFromGraph) and author not in (Softmax, LogSoftmax):
+    if isinstance(op, OpFromGraph) and author not in (Softmax, LogSoftmax, XLogY, XLog1PY):
         overrides = op.pullback_overrides, op.pushforward_overrides
         return author is not OpFromGraph or any(o is not None for o in overrides)
     if isinstance(op, Scan) and op.truncate_gradient != -1:

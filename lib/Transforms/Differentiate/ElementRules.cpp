@@ -213,7 +213,7 @@ Formula isAtPole(Sweep &sweep, Operation *op, unsigned operand) {
                                : ElementDerivative(op, sweep).isAtPole(operand);
 }
 
-void Reach::pullThroughElements(Operation *op, Formula weight) {
+void CotangentReach::pullThroughElements(Operation *op, Formula weight) {
   ElementDerivative derivative(op, tensors);
   for (auto [by, operand] : llvm::enumerate(op->getOperands()))
     if (tensors.isActive(operand))

@@ -33,6 +33,15 @@ Formula anyOf(Formula truths) {
                                            llvm::to_vector(llvm::seq<int64_t>(getRank(truths)))));
 }
 
+Formula getPositions(Formula x) {
+  ArrayBuilder &arrays = *x.arrays;
+  SmallVector<Value> extents = arrays.dims(x);
+  Value positions = extents.empty()
+                        ? arrays.index(0)
+                        : arrays.reshape(arrays.iota(arrays.make<MulOp>(extents)), extents);
+  return x.with(arrays.cast(positions, arrays.builder.getF64Type()));
+}
+
 Formula sumAlong(Formula x, ArrayRef<int64_t> axes) {
   if (!x || axes.empty())
     return x;

@@ -59,6 +59,8 @@ Formula dropWhere(Formula condition, Formula x);
 
 /// Whether any of these bools holds.
 Formula anyOf(Formula truths);
+/// The place of each element of `x` in C order, in float64.
+Formula getPositions(Formula x);
 /// As for any other sum, float32 adds up in float64.
 Formula sumAlong(Formula x, ArrayRef<int64_t> axes);
 /// `x`, which lacks these axes of `like`, repeated along them.

@@ -82,22 +82,31 @@ static Parts raiseParts(const Parts &parts, Formula power) {
 // Quotients
 //===----------------------------------------------------------------------===//
 
-static bool hasOneReader(Value value) {
-  return llvm::all_equal(
-      llvm::filter_to_vector(value.getUsers(), std::not_fn(llvm::IsaPred<DimOp>)));
+/// Whether `value` has one reader, or is odds that are read as in r / (1 + r).
+static bool staysInOneFormula(Value value) {
+  auto readers = llvm::filter_to_vector(value.getUsers(), std::not_fn(llvm::IsaPred<DimOp>));
+  auto isShare = [&](Operation *reader) {
+    Operation *sum = isa<DivOp>(reader) ? reader->getOperand(1).getDefiningOp() : reader;
+    return isa_and_present<AddOp>(sum) && llvm::is_contained(sum->getOperands(), value) &&
+           llvm::all_of(sum->getUsers(), llvm::IsaPred<DivOp, DimOp>);
+  };
+  return llvm::all_equal(readers) || llvm::all_of(readers, isShare);
+}
+
+static bool isReciprocalPower(Operation *op) {
+  return isa<PowOp>(op) &&
+         (matchScalar(op->getOperand(1)).value_or(0) < 0 || Viewed(op->getOperand(1)).is<NegOp>());
 }
 
 /// Only as far as one formula goes, in which each step has one use, and which divides by something
 /// that is not a sum. Models of all that any quotient leads to would multiply the work.
 bool LimitModeller::hasPole(Operation *op) {
   auto isFractional = [&](Value operand) { return fractional.contains(operand); };
-  auto isPole = [&](Value divisor) {
-    return !isFractional(divisor) && mayVanish(divisor) && !Viewed(divisor).is<AddOp>();
-  };
+  auto isPole = [&](Value divisor) { return mayVanish(divisor) && !Viewed(divisor).is<AddOp>(); };
   if (isa<DivOp>(op))
     return isPole(op->getOperand(1)) ||
            (isFractional(op->getOperand(0)) && !isFractional(op->getOperand(1)));
-  if (isa<PowOp>(op) && matchScalar(op->getOperand(1)).value_or(0) < 0)
+  if (isReciprocalPower(op))
     return isPole(op->getOperand(0));
   if (isa<AddOp, SubOp, MulOp>(op))
     return op->getNumOperands() <= 4 && llvm::any_of(op->getOperands(), isFractional);
@@ -113,7 +122,7 @@ Parts LimitModeller::makeFraction(Value value) {
   ArrayBuilder &arrays = models.after(value);
   Formula y(arrays, value);
   Parts first = fractions.at(op->getOperand(0));
-  if (isa<DivOp>(op) || (isa<PowOp>(op) && !first.bottom)) {
+  if (isa<DivOp>(op) || isReciprocalPower(op)) {
     Formula x = y.with(op->getOperand(isa<DivOp>(op) ? 1 : 0));
     if (!mayVanish(x))
       return {y.with(first.top) / x, first.bottom};
@@ -188,8 +197,16 @@ static bool isExponent(Operation *sum) {
   return false;
 }
 
+/// Whether each element of the result is one of an operand's.
+static bool picksElements(Operation *op) {
+  auto update = op->getAttrOfType<UpdateAttr>("update");
+  return isa<SelectOp, JoinOp, MakeVectorOp>(op) || (update && update.getValue() == Update::Set);
+}
+
 bool LimitModeller::hasWeight(Operation *op) {
   auto isWeighted = [&](Value operand) { return weighted.contains(resolve(operand)); };
+  if (Value model = getModel(op))
+    return isWeighted(model);
   if (isa<LogOp>(op))
     return mayVanish(op->getOperand(0));
   if (isa<Log1pOp, Log1mexpOp>(op))
@@ -198,9 +215,9 @@ bool LimitModeller::hasWeight(Operation *op) {
     return sum.getCombiner() == Combiner::Add && isWeighted(sum.getInput()) && isExponent(sum);
   if (isa<MulOp, AbsorbingMulOp>(op))
     return llvm::count_if(op->getOperands(), isWeighted) == 1;
-  if (isa<AddOp, SubOp, SelectOp, JoinOp, MakeVectorOp>(op))
+  if (isa<AddOp, SubOp>(op) || picksElements(op))
     return llvm::any_of(op->getOperands(), isWeighted);
-  return (isa<NegOp, DivOp>(op) || movesElements(op) || isFloatCast(op)) &&
+  return (isa<NegOp, AbsOp, DivOp>(op) || movesElements(op) || isFloatCast(op)) &&
          isWeighted(op->getOperand(0));
 }
 
@@ -220,6 +237,8 @@ Parts LimitModeller::makeWeights(Value value) {
   Operation *op = value.getDefiningOp();
   if (isa<LogOp, Log1pOp, Log1mexpOp>(op))
     return weighLogarithm(op);
+  if (Value model = getModel(op))
+    return weights.at(resolve(model));
   ArrayBuilder &arrays = models.after(value);
   Formula y(arrays, value);
   auto parts = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -230,7 +249,7 @@ Parts LimitModeller::makeWeights(Value value) {
     return llvm::map_to_vector(llvm::zip(parts, op->getOperands()), [&](auto pair) {
       auto [own, operand] = pair;
       Value part = isFloat(operand) ? orOne(y.with(operand), own.*member) : operand;
-      return isa<JoinOp>(op) ? arrays.fillLike(part, operand) : part;
+      return isa<ElementOp>(op) ? part : arrays.fillLike(part, operand);
     });
   };
   auto mapParts = [&](function_ref<Value(Value Parts::*)> build) {
@@ -240,7 +259,7 @@ Parts LimitModeller::makeWeights(Value value) {
     };
     return Parts{ifAny(&Parts::top), ifAny(&Parts::bottom), build(&Parts::rest)};
   };
-  if (isa<SelectOp, JoinOp, MakeVectorOp>(op))
+  if (picksElements(op))
     return mapParts([&](Value Parts::*member) { return rebuild(arrays, op, getAll(member)); });
   if (auto sum = dyn_cast<ReduceOp>(op))
     return mapParts([&](Value Parts::*member) {
@@ -249,6 +268,12 @@ Parts LimitModeller::makeWeights(Value value) {
     });
   if (!isa<ElementOp>(op) || isa<CastOp>(op))
     return mapParts([&](Value Parts::*member) { return replay(arrays, op, parts[0].*member); });
+
+  if (isa<AbsOp>(op)) {
+    Formula sign = apply<SignOp>(y.with(op->getOperand(0)));
+    Parts raised = raiseParts(parts[0], sign);
+    return {raised.top, raised.bottom, sign * y.with(parts[0].rest)};
+  }
 
   Parts result;
   SmallVector<Value> factors;
@@ -352,12 +377,16 @@ size_t LimitModeller::run() {
     if (op->getNumResults() != 1 || op->getNumOperands() == 0)
       continue;
     Value result = op->getResult(0);
-    if (hasPole(op) && hasOneReader(result))
+    if (hasPole(op) && staysInOneFormula(result))
       fractional.insert(result);
     if (hasWeight(op))
       weighted.insert(result);
-    if (Value model = isa<DivOp, PowOp, AtanOp>(op) ? modelQuotient(op) : modelExponential(op))
-      models.add(result, model);
+    if (Value quotient = modelQuotient(op)) {
+      models.add(result, quotient);
+    } else if (Value exponential = modelExponential(op)) {
+      models.add(result, exponential);
+      signs.allowZero(result);
+    }
   }
   return models.apply();
 }

@@ -35,6 +35,12 @@ ArrayBuilder &Models::after(Value value) {
   return arrays;
 }
 
+Formula Models::getLost(Formula like) {
+  if (!lost)
+    lost.emplace(arrays, &body.front());
+  return apply<SinOp>(lost->get(like, /*causes=*/{}));
+}
+
 void Models::add(Value value, Value model) { models[value] = model; }
 
 size_t Models::apply() {

@@ -5,7 +5,7 @@
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_MODELS_H
 
 #include "Dependence.h"
-#include "Formula.h"
+#include "Lost.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -29,6 +29,9 @@ public:
   /// Returns how many there were.
   size_t apply();
 
+  /// NaN, with derivatives of NaN in all that this request or one around it varies.
+  Formula getLost(Formula like);
+
   /// Moves the builder to just before `op`, or to just after whatever gives `value`.
   ArrayBuilder &before(Operation *op);
   ArrayBuilder &after(Value value);
@@ -43,6 +46,7 @@ private:
   ArrayBuilder arrays;
   llvm::MapVector<Value, Value> models;
   DenseSet<Value> parts;
+  std::optional<LostDerivative> lost;
 };
 
 // Each of these models some values of a request's body, and returns how many. `order` counts the

@@ -17,11 +17,7 @@ Neighbour::Move Neighbour::stepAside(double sign) {
   return [sign, count = 0.0](Formula x) mutable {
     ArrayBuilder &arrays = *x.arrays;
     Formula number(arrays, arrays.constant(arrays.builder.getF64Type(), Number::ofReal(++count)));
-    number = std::numbers::sqrt2 * number;
-    if (SmallVector<Value> extents = arrays.dims(x); !extents.empty()) {
-      Value positions = arrays.reshape(arrays.iota(arrays.make<MulOp>(extents)), extents);
-      number = number + std::numbers::phi * x.with(arrays.cast(positions, getElementType(number)));
-    }
+    number = std::numbers::sqrt2 * number + std::numbers::phi * getPositions(x);
     Formula share = x.with(arrays.cast(number - apply<FloorOp>(number) + 1, getElementType(x)));
     // Its square must still show beside 1.
     double step = getElementType(x).isF32() ? 0x1p-9 : 0x1p-20;

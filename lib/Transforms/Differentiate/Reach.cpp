@@ -7,19 +7,19 @@
 
 using namespace tgraph;
 
-std::array<Formula, 2> Reach::getParts(Value value) {
+std::array<Formula, 2> CotangentReach::getParts(Value value) {
   return {Formula(tensors.arrays, uniform.lookup(value)),
           Formula(tensors.arrays, tensors.getCotangent(value))};
 }
 
-Formula Reach::get(Value value) {
+Formula CotangentReach::get(Value value) {
   auto [everywhere, rest] = getParts(value);
   if (everywhere && matchScalar(everywhere) > 0)
     return everywhere;
   return everywhere || rest ? everywhere + rest : rest.with(rest.arrays->number(0, value));
 }
 
-void Reach::add(Value value, Formula weight) {
+void CotangentReach::add(Value value, Formula weight) {
   if (!weight || !tensors.isActive(value) || !isFloat(value))
     return;
   weight.value = tensors.arrays.cast(weight, getElementType(value));
@@ -34,7 +34,7 @@ void Reach::add(Value value, Formula weight) {
                      : weight;
 }
 
-void Reach::pullThroughDot(DotOp op, Formula weight) {
+void CotangentReach::pullThroughDot(DotOp op, Formula weight) {
   ArrayBuilder &arrays = tensors.arrays;
   for (unsigned side : {0, 1}) {
     Value own = op->getOperand(side);
@@ -58,7 +58,7 @@ void Reach::pullThroughDot(DotOp op, Formula weight) {
   }
 }
 
-void Reach::pullThroughAny(Operation *op) {
+void CotangentReach::pullThroughAny(Operation *op) {
   Formula total(tensors.arrays, {});
   for (Value result : op->getResults())
     if (isFloat(result))
@@ -85,7 +85,7 @@ static std::optional<ArrayRef<int64_t>> getMixedAxes(Operation *op) {
       .Default(std::nullopt);
 }
 
-void Reach::pull(Operation *op) {
+void CotangentReach::pull(Operation *op) {
   Value result = op->getResult(0);
   if (isComplexFunction(op)) {
     Formula weight = get(result) + get(op->getResult(1));

@@ -11,10 +11,10 @@ namespace tgraph {
 ///
 /// It goes along with the sweep, with weights that are never negative and so cannot cancel. Where
 /// it cannot tell, it says that an element is reached, which at worst makes a slope NaN.
-class Reach {
+class CotangentReach {
 public:
   /// `blank` is like the sweep, but has no cotangents.
-  explicit Reach(ReverseSweep blank) : tensors(std::move(blank)) {}
+  explicit CotangentReach(ReverseSweep blank) : tensors(std::move(blank)) {}
 
   /// Positive where `value` is reached. A scalar stands for a tensor full of it.
   Formula get(Value value);

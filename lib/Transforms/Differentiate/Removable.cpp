@@ -3,6 +3,7 @@
 
 #include "Removable.h"
 
+#include "Choices.h"
 #include "Dialect/Utils/Algebra.h"
 #include "tgraph/Dialect/Derivatives.h"
 
@@ -26,13 +27,15 @@ struct Term {
   bool mayVanish = false;
 };
 
+/// A condition, and the operand of a select on it that is chosen beside the tie.
+using Guard = std::pair<Viewed, unsigned>;
+
 class ArmReader {
 public:
   /// `gap` is 0 at the tie, and `own` is the term of it that is taken to vary.
-  ArmReader(Viewed condition, unsigned generalArm, Sum gap, const Sum::Term &own,
-            Function getVariable)
-      : condition(std::move(condition)), generalArm(generalArm), variable(own.value),
-        weight(own.weight), gap(std::move(gap)), getVariable(std::move(getVariable)) {}
+  ArmReader(ArrayRef<Guard> guards, Sum gap, const Sum::Term &own, Function getVariable)
+      : guards(guards), variable(own.value), weight(own.weight), gap(std::move(gap)),
+        getVariable(std::move(getVariable)) {}
 
   Term read(const Viewed &value);
   /// `term` with no pole, on the assumption that it has none.
@@ -47,8 +50,7 @@ private:
   Term readProduct(const Viewed &value);
   Term readOp(const Viewed &value);
 
-  Viewed condition;
-  unsigned generalArm;
+  ArrayRef<Guard> guards;
   Viewed variable;
   double weight;
   Sum gap;
@@ -180,16 +182,17 @@ Term ArmReader::read(const Viewed &value) {
     return whole;
   --opsLeft;
   // A divisor that was made safe for the special case.
-  if (value.is<SelectOp>() && value.getOperand(0) == condition)
-    return read(value.getOperand(generalArm));
+  for (const auto &[condition, generalArm] : guards)
+    if (value.is<SelectOp>() && value.getOperand(0) == condition)
+      return read(value.getOperand(generalArm));
   Term term = value.is<MulOp, DivOp, NegOp>() ? readProduct(value) : readOp(value);
   return term.varies ? term : whole;
 }
 
-Value modelRemovableSingularity(Models &models, SelectOp op, Formula model, Formula isAtLimit) {
-  Viewed condition = op.getCondition();
-  if (!condition.is<EqOp, NeOp, LtOp, LeOp>())
-    return {};
+/// `model`, with the limit at the tie of one test. `isTaken` says where another's has been taken.
+static Value takeLimit(Models &models, SelectOp op, const Test &test, Formula model,
+                       Formula isAtLimit, Formula &isTaken) {
+  const Viewed &condition = test.comparison;
   // An inequality compares a size with 0.
   bool isSwapped = condition.is<LtOp>() || condition.getOperand(0).is<ConstantOp>();
   Viewed tested = condition.getOperand(isSwapped);
@@ -198,12 +201,12 @@ Value modelRemovableSingularity(Models &models, SelectOp op, Formula model, Form
       inner && bound.getNumber() == 0)
     tested = inner;
   else if (!condition.is<EqOp, NeOp>() && bound.getNumber() != 0)
-    return {};
+    return model;
   Sum sum = subtractSums(Sum::of(tested), Sum::of(bound));
   Sum::Term *own = llvm::find_if(
       sum.terms, [&](const Sum::Term &term) { return models.isActive(term.value.getSource()); });
   if (own == sum.terms.end() || getElementType(own->value.getSource()) != getElementType(op))
-    return {};
+    return model;
 
   // Where the variable would be at the tie, given the others.
   ArrayBuilder &arrays = *model.arrays;
@@ -211,20 +214,34 @@ Value modelRemovableSingularity(Models &models, SelectOp op, Formula model, Form
       1 / own->weight * (model.with(tested.build(arrays)) - model.with(bound.build(arrays))),
       model));
   Formula origin = model.with(own->value.build(arrays)) - distance;
-  unsigned generalArm = condition.is<EqOp, LeOp>() ? 2 : 1;
-  ArmReader reader(condition, generalArm, sum, *own, [&](Formula e) { return origin + e; });
+  unsigned ownArm = condition.is<EqOp, LeOp>() ? 2 : 1;
+  unsigned generalArm = test.isNegated ? 3 - ownArm : ownArm;
+  std::array<Guard, 2> guards = {{{op.getCondition(), generalArm}, {condition, ownArm}}};
+  ArmReader reader(guards, sum, *own, [&](Formula e) { return origin + e; });
   Function limit = reader.cancel(reader.read(op->getOperand(generalArm)));
   if (!reader.hasCancelled)
-    return {};
+    return model;
 
+  if (condition != op.getCondition())
+    isAtLimit = apply<AndOp>(isAtLimit, apply<EqOp>(fixed(distance), 0));
+  Formula lost = reader.isTooLarge || isTaken ? models.getLost(model) : isTaken;
+  Formula isTwice = std::exchange(isTaken, isTaken ? apply<OrOp>(isTaken, isAtLimit) : isAtLimit);
   auto mend = [&] {
-    Formula value = reader.isTooLarge ? 1 / (distance + NAN) : limit(distance);
+    Formula value = reader.isTooLarge ? lost : limit(distance);
+    value = isTwice ? apply<SelectOp>(isTwice, lost, value) : value;
     // A special arm that is not the limit makes a jump, which has no derivative to lose.
     Formula isJump = apply<LtOp>(1e-5 * (apply<AbsOp>(model) + 1e-3), apply<AbsOp>(value - model));
     return SmallVector<Value>{
         apply<SelectOp>(apply<AndOp>(isAtLimit, apply<NotOp>(isJump)), value, model)};
   };
   return arrays.ifElse(anyOf(isAtLimit), mend, [&] { return SmallVector<Value>{model}; })[0];
+}
+
+Value modelRemovableSingularities(Models &models, SelectOp op, Formula model, Formula isAtLimit) {
+  Formula isTaken = model.with(Value());
+  for (const Test &test : findTests(models, op.getCondition(), /*mayReduce=*/false))
+    model = model.with(takeLimit(models, op, test, model, isAtLimit, isTaken));
+  return model;
 }
 
 } // namespace tgraph

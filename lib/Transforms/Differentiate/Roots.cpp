@@ -39,6 +39,7 @@ private:
   Value modelProduct(Operation *op);
   Value modelUnknownPower(Operation *op);
   Value modelModulus(ComplexUnaryOp op);
+  Value modelInnerProduct(DotOp op);
 
   Models models;
   Signs signs;
@@ -156,6 +157,22 @@ Value RootModeller::modelModulus(ComplexUnaryOp op) {
   return unit * apply<SqrtOp>(square(real) + square(imaginary));
 }
 
+/// As a sum of products, in which roots and squares can be seen to meet.
+Value RootModeller::modelInnerProduct(DotOp op) {
+  auto isPower = [&](const Viewed &side) {
+    return models.isActive(side.getSource()) && (side.is<SqrtOp, PowOp>() || getSquared(side));
+  };
+  if (getShape(op) != ArrayRef<int64_t>{1, 1} || op.getAbsorbing() ||
+      !llvm::all_of(op->getOperands(), isPower))
+    return {};
+  ArrayBuilder &arrays = models.before(op);
+  Value terms = arrays.make<MulOp>(op.getLhs(), arrays.transpose(op.getRhs()));
+  models.addPart(terms);
+  Value joined = modelProduct(terms.getDefiningOp());
+  models.before(op);
+  return arrays.expandDims(arrays.reduce(Combiner::Add, joined ? joined : terms, 1), 1);
+}
+
 size_t RootModeller::run() {
   // The values that are made of a root by products and powers alone.
   DenseSet<Value> rooted;
@@ -168,6 +185,8 @@ size_t RootModeller::run() {
     Value model;
     if (ComplexUnaryOp modulus = getModulus(result))
       model = modelModulus(modulus);
+    else if (auto dot = dyn_cast<DotOp>(op))
+      model = modelInnerProduct(dot);
     else if (isRoot || (isAfterRoot && isa<MulOp, DivOp, PowOp>(op)))
       model = modelProduct(op);
     if (!model && isa<MulOp, PowOp>(op))

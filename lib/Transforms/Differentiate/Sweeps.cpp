@@ -123,7 +123,7 @@ ReverseSweep::ReverseSweep(Sweep shared, ValueRange ends, function_ref<bool(Valu
   if (pole == block->end())
     return;
   firstPole = &*pole;
-  reach = std::make_unique<Reach>(ReverseSweep(*this));
+  reach = std::make_unique<CotangentReach>(ReverseSweep(*this));
 }
 
 ReverseSweep::ReverseSweep(const ReverseSweep &other)

@@ -12,7 +12,7 @@
 
 namespace tgraph {
 
-class Reach;
+class CotangentReach;
 
 /// What the sweeps for one request share.
 class Sweep {
@@ -126,7 +126,7 @@ private:
   Dependence activity;
   DenseMap<Value, Sum> sums;
   /// It is kept up as far as the first op with a pole.
-  std::unique_ptr<Reach> reach;
+  std::unique_ptr<CotangentReach> reach;
   Operation *firstPole = nullptr;
 };
 

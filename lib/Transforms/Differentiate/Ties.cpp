@@ -2,6 +2,7 @@
 // has no derivative to lose. But several may make a smooth function, as max(z, 0) and |z| do in a
 // logistic loss, and then they must all go the way of one neighbouring point.
 
+#include "Choices.h"
 #include "Dialect/Utils/Algebra.h"
 #include "Hazards.h"
 #include "KinkGroups.h"
@@ -25,6 +26,7 @@ private:
   Value decide(Operation *op, ValueRange operands);
   Value getDecided(Value step);
   Value modelChoice(SelectOp op);
+  void modelBranch(IfElseOp op);
   Value modelSteps(Operation *op);
   Value modelKink(Operation *op);
   Value modelPositivePart(Operation *op);
@@ -46,18 +48,6 @@ static void settle(Operation *step) {
   for (OpOperand &operand : step->getOpOperands())
     if (!isa_and_present<ConstantOp, StopGradientOp>(operand.get().getDefiningOp()))
       operand.set(fixed({arrays, operand.get()}));
-}
-
-static SmallVector<Value> findTested(Block &body) {
-  SmallVector<Value> tested;
-  body.walk([&](Operation *op) {
-    if (isStep(op))
-      llvm::append_range(tested, op->getOperands());
-    // A model does not show where the domain ends.
-    if (getModel(op))
-      tested.push_back(op->getOperand(0));
-  });
-  return tested;
 }
 
 TieModeller::TieModeller(Block &body, unsigned order)
@@ -149,9 +139,26 @@ Value TieModeller::modelChoice(SelectOp op) {
       std::pair(condition.with(op.getOnTrue()), condition.with(op.getOnFalse()));
   Formula choice = apply<SelectOp>(apply<EqOp>(onTrue, onFalse), condition.with(other), condition);
   Formula model = apply<SelectOp>(choice, onTrue, onFalse);
-  Value limit =
-      modelRemovableSingularity(models, op, model, apply<NeOp>(choice, condition.with(other)));
-  return limit ? limit : model;
+  return modelRemovableSingularities(models, op, model, apply<NeOp>(choice, condition.with(other)));
+}
+
+/// Where a branch is taken at a tie alone, the arm that has the slope has not run.
+void TieModeller::modelBranch(IfElseOp op) {
+  Value other = getDecided(op.getCondition());
+  if (other == op.getCondition())
+    return;
+  for (Value result : op.getResults()) {
+    if (!isFloat(result) || result.use_empty())
+      continue;
+    auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
+    Formula y(models.after(result), result);
+    Formula isDisputed = apply<NeOp>(y.with(op.getCondition()), y.with(other));
+    Value model = apply<SelectOp>(isDisputed, models.getLost(y), y);
+    Value same = fixed(y);
+    for (OpOperand *use : uses)
+      use->set(same);
+    models.add(same, model);
+  }
 }
 
 /// The same for any op whose result the step does not change here, as in sign(x) * log1p(|x|).
@@ -205,11 +212,32 @@ Value TieModeller::modelPositivePart(Operation *op) {
   return {};
 }
 
+/// 1 if an op ranks the equal elements of `x` by their positions, -1 if in reverse, or else 0.
+static double findRankOfTies(Value x) {
+  Value negated = getOperandOf<NegOp>(x);
+  SmallVector<std::pair<Value, double>> pending = {{negated ? negated : x, negated ? -1 : 1}};
+  for (size_t next = 0; next < pending.size() && next < kNearOperands; ++next) {
+    auto [value, sign] = pending[next];
+    for (Operation *user : value.getUsers()) {
+      if (isa<SortOp, ArgSortRowsOp, ArgMaxOp>(user))
+        return isa<ArgMaxOp>(user) ? -sign : sign;
+      if (isa<NegOp, DimShuffleOp, ReshapeOp>(user) || keepsElementsInPlace(user))
+        pending.emplace_back(user->getResult(0), isa<NegOp>(user) ? -sign : sign);
+    }
+  }
+  return 0;
+}
+
 /// The mean of the extremes that are extreme nearby too.
 Value TieModeller::modelExtreme(ReduceOp op) {
-  Value near = sides[0].get(op.getInput());
+  double rank = findRankOfTies(op.getInput());
+  if (rank == 0 && order < 2)
+    return {};
+  Value near = rank == 0 ? sides[0].get(op.getInput()) : Value();
   ArrayBuilder &arrays = models.before(op);
   Formula x(arrays, op.getInput());
+  if (!near)
+    near = rank * getPositions(x);
   auto isExtreme = [&](Formula values) {
     Formula extreme = x.with(arrays.reduce(op.getCombiner(), values, op.getAxes()));
     return apply<EqOp>(values, spreadAlong(extreme, op.getAxes(), x));
@@ -223,6 +251,8 @@ Value TieModeller::modelExtreme(ReduceOp op) {
 }
 
 size_t TieModeller::run() {
+  SmallVector<IfElseOp> branches;
+  models.body.walk([&](IfElseOp branch) { branches.push_back(branch); });
   for (Operation *op : models.ops) {
     Value model =
         llvm::TypeSwitch<Operation *, Value>(op)
@@ -232,12 +262,15 @@ size_t TieModeller::run() {
             .Case([&](ReduceOp reduce) {
               bool isExtreme =
                   llvm::is_contained({Combiner::Maximum, Combiner::Minimum}, reduce.getCombiner());
-              return isExtreme && order > 1 ? modelExtreme(reduce) : Value();
+              return isExtreme ? modelExtreme(reduce) : Value();
             })
             .Default([&](auto) { return isa<ElementOp>(op) ? modelSteps(op) : Value(); });
     if (model)
       models.add(op->getResult(0), model);
   }
+  // These replace results, which the other models may have read.
+  for (IfElseOp branch : branches)
+    modelBranch(branch);
   for (auto [step, verdict] : decided)
     if (step != verdict && isStep(step.getDefiningOp()))
       settle(step.getDefiningOp());
@@ -260,6 +293,9 @@ void settleSteps(Operation *root, const DenseSet<Operation *> &written) {
   });
 }
 
-size_t modelTies(Block &body, unsigned order) { return TieModeller(body, order).run(); }
+size_t modelTies(Block &body, unsigned order) {
+  size_t exposed = exposeChoices(body);
+  return exposed + TieModeller(body, order).run();
+}
 
 } // namespace tgraph

@@ -162,7 +162,18 @@ static Value multiplyDiagonal(ArrayBuilder &arrays, Value matrix) {
   if (!root && !isTriangular(getStructure(matrix)))
     return {};
   Value diagonal = getDiagonal(arrays, root ? root : matrix);
-  Value product = arrays.reduce(Combiner::Mul, diagonal, getRank(diagonal) - 1);
+  // The sizes are held fixed and go through logarithms, so that no partial product leaves the
+  // range.
+  Value size = arrays.make<AbsOp>(diagonal);
+  Value isRegular = arrays.make<AndOp>(arrays.make<LtOp>(arrays.number(0, size), size),
+                                       arrays.make<LtOp>(size, arrays.number(INFINITY, size)));
+  size = arrays.make<SelectOp>(isRegular, size, arrays.number(1, size));
+  size = arrays.create<StopGradientOp>(size.getType(), size);
+  int64_t last = getRank(diagonal) - 1;
+  Value product = arrays.multiply(
+      arrays.reduce(Combiner::Mul, arrays.make<DivOp>(diagonal, size), last),
+      arrays.make<ExpOp>(arrays.reduce(Combiner::Add, arrays.make<LogOp>(size), last)),
+      /*isAbsorbing=*/true);
   return root ? arrays.make<MulOp>(product, product) : product;
 }
 

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pytensor.scalar.math as special
+import pytensor.tensor as pt
 from pytensor.scalar import basic as scalar
 from pytensor.tensor.elemwise import CAReduce, Elemwise
 from pytensor.tensor.extra_ops import CumOp
 from pytensor.tensor.math import Dot, Max, Min, ProdWithoutZeros
+from pytensor.tensor.special import XLog1PY, XLogY
 
 from tgraph._lower.batches import map_over_batch
 from tgraph._lower.registry import Node, Op, lowers
 from tgraph._native import Combiner, Operand, Value
+from tgraph._types import is_real
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
@@ -76,6 +79,20 @@ def _imaginary_part_of_real(importer: Importer, node: Node, _: list[Value]) -> l
     return [
         importer.graph.cast(importer.graph.index(0), importer.element(node.outputs[0].type.dtype))
     ]
+
+
+@lowers(XLogY, XLog1PY, arrays_only=False)
+def _weighted_logarithm(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    """The Op's own `switch` would hide the slope in a weight of 0."""
+    [output] = node.outputs
+    if importer.order == 0 or not is_real(output):
+        return importer.inline(node, inputs, as_declared=False)
+    x, y = (v.astype(output.dtype) for v in importer.detach(node.inputs))
+    x, log = pt.broadcast_arrays(x, pt.log(y) if isinstance(node.op, XLogY) else pt.log1p(y))
+    graph, element = importer.graph, importer.element(output.dtype)
+    term = graph.elemwise("absorbing_mul", [importer.operand(x), importer.operand(log)], element)
+    is_wild, plain = map(importer.operand, (~(abs(x) < np.inf), x * log))
+    return [graph.elemwise("select", [is_wild, plain, Operand(term, 0)], element)]
 
 
 def _reduced_axes(node: Node) -> list[int]:

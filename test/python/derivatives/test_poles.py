@@ -26,6 +26,10 @@ def by_logarithms(x):
     return pt.logaddexp(pt.log(x[0]) + A, pt.log1p(-x[0]) + B).sum()
 
 
+def by_largest(a, b):
+    return pt.maximum(a, b) + pt.log1p(pt.exp(-abs(a - b)))
+
+
 def distances(x):
     return pt.sqrt((x[:, None] - x) ** 2 + (x[:, None] ** 2 - x**2) ** 2)
 
@@ -113,6 +117,21 @@ RIGHT = {
         [0, 1],
     ),
     "product through logarithms": (lambda x: pt.exp(pt.log(x).sum()), lambda a, b: a * b, [0, 2]),
+    "logaddexp by hand": (
+        lambda x: by_largest(pt.log(x[0]) + A, pt.log1p(-x[0]) + B).sum(),
+        mixture,
+        [0],
+    ),
+    "weights written into an array": (
+        lambda x: pt.logsumexp(pt.zeros(2)[0].set(pt.log(x[0]))[1].set(pt.log1p(-x[0]) - 1)),
+        lambda w: mp.log(w + (1 - w) / mp.e),
+        [0],
+    ),
+    "weight that is a softplus of a logarithm": (
+        lambda x: pt.logaddexp(pt.log(2 * pt.softplus(pt.log(x[0]))), 0),
+        lambda w: mp.log(1 + 2 * mp.log1p(w)),
+        [0],
+    ),
     "tanh of a logarithm": (
         lambda x: pt.tanh(pt.log(x[0])),
         lambda v: (v * v - 1) / (v * v + 1),
@@ -126,6 +145,7 @@ RIGHT = {
         lambda v, s: mp.log(1 + v * s * s / 9),
         [0, 2],
     ),
+    "inner product of roots": (lambda x: pt.sqrt(x) @ pt.sqrt(x), lambda a, b: a + b, [0, 2]),
     "squared norm": (lambda x: linalg.norm(x) ** 2, lambda a, b: a * a + b * b, [0, 0]),
     "cubed norm": (lambda x: linalg.norm(x) ** 3, lambda a, b: 0 * a, [0, 0]),
     "squared deviation": (lambda x: x.std() ** 2, lambda a, b: (a - b) ** 2 / 4, [1, 1]),
@@ -137,6 +157,16 @@ RIGHT = {
     "hill curve": (
         lambda x: 1 / (1 + (x[1] / x[0]) ** 2),
         lambda a, k: a * a / (a * a + k * k),
+        [0, 2],
+    ),
+    "hill curve by a negative power": (
+        lambda x: 1 / (1 + (x[0] / x[1]) ** -pytensor.shared(2.0)),
+        lambda a, k: a * a / (a * a + k * k),
+        [0, 2],
+    ),
+    "two saturations of one ratio": (
+        lambda x: (lambda ratio: 1 / (1 + ratio) + 1 / (2 + ratio))(x[1] / x[0]),
+        lambda a, k: a / (a + k) + a / (2 * a + k),
         [0, 2],
     ),
     "saturation": (lambda x: 3 / (1 + x[1] / x[0]), lambda a, k: 3 * a / (a + k), [0, 2]),
@@ -151,6 +181,14 @@ RIGHT = {
         lambda x: pt.log(np.array([0, 1.0]) @ pt.sqrt(x)),
         lambda a, b: mp.log(b) / 2,
         [0, 4],
+    ),
+    "count of 0 at a rate of 0": (
+        lambda x: (
+            pt.special.xlogy(np.array([0, 2.0]), x).sum()
+            + pt.special.xlog1py(A * 0, x[0] - 1).sum()
+        ),
+        lambda a, b: 2 * mp.log(b),
+        [0, 3],
     ),
     "hill curve of no dose": (
         lambda x: (1 / (1 + (x[0] / np.array([0, 2.0])) ** x[1])).sum(),
@@ -228,7 +266,12 @@ RIGHT_OR_LOUD = {
         lambda v: v * mp.cbrt(1 + v),
         [0],
     ),
-    "inner product of roots": (lambda x: pt.sqrt(x) @ pt.sqrt(x), lambda a, b: a + b, [0, 2]),
+    "root of an inner product of squares": (lambda x: pt.sqrt(x**2 @ x**2), lambda v: v * v, [0]),
+    "root of an exponential of a logarithm": (
+        lambda x: pt.cos(pt.sqrt(pt.exp(pt.log(x[0]) + x[1]))),
+        lambda a, b: mp.cos(mp.sqrt(a * mp.exp(b))),
+        [0, 1],
+    ),
     "product along an axis": (lambda x: pt.sqrt(x[[0, 0]]).prod(), lambda v: v, [0]),
     "determinant of roots": (
         lambda x: linalg.det(pt.sqrt(x[0]) * np.array([[2, 1.0], [1, 1]])),
@@ -270,6 +313,16 @@ def test_a_hill_curve_whose_power_varies(power, slope):
 def test_a_power_of_a_power_that_is_data():
     x, n = pt.dscalars("x", "n")
     assert tgraph.function([x, n], tgraph.grad((x ** (1 / n)) ** n, x))(0, 4) == 1
+
+
+def test_an_entropy_has_an_infinite_slope_at_zero():
+    for got in differentiate(lambda x: pt.special.xlogy(x, x).sum(), [0], order=1).values():
+        assert_allclose(got, [-np.inf])
+
+
+def test_a_diagonal_determinant_whose_partial_products_underflow():
+    scales = np.array([1e-200, 1e-200, 1e200, 1e200])
+    check(lambda x: linalg.det(pt.diag(x * scales)), lambda *x: mp.fprod(x), [1, -2, 0, 4], 2)
 
 
 def test_an_infinite_slope_stays_in_its_own_entry():

@@ -13,6 +13,7 @@ import tgraph
 DESIGN = np.array([[1, 0.5], [-2, 1], [0.25, 3]])
 LABELS = np.array([1.0, -1, 1])
 Y = np.array([0.5, 3.0])
+ZERO = np.float64(0)
 
 
 def logistic_loss(positive_part):
@@ -39,6 +40,15 @@ def ratio(top, bottom, limit):
 
 def box_cox(power):
     return sum(ratio(mp.mpf(y) ** power - 1, power, mp.log(y)) for y in Y)
+
+
+def box_cox_in_a_branch(x):
+    y = pytensor.shared(Y)
+    return pytensor.ifelse(pt.eq(x[0], 0), pt.log(y), (y ** x[0] - 1) / x[0]).sum()
+
+
+def either_zero(x):
+    return pt.switch(pt.eq(x[0], 0) | pt.eq(x[1], 0), 1, pt.expm1(x[0] * x[1]) / (x[0] * x[1]))
 
 
 def extreme_value(x):
@@ -117,6 +127,40 @@ SMOOTH = {
         box_cox,
         [0],
     ),
+    "box-cox in a branch": (box_cox_in_a_branch, box_cox, [0]),
+    "a branch for a shape of 1": (
+        lambda x: pytensor.ifelse(pt.eq(x[0], 1), ZERO, (x[0] - 1) * pt.log(x[1])),
+        lambda a, y: (a - 1) * mp.log(y),
+        [1, 3],
+    ),
+    "a branch for each sign": (
+        lambda x: pytensor.ifelse(
+            x[0] > 0, pt.sin(x[0]), pytensor.ifelse(x[0] < 0, pt.sin(x[0]), ZERO)
+        ),
+        mp.sin,
+        [0],
+    ),
+    "a branch for the origin": (
+        lambda x: pytensor.ifelse(pt.eq(x, 0).all(), ZERO, pt.sin(x).sum()),
+        lambda a, b: mp.sin(a) + mp.sin(b),
+        [0, 0],
+    ),
+    "a number as a condition": (
+        lambda x: pt.switch(x, pt.expm1(x) / x, 1).sum(),
+        lambda a: ratio(mp.expm1(a), a, 1),
+        [0],
+    ),
+    "either of two zeros": (either_zero, lambda a, b: ratio(mp.expm1(a * b), a * b, 1), [2, 0]),
+    "sorted beside the largest": (
+        lambda x: pt.exp(x.sort()[0] + x.max()),
+        lambda a, b: mp.exp(a + b),
+        [1, 1],
+    ),
+    "picked beside the smallest": (
+        lambda x: pt.exp(x[x.argmax()] + x.min()),
+        lambda a, b: mp.exp(a + b),
+        [1, 1],
+    ),
     "extreme values": (extreme_value, extreme_values, [0, 2]),
     "sinc with a safe divisor": (guarded_sinc, lambda a, b: mp.sinc(a) + mp.sinc(b), [0, 1]),
     "a zero of second order": (
@@ -142,6 +186,27 @@ SMOOTH = {
 @pytest.mark.parametrize("name", SMOOTH)
 def test_is_right(name):
     check(*SMOOTH[name], right_to_order=2)
+
+
+def test_two_limits_at_once_are_right_or_loud():
+    check(either_zero, lambda a, b: ratio(mp.expm1(a * b), a * b, 1), [0, 0], right_to_order=0)
+
+
+def test_an_arm_that_cannot_run_at_its_tie_is_right_or_loud():
+    def formula(x):
+        solved = pt.linalg.solve(np.eye(2) + x[0], x[0] * x[1] * np.ones(2)).sum()
+        return pytensor.ifelse(pt.eq(x[0], 0), ZERO, solved)
+
+    check(formula, lambda a, b: 2 * a * b / (1 + 2 * a), [0, 3], right_to_order=0)
+    check(formula, lambda a, b: 2 * a * b / (1 + 2 * a), [1, 3], right_to_order=2)
+
+
+def test_a_branch_at_its_tie_may_choose_a_length():
+    x, short, long = pt.dscalar("x"), pt.dvector("short"), pt.dvector("long")
+    cost = pytensor.ifelse(pt.eq(x, 1), x * short, x * long).sum()
+    function = tgraph.function([x, short, long], [cost, tgraph.grad(cost, x)])
+    assert function(1, [2, 3], [1, 1, 1])[0] == 5
+    assert_allclose(function(2, [2, 3], [1, 1, 1]), [6, 3])
 
 
 def test_a_signed_logarithm_has_its_slope():

@@ -20,7 +20,9 @@ from .spelling import DOMAINS, Speller
 
 POINTS = 5
 REFERENCE = Mode("py", "fast_run").excluding("fusion", "inplace")
-SYMBOLIC = types.SimpleNamespace(**vars(pt.linalg) | vars(pt) | vars(pt.special))
+SYMBOLIC = types.SimpleNamespace(
+    **vars(pt.linalg) | vars(pt) | vars(pt.special), ifelse=pytensor.ifelse
+)
 ORDERS = ("value", "first derivative", "second derivative")
 
 

@@ -94,6 +94,7 @@ def two_components(s):
         lambda: s.log(s.sub(s.exp(b + 4), s.exp(first))),
         lambda: b + 4 + s.log1mexp(first - (b + 4)),
         lambda: s.sigmoid(first - second),
+        lambda: s.maximum(first, second) + s.log1p(s.exp(-abs(first - second))),
     )
 
 
@@ -182,6 +183,7 @@ def saturating_curves(s):
         lambda: s.div(x**n, s.add(half**n, x**n)),
         lambda: 1 - 1 / (1 + (x / half) ** n),
         lambda: 1 / (1 + half / x),
+        lambda: 1 / (1 + (x / half) ** -n),
         lambda: s.sigmoid(n * (s.log(x) - s.log(half))),
         lambda: -s.expm1(-((x / half) ** n)),
         lambda: s.tanh(s.div(x, half)),
@@ -266,6 +268,7 @@ def special_arms(s):
         s,
         lambda: s.switch(s.eq(a, 1), 0, s.mul(a - 1, s.log(y))),
         lambda: s.switch(s.eq(a, 1), y, y**a),
+        lambda: s.ifelse(s.eq(a, 1), y, y**a),
         lambda: s.switch(s.eq(a - 1, 0), -y, (a - 1) * s.log(y) - y**a),
     )
 

@@ -236,7 +236,7 @@ def make_library():
     """PyTensor's functions, on NumPy arrays of steps."""
     s = types.SimpleNamespace(**{name: elementwise(name) for name in [*UNARY, "gammaln"]})
     s.lt, s.le, s.eq = (elementwise(name, 2) for name in ("lt", "le", "eq"))
-    s.switch = elementwise("switch", 3)
+    s.switch = s.ifelse = elementwise("switch", 3)
     gamma_rest, beta_rest = elementwise("gamma_rest", 2), elementwise("beta_rest", 3)
     maximum = np.frompyfunc(lambda a, b: s.switch(s.lt(a, b), b, a), 2, 1, identity=None)
 
