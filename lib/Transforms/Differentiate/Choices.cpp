@@ -9,15 +9,10 @@ namespace tgraph {
 /// A larger branch is not copied, and has a derivative of NaN where its tie matters.
 static constexpr unsigned kMaxBranchOps = 64;
 
-static bool isTruthOfFloat(Operation *op) {
-  return isa<CastOp>(op) && isFloat(op->getOperand(0)) &&
-         getElementType(op->getResult(0)).isInteger(1);
-}
-
 SmallVector<Value> findTested(Block &body) {
   SmallVector<Value> tested;
   body.walk([&](Operation *op) {
-    if (isStep(op) || isTruthOfFloat(op))
+    if (isStep(op))
       llvm::append_range(tested, op->getOperands());
     // A model does not show where the domain ends.
     if (getModel(op))
@@ -128,33 +123,49 @@ static void selectAtTies(ArrayBuilder &arrays, IfElseOp branch, ArrayRef<Test> t
   branch->moveBefore(YieldOp::create(arrays.builder, branch.getLoc(), branch.getResults()));
 }
 
-size_t exposeChoices(Block &body) {
-  SmallVector<Operation *> choices;
-  body.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isa<IfElseOp>(op) || isTruthOfFloat(op))
-      choices.push_back(op);
-  });
-  if (choices.empty())
-    return 0;
-  Models models(body, findTested(body));
+static size_t compareWithZero(Block &body) {
   size_t changed = 0;
-  for (Operation *op : choices) {
-    if (isa<CastOp>(op)) {
-      Formula x(models.before(op), op->getOperand(0));
-      op->getResult(0).replaceAllUsesWith(apply<NeOp>(x, 0));
-      ++changed;
-      continue;
-    }
-    auto branch = cast<IfElseOp>(op);
+  body.walk([&](CastOp op) {
+    if (!isFloat(op->getOperand(0)) || !getElementType(op->getResult(0)).isInteger(1))
+      return;
+    OpBuilder builder(op);
+    ArrayBuilder arrays(builder, op.getLoc());
+    op->getResult(0).replaceAllUsesWith(apply<NeOp>(Formula(arrays, op->getOperand(0)), 0));
+    ++changed;
+  });
+  return changed;
+}
+
+size_t exposeChoices(Block &body, unsigned order) {
+  size_t changed = compareWithZero(body);
+  SmallVector<IfElseOp> branches;
+  body.walk<WalkOrder::PreOrder>([&](IfElseOp branch) { branches.push_back(branch); });
+  if (branches.empty())
+    return changed;
+
+  Models models(body, findTested(body));
+  Signs signs;
+  KinkGroups groups(models, signs, order);
+  // A copy of a comparison has its operands.
+  DenseSet<std::pair<Value, Value>> disputable;
+  body.walk([&](Operation *op) {
+    if (isComparison(op) && (groups.find(op) || groups.holdsOnlyAtTie(op)))
+      disputable.insert({op->getOperand(0), op->getOperand(1)});
+  });
+  if (disputable.empty())
+    return changed;
+  for (IfElseOp branch : branches) {
+    SmallVector<Test> tests = findTests(models, branch.getCondition(), /*mayReduce=*/true);
+    llvm::erase_if(tests, [&](const Test &test) {
+      Operation *op = test.comparison.getOp();
+      return !disputable.contains({op->getOperand(0), op->getOperand(1)});
+    });
     if (isLazyLogic(branch)) {
       IRMapping copies;
-      branch->replaceAllUsesWith(runBothArms(models.before(op), branch, copies));
+      branch->replaceAllUsesWith(runBothArms(models.before(branch), branch, copies));
       ++changed;
-      continue;
-    }
-    SmallVector<Test> tests = findTests(models, branch.getCondition(), /*mayReduce=*/true);
-    if (!tests.empty() && canRunBothArms(branch)) {
-      selectAtTies(models.before(op), branch, tests);
+    } else if (!tests.empty() && canRunBothArms(branch)) {
+      selectAtTies(models.before(branch), branch, tests);
       ++changed;
     }
   }

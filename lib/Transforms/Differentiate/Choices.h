@@ -22,7 +22,7 @@ SmallVector<Test> findTests(const Models &models, Value condition, bool mayReduc
 
 /// Writes the choices of a request's body as comparisons and selects, wherever a tie may decide
 /// them. Returns how many it changed.
-size_t exposeChoices(Block &body);
+size_t exposeChoices(Block &body, unsigned order);
 
 } // namespace tgraph
 

@@ -140,6 +140,15 @@ void KinkGroups::findKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
   }
 }
 
+bool KinkGroups::holdsOnlyAtTie(Operation *comparison) const {
+  if (isa<EqOp, NeOp>(comparison))
+    return true;
+  unsigned zero = isa<LtOp>(comparison) ? 0 : 1;
+  Value size = comparison->getOperand(1 - zero);
+  return matchScalar(comparison->getOperand(zero)) == 0 && signs.isNonNegative(size) &&
+         !signs.isPositive(size);
+}
+
 /// Whether the function is defined only to one side of where `op`'s operand is 0.
 bool KinkGroups::isEdge(Operation *op) {
   double power = isa<PowOp>(op) ? matchScalar(op->getOperand(1)).value_or(0.5) : 0;

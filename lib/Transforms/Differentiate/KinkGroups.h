@@ -24,6 +24,8 @@ public:
 
   /// The point that this op's group goes by, or null.
   Neighbour *find(Operation *op) const { return agreed.lookup(op); }
+  /// An equality, or what comes to the same, such as `x * x > 0`.
+  bool holdsOnlyAtTie(Operation *comparison) const;
   /// Whether it is one of two kinks that compare with the same value, as in min(max(x, y), y).
   bool isEntangled(Operation *op) const { return entangled.contains(op); }
 

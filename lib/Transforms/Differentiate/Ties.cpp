@@ -22,7 +22,6 @@ public:
   size_t run();
 
 private:
-  bool holdsOnlyAtTie(Operation *comparison);
   Value decide(Operation *op, ValueRange operands);
   Value getDecided(Value step);
   Value modelChoice(SelectOp op);
@@ -55,7 +54,7 @@ TieModeller::TieModeller(Block &body, unsigned order)
         auto getRole = [this, order](Value value) {
           Operation *op = value.getDefiningOp();
           if (!models.isActive(value))
-            return Role::Stays;
+            return isa_and_present<SignOp>(op) ? Role::Follows : Role::Stays;
           // A first derivative must not pay for a second product.
           return Neighbour::canRepeat(op) && (order > 1 || !isa<DotOp>(op)) ? Role::Follows
                                                                             : Role::Moves;
@@ -68,16 +67,6 @@ TieModeller::TieModeller(Block &body, unsigned order)
 // Comparisons and signs
 //===----------------------------------------------------------------------===//
 
-/// An equality, or what comes to the same, such as `x * x > 0`.
-bool TieModeller::holdsOnlyAtTie(Operation *comparison) {
-  if (isa<EqOp, NeOp>(comparison))
-    return true;
-  unsigned zero = isa<LtOp>(comparison) ? 0 : 1;
-  Value size = comparison->getOperand(1 - zero);
-  return matchScalar(comparison->getOperand(zero)) == 0 && signs.isNonNegative(size) &&
-         !signs.isPositive(size);
-}
-
 /// The step, as it is decided beside a tie.
 Value TieModeller::decide(Operation *op, ValueRange operands) {
   Value own = op->getResult(0);
@@ -88,7 +77,7 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
         number && (std::isinf(*number) || (*number == 0 && signs.isPositive(x))))
       return own;
   SmallVector<Neighbour *> neighbours = {groups.find(op)};
-  if (isComparison(op) && holdsOnlyAtTie(op))
+  if (isComparison(op) && groups.holdsOnlyAtTie(op))
     neighbours = {sides.data()};
   else if (!neighbours[0] && order > 1)
     neighbours = isComparison(op) ? SmallVector<Neighbour *>{&sides[0], &sides[1]}
@@ -106,12 +95,19 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
   return apply<SelectOp>(isTied, verdicts[0], x.with(own));
 }
 
+static bool isRunningTotal(Operation *op) {
+  auto scan = dyn_cast_if_present<ScanOp>(op);
+  return scan && llvm::hasSingleElement(scan.getBody()->without_terminator()) &&
+         isa<ElementOp>(scan.getBody()->front());
+}
+
 /// `step`, with the comparisons and signs behind it decided so.
 Value TieModeller::getDecided(Value step) {
   auto getSources = [&](Value value) {
     Operation *op = value.getDefiningOp();
     // A product or a select is where a step may cease to count, and has a model of its own.
-    bool follows = Neighbour::canRepeat(op) && !isStep(op) && !getModel(op) &&
+    bool follows = (Neighbour::canRepeat(op) || isRunningTotal(op)) && !isStep(op) &&
+                   !getModel(op) &&
                    (!models.isActive(value) || !isa<MulOp, AbsorbingMulOp, SelectOp>(op) ||
                     (isa<MulOp>(op) && op->hasOneUse() && isa<MulOp>(*op->user_begin())));
     return follows ? llvm::to_vector(ValueRange(op->getOperands())) : SmallVector<Value>();
@@ -122,7 +118,13 @@ Value TieModeller::getDecided(Value step) {
       return decide(op, op->getOperands());
     SmallVector<Value> sources = getSources(value);
     auto operands = llvm::map_to_vector(sources, [&](Value source) { return decided.at(source); });
-    return operands == sources ? value : rebuild(models.after(value), op, operands);
+    if (operands == sources)
+      return value;
+    if (!isa<ScanOp>(op))
+      return rebuild(models.after(value), op, operands);
+    Operation *copy = models.after(value).builder.clone(*op);
+    copy->setOperands(operands);
+    return copy->getResult(cast<OpResult>(value).getResultNumber());
   });
 }
 
@@ -294,7 +296,7 @@ void settleSteps(Operation *root, const DenseSet<Operation *> &written) {
 }
 
 size_t modelTies(Block &body, unsigned order) {
-  size_t exposed = exposeChoices(body);
+  size_t exposed = exposeChoices(body, order);
   return exposed + TieModeller(body, order).run();
 }
 

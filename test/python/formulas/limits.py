@@ -59,6 +59,13 @@ class Evaluation:
             self.jets[step] = self.evaluate(step)
         return self.jets[step]
 
+    def is_masked(self, step):
+        """A product with the constant 0 of a `switch` is 0, even where a factor has no value."""
+        if step.leaf != "mask" or mp.isnan(condition := self(step.operands[0]).value):
+            return False
+        arm = step.operands[1 if condition else 2]
+        return arm.name == "number" and not arm.leaf
+
     def evaluate(self, step):
         if step.name == "number":
             return Jet(step.leaf, {})
@@ -69,6 +76,8 @@ class Evaluation:
             condition = self(step.operands[0])
             is_outside = mp.isnan(condition.value)
             return condition if is_outside else self(step.operands[1 if condition.value else 2])
+        if step.name == "mul" and any(map(self.is_masked, step.operands)):
+            return Jet(mp.zero, {})
         operands = []
         for operand in map(self, step.operands):
             if mp.isnan(operand.value):

@@ -236,9 +236,10 @@ def make_library():
     """PyTensor's functions, on NumPy arrays of steps."""
     s = types.SimpleNamespace(**{name: elementwise(name) for name in [*UNARY, "gammaln"]})
     s.lt, s.le, s.eq = (elementwise(name, 2) for name in ("lt", "le", "eq"))
-    s.switch = s.ifelse = elementwise("switch", 3)
+    choose = s.ifelse = elementwise("switch", 3)
+    s.switch = np.frompyfunc(functools.partial(Step, "switch", leaf="mask"), 3, 1)
     gamma_rest, beta_rest = elementwise("gamma_rest", 2), elementwise("beta_rest", 3)
-    maximum = np.frompyfunc(lambda a, b: s.switch(s.lt(a, b), b, a), 2, 1, identity=None)
+    maximum = np.frompyfunc(lambda a, b: choose(s.lt(a, b), b, a), 2, 1, identity=None)
 
     def lower_beta(a, b, x):
         return to_step(x) ** a * beta_rest(a, b, x)
@@ -255,7 +256,7 @@ def make_library():
         stack=lambda parts: np.stack([np.asarray(part, object) for part in parts]),
         add=lambda *terms: functools.reduce(operator.add, terms),
         mul=lambda *factors: functools.reduce(operator.mul, factors),
-        minimum=lambda a, b: s.switch(s.lt(b, a), b, a),
+        minimum=lambda a, b: choose(s.lt(b, a), b, a),
         clip=lambda x, low, high: s.minimum(maximum(x, low), high),
         mean=lambda x: np.sum(x) / len(x),
         var=lambda x: s.mean((x - s.mean(x)) ** 2),
@@ -270,14 +271,14 @@ def make_library():
         j0=lambda x: s.series0(x * x / -4),
         i1=lambda x: x / 2 * s.series1(x * x / 4),
         j1=lambda x: x / 2 * s.series1(x * x / -4),
-        gammainc=lambda a, x: s.switch(
-            s.lt(x, 0), np.nan, s.switch(s.eq(x, np.inf), 1, x**a * gamma_rest(a, x))
+        gammainc=lambda a, x: choose(
+            s.lt(x, 0), np.nan, choose(s.eq(x, np.inf), 1, x**a * gamma_rest(a, x))
         ),
         gammaincc=lambda a, x: 1 - s.gammainc(a, x),
-        betainc=lambda a, b, x: s.switch(
+        betainc=lambda a, b, x: choose(
             s.lt(x * (1 - x), 0),
             np.nan,
-            s.switch(s.lt(x, 0.6), lower_beta(a, b, x), 1 - lower_beta(b, a, 1 - x)),
+            choose(s.lt(x, 0.6), lower_beta(a, b, x), 1 - lower_beta(b, a, 1 - x)),
         ),
     )  # fmt: skip
     for routine in det, solve, inv, cholesky:
