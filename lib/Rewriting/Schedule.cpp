@@ -2,6 +2,11 @@
 
 using namespace tgraph;
 
+bool tgraph::mayReorder(Block &block) {
+  return block.mightHaveTerminator() &&
+         llvm::all_of(llvm::make_pointer_range(block.without_terminator()), isMemoryEffectFree);
+}
+
 void tgraph::forEachProducer(Operation *op, function_ref<void(Operation *)> visit) {
   op->walk([&](Operation *user) {
     for (Value operand : user->getOperands())

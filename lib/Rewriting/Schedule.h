@@ -7,6 +7,9 @@
 
 namespace tgraph {
 
+/// Whether only their operands order the ops of `block`. All that follows assumes so.
+bool mayReorder(Block &block);
+
 /// Calls `visit` for each use that `op`, or an op inside it, makes of a result from `op`'s block.
 void forEachProducer(Operation *op, function_ref<void(Operation *producer)> visit);
 

@@ -9,6 +9,37 @@
 using namespace tgraph;
 
 namespace {
+/// A linear op that leaves its pullBack to the transpose of itself.
+struct MirrorOp : Op<MirrorOp, OpTrait::OneOperand, OpTrait::OneResult, DifferentiableOp::Trait,
+                     MemoryEffectOpInterface::Trait> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(MirrorOp)
+  using Op::Op;
+
+  static StringRef getOperationName() { return "test.mirror"; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+  static Value make(ArrayBuilder &arrays, Value x) {
+    return arrays.builder.create({arrays.location, getOperationName(), x, x.getType()})
+        ->getResult(0);
+  }
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> & /*none*/) {}
+
+  void pushForward(Pushforward &sweep) {
+    sweep.setTangent(getOperation()->getResult(0),
+                     make(sweep.getBuilder(), sweep.getTangent(getOperand())));
+  }
+  void pullBack(Pullback &sweep) { sweep.transpose(*this); }
+};
+
+struct TestDialect : Dialect {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TestDialect)
+
+  static StringRef getDialectNamespace() { return "test"; }
+  explicit TestDialect(MLIRContext *context)
+      : Dialect(getDialectNamespace(), context, TypeID::get<TestDialect>()) {
+    addOperations<MirrorOp>();
+  }
+};
+
 struct Derivatives : testing::Test {
   Derivatives() {
     DialectRegistry registry;
@@ -43,6 +74,19 @@ TEST_F(Derivatives, ComposeFromCpp) {
   ValueRange results = cast<func::FuncOp>(module->getBody()->front()).front().back().getOperands();
   EXPECT_EQ(matchScalar(results[0]), 27);
   EXPECT_EQ(matchScalar(results[1]), 18);
+}
+
+TEST_F(Derivatives, AnOpWhoseTransposeIsItselfIsRefused) {
+  context.loadDialect<TestDialect>();
+  GraphBuilder graph(builder, *module);
+  Value one = graph.constant(builder.getF64FloatAttr(1));
+  auto mirror = [&](ValueRange x) { return SmallVector<Value>{MirrorOp::make(graph, x[0])}; };
+  graph.finish(buildVjp(graph, one, one, mirror).getResults());
+
+  std::string messages;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &own) { messages += own.str(); });
+  EXPECT_TRUE(failed(differentiate()));
+  EXPECT_TRUE(StringRef(messages).contains("'test.mirror' has no derivative: its pushForward"));
 }
 
 TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {

@@ -2,6 +2,7 @@
 
 #include "Rewriting/Loop.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace tgraph;
@@ -13,12 +14,13 @@ SmallVector<Value> tgraph::getCaptures(Operation *op) {
   return llvm::to_vector(captures);
 }
 
-/// A host object may hide floats, and must not make a derivative vanish.
+/// A host object or a type of another dialect may hide floats, and must not make a derivative
+/// vanish.
 static bool mayHaveDerivative(Value value) {
   Type type = value.getType();
   while (auto list = dyn_cast<ListType>(type))
     type = list.getItemType();
-  return isa<FloatType, ObjectType>(getElementType(type));
+  return !isa<IntegerType, IndexType, RngType>(getElementTypeOrSelf(type));
 }
 
 /// Whether the result is constant wherever it has a derivative at all.

@@ -43,6 +43,18 @@ static SmallVector<Operation *> findInnermostRequests(Operation *root) {
   return requests;
 }
 
+/// A request repeats and reorders its body, and cannot follow a value through memory.
+static LogicalResult refuseEffects(Operation *request) {
+  auto stopAtEffect = [](Operation *op) -> WalkResult {
+    if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() || isMemoryEffectFree(op))
+      return WalkResult::advance();
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' has no derivative and no batched form: it may have effects";
+  };
+  return failure(request->getRegion(0).walk(stopAtEffect).wasInterrupted());
+}
+
 /// Drops the ops that steer derivatives, wherever no derivative is still to be taken.
 static size_t dropSpentMarkers(Operation *root) {
   size_t dropped = 0;
@@ -139,7 +151,7 @@ struct DifferentiatePass
       order += isa<JvpOp, VjpOp, JacobianOp>(around);
     DenseSet<Operation *> written = order > 1 ? findSteps(op) : DenseSet<Operation *>();
     Operation *before = op->getPrevNode();
-    if (order > 0 && failed(prepare(op, order)))
+    if (failed(refuseEffects(op)) || (order > 0 && failed(prepare(op, order))))
       return failure();
     OpBuilder builder(op);
     ArrayBuilder arrays(builder, op->getLoc());

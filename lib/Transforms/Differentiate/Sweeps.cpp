@@ -247,6 +247,12 @@ SmallVector<Value> tgraph::applyTranspose(Sweep &sweep, ValueRange likes, Linear
 }
 
 void ReverseSweep::transpose(DifferentiableOp op) {
+  constexpr unsigned kMaxOpenTransposes = 16;
+  if (openTransposes == kMaxOpenTransposes) {
+    refuse(op, "its pushForward builds an op whose pullBack asks for the transpose of that again");
+    return;
+  }
+  llvm::SaveAndRestore open(openTransposes, openTransposes + 1);
   llvm::SetVector<Value> operands;
   for (Value operand : op->getOperands())
     if (isActive(operand))

@@ -35,6 +35,8 @@ public:
 
   ArrayBuilder &arrays;
   bool &hasFailed;
+  /// How many rules are being transposed around this sweep.
+  unsigned openTransposes = 0;
 
 private:
   struct Poles {

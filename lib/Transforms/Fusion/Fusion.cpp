@@ -42,7 +42,7 @@ static DenseMap<Operation *, Value> findShapeClasses(Block &block) {
 
 static SmallVector<Group> findGroups(Block &block) {
   DenseMap<Operation *, Value> shapeClasses = findShapeClasses(block);
-  if (shapeClasses.empty())
+  if (shapeClasses.empty() || !mayReorder(block))
     return {};
 
   auto findDependences = [](Operation *op, Stages::Dependence visit) {

@@ -81,7 +81,7 @@ static bool makeReadyFor(Operation *op, ValueRange values) {
   for (Value value : values)
     add(value.getDefiningOp());
   for (size_t next = 0; next < later.size(); ++next) {
-    if (later[next] == op)
+    if (later[next] == op || !isMemoryEffectFree(later[next]))
       return false;
     if (next == kMaxMoved) {
       remarkLimit(op, "a scatter keeps its own loop, as more than " + Twine(kMaxMoved) +

@@ -202,7 +202,7 @@ struct RerollPass : RulePass<impl::RerollPassBase<RerollPass>, addNoRules> {
     bool hasLongStacks = false;
     getOperation().walk([&](Block *block) {
       if (isa<ElemwiseOp>(block->getParentOp()) || !llvm::hasNItemsOrMore(*block, minOps) ||
-          (onlyDerivatives && !isInsideDerivative(*block)))
+          (onlyDerivatives && !isInsideDerivative(*block)) || !mayReorder(*block))
         return;
       std::vector<Unit> units = findUnits(*block);
       Roller roller(*block, *this);

@@ -173,6 +173,8 @@ static void cut(ArrayRef<Operation *> group, int64_t stripLength) {
 size_t tgraph::cutIntoStrips(Operation *root) {
   size_t loops = 0;
   root->walk([&](Block *block) {
+    if (!mayReorder(*block))
+      return;
     size_t before = loops;
     for (const Group &group : findGroups(*block)) {
       int64_t width = 0;

@@ -37,7 +37,7 @@ static void merge(ArrayRef<ScanOp> scans) {
 size_t tgraph::mergeSiblingLoops(Operation *root) {
   size_t merged = 0;
   root->walk([&](Block *block) {
-    if (!llvm::hasNItemsOrMore(block->getOps<ScanOp>(), 2))
+    if (!llvm::hasNItemsOrMore(block->getOps<ScanOp>(), 2) || !mayReorder(*block))
       return;
     // An op's stage counts the loops that must end before it starts, so no path joins two loops
     // of one stage.

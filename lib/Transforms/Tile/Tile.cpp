@@ -336,7 +336,8 @@ struct TilePass : RulePass<impl::TilePassBase<TilePass>, addNoRules> {
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {
       if (isa<ElemwiseOp, OnceOp, TilesOp>(block->getParentOp()))
         return WalkResult::skip();
-      blocks.push_back(block);
+      if (mayReorder(*block))
+        blocks.push_back(block);
       return WalkResult::advance();
     });
     bool changed = false;
