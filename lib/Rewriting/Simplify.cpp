@@ -261,7 +261,10 @@ bool tgraph::simplify(Operation *root, const FrozenRewritePatternSet &patterns,
     bool changed = census.asksForExtents && resolveExtents(root);
     Sweep sweep(root->getContext(), applicator, counts, suspects, cycles);
     sweep.visitIsolated(body, census.ops);
-    if (!(changed || sweep.changed) || counts.madeInvalidIR || !cycles.noteSweep(root, census.ops))
+    bool goesOn =
+        (changed || sweep.changed) && !counts.madeInvalidIR && cycles.noteSweep(root, census.ops);
+    counts.madeInvalidIR |= cycles.hasFailed;
+    if (!goesOn || counts.madeInvalidIR)
       return changedBefore;
     removeDeadOps(body, census = {}, suspects);
   }

@@ -21,6 +21,13 @@ LogicalResult Suspects::verifyShapes(Operation *op, StringRef rewrite) {
   return succeeded(op->getName().verifyRegionInvariants(op)) ? success() : blame(op, rewrite);
 }
 
+LogicalResult tgraph::reportCycle(Operation *where, const Twine &message) {
+  if (std::getenv("TGRAPH_VERIFY"))
+    return emitError(where->getLoc(), message);
+  remarkLimit(where, message);
+  return success();
+}
+
 void CycleBreaker::noteRewrite(Operation *where, StringRef rule) {
   recent[rewrites++ % recent.size()] = rule;
   spend(where, 1);
@@ -34,9 +41,10 @@ bool CycleBreaker::spend(Operation *where, size_t work) {
     return true;
   }
   std::set<StringRef> culprits(recent.begin(), recent.begin() + std::min(rewrites, recent.size()));
-  remarkLimit(where, culprits.empty() ? std::string("folds and types kept changing")
-                                      : "these rewrites undo each other, and were switched off: " +
-                                            llvm::join(culprits, ", "));
+  hasFailed |= failed(reportCycle(
+      where, culprits.empty() ? std::string("folds and types kept changing")
+                              : "these rewrites undo each other, and were switched off: " +
+                                    llvm::join(culprits, ", ")));
   stopped.insert_range(culprits);
   rewrites = 0;
   left = allowance;

@@ -26,6 +26,10 @@ private:
   DenseMap<Operation *, StringRef> rewrites;
 };
 
+/// Says that rewrites never came to rest. That only costs time, so it is a remark, but it is a
+/// fault of the compiler's: under `TGRAPH_VERIFY` it is an error, and this fails.
+LogicalResult reportCycle(Operation *where, const Twine &message);
+
 /// Rules that go on for far longer than the graph's size explains are undoing each other. They are
 /// reported and switched off, and the other rules carry on.
 class CycleBreaker {
@@ -36,6 +40,8 @@ public:
   void noteRewrite(Operation *where, StringRef rule);
   /// Returns whether another sweep could end differently.
   bool noteSweep(Operation *root, size_t ops);
+
+  bool hasFailed = false;
 
 private:
   bool spend(Operation *where, size_t work);

@@ -62,12 +62,16 @@ TEST_F(Driver, NamesARuleThatBreaksAUser) {
 }
 
 TEST_F(Driver, StopsRulesThatUndoEachOther) {
-  Rules rules(&context);
-  rules.add("there", swapFunction<SinOp, CosOp>);
-  rules.add("back", swapFunction<CosOp, SinOp>);
-  EXPECT_EQ(simplifyWith(std::move(rules)),
-            "these rewrites undo each other, and were switched off: back, there");
-  EXPECT_TRUE(succeeded(verify(*module)));
+  for (bool isTesting : {false, true}) {
+    isTesting ? setenv("TGRAPH_VERIFY", "1", /*overwrite=*/1) : unsetenv("TGRAPH_VERIFY");
+    Rules rules(&context);
+    rules.add("there", swapFunction<SinOp, CosOp>);
+    rules.add("back", swapFunction<CosOp, SinOp>);
+    EXPECT_EQ(simplifyWith(std::move(rules)),
+              "these rewrites undo each other, and were switched off: back, there");
+    EXPECT_TRUE(succeeded(verify(*module)));
+    EXPECT_EQ(counts.madeInvalidIR, isTesting);
+  }
 }
 
 TEST_F(Driver, IsSilentAboutASoundRule) {

@@ -85,6 +85,14 @@ static Value getComplement(ArrayBuilder &arrays, const Viewed &p) {
   return p.withSource(arrays.join(parts, join.getAxis())).build(arrays);
 }
 
+/// The argument of a sigmoid, or of the first sigmoid in a join.
+static Viewed getFirstLogit(const Viewed &p) {
+  for (unsigned position : llvm::seq(p.is<JoinOp>() ? p.getOp()->getNumOperands() : 0))
+    if (Viewed logit = Viewed(p.getOp()->getOperand(position)).getOperandOf<SigmoidOp>())
+      return logit;
+  return p.getOperandOf<SigmoidOp>();
+}
+
 /// p - q -> (1 - q) - (1 - p) where p is near 1, as in the tail of an ordered logistic.
 static Value differenceOfSigmoids(Operation *op, ArrayBuilder &arrays) {
   Value result = op->getResult(0);
@@ -93,6 +101,13 @@ static Value differenceOfSigmoids(Operation *op, ArrayBuilder &arrays) {
     return {};
   Viewed &p = sum.terms[0].value;
   Viewed &q = sum.terms[1].value;
+  // Where q is 1 - p already, the other form would be this one again.
+  if (Viewed a = getFirstLogit(p), b = getFirstLogit(q); a && b && areOpposite(a, b)) {
+    if (!p.is<SigmoidOp>() || !q.is<SigmoidOp>())
+      return {};
+    Value half = arrays.make<MulOp>(arrays.number(0.5, result), a.build(arrays));
+    return Sum{0, {{arrays.make<TanhOp>(half), sum.terms[0].weight}}}.build(arrays, result);
+  }
   Value notP = getComplement(arrays, p);
   Value notQ = notP ? getComplement(arrays, q) : Value();
   if (!notQ)

@@ -1,6 +1,6 @@
-#include "Dialect/Utils/Remarks.h"
 #include "Families.h"
 #include "Rewriting/RulePass.h"
+#include "Rewriting/Watchdog.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_STABILIZEPASS
@@ -52,7 +52,8 @@ struct StabilizePass : RulePass<impl::StabilizePassBase<StabilizePass>, addStabi
         return;
     }
     applyRules();
-    remarkLimit(function, "the steps of stabilize undo each other, and were stopped");
+    madeInvalidIR |=
+        failed(reportCycle(function, "the steps of stabilize undo each other, and were stopped"));
   }
 };
 } // namespace

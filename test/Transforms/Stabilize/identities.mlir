@@ -116,6 +116,21 @@ func.func @difference_of_sigmoids(%x: f64, %y: f64) -> f64 {
   return %sub : f64
 }
 
+// CHECK-LABEL: @opposite_sigmoids(
+// CHECK:       tgraph.tanh
+// FIRES: difference-of-sigmoids
+// ARGS: 1e-20
+// GIVES: mpmath.tanh(x / 2)
+// ARGS: -3
+// GIVES: scipy.special.expit(x) - scipy.special.expit(-x)
+func.func @opposite_sigmoids(%x: f64) -> f64 {
+  %minus = tgraph.neg %x : f64
+  %p = tgraph.sigmoid %x : f64
+  %q = tgraph.sigmoid %minus : f64
+  %sub = tgraph.sub %p, %q : f64
+  return %sub : f64
+}
+
 // SPARES: difference-of-sigmoids
 func.func @one_sigmoid(%x: f64, %y: f64) -> f64 {
   %p = tgraph.sigmoid %x : f64

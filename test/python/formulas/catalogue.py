@@ -123,6 +123,8 @@ def logistic(s):
         lambda: s.log(s.mul(y, p)),
         lambda: s.sub(y, s.mul(y, p)),
         lambda: s.log(s.sub(s.view(s.logistic(x + y)), s.view(s.logistic(x - 9)))),
+        lambda: s.sub(s.mul(y, p), s.mul(y, s.sub(1, p))),
+        lambda: s.sub(p, s.sub(1, p)),
     )
 
 

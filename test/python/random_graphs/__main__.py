@@ -1,9 +1,11 @@
 import argparse
 import collections
+import os
 import sys
 
 from .compare import Case, NoReference
 
+os.environ.setdefault("TGRAPH_VERIFY", "1")
 parser = argparse.ArgumentParser(prog="random_graphs")
 parser.add_argument("--first", type=int, default=0, help="the first seed")
 parser.add_argument("--count", type=int, default=1000, help="how many graphs to compare")

@@ -141,6 +141,7 @@ FUNCTIONS = [
     lambda x: pt.sigmoid(x) / (1 - pt.sigmoid(x)),
     lambda x: pt.log(pt.sigmoid(x)) + pt.log1p(-pt.sigmoid(x)),
     lambda x: pt.gammaln(x + 3),
+    lambda x: pt.sigmoid(x) - (1 - pt.sigmoid(x)),
 ]
 PAIR_FUNCTIONS = [
     lambda x, y: x / (y + 3),
