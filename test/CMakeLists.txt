@@ -3,9 +3,12 @@ find_package(GTest REQUIRED)
 add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/CpuQuota.cpp
   unit/Derivatives.cpp unit/Driver.cpp
                                  unit/Engine.cpp unit/Partition.cpp unit/PhaseRegistry.cpp
-                                 unit/Routines.cpp unit/Source.cpp)
+                                 unit/Routines.cpp unit/Source.cpp unit/Threads.cpp)
 target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine MLIR LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)
+
+add_executable(tgraph-thread-tests EXCLUDE_FROM_ALL unit/Threads.cpp)
+target_link_libraries(tgraph-thread-tests PRIVATE TGraphRuntime GTest::gtest_main)
 
 add_executable(tgraph-greedy greedy/Greedy.cpp)
 target_link_libraries(tgraph-greedy PRIVATE TGraphPipelines MLIR LLVM)
@@ -15,7 +18,7 @@ find_program(LIT NAMES lit lit.py llvm-lit REQUIRED
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${Python_EXECUTABLE} ${LIT} --succinct --verbose --timeout=600
                           ${CMAKE_CURRENT_BINARY_DIR})
-set_tests_properties(unit PROPERTIES TIMEOUT 600)
+set_tests_properties(unit PROPERTIES TIMEOUT 600 ENVIRONMENT TGRAPH_VERIFY=1)
 set_tests_properties(lit PROPERTIES TIMEOUT 3600)
 
 add_subdirectory(double)

@@ -13,7 +13,8 @@ double tgraph::estimateElementCost(Operation *op) {
   if (isa<ConstantOp, YieldOp, DimOp, ShapeOp>(op) || (movesElements(op) && !isa<GatherOp>(op)))
     return 0;
   if (auto routine = dyn_cast<RoutineOp>(op);
-      routine && llvm::is_contained({"group_rows", "factor_groups"}, routine.getCallee()))
+      routine && llvm::is_contained({"group_rows", "factor_groups", "factor_scaled_groups"},
+                                    routine.getCallee()))
     return 10;
   if (!isa<ElementOp>(op))
     return 0.25;

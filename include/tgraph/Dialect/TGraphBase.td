@@ -28,7 +28,7 @@ def TGraph_Dialect : Dialect {
       `tgraph.mutable`, which lets the function overwrite it.
     - **A function marked `tgraph.lazy`** runs an op only if a branch that is taken needs it,
       wherever the op stands. The importer makes these, and the phase `scan` takes the mark off.
-    - **The format** has version 1. Bytecode records that. Text may say so with `tgraph.version` on
+    - **The format** has version 2. Bytecode records that. Text may say so with `tgraph.version` on
       the module, and has version 1 if it does not. A newer version is refused.
 
     In each example, the comments above the code give its inputs, and those below give its results.
@@ -38,7 +38,7 @@ def TGraph_Dialect : Dialect {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let extraClassDeclaration = [{
     /// Raise it, and add an upgrade, whenever stored IR would no longer read or mean the same.
-    static constexpr uint64_t kVersion = 1;
+    static constexpr uint64_t kVersion = 2;
     static constexpr ::llvm::StringLiteral kVersionAttr = "tgraph.version";
     static constexpr ::llvm::StringLiteral kNameAttr = "tgraph.name";
     /// Marks an argument that many calls give one value. An array here is a sample of such values.

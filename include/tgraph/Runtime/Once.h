@@ -15,14 +15,19 @@ public:
   Once &operator=(const Once &) = delete;
   ~Once();
 
-  /// Runs `body` unless it has succeeded before. Null after a failure, which `context` then holds.
+  /// Runs `body` unless it has succeeded before, or waits for the thread that is running it. Null
+  /// after a failure, which `context` then holds.
   const Slot *get(Context &context, EntryPoint body, int64_t slotCount,
                   const Slot *arguments = nullptr);
 
 private:
   struct Results;
 
+  bool run(Context &context, EntryPoint body, int64_t slotCount, const Slot *arguments);
+
   std::atomic<Results *> kept = nullptr;
+  /// The process in which a thread is running a body, or 0. A mutex would stay locked after a fork.
+  std::atomic<int64_t> worker = 0;
 };
 
 } // namespace tgraph::runtime

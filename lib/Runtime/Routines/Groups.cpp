@@ -7,6 +7,9 @@
 
 namespace tgraph::runtime {
 
+static constexpr uint64_t kFirstTableSize = 8;
+static constexpr int64_t kRowsBetweenPolls = 1 << 16;
+
 Grouping::Grouping(Workspace &workspace, Vector<int64_t> labels)
     : rows(workspace.take<int64_t>(labels.rows)) {
   labels.forEach([&](int64_t label, int64_t, int64_t) {
@@ -33,33 +36,46 @@ static void groupRows(Workspace &workspace, Vector<int64_t> labels, Matrix<T> ke
                       Vector<int64_t> finer, Vector<int64_t> members, Vector<int64_t> sizes,
                       Vector<int64_t> count) {
   Grouping groups(workspace, labels);
-  auto getTableSize = [](int64_t rows) { return std::bit_ceil<uint64_t>(2 * rows + 2); };
-  int64_t *table = workspace.take<int64_t>(static_cast<int64_t>(getTableSize(keys.rows))).data;
+  // Only as much of this is touched as the distinct rows need.
+  uint64_t maxSize = std::bit_ceil<uint64_t>(4 * keys.rows + kFirstTableSize);
+  int64_t *table = workspace.take<int64_t>(static_cast<int64_t>(maxSize)).data;
+  uint64_t size = 0;
   auto areEqual = [&](int64_t a, int64_t b) {
     for (int64_t column = 0; column < keys.columns; ++column)
       if (getBits(keys(a, column)) != getBits(keys(b, column)))
         return false;
     return true;
   };
+  auto findSlot = [&](int64_t row) -> int64_t & {
+    uint64_t hash = 0;
+    for (int64_t column = 0; column < keys.columns; ++column) {
+      hash ^= getBits(keys(row, column));
+      hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
+    }
+    uint64_t slot = hash >> std::countl_zero(size - 1);
+    while (table[slot] >= 0 && !areEqual(members(table[slot]), row))
+      slot = (slot + 1) & (size - 1);
+    return table[slot];
+  };
   members.fill(0);
   sizes.fill(0);
   count(0) = 0;
   for (int64_t group = 0; group < groups.count; ++group) {
-    Vector<int64_t> rows = groups.getRows(group);
-    uint64_t size = getTableSize(rows.rows);
-    std::fill_n(table, size, -1);
-    rows.forEach([&](int64_t row, int64_t, int64_t) {
-      uint64_t hash = 0;
-      for (int64_t column = 0; column < keys.columns; ++column) {
-        hash ^= getBits(keys(row, column));
-        hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
+    int64_t first = count(0);
+    size = 0;
+    groups.getRows(group).forEach([&](int64_t row, int64_t, int64_t) {
+      if (std::cmp_greater_equal(2 * (count(0) - first), size)) {
+        size = std::max(2 * size, kFirstTableSize);
+        std::fill_n(table, size, -1);
+        for (int64_t label = first; label < count(0); ++label)
+          findSlot(members(label)) = label;
       }
-      uint64_t slot = hash >> std::countl_zero(size - 1);
-      while (table[slot] >= 0 && !areEqual(members(table[slot]), row))
-        slot = (slot + 1) & (size - 1);
-      if (table[slot] < 0)
-        members(table[slot] = count(0)++) = row;
-      ++sizes(finer(row) = table[slot]);
+      if (row % kRowsBetweenPolls == 0)
+        workspace.poll();
+      int64_t &label = findSlot(row);
+      if (label < 0)
+        members(label = count(0)++) = row;
+      ++sizes(finer(row) = label);
     });
   }
 }

@@ -92,7 +92,7 @@ using Vector = Matrix<T>;
 /// Scratch memory from the call's arena, which lasts until the routine returns.
 class Workspace {
 public:
-  explicit Workspace(Arena &arena) : arena(arena) {}
+  explicit Workspace(Context &context) : context(context) {}
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace();
@@ -110,10 +110,16 @@ public:
     return copied;
   }
 
+  /// Ends the routine if the host wants the call stopped.
+  void poll() const {
+    require(!context.host || context.host->poll(context), "InterruptedError",
+            "the call was stopped");
+  }
+
 private:
   void *allocate(int64_t rows, int64_t columns, int64_t width);
 
-  Arena &arena;
+  Context &context;
   /// Each block starts with the address of the one before.
   void *last = nullptr;
 };

@@ -34,7 +34,7 @@ const KernelSet *findKernelSet(std::string_view name) {
 
 void *Workspace::allocate(int64_t rows, int64_t columns, int64_t width) {
   int64_t bytes = tgraph_product(tgraph_product(rows, columns), width);
-  void *block = bytes < 0 ? nullptr : arena.allocate(bytes + Arena::kAlignment);
+  void *block = bytes < 0 ? nullptr : context.arena.allocate(bytes + Arena::kAlignment);
   if (!block)
     throw std::bad_alloc();
   *static_cast<void **>(block) = std::exchange(last, block);
@@ -43,7 +43,7 @@ void *Workspace::allocate(int64_t rows, int64_t columns, int64_t width) {
 
 Workspace::~Workspace() {
   while (last)
-    arena.release(std::exchange(last, *static_cast<void **>(last)));
+    context.arena.release(std::exchange(last, *static_cast<void **>(last)));
 }
 
 int32_t tgraph_routine(Context *context, int64_t routine, int64_t element, const View *views) {
@@ -53,7 +53,7 @@ int32_t tgraph_routine(Context *context, int64_t routine, int64_t element, const
   if (context->host && std::any_of(views, views + callee.viewCount, isLarge))
     context->host->expectLongWork();
   try {
-    Workspace workspace(context->arena);
+    Workspace workspace(*context);
     callee.byElement[element](workspace, views);
     return 0;
   } catch (const RoutineFailure &failure) {

@@ -114,8 +114,11 @@ void Plan::apply(DataWork &work) const {
   if (residual) {
     Value room = setup.make<MinimumOp>(
         rows, setup.make<MulOp>(groups.count, setup.index(residual->columnCount)));
+    Value columns = residual->buildColumns(setup, rows);
+    Value scales = residual->buildScales(setup);
     ResultRange results =
-        setup.routine("factor_groups", {groups.labels, residual->buildColumns(setup, rows), room});
+        scales ? setup.routine("factor_scaled_groups", {groups.labels, columns, scales, room})
+               : setup.routine("factor_groups", {groups.labels, columns, room});
     // A lone group fills the room, whose size may be static.
     length = keys.empty() ? room : results[4];
     Subscript used = Subscript::slice({}, length);

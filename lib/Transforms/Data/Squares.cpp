@@ -89,15 +89,50 @@ static std::pair<Value, Value> findProduct(Value value, const FixedData &fixed) 
   return {};
 }
 
+static bool isVarying(Value value, const FixedData &fixed) {
+  return getRank(value) > 0 && !fixed.contains(value);
+}
+
+/// Terms that are not products have no rounding error of their own. Two such may cancel exactly,
+/// as in time - epoch, and would not if each were multiplied first.
+static unsigned countExactTerms(Value value, const FixedData &fixed, unsigned depth) {
+  Operation *op = isVarying(value, fixed) && depth < kMaxColumns && countReads(value) == 1
+                      ? value.getDefiningOp()
+                      : nullptr;
+  if (!isa_and_present<AddOp, SubOp, NegOp>(op))
+    return !op || !(isa<MulOp, DivOp>(op) || findProduct(value, fixed).first);
+  unsigned count = 0;
+  for (Value operand : op->getOperands())
+    count += countExactTerms(operand, fixed, depth + 1);
+  return count;
+}
+
+void Residual::addFactor(Factor factor, Term &term, const FixedData &fixed) {
+  bool isColumn = getRank(factor.value) > 0 && fixed.contains(factor.value);
+  (isColumn ? term.column : term.coefficient).push_back(factor);
+  data = isColumn ? factor.value : data;
+}
+
+/// Gives `term` all but the first varying vector that multiplies, and returns that or null.
+Value Residual::takeFactors(Operation *product, Term &term, const FixedData &fixed) {
+  Value inner;
+  for (OpOperand &operand : product->getOpOperands()) {
+    bool divides = isa<DivOp>(product) && operand.getOperandNumber() == 1;
+    if (!inner && !divides && isVarying(operand.get(), fixed))
+      inner = operand.get();
+    else
+      addFactor({operand.get(), divides}, term, fixed);
+  }
+  return inner;
+}
+
 bool Residual::expand(Value value, Term term, const FixedData &fixed, unsigned depth) {
-  auto isVarying = [&](Value factor) { return getRank(factor) > 0 && !fixed.contains(factor); };
-  auto addFactor = [&](Value factor, bool divides) {
-    bool isColumn = getRank(factor) > 0 && fixed.contains(factor);
-    (isColumn ? term.column : term.coefficient).push_back({factor, divides});
-    data = isColumn ? factor : data;
-  };
-  bool isOwn = isVarying(value) && (depth == 0 || countReads(value) == 1) && depth < kMaxColumns;
+  bool isOwn =
+      isVarying(value, fixed) && (value == vector || countReads(value) == 1) && depth < kMaxColumns;
   Operation *op = isOwn ? value.getDefiningOp() : nullptr;
+  bool isScaled = !term.column.empty() || !term.coefficient.empty();
+  if (isa_and_present<AddOp, SubOp>(op) && isScaled && countExactTerms(value, fixed, depth) > 1)
+    op = nullptr;
   if (isa_and_present<AddOp, SubOp, NegOp>(op))
     return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
       Term own = term;
@@ -105,22 +140,14 @@ bool Residual::expand(Value value, Term term, const FixedData &fixed, unsigned d
       return expand(operand.get(), own, fixed, depth + 1);
     });
   if (isa_and_present<MulOp, DivOp>(op)) {
-    Value inner;
-    for (OpOperand &operand : op->getOpOperands()) {
-      bool divides = isa<DivOp>(op) && operand.getOperandNumber() == 1;
-      if (!inner && !divides && isVarying(operand.get()))
-        inner = operand.get();
-      else
-        addFactor(operand.get(), divides);
-    }
-    if (inner)
+    if (Value inner = takeFactors(op, term, fixed))
       return expand(inner, term, fixed, depth + 1);
   } else if (auto [matrix, weights] = op ? findProduct(value, fixed) : std::pair<Value, Value>();
              matrix && getStaticSize(getShape(weights)) > 0) {
     data = term.matrix = matrix;
     term.weights = weights;
   } else {
-    addFactor(value, /*divides=*/false);
+    addFactor({value}, term, fixed);
   }
   columnCount += term.countColumns();
   terms.push_back(std::move(term));
@@ -130,13 +157,20 @@ bool Residual::expand(Value value, Term term, const FixedData &fixed, unsigned d
 std::optional<Residual> Residual::read(Value vector, const FixedData &fixed) {
   Residual residual;
   residual.vector = vector;
-  return residual.expand(vector, {}, fixed, 0) && residual.data ? std::optional(residual)
-                                                                : std::nullopt;
+  Value sum = vector;
+  auto isVector = [&](Value factor) { return isVarying(factor, fixed); };
+  for (Operation *op = sum.getDefiningOp();
+       isa_and_present<MulOp, DivOp>(op) && (sum == vector || countReads(sum) == 1) &&
+       llvm::any_of(op->getOperands().drop_back(isa<DivOp>(op)), isVector);
+       op = sum.getDefiningOp())
+    sum = residual.takeFactors(op, residual.outer, fixed);
+  return residual.expand(sum, {}, fixed, 0) && residual.data ? std::optional(residual)
+                                                             : std::nullopt;
 }
 
 SmallVector<Value> Residual::getVaryingFactors() const {
   SmallVector<Value> factors;
-  for (const Term &term : terms)
+  for (const Term &term : llvm::concat<const Term>(terms, ArrayRef(outer)))
     for (Factor factor : term.coefficient)
       if (getRank(factor.value) > 0)
         factors.push_back(factor.value);
@@ -172,6 +206,10 @@ Value Residual::buildColumns(ArrayBuilder &arrays, Value length) const {
   return arrays.join(blocks, 0);
 }
 
+Value Residual::buildScales(ArrayBuilder &arrays) const {
+  return outer.column.empty() ? Value() : multiply(arrays, outer.column, {});
+}
+
 Value Residual::build(ArrayBuilder &arrays, Value high, Value low, const IRMapping &copies) const {
   Value length = arrays.dim(high, 1);
   bool isShared = getVaryingFactors().empty();
@@ -200,11 +238,13 @@ Value Residual::build(ArrayBuilder &arrays, Value high, Value low, const IRMappi
     first += count;
   }
   Value factors = arrays.broadcast(arrays.join(blocks, 0), 1, length);
-  Value exact = arrays.routine("combine_exactly", {high, low, factors})[0];
-  if (!arrays.builder.getBlock()->getParentOp()->hasTrait<Request>())
-    return exact;
+  Value sum = arrays.routine("combine_exactly", {high, low, factors})[0];
   // The derivative's terms do not cancel, so it is that of the plain sum.
   auto passOn = [](ValueRange arguments) { return SmallVector<Value>{arguments[1]}; };
-  return buildCustomDerivative(arrays, exact, arrays.make<AddOp>(plainTerms), passOn, passOn)
-      .getResult(0);
+  if (arrays.builder.getBlock()->getParentOp()->hasTrait<Request>())
+    sum = buildCustomDerivative(arrays, sum, arrays.make<AddOp>(plainTerms), passOn, passOn)
+              .getResult(0);
+  return outer.coefficient.empty()
+             ? sum
+             : arrays.make<MulOp>(sum, multiply(arrays, outer.coefficient, copies));
 }

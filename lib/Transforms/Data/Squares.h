@@ -17,7 +17,7 @@ struct LinearParts {
   SmallVector<Value> averaged;
 };
 
-/// A vector as a sum of fixed columns, each times a coefficient.
+/// A vector as a sum of fixed columns, each times a coefficient, and factors of that whole sum.
 class Residual {
 public:
   /// Nothing if it would have too many columns.
@@ -27,6 +27,8 @@ public:
   SmallVector<Value> getVaryingFactors() const;
   /// The columns, as the rows of a matrix.
   Value buildColumns(ArrayBuilder &arrays, Value length) const;
+  /// The product of the sum's fixed factors, or null.
+  Value buildScales(ArrayBuilder &arrays) const;
   /// The vector, with `high + low` for the columns. `copies` has the varying factors.
   Value build(ArrayBuilder &arrays, Value high, Value low, const IRMapping &copies) const;
 
@@ -52,10 +54,13 @@ private:
     }
   };
 
+  Value takeFactors(Operation *product, Term &term, const FixedData &fixed);
+  void addFactor(Factor factor, Term &term, const FixedData &fixed);
   bool expand(Value value, Term term, const FixedData &fixed, unsigned depth);
   static Value multiply(ArrayBuilder &arrays, ArrayRef<Factor> factors, const IRMapping &copies);
 
   SmallVector<Term, 4> terms;
+  Term outer;
 };
 
 } // namespace tgraph

@@ -20,13 +20,13 @@ static bool isView(Operation *op) {
              ShapeCastOp, ShapeHintOp>(op);
 }
 
-/// One unknown extent is taken to be that of the data.
-static bool fitsInMemory(Value value) {
+/// One unknown extent is taken to be that of the data. A value may be as large as they are.
+static bool fitsInMemory(Value value, int64_t dataSize) {
   SmallVector<int64_t> shape(getShape(value));
   if (auto *unknown = llvm::find(shape, kDynamic); unknown != shape.end())
     *unknown = 1;
   return getStaticSize(shape).value_or(INT64_MAX) <=
-         kMaxKeptBytes / getByteWidth(getElementType(value));
+         std::max(dataSize, kMaxKeptBytes / getByteWidth(getElementType(value)));
 }
 
 /// The rows that stand for the groups of a data set, which would take long to find again.
@@ -58,12 +58,16 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
 
   void findConstantOps() {
     savings.clear();
+    dataSize = 0;
     for (Operation *op : FixedData(getOperation()).ops) {
       if (op->getParentOp() != getOperation())
         continue;
       double saving = estimateSaving(op);
-      for (Value operand : op->getOperands())
+      for (Value operand : op->getOperands()) {
         saving = std::max(saving, savings.lookup(operand.getDefiningOp()));
+        if (isa<BlockArgument>(operand) || operand.getDefiningOp<ConstantOp>())
+          dataSize = std::max(dataSize, getStaticSize(getShape(operand)).value_or(0));
+      }
       savings[op] = saving;
     }
   }
@@ -80,7 +84,7 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
         if (llvm::none_of(result.getUsers(), runsEachCall))
           continue;
         bool isWorthKeeping = !isView(op) && saving >= kMinSaving;
-        if (isWorthKeeping && (fitsInMemory(result) || isNoLargerThanItsData(result))) {
+        if (isWorthKeeping && (fitsInMemory(result, dataSize) || isNoLargerThanItsData(result))) {
           kept.push_back(result);
           continue;
         }
@@ -117,6 +121,8 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
   /// For each op on constants alone, the most that it or an op before it saves.
   llvm::MapVector<Operation *, double> savings;
   DenseSet<Operation *> staying;
+  /// The elements of the largest fixed array that is read.
+  int64_t dataSize = 0;
 };
 } // namespace
 } // namespace tgraph
