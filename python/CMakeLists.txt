@@ -11,6 +11,7 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Functions.cpp
   native/Generators.cpp
   native/Graph.cpp
+  native/Hosts.cpp
   native/Module.cpp
   native/SamplerCallbacks.cpp
   native/ScipyLapack.cpp

@@ -8,66 +8,10 @@
 
 #include "llvm/ADT/ScopeExit.h"
 
-#include <ctime>
-
 using namespace nanobind::literals;
 
 namespace tgraph::python {
 using runtime::Slot;
-
-bool ForeignHost::call(runtime::Context &context, int64_t id, const Slot *operands, Slot *results) {
-  nb::gil_scoped_acquire lock;
-  // An exception must not unwind through compiled code.
-  try {
-    const Foreign &foreign = foreigns[id];
-    nb::list arguments;
-    for (const Kind &kind : foreign.operands)
-      arguments.append(copyOut(kind, std::exchange(operands, operands + kind.countSlots())));
-    nb::object returned = foreign.function(arguments);
-    for (auto [position, kind] : llvm::enumerate(foreign.results))
-      give(kind, returned[position], context, std::exchange(results, results + kind.countSlots()));
-    return true;
-  } catch (...) {
-    raised = std::current_exception();
-    return false;
-  }
-}
-
-namespace {
-/// Starts with the GIL, and keeps it through a short call: getting it back from a busy thread takes
-/// milliseconds.
-class InterpreterHost : public ForeignHost {
-public:
-  using ForeignHost::ForeignHost;
-
-  void expectLongWork() override {
-    if (!released)
-      released.emplace();
-  }
-
-  bool poll(runtime::Context &) override {
-    constexpr int64_t kMillisecondsBetweenSignals = 50;
-    timespec time{};
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
-    lastCheck = lastCheck ? lastCheck : now;
-    if (now > lastCheck)
-      expectLongWork();
-    if (now - lastCheck < kMillisecondsBetweenSignals)
-      return true;
-    lastCheck = now;
-    nb::gil_scoped_acquire lock;
-    if (PyErr_CheckSignals() < 0)
-      raised = std::make_exception_ptr(nb::python_error());
-    return !raised;
-  }
-
-  std::optional<nb::gil_scoped_release> released;
-
-private:
-  int64_t lastCheck = 0;
-};
-} // namespace
 
 Callable::Callable(std::shared_ptr<Executable> executable, std::vector<Input> inputs,
                    std::vector<Output> outputs, std::vector<Foreign> foreigns,

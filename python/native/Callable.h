@@ -2,6 +2,7 @@
 #define TGRAPH_PYTHON_CALLABLE_H
 
 #include "DeviceArrays.h"
+#include "Hosts.h"
 #include "tgraph/Engine/Executable.h"
 
 namespace tgraph::python {
@@ -21,26 +22,6 @@ struct Output {
   Kind kind;
   /// The input that this is the new value of.
   std::optional<size_t> updates;
-};
-
-/// A `tgraph.foreign` op: `function` takes a list of operands and returns a list of results.
-struct Foreign {
-  nb::object function;
-  std::vector<Kind> operands, results;
-};
-
-/// Runs foreign ops, taking the GIL for them.
-class ForeignHost : public runtime::Host {
-public:
-  explicit ForeignHost(ArrayRef<Foreign> foreigns) : foreigns(foreigns) {}
-  bool call(runtime::Context &context, int64_t id, const runtime::Slot *operands,
-            runtime::Slot *results) override;
-
-  /// Why the call failed, if Python raised.
-  std::exception_ptr raised;
-
-private:
-  ArrayRef<Foreign> foreigns;
 };
 
 /// What PyTensor calls a VM.

@@ -65,12 +65,35 @@ static bool arrange(const Callable &callable, ArrayRef<PyObject *> positional, P
   return true;
 }
 
+namespace {
+/// Holds a lock of Python's, unless that is null.
+class Turn {
+public:
+  explicit Turn(nb::object lock) : lock(std::move(lock)) {
+    static const nb::handle acquireName = intern("acquire");
+    if (this->lock)
+      this->lock.attr(acquireName)();
+  }
+  Turn(const Turn &) = delete;
+  Turn &operator=(const Turn &) = delete;
+  ~Turn() {
+    static const nb::handle releaseName = intern("release");
+    if (lock)
+      Py_XDECREF(PyObject_CallMethodObjArgs(lock.ptr(), releaseName.ptr(), nullptr));
+  }
+
+private:
+  nb::object lock;
+};
+} // namespace
+
 /// Anything that it cannot serve goes to the method `_call_in_python`.
 static PyObject *callFunction(PyObject *self, PyObject *const *given, Py_ssize_t count,
                               PyObject *keywords) {
   static const nb::handle vmName = intern("vm"), profileName = intern("profile"),
                           trustName = intern("trust_input"), singleName = intern("unpack_single"),
-                          noneName = intern("return_none"), slowName = intern("_call_in_python");
+                          noneName = intern("return_none"), slowName = intern("_call_in_python"),
+                          lockName = intern("_cells_lock");
   try {
     nb::handle function = self;
     auto isSet = [&](nb::handle name) { return PyObject_IsTrue(function.attr(name).ptr()) == 1; };
@@ -87,6 +110,9 @@ static PyObject *callFunction(PyObject *self, PyObject *const *given, Py_ssize_t
           std::equal(arguments.begin(), arguments.end(), callable->inputs.begin(), isTaken)))
       return PyObject_Vectorcall(function.attr(slowName).ptr(), given, count, keywords);
 
+    // Each call must see the updates of the one before.
+    bool hasUpdates = !callable->outputs.empty() && callable->outputs.back().updates;
+    Turn turn(hasUpdates ? nb::object(function.attr(lockName)) : nb::object());
     nb::list values = callable->call(arguments);
     Py_ssize_t returned = std::ssize(callable->outputs);
     for (; returned > 0 && callable->outputs[returned - 1].updates; --returned)

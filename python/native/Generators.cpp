@@ -121,6 +121,34 @@ nb::object exportGenerator(const runtime::Handle &handle, nb::handle reusable) {
   return generator;
 }
 
+/// Whether they would also give the same children.
+static bool haveSpawnedAlike(nb::handle a, nb::handle b) {
+  static const nb::handle seeds = intern("seed_seq"), children = intern("n_children_spawned");
+  auto count = [](nb::handle own) {
+    return nb::getattr(getBitGenerator(own).attr(seeds), children, nb::none());
+  };
+  return count(a).equal(count(b));
+}
+
+nb::object GeneratorLoan::lend(const runtime::Handle &handle) {
+  const auto *native = dynamic_cast<const NativeGenerator *>(&handle);
+  if (!native || lent)
+    return exportGenerator(handle, {});
+  if (!spare || origin.get() != native->origin.get() || !haveSpawnedAlike(spare, origin.get()))
+    spare = copyGenerator(native->origin.get());
+  origin = native->origin;
+  lent = std::move(spare);
+  NumPyPcg64::of(getBitGenerator(lent)).write(native->state);
+  return lent;
+}
+
+std::unique_ptr<runtime::Handle> GeneratorLoan::takeBack(nb::handle generator) {
+  if (!generator.is(lent) || !haveSpawnedAlike(lent, origin.get()))
+    return importGenerator(generator);
+  spare = std::move(lent);
+  return std::make_unique<NativeGenerator>(NumPyPcg64::of(getBitGenerator(spare)).read(), origin);
+}
+
 void bindGenerators(nb::module_ &module) {
   using runtime::Mrg31k3p;
   nb::class_<Mrg31k3p>(module, "Mrg31k3p")

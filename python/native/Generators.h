@@ -13,6 +13,24 @@ std::unique_ptr<runtime::Handle> importGenerator(nb::handle generator);
 /// and otherwise a new one.
 nb::object exportGenerator(const runtime::Handle &handle, nb::handle reusable);
 
+/// Lends generators to one Python Op, which may advance them in place. A new one takes far longer
+/// to make than a draw does, so the last is used again.
+class GeneratorLoan {
+public:
+  /// A generator in the handle's state, that nothing else has.
+  nb::object lend(const runtime::Handle &handle);
+  /// As `importGenerator`, for what the Op returned.
+  std::unique_ptr<runtime::Handle> takeBack(nb::handle generator);
+
+  /// Forgets a generator that the Op kept for itself.
+  void end() { lent.reset(); }
+
+private:
+  nb::object spare, lent;
+  /// What `spare` and `lent` are copies of.
+  std::shared_ptr<PyObject> origin;
+};
+
 } // namespace tgraph::python
 
 #endif // TGRAPH_PYTHON_GENERATORS_H

@@ -58,23 +58,26 @@ void Graph::fixArgument(unsigned position, PyArrayObject *sample) {
                       getRank(type) > 0 ? Attribute(borrowArray(sample, type)) : ops.getUnitAttr());
 }
 
+PyArrayObject *Graph::snapshot(PyArrayObject *array) {
+  Snapshot &own = snapshots[array];
+  if (!own.copy) {
+    own.original = nb::borrow(reinterpret_cast<PyObject *>(array));
+    own.copy = own.original.attr("copy")();
+  }
+  return asArray(own.copy);
+}
+
 Value Graph::arrayConstant(PyArrayObject *array, Type element) {
   Type type =
       getArrayType({PyArray_DIMS(array), static_cast<size_t>(PyArray_NDIM(array))}, element);
-  ArrayRef<char> bytes(PyArray_BYTES(array), PyArray_NBYTES(array));
-  // Large floats are borrowed, as in PyTensor's own backends. Indices are checked only once, so
-  // they must not be able to change.
-  constexpr size_t kMinBorrowedBytes = 1 << 20;
   if (PyArray_SIZE(array) <= kMaxFoldedElements)
-    return pooledConstant(copyConstantAttr(type, bytes));
-  auto &[owner, value] = largeArrays[array];
-  if (!value || value.getType() != type) {
-    owner = nb::borrow(reinterpret_cast<PyObject *>(array));
-    value = isa<FloatType>(element) && bytes.size() >= kMinBorrowedBytes && PyArray_ISALIGNED(array)
-                ? borrowArray(array, type)
-                : copyConstantAttr(type, bytes);
-  }
-  return pooledConstant(value);
+    return pooledConstant(
+        copyConstantAttr(type, ArrayRef(PyArray_BYTES(array), PyArray_NBYTES(array))));
+  PyArrayObject *copy = snapshot(array);
+  TypedAttr &resource = snapshots[array].resource;
+  if (!resource || resource.getType() != type)
+    resource = borrowArray(copy, type);
+  return pooledConstant(resource);
 }
 
 static Type getType(Graph &graph, StringRef dtype,
@@ -192,6 +195,10 @@ void bindGraph(nb::module_ &module) {
 
       .def("constant", [](Graph &graph, nb::handle array,
                           Type element) { return graph.arrayConstant(asArray(array), element); })
+      .def("snapshot",
+           [](Graph &graph, nb::handle array) {
+             return nb::borrow(reinterpret_cast<PyObject *>(graph.snapshot(asArray(array))));
+           })
       .def("index", &Graph::index)
       .def("to_index", &Graph::toIndex)
       .def("cast", &Graph::cast)

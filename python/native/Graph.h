@@ -29,13 +29,20 @@ struct Graph : OwnedModule, GraphBuilder {
   Type findElement(StringRef dtype);
   /// `array` is C-contiguous, in native byte order, and of this element type.
   Value arrayConstant(PyArrayObject *array, Type element);
+  /// A private copy of such an array, as it was when this was first asked for it.
+  PyArrayObject *snapshot(PyArrayObject *array);
   /// For a function that is finished.
   void nameArgument(unsigned position, StringRef name);
   void fixArgument(unsigned position, PyArrayObject *sample);
 
 private:
-  /// Equal resources are not merged, so an array that is imported twice must get the same one.
-  DenseMap<PyArrayObject *, std::pair<nanobind::object, TypedAttr>> largeArrays;
+  struct Snapshot {
+    nanobind::object original, copy;
+    /// Equal resources are not merged, so an array that is imported twice must get the same one.
+    TypedAttr resource;
+  };
+
+  DenseMap<PyArrayObject *, Snapshot> snapshots;
 };
 
 } // namespace tgraph::python

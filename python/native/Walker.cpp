@@ -26,6 +26,10 @@ public:
   void replace(nb::handle variable, nb::handle replacement) {
     replacements[keep(variable)] = keep(replacement);
   }
+  /// The axes of a variable that has been imported along which it broadcasts.
+  uint64_t getStretchMask(nb::handle variable) const {
+    return scopes.back().lookup(variable.ptr()).operand.stretchMask;
+  }
   bool isUsed(nb::handle variable) { return scopes.back().lookup(variable.ptr()).isUsed; }
 
   /// An inner graph sees none of the variables outside it.
@@ -60,6 +64,9 @@ private:
     if (declared.element && getRank(value) >= 2)
       value = assume(value, readTags(variable));
     bool isPlain = declared.element && declared.element == getElementType(value);
+    // As on PyTensor's default backend, which learns such lengths while it rewrites.
+    for (auto [axis, extent] : llvm::enumerate(getShape(value)))
+      declared.stretchMask |= uint64_t{declared.element && extent == 1} << axis;
     scopes.back().try_emplace(keep(variable), Entry{{value, declared.stretchMask}, isPlain});
   }
   PyObject *findReplacement(nb::handle variable) const {
@@ -178,6 +185,8 @@ void Walker::importLeaf(nb::handle variable, nb::handle importer) {
   // PyTensor has given a constant's data its dtype, but not always C order.
   bool isReady = PyArray_CheckExact(data.ptr()) && PyArray_ISCARRAY_RO(asArray(data)) &&
                  PyArray_ITEMSIZE(asArray(data)) == getByteWidth(declared.element);
+  if (isReady && PyArray_NDIM(asArray(data)) > 0)
+    importer.attr("keep_data")(variable, data);
   add(variable,
       isReady ? assume(graph.arrayConstant(asArray(data), declared.element),
                        findZerosOfLargeMatrix(asArray(data)))
@@ -248,6 +257,7 @@ void bindWalker(nb::module_ &module) {
       .def("value", &Walker::getValue)
       .def("bind", &Walker::bind)
       .def("replace", &Walker::replace)
+      .def("stretch_mask", &Walker::getStretchMask)
       .def("is_used", &Walker::isUsed)
       .def("enter", &Walker::enter)
       .def("leave", &Walker::leave)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Apply, Variable
 from pytensor.scan.op import Scan
-from pytensor.tensor.elemwise import Elemwise
 
 from tgraph._native import Value
 from tgraph._types import is_array, is_discrete
@@ -50,7 +49,7 @@ def import_with_counts(importer: Importer, node: Apply) -> list[Value] | None:
         outputs = node.clone_with_new_inputs(inputs).outputs
 
     def convert(value: Value, output: Variable) -> Value:
-        stays = not is_array(output) or (is_discrete(output) and type(node.op) is not Elemwise)
+        stays = not is_array(output) or (is_discrete(output) and value.dtype in ("int64", "uint64"))
         return value if stays else importer.graph.cast(value, importer.element(output.type.dtype))
 
     return list(map(convert, map(importer.value, outputs), node.outputs))

@@ -1,7 +1,11 @@
 """Running an Op that has no lowering through its Python implementation."""
 
+import copy
 import inspect
-from collections.abc import Callable, Hashable
+import threading
+import weakref
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 from pytensor.compile.mode import get_mode
@@ -10,10 +14,14 @@ from pytensor.graph.traversal import ancestors
 from pytensor.scan.op import Scan
 from pytensor.tensor.basic import as_tensor_variable
 from pytensor.tensor.blockwise import Blockwise
+from pytensor.tensor.random.op import RandomVariable
 
 from tgraph._errors import Location, describe
 from tgraph._internals import has_only_c_code, set_inner_function
 from tgraph._requests import Subgraph
+
+# By the identity of an Op, which whoever holds the lock keeps alive.
+_LOCKS: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
 class PythonFallbackWarning(UserWarning):
@@ -65,12 +73,29 @@ def _with_compiled_insides(op: Any, prepare: Callable[[Subgraph], Subgraph]) -> 
     return op
 
 
+def _drawing_in_place(op: Any) -> Any:
+    """A generator that is handed to a Python Op is a copy already."""
+    if isinstance(op, RandomVariable):
+        op = copy.copy(op)
+        op.inplace = True
+    return op
+
+
 class Fallback:
-    """Calls one node's Op. Its constant inputs stay in Python; `operands` are the others."""
+    """Calls one node's Op. Its constant inputs stay in Python, with this `data`.
+
+    `operands` are the positions of the others. A call holds `turns`, and a lock of the Op's own.
+    """
 
     def __init__(
-        self, node: Apply, location: Location | None, prepare_inner: Callable[[Subgraph], Subgraph]
+        self,
+        node: Apply,
+        data: Mapping[Constant, Any],
+        location: Location | None,
+        prepare_inner: Callable[[Subgraph], Subgraph],
+        turns: AbstractContextManager[Any],
     ) -> None:
+        self._turns, self._lock = turns, _LOCKS.setdefault(id(node.op), threading.RLock())
         self.op = node.op
         self.location = location
         self.operands = [
@@ -80,13 +105,17 @@ class Fallback:
         inputs = [v if isinstance(v, Constant) else v.type() for v in node.inputs]
         self._node = Apply(node.op, inputs, [output.type() for output in node.outputs])
         self._cells: dict[Variable, list[Any]] = {
-            variable: [variable.data if isinstance(variable, Constant) else None]
+            variable: [data[variable] if isinstance(variable, Constant) else None]
             for variable in (*inputs, *self._node.outputs)
         }
         self._prepare_inner = prepare_inner
         self._thunk: Any = None
 
     def __call__(self, operands: list[Any]) -> list[Any]:
+        with self._turns, self._lock:
+            return self._run(operands)
+
+    def _run(self, operands: list[Any]) -> list[Any]:
         node, cells = self._node, self._cells
         used = [cells[node.inputs[position]] for position in self.operands]
         results = [cells[output] for output in node.outputs]
@@ -94,7 +123,7 @@ class Fallback:
             if self._thunk is None:
                 computed = {variable: [True] for variable in cells}
                 impl = None if has_only_c_code(self.op) else "py"
-                node.op = _with_compiled_insides(self.op, self._prepare_inner)
+                node.op = _with_compiled_insides(_drawing_in_place(self.op), self._prepare_inner)
                 self._thunk = node.op.make_thunk(node, cells, computed, [], impl)
             for cell, operand in zip(used, operands, strict=True):
                 cell[0] = operand

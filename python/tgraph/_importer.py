@@ -1,6 +1,7 @@
 """Builds a PyTensor graph in the tgraph dialect. `_native.Walker` does the walking."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
@@ -10,10 +11,11 @@ from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.type import TensorType
 from pytensor.tensor.variable import TensorConstant
 
+from tgraph._constants import ConstantData
 from tgraph._counts import actual_type, import_with_counts
 from tgraph._derivatives.connections import Scope
 from tgraph._derivatives.requests import RequestOp, seal_node
-from tgraph._errors import ExceptionTable
+from tgraph._errors import ExceptionTable, describe
 from tgraph._fallback import Fallback, declared_shapes, identify
 from tgraph._lower.arrays import axis_order
 from tgraph._lower.dispatch import find_entry, find_lowering
@@ -22,7 +24,17 @@ from tgraph._lower.registry import Lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
 from tgraph._own_rules import import_with_rules
 from tgraph._requests import Request, apply_own_mode
-from tgraph._types import held_dtype, is_array, is_dense, is_tensor, kind_of, native_type, to_held
+from tgraph._types import (
+    held_dtype,
+    held_shape,
+    is_array,
+    is_dense,
+    is_discrete,
+    is_tensor,
+    kind_of,
+    native_type,
+    to_held,
+)
 
 type _HostFunction = Callable[[list[Any]], list[Any]]
 
@@ -34,6 +46,9 @@ class Importer:
         self.exceptions = ExceptionTable()
         self.foreigns: list[Foreign] = []
         self.fallbacks: dict[int, Fallback] = {}
+        self.constants = ConstantData()
+        # Python Ops were not written for threads, and those of one function may share their state.
+        self._turns = threading.RLock()
         self.in_place_nodes: list[Apply] = []
         self.seconds = 0.0
         # The arrays that a complex or sparse value was put together from.
@@ -146,8 +161,9 @@ class Importer:
         return self._elements[dtype]
 
     def operand(self, variable: Variable) -> Operand:
+        value = self.value(variable)
         mask = sum(1 << axis for axis, length in enumerate(variable.type.shape) if length == 1)
-        return Operand(self.value(variable), mask)
+        return Operand(value, mask | self.walker.stretch_mask(variable))
 
     def extents(self, scalars: Sequence[Value]) -> list[Value]:
         return [self.graph.to_index(scalar) for scalar in scalars]
@@ -192,16 +208,19 @@ class Importer:
             self._sealed[node].outputs = node.outputs
         return list(self._sealed[node].inputs)
 
+    def keep_data(self, constant: Constant, data: Any) -> None:
+        self.constants[constant] = self.graph.snapshot(data)
+
     def import_leaf(self, variable: Variable) -> Value:
         if not isinstance(variable, Constant):
             raise MissingInputError(
                 f"{variable} is needed, but is not among the inputs", variable=variable
             )
+        data = self.constants.keep(variable)
         if is_dense(variable):
-            return self.graph.constant(
-                to_held(variable.type.dtype, variable.data), self.element(variable.type.dtype)
-            )
-        self.foreigns.append(Foreign(lambda _: [variable.data], [], [kind_of(variable.type)]))
+            dtype = variable.type.dtype
+            return self.graph.constant(to_held(dtype, data), self.element(dtype))
+        self.foreigns.append(Foreign(lambda _: [data], [], [kind_of(variable.type)]))
         return self.graph.foreign(len(self.foreigns) - 1, "constant", [], [self.type(variable)])[0]
 
     def import_node(self, node: Apply) -> None:
@@ -213,11 +232,24 @@ class Importer:
         else:
             results = self.lower(sealed) or self.fall_back(sealed)
         for output, result in zip(node.outputs, results, strict=True):
+            if is_dense(output):
+                self._check_result(node, output, result)
             if getattr(output.type, "dtype", None) == "float16" and is_dense(output):
                 result = self.graph.elemwise(
                     "round_half", [Operand(result, 0)], self.element("float16")
                 )
             self.walker.bind(output, result)
+
+    def _check_result(self, node: Apply, output: Variable, result: Value) -> None:
+        """Whatever reads a result trusts its variable's type for the layout of its memory."""
+        dtype, rank = held_dtype(output.type.dtype), len(held_shape(output.type))
+        is_count = self.has_counts and is_discrete(output) and result.dtype in ("int64", "uint64")
+        if result.ndim != rank or not (result.dtype == dtype or is_count):
+            place = f"\n{describe(self.walker.place)}" if self.walker.place else ""
+            raise TypeError(
+                f"{node.op} declares a result of {dtype} with {rank} axes, "
+                f"but computes one of {result.dtype} with {result.ndim}.{place}"
+            )
 
     def lower(self, node: Apply) -> list[Value] | None:
         results = import_with_counts(self, node) if self.has_counts else None
@@ -237,7 +269,9 @@ class Importer:
         return self.graph.foreign(self._foreign_ids[key], type(node.op).__name__, values, types)
 
     def fall_back(self, node: Apply) -> list[Value]:
-        fallback, key = Fallback(node, self.walker.place, self.request.rewrite), identify(node)
+        data = {v: self.constants.keep(v) for v in node.inputs if isinstance(v, Constant)}
+        fallback = Fallback(node, data, self.walker.place, self.request.rewrite, self._turns)
+        key = identify(node)
         results = self._call_host(key, fallback, node, [node.inputs[k] for k in fallback.operands])
         self.fallbacks.setdefault(self._foreign_ids[key], fallback)
         for position, shape in enumerate(self.declared_shapes(node)):

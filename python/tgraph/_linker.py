@@ -80,6 +80,7 @@ class TGraphLinker(Linker):
             importer, code, fgraph.inputs, cells, updates, uses_device=self.device != "cpu"
         )
         vm.explanation, vm.allow_gc, vm.storage_map = explanation, self.allow_gc, {}
+        vm.constants = importer.constants
         inputs = [
             Container(variable, cell) for variable, cell in zip(fgraph.inputs, cells, strict=True)
         ]

@@ -68,6 +68,10 @@ class CompiledFunction(executor.Function):
         with self._cells_lock:
             return executor.Function.__call__(self, *map(_align, args), **named)
 
+    def copy(self, *args: Any, **kwargs: Any) -> Any:
+        with self.vm.constants.restored():
+            return super().copy(*args, **kwargs)
+
     def __reduce__(self) -> Any:
         return reduce_function(self)
 
@@ -213,7 +217,8 @@ class Maker(FunctionMaker):
     def fgraph(self) -> FunctionGraph:
         """Built for whoever asks, such as `Function.copy` and `dprint`."""
         inputs = [
-            spec.variable.type() if spec.variable.owner else spec.variable for spec in self.inputs
+            spec.variable.type(spec.variable.name) if spec.variable.owner else spec.variable
+            for spec in self.inputs
         ]
         updated = [k for k, spec in enumerate(self.inputs) if spec.update is not None]
         outputs = [spec.variable for spec in self.outputs] + [

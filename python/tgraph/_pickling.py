@@ -6,9 +6,9 @@ Pickles name `check_format` and `load_function`, so both must stay where they ar
 import contextvars
 import copyreg
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from pytensor.compile import executor
 from pytensor.compile.builders import OpFromGraph
@@ -75,15 +75,16 @@ def _sort_nodes(maker: Any) -> list[Apply]:
     return list(toposort(roots))
 
 
-def _forget_all_derivatives(nodes: Iterable[Apply]) -> None:
+def _find_ops(nodes: Iterable[Apply]) -> Iterator[Any]:
+    """Those of inner graphs and rules too."""
     pending: list[Any] = [node.op for node in nodes]
     seen: set[int] = set()
     while pending:
         if id(op := pending.pop()) in seen:
             continue
         seen.add(id(op))
+        yield op
         if isinstance(op, OpFromGraph):
-            forget_derivatives(op)
             pending += op.pullback_overrides, op.pushforward_overrides
         if inner := getattr(op, "fgraph", None):
             pending += (node.op for node in inner.apply_nodes)
@@ -99,11 +100,17 @@ def reduce_function(function: executor.Function) -> Any:
     if not isinstance(function.vm, _native.Callable):
         return reduced
     nodes, code = _sort_nodes(function.maker), function.vm.executable.save()
-    _forget_all_derivatives(nodes)
-    return load_function, (_Format(), nodes, code, *reduced[1])
+    interned: set[Variable] = set()
+    for op in _find_ops(nodes):
+        if isinstance(op, OpFromGraph):
+            forget_derivatives(op)
+        if inner := getattr(op, "fgraph", None):
+            interned.update(*(node.inputs for node in inner.apply_nodes))
+    repairs = cast(Any, function.vm).constants.list_repairs(interned)
+    return load_function, (_Format(), [*nodes, *repairs], code, *reduced[1])
 
 
-def load_function(version: int, nodes: list[Apply], code: bytes, *state: Any) -> Any:
+def load_function(version: int, nodes: list[Any], code: bytes, *state: Any) -> Any:
     _open_loads.set(_open_loads.get() - 1)
     token = pickled_code.set(code)
     try:
@@ -113,5 +120,5 @@ def load_function(version: int, nodes: list[Apply], code: bytes, *state: Any) ->
 
 
 vars(scalar).setdefault("__getattr__", _find_retired_rule)
-# PyMC makes its own mode from tgraph's linker, and so gets PyTensor's own class.
+# A plain `Mode` with tgraph's linker gets PyTensor's own class.
 copyreg.pickle(executor.Function, reduce_function)

@@ -112,3 +112,8 @@ def test_every_tail_length(native, cpu, dtype):
         x = np.linspace(0.5, 2, length, dtype=dtype)
         for actual, expected in zip(fn(x), graph(np, x), strict=True):
             np.testing.assert_allclose(actual, expected, rtol=100 * np.finfo(dtype).eps)
+
+
+def test_complex_infinities_are_close_to_themselves(native):
+    x, y = np.array([np.inf, 1, -np.inf], complex), np.array([np.inf, 1, np.inf], complex)
+    assert native(pt.isclose, x, y)(x, y).tolist() == [True, True, False]

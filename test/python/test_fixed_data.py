@@ -1,14 +1,18 @@
 """Work on fixed data is done once, and changes no result."""
 
 import ctypes
+import signal
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
+import nutpie
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 import pytest
 from numpy.testing import assert_allclose
+from peak_memory import call_within
 from pytensor.compile.mode import Mode
 from pytensor.ifelse import ifelse
 from scipy import stats
@@ -101,6 +105,75 @@ def test_factored_squares_agree_with_exact_arithmetic(fired, kind, slopes):
     value, gradient = function(slopes)
     assert_allclose(value, float(residual @ residual), rtol=1e-10)
     assert_allclose(gradient, (-2 * residual @ exactly(design)).astype(float), rtol=1e-10)
+
+
+EPOCH, ERRORS = 1.7e9, 1e-5 * (1 + X[:, 0] ** 2)
+TIMES = EPOCH + ERRORS * Y
+# Each subtracts exactly, as it is written.
+RESIDUALS = {
+    "plain": lambda p, t, e, x: t - p[0],
+    "with error bars": lambda p, t, e, x: (t - p[0]) / e,
+    "with scaled error bars": lambda p, t, e, x: (t - p[0]) / p[1] / e * p[2],
+    "for each group": lambda p, t, e, x: (t - p[[0, 3]][GROUP % 2]) * (1 / e),
+    "with a trend": lambda p, t, e, x: (t - p[0] - p[1] * x * e) / e,
+    "inside a term": lambda p, t, e, x: x * e - p[1] * (t - p[0]),
+    "inside a weighted term": lambda p, t, e, x: (t - p[0]) / e - p[1],
+}
+
+
+@pytest.mark.parametrize("name", RESIDUALS)
+def test_timestamps_keep_the_digits_of_the_formula_as_written(fired, name):
+    point, data = np.array([EPOCH, 1.1, 0.7, EPOCH + 1e-5]), (TIMES, ERRORS, X[:, 1])
+    cost = (RESIDUALS[name](p, *data) ** 2).sum()
+    function = tgraph.function([p], [cost, tgraph.grad(cost, p)])
+    assert name.startswith("inside") or fired(function, "factor-squares")
+
+    def compute(at):
+        return (RESIDUALS[name](at, *data) ** 2).sum()
+
+    value, gradient = function(point)
+    assert_allclose(value, compute(point), rtol=1e-13)
+    slopes = [compute(point + 1e-40j * unit).imag * 1e40 for unit in np.eye(4)]
+    assert_allclose(gradient, slopes, rtol=1e-10)
+
+
+def test_groups_are_kept_however_many_rows_there_are():
+    counts = np.resize(COUNTS, 9_000_000)
+    cost = (pt.gammaln(counts + p[0]) * np.resize(Y[:-1], counts.size)).sum()
+    text = tgraph.to_mlir([p], cost, after="precompute")
+    assert "group_rows" in text
+    assert "group_rows" not in text.rpartition("tgraph.yield")[2]
+
+
+def test_chains_that_start_together_factor_the_data_once():
+    rng = np.random.default_rng(0)
+    with pm.Model() as model:
+        mean = rng.normal(size=(200_000, 20)) @ pm.Flat("slopes", shape=20)
+        pm.Normal("y", mean, 1, observed=rng.normal(size=200_000))
+    compiled = tgraph.pymc.compile_model(model)
+    with ThreadPoolExecutor(6) as pool:
+        call_within(96, lambda: list(pool.map(call_as_nutpie, [compiled] * 6, np.zeros((6, 20)))))
+
+
+def test_a_signal_stops_the_work_before_sampling():
+    rng = np.random.default_rng(0)
+    with pm.Model() as model:
+        mean = rng.normal(size=(60_000, 200)) @ pm.Flat("slopes", shape=200)
+        pm.Normal("y", mean, 1, observed=rng.normal(size=60_000))
+    compiled = tgraph.pymc.compile_model(model)
+
+    def interrupt(_, frame):
+        if frame.f_code.co_name == "_make_sampler":
+            raise InterruptedError("by the user")
+
+    handler = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.1)
+    try:
+        with pytest.raises(InterruptedError, match="by the user"):
+            nutpie.sample(compiled, draws=1, tune=1, chains=1, progress_bar=False)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
 
 
 def test_differences_from_a_large_offset_keep_their_digits():

@@ -58,6 +58,11 @@ def test_other_ops_see_the_counts(native, name):
     np.testing.assert_equal(actual, expected)
 
 
+def test_arithmetic_on_counts_does_not_wrap(native):
+    mask = np.ones(300, bool)
+    assert native(lambda m: m.cumsum() - 1, mask)(mask).tolist() == list(range(300))
+
+
 def test_counts_are_narrowed_where_a_dtype_is_fixed():
     state = pytensor.shared(np.array([100, 100], "int8"))
     rows = pytensor.scan(pt.cumsum, state[None], return_updates=False)

@@ -277,3 +277,9 @@ def test_zeros_that_meet_a_nan_are_not_skipped(native):
     )(a, b)
     assert np.isnan(product[5]).all()
     assert np.isnan(solution[5:]).all()
+
+
+def test_a_result_that_is_not_of_its_declared_rank_is_refused():
+    a, b = pt.dmatrix("a"), pt.dvector("b")
+    with pytest.raises(TypeError, match=r"(?s)TensorSolve.* with 2 axes.*test_linear_algebra\.py"):
+        tgraph.function([a, b], pt.linalg.tensorsolve(a, b))

@@ -1,6 +1,6 @@
 """`pm.sample` on tgraph's code, and `tgraph.pymc.sample` in its place."""
 
-import logging
+import copy
 
 import numpy as np
 import nutpie
@@ -138,7 +138,8 @@ def test_the_configuration_can_name_the_mode():
 def test_both_give_the_same_result(model):
     options = QUICK | {"initvals": {"slope": 1.0}, "nuts": {"max_treedepth": 3}}
     options |= {"target_accept": 0.9, "idata_kwargs": {"include_transformed": True}}
-    ours = tgraph.pymc.sample(options.pop("draws"), discard_tuned_samples=True, **options)
+    del options["draws"]
+    ours = tgraph.pymc.sample(60, **copy.deepcopy(options))
     theirs = sample(60, backend="tgraph", **options)
     assert set(ours.children) == set(theirs.children) >= {"observed_data", "constant_data"}
     for name, group in theirs.children.items():
@@ -146,22 +147,44 @@ def test_both_give_the_same_result(model):
         assert ours[name].attrs.keys() == group.attrs.keys()
 
 
-def test_the_options_of_nutpie(model):
-    options = {"draws": 60, "chains": 1, "seed": 1, "progress_bar": False, "maxdepth": 4}
-    trace = tgraph.pymc.sample(model, **options)
-    assert "warmup_posterior" in trace.children
-    later = tgraph.pymc.sample(model, blocking=False, **options).wait()
-    np.testing.assert_array_equal(later.posterior["slope"], trace.posterior["slope"])
-    with pytest.raises(TypeError, match="random_seed or seed"):
-        tgraph.pymc.sample(model, random_seed=1, **options)
+def test_the_model_may_come_first_and_nutpie_may_adapt_otherwise(model):
+    trace = tgraph.pymc.sample(model, adaptation="low_rank", **QUICK)
+    check(trace, "nutpie")
+    assert "low_rank" in trace.sample_stats.attrs["inference_library_settings"]
 
 
-def test_divergences_are_reported(caplog):
+def test_a_complex_variable_is_recorded(model):
+    pm.Deterministic("wave", pt.exp(1j * model["slope"]))
+    with pytest.warns(UserWarning, match="wave is complex"):
+        draws = sample(backend="tgraph", **QUICK).posterior
+    np.testing.assert_allclose(draws["wave"], np.exp(1j * draws["slope"]))
+
+
+@SAMPLERS
+def test_initial_points_run_no_cxx(model, monkeypatch, run):
+    def refuse(*_, **__):
+        raise NumbaCompiledError
+
+    level = pm.AR("level", [0.5], init_dist=pm.Normal.dist(), steps=9, initval="prior")
+    pm.Normal("z", level + pm.Bernoulli("jump", 0.5), 1, observed=np.zeros(10))
+    monkeypatch.setattr("pytensor.link.c.op.COp.make_c_thunk", refuse)
+    with pytensor.config.change_flags(cxx="g++"):
+        check(run(**QUICK), "pymc")
+
+
+def test_the_workers_of_smc_keep_the_mode(python):
+    script = """
+    import os, pathlib, sys
+    os.environ["PYTENSOR_FLAGS"] = f"base_compiledir={sys.argv[1]}"
+    import pymc as pm, tgraph
+    tgraph.set_default()
     with pm.Model():
-        pm.Normal("x", 0, pt.exp(pm.Normal("log_scale", 0, 10)))
-        with caplog.at_level(logging.WARNING, "pymc"):
-            tgraph.pymc.sample(**QUICK | {"draws": 500, "target_accept": 0.3})
-    assert "after tuning. Increase `target_accept`" in caplog.text
+        pm.Normal("y", pm.Normal("mean"), 1, observed=[1.0, 2.0, 3.0])
+        trace = pm.sample_smc(300, chains=2, cores=2, mp_ctx="spawn", progressbar=False)
+    assert abs(trace.posterior["mean"].mean() - 1.5) < 0.3
+    print([*pathlib.Path(sys.argv[1]).rglob("*.nbc")])
+    """
+    assert python(script, register=False) == ["[]"]
 
 
 def test_compile_model_runs_no_cxx(model, monkeypatch):

@@ -1,6 +1,7 @@
 """PyMC models: their densities against PyTensor's Python linker, and sampling from them."""
 
 import ctypes
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -96,7 +97,7 @@ def test_new_data_needs_no_new_function(model):
 
 def test_nutpie_samples_with_new_data(model):
     options = {"draws": 200, "chains": 2, "seed": 1, "progress_bar": False}
-    posterior = tgraph.pymc.sample(model, **options).posterior
+    posterior = nutpie.sample(tgraph.pymc.compile_model(model), **options).posterior
     assert abs(posterior["mean"].mean() - OBSERVED.mean()) < 0.1
     np.testing.assert_allclose(posterior["variance"], posterior["scale"] ** 2)
 
@@ -123,6 +124,28 @@ def test_the_callback_is_reentrant_and_reports_bad_points(model):
     assert set(statuses) == {0}
     np.testing.assert_allclose(slopes, OBSERVED.sum() - means * (len(OBSERVED) + 0.01))
     assert evaluate(np.nan)[0] == 3
+
+
+def test_a_prior_on_a_correlation():
+    with pm.Model() as model:
+        pm.Normal("y", pm.Uniform("correlation", -1, 1), 1, observed=[0.3])
+    share = stats.logistic.cdf(0.4)
+    np.testing.assert_allclose(
+        tgraph.pymc.compile_model(model).logp_func(np.array([0.4]))[0],
+        stats.norm.logpdf(0.3, 2 * share - 1) + np.log(share * (1 - share)),
+    )
+
+
+@pytest.mark.parametrize("source", [lambda rng: rng, lambda rng: rng.spawn(1)[0]])
+def test_a_draw_in_python_follows_the_stream_of_the_python_linker(source):
+    noise = pm.CustomDist.dist(random=lambda rng, size: source(rng).normal(size=size), size=3)
+    streams = []
+    for mode in "TGRAPH", Mode("py", "fast_run"):
+        with warnings.catch_warnings(action="ignore", category=tgraph.PythonFallbackWarning):
+            function = pm.compile([], noise, random_seed=1, mode=mode)
+        streams.append([function() for _ in range(4)])
+    np.testing.assert_array_equal(*streams)
+    assert len(np.unique(streams)) == 12
 
 
 KNOTS = np.array([0.0, 1.0, 3.0])

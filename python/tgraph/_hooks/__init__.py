@@ -12,7 +12,7 @@ from typing import Any
 
 from tgraph._derivatives.functions import grad, hvp, jacobian
 from tgraph._derivatives.rewrites import SEAL
-from tgraph._hooks import derivatives, sampling
+from tgraph._hooks import compiling, derivatives, sampling
 from tgraph._hooks.after_import import after_import
 from tgraph._hooks.derivatives import View, in_given_mode, when_own
 from tgraph._internals import EXTERNAL_NUTS, EXTRAS_COMPILE_FOR_SCIPY
@@ -34,11 +34,17 @@ _CHANGES: dict[str, dict[str, _Wrapper | View]] = {
         "hessian": when_own(derivatives.join_hessians),
         "BaseModel.compile_dlogp": in_given_mode,
         "BaseModel.compile_d2logp": in_given_mode,
+        "BaseModel.eval_rv_shapes": when_own(compiling.without_cxx),
         "ValueGradFunction.__init__": in_given_mode,
         "FrozenModel.dlogp": when_own(derivatives.cache_apart),
         "FrozenModel.d2logp": when_own(derivatives.cache_apart),
     },
-    "pymc.pytensorf": {"grad": when_own(derivatives.grad_instead)},
+    "pymc.initial_point": {"compile": when_own(compiling.compile_initial_point)},
+    "pymc.pytensorf": {
+        "grad": when_own(derivatives.grad_instead),
+        "Mode": compiling.keep_mode_class,
+    },
+    "pymc.smc.kernels": {"SMC_KERNEL.initialize_population": compiling.in_mode_of_kernel},
     # PyMC 6.3 has no such module, and its find_MAP calls compile_dlogp.
     "pymc.tuning.scipy_interface": {
         "pytensor": _WITH_OWN_GRADIENT,
@@ -62,13 +68,14 @@ _SAMPLING_CHANGES: dict[str, _Wrapper | View] = {
     "assign_step_methods": sampling.assign_step_methods,
     "tg": View(grad=sampling.try_gradient),
     "init_nuts": in_given_mode,
-    "init_traces": sampling.init_traces,
+    "init_traces": sampling.in_sampling_mode,
+    "make_initial_point_fns_per_chain": sampling.in_sampling_mode,
     EXTERNAL_NUTS: sampling.sample_externally,
 }
 
 
 def _wrap(original: Callable[..., Any], wrapper: _Wrapper) -> Callable[..., Any]:
-    @functools.wraps(original)
+    @functools.wraps(original, updated=() if isinstance(original, type) else ("__dict__",))
     def wrapped(*args: Any, **kwargs: Any) -> Any:
         return wrapper(original, *args, **kwargs)
 
@@ -104,7 +111,8 @@ def _change_pymc(pymc: ModuleType) -> None:
     if misfit := sampling.find_misfit(mcmc):
         warnings.warn(
             f"tgraph cannot serve nutpie from pm.sample in PyMC {pymc.__version__}, because in "
-            f"pymc.sampling.mcmc {misfit}. Call tgraph.pymc.sample instead.",
+            f"pymc.sampling.mcmc {misfit}. "
+            "Call nutpie.sample(tgraph.pymc.compile_model(model)) instead.",
             stacklevel=2,
         )
         return

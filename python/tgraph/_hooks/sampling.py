@@ -61,8 +61,8 @@ def try_gradient(cost: Variable, wrt: Any, null_gradients: str = "raise") -> Any
     return [null_type() if variable in lacking else variable.type() for variable in variables]
 
 
-def init_traces(initialise: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """PyMC compiles what it records in the default mode, whatever the backend."""
+def in_sampling_mode(initialise: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """PyMC does not pass the backend on to what finds its starts, or records its draws."""
     with pytensor.config.change_flags(mode=_sampling_mode.get() or pytensor.config.mode):
         return initialise(*args, **kwargs)
 

@@ -44,5 +44,11 @@ def call_complex(name: str, *operands: Parts) -> Parts:
 
 
 def get_sign(z: Parts) -> Parts:
+    """As in NumPy, one infinite part gives the direction by itself."""
     size = call_complex("abs", z).real
-    return Parts(*(pt.switch(pt.eq(size, 0), 0, part / size) for part in z))
+
+    def divide(own: Tensor, other: Tensor) -> Tensor:
+        share = pt.switch(pt.isinf(own) & ~pt.isinf(other), pt.sign(own), own / size)
+        return pt.switch(pt.eq(size, 0) | (pt.isinf(other) & ~pt.isinf(own)), 0, share)
+
+    return Parts(divide(z.real, z.imaginary), divide(z.imaginary, z.real))

@@ -50,7 +50,7 @@ def _properties(importer: Importer, node: Node, inputs: list[Value]) -> list[Val
     if not _is_supported(matrix):
         return None
     if isinstance(matrix, Constant):
-        arrays = zip(_take_apart([matrix.data]), node.outputs, strict=True)
+        arrays = zip(_take_apart([importer.constants.keep(matrix)]), node.outputs, strict=True)
         return [
             importer.value(pt.constant(np.asarray(array, output.dtype))) for array, output in arrays
         ]

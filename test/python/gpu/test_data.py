@@ -165,3 +165,15 @@ def test_the_chains_of_nutpie_share_the_data(double):
     assert counts["uploaded bytes"] < 300 * 8 * 2 + 8 * counts["launches"]
     sample(compiled.with_data(data=DATA[:200] - 2))
     assert_allclose([trace.posterior["mean"].mean() for trace in traces], [3, -2], atol=0.2)
+
+
+def test_pm_sample_raises_what_fails_on_the_gpu(double):
+    import pymc as pm
+
+    with pm.Model():
+        pm.StudentT("y", nu=4, mu=pm.Normal("mean"), observed=DATA)
+        with (
+            double.setting("allocations until failure", 1),
+            pytest.raises(MemoryError, match="GPU"),
+        ):
+            pm.sample(5, tune=5, chains=1, backend="tgraph", quiet=True)

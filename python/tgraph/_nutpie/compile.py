@@ -1,7 +1,6 @@
-"""PyMC models as native callbacks for nutpie."""
+"""Compiles a model's log density, its recorded variables and its starting points."""
 
 import contextlib
-import dataclasses
 import functools
 import itertools
 import math
@@ -9,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import nutpie
@@ -37,41 +36,12 @@ from tgraph._hooks.sampling import NeedsPyMCSamplerError
 from tgraph._internals import describe_to_nutpie
 from tgraph._linker import TGraphLinker
 from tgraph._maker import BindingMaker, NeedsCopyError
+from tgraph._nutpie.failures import explain_failed_start
+from tgraph._nutpie.model import CompiledModel
 from tgraph._requests import CHECKS_ARE_REMOVED, CHECKS_GIVE_NINF, plain_request
+from tgraph._types import is_complex
 
 type _Shape = tuple[int, ...]
-
-
-@dataclasses.dataclass(frozen=True)
-class _CompiledModel(CompiledPyMCModel):
-    """`shared_data` maps each shared variable to its value, and `native` keeps those alive."""
-
-    native: _native.SamplerModel | None = None
-
-    def bound_to(self, data: Mapping[Any, Any]) -> Self:
-        arguments: list[Any] = []
-        for function in self.logp_func, self.expand_func:
-            arguments += function.vm, [data[variable] for variable in function.get_shared()]
-        native = _native.SamplerModel(*arguments)
-        user_data = np.array([native.address], np.uintp)
-        changes: dict[str, Any] = {"shared_data": dict(data), "user_data": user_data}
-        return dataclasses.replace(self, native=native, **changes)
-
-    def with_data(self, **updates: Any) -> Self:
-        """The same code, with other values for some of the model's `pm.Data`."""
-        data: dict[Any, Any] = dict(self.shared_data)
-        for name, value in updates.items():
-            found = [variable for variable in data if variable.name == name]
-            if not found:
-                raise KeyError(f"Unknown shared variable: {name}")
-            if len(found) > 1:
-                raise ValueError(f"Several shared variables have the name {name}")
-            [variable] = found
-            is_array = isinstance(data[variable], np.ndarray)
-            data[variable] = np.array(value, variable.dtype) if is_array else value.copy()
-            if data[variable].ndim != variable.ndim:
-                raise ValueError(f"Shared variable {name} must have rank {variable.ndim}")
-        return self.bound_to(data)
 
 
 def _flatten(variables: Iterable[Any]) -> Variable:
@@ -205,6 +175,8 @@ def compile_model(
             if v not in givens and (wanted is None or v.name in wanted)
         ]
         _refuse_draws({v.name: v for v in derived})
+        for variable in filter(is_complex, derived):
+            raise NeedsPyMCSamplerError(f"{variable.name} is complex")
         waits.append(start([_flatten([point, *derived])]))
         if all(None not in v.type.shape for v in derived):
             shapes += [v.type.shape for v in derived]
@@ -219,7 +191,7 @@ def compile_model(
         with pytensor.config.change_flags(mode=mode):
             layout = describe_to_nutpie(nutpie, model, shape_info, transformed, point.type.shape[0])
         functions = [wait() for wait in waits]
-    compiled = _CompiledModel(
+    compiled = CompiledModel(
         compiled_logp_func=SimpleNamespace(address=_native.SamplerModel.LOGP),
         compiled_expand_func=SimpleNamespace(address=_native.SamplerModel.EXPAND),
         initial_point_func=initial_point,
@@ -229,6 +201,7 @@ def compile_model(
         n_expanded=sum(map(math.prod, shapes)),
         logp_func=functions[0],
         expand_func=functions[1],
+        explain_start=functools.partial(explain_failed_start, model, mode, initial_point.draw),
         **layout,
     )
     return compiled.bound_to({v: v.get_value() for f in functions for v in f.get_shared()})

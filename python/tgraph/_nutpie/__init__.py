@@ -1,0 +1,1 @@
+"""PyMC models as native callbacks for nutpie."""
