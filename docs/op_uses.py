@@ -74,7 +74,8 @@ def matrix_ops() -> Iterator[Any]:
         linalg.solve(m, v), linalg.solve_discrete_lyapunov(m, -m),
         linalg.solve_sylvester(m, -m, m.T),
         linalg.solve_discrete_are(m, -m, m.T, m * m), linalg.solve_triangular(m, v),
-        linalg.tensorinv(m, 1), linalg.tensorsolve(m, v), linalg.summary.SLogDet()(m),
+        linalg.tensorinv(m, 1), linalg.tensorsolve(m[..., None], v),
+        linalg.summary.SLogDet()(m),
         linalg.solvers.linear_control.TRSYL()(m, m, m),
         tridiagonal.tridiagonal_lu_solve(tridiagonal.tridiagonal_lu_factor(m), v, b_ndim=1),
     ]  # fmt: skip

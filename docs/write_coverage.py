@@ -1,13 +1,15 @@
-"""Prints coverage.md by compiling uses of PyTensor's Ops."""
+"""Prints coverage.md by compiling uses of PyTensor's Ops. Fails if one differs from `perform`."""
 
 import collections
 import importlib
 import pkgutil
+import sys
 import warnings
 from collections.abc import Iterator
 
 import pytensor
 import pytensor.tensor as pt
+from op_checks import find_disagreements
 from op_uses import list_uses
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.op import Op
@@ -26,6 +28,8 @@ SKIPPED = (
     "pytensor.graph.rewriting.kanren",
 )
 
+MIN_RUNS = 1000
+
 HEAD = """\
 # PyTensor's Ops
 
@@ -33,8 +37,9 @@ HEAD = """\
 
 A native Op becomes machine code. A fallback runs through its Python `perform`, with a
 `PythonFallbackWarning`. The table comes from compiling uses of each Op and of its gradient, and
-calls an Op native only if none of them fell back. The last column has the Ops with no such use,
-most of which only PyTensor's own rewriter makes.
+calls an Op native only if none of them fell back. Each native use that suits some small samples is
+also run beside its `perform`, on reals, complex numbers and infinities. The last column has the
+Ops with no such use, most of which only PyTensor's own rewriter makes.
 
 A native Op still falls back on operands that it has no code for:
 
@@ -98,7 +103,7 @@ def compiles_natively(node: Apply) -> bool:
 
 def main() -> None:
     verdicts: dict[type, bool] = {}
-    tried = set()
+    tried, runs = set(), []
     for node in find_nodes():
         key = node.op, *(x.type for x in node.inputs)
         is_misapplied = type(node.op).__module__.startswith("pytensor.tensor") and any(
@@ -108,9 +113,13 @@ def main() -> None:
             tried.add(key)
             core = getattr(node.op, "core_op", getattr(node.op, "scalar_op", node.op))
             is_native = compiles_natively(node)
+            runs += find_disagreements(node) if is_native else ()
             # An Op that only applies another is not to blame for it.
             for op in {core, node.op} if is_native else {core}:
                 verdicts[type(op)] = verdicts.get(type(op), True) and is_native
+    print(f"{len(runs)} runs beside perform", file=sys.stderr)
+    if any(runs) or len(runs) < MIN_RUNS:
+        sys.exit("\n".join(filter(None, runs)) or "too few uses suit the samples")
     packages = collections.defaultdict(lambda: (set(), set(), set()))
     for op_class in find_op_classes():
         if op_class in verdicts or not op_class.__subclasses__():
