@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 include(cmake/Toolchain.cmake)
 # LLVM's package configuration runs C feature checks.
-project(tgraph VERSION 0.1.0 LANGUAGES C CXX)
+project(tgraph VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TGRAPH_BUILD_PYTHON "Build the Python extension module" ON)
 option(TGRAPH_BUILD_TESTS "Build the lit and unit tests" OFF)
