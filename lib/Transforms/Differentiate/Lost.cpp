@@ -39,7 +39,7 @@ Formula LostDerivative::get(Formula like, ValueRange causes) const {
       seen.push_back(value);
   };
   for (size_t next = 0; next < seen.size(); ++next) {
-    Viewed value = seen[next];
+    Viewed value = seen[next]; // NOLINT(performance-unnecessary-copy-initialization): `seen` grows.
     Operation *op = value.getOp();
     Operation *owner = value.getSource().getParentBlock()->getParentOp();
     if (!outer.back()->isAncestor(owner) || isa_and_present<ConstantOp, StopGradientOp>(op))

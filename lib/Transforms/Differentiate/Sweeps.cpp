@@ -112,7 +112,7 @@ static Operation *getOpBefore(OpBuilder &builder) {
 }
 
 ReverseSweep::ReverseSweep(Sweep shared, ValueRange ends, function_ref<bool(Value)> isStart)
-    : Sweep(shared), block(arrays.builder.getBlock()), last(getOpBefore(arrays.builder)),
+    : Sweep(std::move(shared)), block(arrays.builder.getBlock()), last(getOpBefore(arrays.builder)),
       activity(*block, ends, isStart) {
   auto pole = llvm::find_if(*block, [](Operation &op) {
     auto stop = [](Operation *inner) {

@@ -55,7 +55,7 @@ class ForwardSweep final : public Pushforward, public Sweep {
 public:
   /// `isActive` says which values want a tangent.
   ForwardSweep(Sweep shared, function_ref<bool(Value)> isActive)
-      : Sweep(shared), isActive(isActive) {}
+      : Sweep(std::move(shared)), isActive(isActive) {}
 
   void run(Block &block);
 
