@@ -24,6 +24,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Differentiate.cpp
   Differentiate/ElementRules.cpp
   Differentiate/ElementarySlopes.cpp
+  Differentiate/FatalZeros.cpp
   Differentiate/Formula.cpp
   Differentiate/HazardTrace.cpp
   Differentiate/Hazards.cpp

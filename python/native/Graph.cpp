@@ -4,6 +4,7 @@
 
 #include "Bindings.h"
 #include "Casters.h"
+#include "tgraph/Runtime/Arena.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -62,7 +63,14 @@ PyArrayObject *Graph::snapshot(PyArrayObject *array) {
   Snapshot &own = snapshots[array];
   if (!own.copy) {
     own.original = nb::borrow(reinterpret_cast<PyObject *>(array));
-    own.copy = own.original.attr("copy")();
+    // NumPy's own memory would have vector loads straddle lines of the cache.
+    constexpr size_t kAlignment = runtime::Arena::kAlignment;
+    nb::module_ numpy = nb::module_::import_("numpy");
+    nb::object bytes = numpy.attr("empty")(PyArray_NBYTES(array) + kAlignment, "uint8");
+    size_t offset = -reinterpret_cast<uintptr_t>(PyArray_DATA(asArray(bytes))) % kAlignment;
+    own.copy = numpy.attr("ndarray")(own.original.attr("shape"), own.original.attr("dtype"), bytes,
+                                     offset);
+    std::copy_n(PyArray_BYTES(array), PyArray_NBYTES(array), PyArray_BYTES(asArray(own.copy)));
   }
   return asArray(own.copy);
 }

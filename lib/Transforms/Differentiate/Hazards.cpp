@@ -3,6 +3,7 @@
 #include "ComplexRules.h"
 #include "Dependence.h"
 #include "Dialect/Utils/Algebra.h"
+#include "FatalZeros.h"
 #include "Models.h"
 #include "Rewriting/Signs.h"
 
@@ -137,7 +138,8 @@ struct Meetings {
 
 class HazardFinder {
 public:
-  HazardFinder(Block &body, unsigned order) : activity(findActivity(body)), order(order) {}
+  HazardFinder(Block &body, unsigned order)
+      : activity(findActivity(body)), fatalZeros(findFatalZeros(body, activity)), order(order) {}
 
   void run(Block &body);
 
@@ -150,6 +152,7 @@ private:
   void markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Operation *> ops);
 
   Dependence activity;
+  DenseSet<Value> fatalZeros;
   unsigned order;
   Signs signs;
   DenseMap<Value, Singularity> singularities;
@@ -165,6 +168,9 @@ Singularity HazardFinder::getOwnPole(OpOperand &operand) {
       isa<AbsOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp, TanOp,
           AtanOp, Atan2Op, SinhOp, CoshOp, TanhOp, AsinhOp, ErfOp, ErfcOp, ErfcxOp, LogNdtrOp,
           OwensTOp, J0Op, J1Op, I0Op, I1Op>(op))
+    return {};
+  if (isa<SqrtOp, DivOp>(op) &&
+      fatalZeros.contains(isa<SqrtOp>(op) ? op->getResult(0) : Viewed(operand.get()).getSource()))
     return {};
   if (isa<AsinOp, AcosOp, AcoshOp>(op))
     return {.isRough = true};

@@ -170,3 +170,22 @@ func.func @unchosen_arm(%x: f64) -> f64 {
   }
   return %slope : f64
 }
+
+// Where the root is 0, so is a divisor, and there is no slope to test for.
+// CHECK-LABEL: func.func @divided_by_its_root
+// CHECK-NOT:   tgraph.eq
+// CHECK:       return
+// ARGS: 4
+// GIVES: -sin(sqrt(x)) / 4 - 1 / 16
+func.func @divided_by_its_root(%x: f64) -> f64 {
+  %one = tgraph.constant 1.0 : f64
+  %y, %slope = tgraph.vjp %x weighted %one : (f64, f64) -> (f64, f64) {
+  ^bb0(%a: f64):
+    %root = tgraph.sqrt %a : f64
+    %wave = tgraph.cos %root : f64
+    %inverse = tgraph.div %one, %root : f64
+    %b = tgraph.add %wave, %inverse : f64
+    tgraph.yield %b : f64
+  }
+  return %slope : f64
+}
