@@ -42,6 +42,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Removable.cpp
   Differentiate/Requests.cpp
   Differentiate/Roots.cpp
+  Differentiate/Singularity.cpp
   Differentiate/SolverRules.cpp
   Differentiate/SpectralFunction.cpp
   Differentiate/SpectralReaders.cpp

@@ -6,6 +6,7 @@
 #include "FatalZeros.h"
 #include "Models.h"
 #include "Rewriting/Signs.h"
+#include "Singularity.h"
 
 namespace tgraph {
 
@@ -46,88 +47,6 @@ bool isRearrangement(Operation *op) {
   auto reduce = dyn_cast<ReduceOp>(op);
   return movesElements(op) || isa<JoinOp, MakeVectorOp, IncSubtensorOp, ScatterOp, SortOp>(op) ||
          (reduce && reduce.getCombiner() == Combiner::Add);
-}
-
-//===----------------------------------------------------------------------===//
-// What a pole makes of a value
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// The slowest way in which a value may become infinite, as the distance d to a pole vanishes.
-enum class Growth : uint8_t {
-  Slow,
-  /// As log(d).
-  Logarithm,
-  /// As its square.
-  SquaredLogarithm,
-  /// As a power of 1 / d.
-  Power,
-  Bounded,
-};
-
-struct Singularity {
-  explicit operator bool() const { return isRough || growth != Growth::Bounded; }
-  bool operator==(const Singularity &) const = default;
-  Singularity operator|(const Singularity &other) const {
-    return {isRough || other.isRough, std::min(growth, other.growth)};
-  }
-
-  /// Whether it may have an infinite slope where it is finite.
-  bool isRough = false;
-  Growth growth = Growth::Bounded;
-};
-} // namespace
-
-/// Whether the slope in this operand is constant, but for kinks and other factors.
-static bool isLinearIn(Operation *op, unsigned operand) {
-  auto reduce = dyn_cast<ReduceOp>(op);
-  return isRearrangement(op) || isBilinear(op) || getModel(op) ||
-         (isa<DivOp>(op) && operand == 0) || (reduce && reduce.getCombiner() != Combiner::Mul) ||
-         isa<AddOp, SubOp, NegOp, CastOp, RoundHalfOp, SelectOp, MaximumOp, MinimumOp, ClipOp,
-             ModOp, FftOp, RealFftOp, InverseRealFftOp, ScanOp, IfElseOp>(op);
-}
-
-/// The least growth of this operand at which the op's slope vanishes faster than any power of d.
-static Growth getFlatGrowth(Operation *op, unsigned operand) {
-  if (isa<ErfOp, ErfcOp, LogNdtrOp>(op))
-    return Growth::Logarithm;
-  bool isExponential =
-      isa<ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, Log1mexpOp, TanhOp, LogAddExpOp,
-          LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) ||
-      (operand == 1 && isa<PowOp, GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp>(op));
-  return isExponential ? Growth::SquaredLogarithm : Growth::Bounded;
-}
-
-static bool isPowerOfOperand(Operation *op, unsigned operand) {
-  return isa<SqrtOp>(op) ||
-         (isa<PowOp>(op) && operand == 0 && matchScalar(op->getOperand(1)).value_or(0) > 0);
-}
-
-/// Whether the op may be finite where this operand is not.
-static bool maySaturate(Operation *op, unsigned operand) {
-  return !isLinearIn(op, operand) && !isPowerOfOperand(op, operand) &&
-         !isa<AbsOp, LogOp, Log2Op, Log10Op, Log1pOp, LgammaOp, SinhOp, CoshOp, AsinhOp>(op);
-}
-
-static Growth growThrough(Operation *op, unsigned operand, Growth growth) {
-  using enum Growth;
-  if (growth == Bounded || (isa<DivOp>(op) && operand == 1) ||
-      isa<SigmoidOp, TanhOp, ErfOp, ErfcOp, AtanOp, Atan2Op, SoftmaxOp, GammaincOp, GammainccOp>(
-          op))
-    return Bounded;
-  if (growth >= Logarithm && (isa<LogNdtrOp>(op) || getSquared(Value(op->getResult(0)))))
-    return std::max(growth, SquaredLogarithm);
-  if (isLinearIn(op, operand) || isa<AbsOp, SoftplusOp, LogAddExpOp, LogSumExpOp, LogSoftmaxOp>(op))
-    return growth;
-  if (isa<ExpOp, Exp2Op, Expm1Op, SinhOp, CoshOp>(op))
-    return growth == Slow ? Slow : Power;
-  if (isa<LogOp, Log2Op, Log10Op, Log1pOp>(op))
-    return growth == Power ? Logarithm : Slow;
-  return growth == Power && (isa<SqrtOp>(op) || (isa<PowOp>(op) && operand == 0)) ? Power : Slow;
-}
-
-static bool meetsInfinity(Operation *op, unsigned operand, Singularity own) {
-  return own.growth < getFlatGrowth(op, operand) && maySaturate(op, operand);
 }
 
 namespace {
