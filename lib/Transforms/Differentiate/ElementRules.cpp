@@ -122,13 +122,21 @@ Formula ElementDerivative::isAtPole(unsigned by) {
                       name == "pow" ? apply<EqOp>(point.x[by], 0) : isFiniteNumber(point.x[by]));
 }
 
+/// Some functions are flat at one infinity, and grow as a power at the other.
+static Formula isFlatThere(Operation *op, Formula x, Formula y) {
+  Formula isInfinite = apply<IsInfOp>(x);
+  return isa<SoftplusOp, LogAddExpOp, LogNdtrOp, LogGammainccOp>(op)
+             ? apply<AndOp>(isInfinite, apply<NeOp>(apply<AbsOp>(y), INFINITY))
+             : isInfinite;
+}
+
 /// Where the slope is 0 because the result stays as it is while this operand moves. Null if that is
 /// nowhere. If another operand holds it there and moves too, the slope in that one tells.
 Formula ElementDerivative::isHeld(unsigned by) {
   Formula held = point.y.with(Value());
   auto include = [&](Formula where) { held = held ? apply<OrOp>(held, where) : where; };
   if (has(Hazard::FlatAtInfinity, by))
-    include(apply<IsInfOp>(point.x[by]));
+    include(isFlatThere(op, point.x[by], point.y));
   if (name == "div" && by == 1)
     include(apply<EqOp>(point.x[0], 0));
   if (name == "pow")

@@ -70,7 +70,7 @@ KinkGroups::Gap KinkGroups::readGap(Value a, Value b, bool dropsData) {
       inner = llvm::filter_to_vector(op->getOperands(),
                                      [](Value own) { return matchScalar(own) != 0; });
     } else if (isa_and_present<SinOp, TanOp, AsinOp, AtanOp, SinhOp, TanhOp, AsinhOp, AtanhOp,
-                               Expm1Op, Log1pOp, ErfOp>(op)) {
+                               Expm1Op, Log1pOp, ErfOp, SignOp>(op)) {
       inner = op->getOperands();
     } else if (isa_and_present<MulOp, DivOp>(op)) {
       Product product = Product::of(term);
@@ -131,7 +131,14 @@ void KinkGroups::findKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
   bool mayUndoLog = llvm::any_of(sources, [](Value value) {
     return isa<ExpOp, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp>(value.getDefiningOp());
   });
-  for (Value value : sources) {
+  // The edge may also lie to one side, in another reader of what the kink compares.
+  llvm::SetVector<Value> candidates = sources;
+  for (Value operand : op->getOperands())
+    if (models.isActive(operand) && !isStep(op) && !operand.hasNUsesOrMore(kNearOperands))
+      for (Operation *reader : operand.getUsers())
+        if (isa<SqrtOp, PowOp>(reader) && reader->getOperand(0) == operand)
+          candidates.insert(reader->getResult(0));
+  for (Value value : candidates) {
     Operation *edge = value.getDefiningOp();
     if (!isEdge(edge) || (!isa<SqrtOp, PowOp>(edge) && !mayUndoLog))
       continue;
@@ -156,14 +163,14 @@ bool KinkGroups::isEdge(Operation *op) {
          unguarded.contains(op->getResult(0)) && !signs.isNonNegative(op->getOperand(0));
 }
 
-/// Those that element ops and views give, as far back as `last`.
+/// Those that element ops, views and the like give, as far back as `last`.
 llvm::SetVector<Value> KinkGroups::findNearSources(Operation *op, Value last) {
   llvm::SetVector<Value> found;
   auto visit = [&](Operation *user) {
     for (Value value : user->getOperands())
       if (Operation *source = value.getDefiningOp();
-          value != last && models.isActive(value) && source &&
-          (isa<ElementOp>(source) || movesElements(source) || getModel(source)))
+          value != last && (models.isActive(value) || findSign(value)) &&
+          Neighbour::canRepeat(source) && !isa<DotOp, ReduceOp>(source))
         found.insert(value);
   };
   visit(op);
@@ -207,14 +214,35 @@ void KinkGroups::agreeOnSide(ArrayRef<Kink> group) {
       agreed[kink.op] = &neighbours.back();
 }
 
-void KinkGroups::findEntangled(Operation *op) {
+/// A kink is tied whenever an earlier one is, if it compares that with one of its own operands, as
+/// in min(max(x, y), y). It may be so after a sign too.
+void KinkGroups::findInnerKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
   for (unsigned side : llvm::seq(isa<MaximumOp, MinimumOp>(op) ? 2 : 0)) {
     Operation *inner = op->getOperand(side).getDefiningOp();
-    Value shared = op->getOperand(1 - side);
-    if (isa_and_present<AbsOp, MaximumOp, MinimumOp, ClipOp>(inner) &&
-        llvm::is_contained(inner->getOperands(), shared))
-      entangled.insert_range(std::array{op, inner});
+    if (!isa_and_present<AbsOp, MaximumOp, MinimumOp, ClipOp>(inner) ||
+        !llvm::is_contained(inner->getOperands(), op->getOperand(1 - side)))
+      inner = findSign(op->getOperand(side));
+    size_t first = kinks.size();
+    if (inner)
+      findKinks(inner, kinks);
+    for (Kink &kink : llvm::drop_begin(kinks, first)) {
+      kink.op = op;
+      kink.gap.isNested = true;
+    }
   }
+}
+
+void KinkGroups::noteSign(Operation *op) {
+  constexpr unsigned kMaxSteps = 12;
+  if (isa<SignOp>(op) && isStep(op) && models.isActive(op->getOperand(0))) {
+    afterSigns[op->getResult(0)] = {op, 0};
+    return;
+  }
+  for (Value operand : op->getOperands())
+    if (auto [sign, steps] = afterSigns.lookup(operand);
+        sign && steps < kMaxSteps && Neighbour::canRepeat(op) && !isa<DotOp>(op))
+      for (Value result : op->getResults())
+        afterSigns.try_emplace(result, sign, steps + 1);
 }
 
 KinkGroups::KinkGroups(Models &models, Signs &signs, unsigned order)
@@ -227,8 +255,9 @@ KinkGroups::KinkGroups(Models &models, Signs &signs, unsigned order)
 
   SmallVector<Kink> kinks;
   models.body.walk([&](Operation *op) {
+    noteSign(op);
     findKinks(op, kinks);
-    findEntangled(op);
+    findInnerKinks(op, kinks);
   });
   llvm::MapVector<GapKey, SmallVector<Kink, 1>, std::map<GapKey, unsigned>> byGap;
   for (const Kink &kink : kinks)

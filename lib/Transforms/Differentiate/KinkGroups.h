@@ -26,8 +26,9 @@ public:
   Neighbour *find(Operation *op) const { return agreed.lookup(op); }
   /// An equality, or what comes to the same, such as `x * x > 0`.
   bool holdsOnlyAtTie(Operation *comparison) const;
-  /// Whether it is one of two kinks that compare with the same value, as in min(max(x, y), y).
-  bool isEntangled(Operation *op) const { return entangled.contains(op); }
+  /// The sign of a varying value that `value` is a few steps after, or null. Its jump may count for
+  /// nothing in the end, as where it multiplies a zero.
+  Operation *findSign(Value value) const { return afterSigns.lookup(value).first; }
 
 private:
   struct Gap;
@@ -35,7 +36,8 @@ private:
 
   Gap readGap(Value a, Value b, bool dropsData);
   void findKinks(Operation *op, SmallVectorImpl<Kink> &kinks);
-  void findEntangled(Operation *op);
+  void findInnerKinks(Operation *op, SmallVectorImpl<Kink> &kinks);
+  void noteSign(Operation *op);
   bool isEdge(Operation *op);
   llvm::SetVector<Value> findNearSources(Operation *op, Value last);
   void agreeOnSide(ArrayRef<Kink> group);
@@ -47,7 +49,8 @@ private:
   DenseSet<Value> unguarded;
   std::deque<Neighbour> neighbours;
   DenseMap<Operation *, Neighbour *> agreed;
-  DenseSet<Operation *> entangled;
+  /// With the number of steps from the sign.
+  DenseMap<Value, std::pair<Operation *, unsigned>> afterSigns;
 };
 
 } // namespace tgraph

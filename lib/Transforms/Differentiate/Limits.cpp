@@ -47,6 +47,7 @@ private:
   Formula exponentiate(Formula exponent, Value shift = {}, Value isFlipped = {});
   Value modelSum(Operation *op);
   Value modelExponential(Operation *op);
+  Value modelRoot(Operation *op);
 
   Models models;
   Signs signs;
@@ -73,6 +74,8 @@ static Parts raiseParts(const Parts &parts, Formula power) {
   Formula size = apply<SelectOp>(isNegative, -power, power);
   auto raise = [&](Value own, Value other) -> Value {
     Formula base = apply<SelectOp>(isNegative, orOne(power, other), orOne(power, own));
+    if (auto inner = base.value.getDefiningOp<PowOp>())
+      return apply<PowOp>(base.with(inner->getOperand(0)), base.with(inner->getOperand(1)) * size);
     return matchScalar(base) == 1 ? Value() : apply<PowOp>(base, size).value;
   };
   return {raise(parts.top, parts.bottom), raise(parts.bottom, parts.top)};
@@ -372,6 +375,21 @@ Value LimitModeller::modelExponential(Operation *op) {
   return apply<SelectOp>(isPositive, 1 - share, share);
 }
 
+/// The root of a squared weight is that weight, and not its size: it has one side only.
+Value LimitModeller::modelRoot(Operation *op) {
+  double power = isa<PowOp>(op) ? matchScalar(op->getOperand(1)).value_or(0) : 0.5;
+  Value exponent = isa<SqrtOp, PowOp>(op) ? getOperandOf<ExpOp>(op->getOperand(0)) : Value();
+  if (!exponent || !(power > 0 && power < 1) || !weighted.contains(resolve(exponent)))
+    return {};
+  getWeights(exponent);
+  Formula x(models.before(op), exponent);
+  Value scaled = power * x;
+  weighted.insert(scaled);
+  getWeights(scaled);
+  models.before(op);
+  return exponentiate(x.with(scaled));
+}
+
 size_t LimitModeller::run() {
   for (Operation *op : models.ops) {
     if (op->getNumResults() != 1 || op->getNumOperands() == 0)
@@ -383,6 +401,8 @@ size_t LimitModeller::run() {
       weighted.insert(result);
     if (Value quotient = modelQuotient(op)) {
       models.add(result, quotient);
+    } else if (Value root = modelRoot(op)) {
+      models.add(result, root);
     } else if (Value exponential = modelExponential(op)) {
       models.add(result, exponential);
       signs.allowZero(result);

@@ -124,7 +124,8 @@ void CotangentReach::pull(Operation *op) {
   weight = spreadAlong(weight, *axes, input);
   if (auto reduce = dyn_cast<ReduceOp>(op); reduce && reduce.getCombiner() != Combiner::Mul)
     weight = keepWhere(apply<EqOp>(input, spreadAlong(input.with(result), *axes, input)), weight);
-  add(input, hasHazard(op, 0, Hazard::FlatAtInfinity) && !isa<LogSoftmaxOp>(op)
-                 ? dropWhere(apply<IsInfOp>(input), weight)
-                 : weight);
+  if (hasHazard(op, 0, Hazard::FlatAtInfinity) && !isa<LogSoftmaxOp>(op))
+    weight = dropWhere(isa<LogSumExpOp>(op) ? apply<EqOp>(input, -INFINITY) : apply<IsInfOp>(input),
+                       weight);
+  add(input, weight);
 }

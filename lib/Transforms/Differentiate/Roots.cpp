@@ -159,14 +159,20 @@ Value RootModeller::modelModulus(ComplexUnaryOp op) {
 
 /// As a sum of products, in which roots and squares can be seen to meet.
 Value RootModeller::modelInnerProduct(DotOp op) {
-  auto isPower = [&](const Viewed &side) {
-    return models.isActive(side.getSource()) && (side.is<SqrtOp, PowOp>() || getSquared(side));
+  auto isPower = [&](const Viewed &own) {
+    return models.isActive(own.getSource()) && (own.is<SqrtOp, PowOp>() || getSquared(own));
   };
+  Value side = Viewed(op.getLhs()).getSource();
+  bool isNorm = side == Viewed(op.getRhs()).getSource() && side.getDefiningOp() &&
+                llvm::any_of(op->getUsers(), [](Operation *view) {
+                  return llvm::any_of(view->getUsers(), llvm::IsaPred<SqrtOp, PowOp>);
+                });
   if (getShape(op) != ArrayRef<int64_t>{1, 1} || op.getAbsorbing() ||
-      !llvm::all_of(op->getOperands(), isPower))
+      !(isNorm || llvm::all_of(op->getOperands(), isPower)))
     return {};
   ArrayBuilder &arrays = models.before(op);
-  Value terms = arrays.make<MulOp>(op.getLhs(), arrays.transpose(op.getRhs()));
+  Value other = arrays.transpose(op.getRhs());
+  Value terms = arrays.make<MulOp>(op.getLhs(), Viewed(other) == op.getLhs() ? op.getLhs() : other);
   models.addPart(terms);
   Value joined = modelProduct(terms.getDefiningOp());
   models.before(op);

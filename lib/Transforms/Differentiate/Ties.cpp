@@ -54,7 +54,7 @@ TieModeller::TieModeller(Block &body, unsigned order)
         auto getRole = [this, order](Value value) {
           Operation *op = value.getDefiningOp();
           if (!models.isActive(value))
-            return isa_and_present<SignOp>(op) ? Role::Follows : Role::Stays;
+            return groups.findSign(value) ? Role::Follows : Role::Stays;
           // A first derivative must not pay for a second product.
           return Neighbour::canRepeat(op) && (order > 1 || !isa<DotOp>(op)) ? Role::Follows
                                                                             : Role::Moves;
@@ -95,21 +95,18 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
   return apply<SelectOp>(isTied, verdicts[0], x.with(own));
 }
 
-static bool isRunningTotal(Operation *op) {
-  auto scan = dyn_cast_if_present<ScanOp>(op);
-  return scan && llvm::hasSingleElement(scan.getBody()->without_terminator()) &&
-         isa<ElementOp>(scan.getBody()->front());
-}
-
 /// `step`, with the comparisons and signs behind it decided so.
 Value TieModeller::getDecided(Value step) {
   auto getSources = [&](Value value) {
     Operation *op = value.getDefiningOp();
     // A product or a select is where a step may cease to count, and has a model of its own.
-    bool follows = (Neighbour::canRepeat(op) || isRunningTotal(op)) && !isStep(op) &&
-                   !getModel(op) &&
-                   (!models.isActive(value) || !isa<MulOp, AbsorbingMulOp, SelectOp>(op) ||
+    bool follows = Neighbour::canRepeat(op) && !isStep(op) && !getModel(op) &&
+                   (!models.isActive(value) || groups.findSign(value) ||
+                    !isa<MulOp, AbsorbingMulOp, SelectOp>(op) ||
                     (isa<MulOp>(op) && op->hasOneUse() && isa<MulOp>(*op->user_begin())));
+    // A copy of a kink would not have the side that it was given.
+    follows = follows && !(models.isActive(value) && isa<AbsOp, MaximumOp, MinimumOp, ClipOp>(op) &&
+                           (order > 1 || groups.find(op)));
     return follows ? llvm::to_vector(ValueRange(op->getOperands())) : SmallVector<Value>();
   };
   return deriveBottomUp(step, decided, getSources, [&](Value value) -> Value {
@@ -118,13 +115,7 @@ Value TieModeller::getDecided(Value step) {
       return decide(op, op->getOperands());
     SmallVector<Value> sources = getSources(value);
     auto operands = llvm::map_to_vector(sources, [&](Value source) { return decided.at(source); });
-    if (operands == sources)
-      return value;
-    if (!isa<ScanOp>(op))
-      return rebuild(models.after(value), op, operands);
-    Operation *copy = models.after(value).builder.clone(*op);
-    copy->setOperands(operands);
-    return copy->getResult(cast<OpResult>(value).getResultNumber());
+    return operands == sources ? value : Neighbour::repeat(models.after(value), value, operands);
   });
 }
 
@@ -180,7 +171,7 @@ Value TieModeller::modelSteps(Operation *op) {
 
 Value TieModeller::modelKink(Operation *op) {
   Neighbour *neighbour = groups.find(op);
-  if (!neighbour && order < 2 && !groups.isEntangled(op))
+  if (!neighbour && order < 2)
     return {};
   SmallVector<Value> near = (neighbour ? *neighbour : sides[0]).get(op->getOperands());
   // By itself, a clip keeps a tie for its input unless that is out of bounds to either side.

@@ -256,6 +256,23 @@ RIGHT_OR_LOUD = {
         lambda v, k: mp.cos(k * mp.sqrt(v)),
         [0, 2],
     ),
+    "softplus of a pole": (lambda x: 1 / (1 + pt.softplus(1 / x[0])), lambda v: v / (1 + v), [0]),
+    "logsumexp of a pole": (
+        lambda x: 1 / (1 + pt.logsumexp(1 / x)),
+        lambda a, b: a / (1 + a),
+        [0, 2],
+    ),
+    "log softmax of a pole": (
+        lambda x: 1 / (1 - pt.special.log_softmax(-1 / x)[0]),
+        lambda a, b: a / (1 + a / 2),
+        [0, 2],
+    ),
+    "log of a normal tail at a pole": (
+        lambda x: 1 / pt.log(pt.erfc(1 / pt.sqrt(x[0]))),
+        lambda v: -v,
+        [0],
+    ),
+    "root of a squared weight": (lambda x: pt.sqrt(pt.exp(2 * pt.log(x[0]))), lambda v: v, [0]),
     "terms that cancel": (
         lambda x: pt.exp(pt.sqrt(x[0])) + pt.exp(-pt.sqrt(x[0])),
         lambda v: 2 * mp.cosh(mp.sqrt(v)),

@@ -183,6 +183,11 @@ class Neighbourhood:
             yield scatter(signs, [2**-9 if k == axis else DISTANCE**1.25 for k in axes])
         for _ in range(min(2**self.count, 8) if self.count > 1 else 0):
             yield scatter([random.choice([-1, 1]) for _ in axes], [1] * self.count)
+        # In a corner that `inwards` missed, too few of those are inside to show a kink.
+        if 0 < len(self.probes) < 2 * self.count:
+            signs = [mp.sign(b - a) for a, b in zip(self.point, self.probes[0][0], strict=True)]
+            for axis in axes:
+                yield scatter(signs[: self.count], [2**9 if k == axis else 1 for k in axes])
         # An arm for one value of an input is met only by moving the others alone.
         for axis, sign in itertools.product(axes if self.count > 1 else [], (-1, 1)):
             yield [sign * DISTANCE * (k == axis) for k in axes]
