@@ -131,14 +131,7 @@ void KinkGroups::findKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
   bool mayUndoLog = llvm::any_of(sources, [](Value value) {
     return isa<ExpOp, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp>(value.getDefiningOp());
   });
-  // The edge may also lie to one side, in another reader of what the kink compares.
-  llvm::SetVector<Value> candidates = sources;
-  for (Value operand : op->getOperands())
-    if (models.isActive(operand) && !isStep(op) && !operand.hasNUsesOrMore(kNearOperands))
-      for (Operation *reader : operand.getUsers())
-        if (isa<SqrtOp, PowOp>(reader) && reader->getOperand(0) == operand)
-          candidates.insert(reader->getResult(0));
-  for (Value value : candidates) {
+  for (Value value : sources) {
     Operation *edge = value.getDefiningOp();
     if (!isEdge(edge) || (!isa<SqrtOp, PowOp>(edge) && !mayUndoLog))
       continue;
@@ -163,14 +156,14 @@ bool KinkGroups::isEdge(Operation *op) {
          unguarded.contains(op->getResult(0)) && !signs.isNonNegative(op->getOperand(0));
 }
 
-/// Those that element ops, views and the like give, as far back as `last`.
+/// Those that a neighbour can compute again, as far back as `last`.
 llvm::SetVector<Value> KinkGroups::findNearSources(Operation *op, Value last) {
   llvm::SetVector<Value> found;
   auto visit = [&](Operation *user) {
     for (Value value : user->getOperands())
-      if (Operation *source = value.getDefiningOp();
-          value != last && (models.isActive(value) || findSign(value)) &&
-          Neighbour::canRepeat(source) && !isa<DotOp, ReduceOp>(source))
+      if (Operation *source = value.getDefiningOp(); value != last &&
+                                                     (models.isActive(value) || findSign(value)) &&
+                                                     Neighbour::canRepeat(source))
         found.insert(value);
   };
   visit(op);
@@ -219,9 +212,11 @@ void KinkGroups::agreeOnSide(ArrayRef<Kink> group) {
 void KinkGroups::findInnerKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
   for (unsigned side : llvm::seq(isa<MaximumOp, MinimumOp>(op) ? 2 : 0)) {
     Operation *inner = op->getOperand(side).getDefiningOp();
-    if (!isa_and_present<AbsOp, MaximumOp, MinimumOp, ClipOp>(inner) ||
+    if (!isa_and_present<AbsOp, MaximumOp, MinimumOp, ClipOp, SelectOp>(inner) ||
         !llvm::is_contained(inner->getOperands(), op->getOperand(1 - side)))
       inner = findSign(op->getOperand(side));
+    else if (isa<SelectOp>(inner))
+      inner = inner->getOperand(0).getDefiningOp();
     size_t first = kinks.size();
     if (inner)
       findKinks(inner, kinks);

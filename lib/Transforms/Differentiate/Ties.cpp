@@ -104,9 +104,6 @@ Value TieModeller::getDecided(Value step) {
                    (!models.isActive(value) || groups.findSign(value) ||
                     !isa<MulOp, AbsorbingMulOp, SelectOp>(op) ||
                     (isa<MulOp>(op) && op->hasOneUse() && isa<MulOp>(*op->user_begin())));
-    // A copy of a kink would not have the side that it was given.
-    follows = follows && !(models.isActive(value) && isa<AbsOp, MaximumOp, MinimumOp, ClipOp>(op) &&
-                           (order > 1 || groups.find(op)));
     return follows ? llvm::to_vector(ValueRange(op->getOperands())) : SmallVector<Value>();
   };
   return deriveBottomUp(step, decided, getSources, [&](Value value) -> Value {
@@ -115,7 +112,14 @@ Value TieModeller::getDecided(Value step) {
       return decide(op, op->getOperands());
     SmallVector<Value> sources = getSources(value);
     auto operands = llvm::map_to_vector(sources, [&](Value source) { return decided.at(source); });
-    return operands == sources ? value : Neighbour::repeat(models.after(value), value, operands);
+    if (operands == sources)
+      return value;
+    ArrayBuilder &arrays = models.after(value);
+    Formula other(arrays, Neighbour::repeat(arrays, value, operands));
+    // A copy of a kink does not have the side that the kink is given.
+    bool isKink = models.isActive(value) && isa<AbsOp, MaximumOp, MinimumOp, ClipOp>(op);
+    return isKink ? apply<SelectOp>(apply<EqOp>(other, other.with(value)), other.with(value), other)
+                  : other;
   });
 }
 
