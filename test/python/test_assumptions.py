@@ -186,7 +186,7 @@ LIKELIHOODS = {
 
 
 @pytest.mark.parametrize("likelihood", LIKELIHOODS)
-def test_a_model_uses_a_factor_from_data(likelihood, request):
+def test_a_model_uses_a_factor_from_data(likelihood):
     declare, density, slope = LIKELIHOODS[likelihood]
     z = np.array([0.5, -2])
     factor = np.array([[1, 0], [1, 2.0**-30]])
@@ -194,9 +194,6 @@ def test_a_model_uses_a_factor_from_data(likelihood, request):
         declare(pt.exp(pm.Flat("s")) * pm.Data("factor", factor), factor @ z)
     logp, dlogp = model.compile_logp(mode=MODE), model.compile_dlogp(mode=MODE)
     assert_allclose(logp({"s": 0.0}), density(z) + 30 * np.log(2), rtol=1e-12)
-    if likelihood == "batch of data" and pytensor.__version__ == "3.3.0":
-        reason = "This PyTensor differentiates the factorisation of a singular product."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     assert_allclose(dlogp({"s": 0.0}), -slope(z) - 2, rtol=1e-6)
 
 
