@@ -5,6 +5,7 @@ add_dependencies(TGraphPrecompiled TGraphGenerated)
 
 add_subdirectory(Runtime)
 add_subdirectory(Dialect)
+add_subdirectory(Analysis)
 add_subdirectory(Rewriting)
 add_subdirectory(Import)
 add_subdirectory(Transforms)

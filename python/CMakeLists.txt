@@ -23,6 +23,14 @@ target_precompile_headers(_native PRIVATE native/Casters.h ../lib/Precompiled.h)
 tgraph_link_mlir_statically(_native)
 add_dependencies(_native TGraphPtx)
 
+# Writing the stub imports the module, which a sanitized build cannot do unaided.
+if(NOT TGRAPH_SANITIZE)
+  nanobind_add_stub(_native_stub MODULE _native OUTPUT _native.pyi DEPENDS _native
+                    PYTHON_PATH $<TARGET_FILE_DIR:_native>)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_native.pyi DESTINATION tgraph COMPONENT python
+          EXCLUDE_FROM_ALL)
+endif()
+
 tgraph_notice(nanobind ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE
                        ${nanobind_ROOT}/../LICENSE)
 

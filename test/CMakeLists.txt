@@ -1,10 +1,22 @@
 find_package(GTest REQUIRED)
 
-add_executable(tgraph-unit-tests unit/Arena.cpp unit/CAPI.cpp unit/CpuQuota.cpp
-  unit/Derivatives.cpp unit/Driver.cpp
-                                 unit/Engine.cpp unit/Partition.cpp unit/PhaseRegistry.cpp
-                                 unit/Routines.cpp unit/Source.cpp unit/Threads.cpp)
-target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine MLIR LLVM GTest::gtest_main)
+add_executable(tgraph-unit-tests
+  unit/Arena.cpp
+  unit/CAPI.cpp
+  unit/CAPIDialect.cpp
+  unit/CpuQuota.cpp
+  unit/Derivatives.cpp
+  unit/Driver.cpp
+  unit/Engine.cpp
+  unit/Partition.cpp
+  unit/PhaseRegistry.cpp
+  unit/Routines.cpp
+  unit/Source.cpp
+  unit/Threads.cpp
+)
+# The archive alone: its target would also bring a second copy of MLIR.
+target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine
+                      ${LLVM_LIBRARY_DIR}/libMLIRCAPIIR.a MLIR LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)
 
 add_executable(tgraph-thread-tests EXCLUDE_FROM_ALL unit/Threads.cpp)

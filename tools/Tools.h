@@ -12,6 +12,8 @@ namespace tgraph {
 
 /// tgraph, what it lowers to, and the other dialects that a module is likely to hold.
 void registerUsualDialects(DialectRegistry &registry);
+/// With the interfaces that they need.
+void registerUpstreamPasses(DialectRegistry &registry);
 
 int runCompile(int argc, char **argv);
 int runLspServer(int argc, char **argv);

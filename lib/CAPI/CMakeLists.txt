@@ -1,4 +1,4 @@
-add_library(TGraphC SHARED Engine.cpp)
+add_library(TGraphC SHARED Dialect.cpp Engine.cpp)
 tgraph_use_mlir(TGraphC)
 target_link_libraries(TGraphC PRIVATE TGraphEngine MLIR LLVM)
 target_link_options(TGraphC PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)

@@ -24,17 +24,21 @@ add_tgraph_library(TGraphConversion
   ToLinalg/Emitter.cpp
   ToLinalg/Forwarding.cpp
   ToLinalg/FunctionLowering.cpp
+  ToLinalg/KeptSignature.cpp
   ToLinalg/LoopNest.cpp
   ToLinalg/LowerableOps.cpp
   ToLinalg/LowerElemwise.cpp
+  ToLinalg/LowerForeign.cpp
   ToLinalg/LowerIfElse.cpp
   ToLinalg/LowerIndexing.cpp
   ToLinalg/LowerKernels.cpp
   ToLinalg/LowerLists.cpp
   ToLinalg/LowerOutlined.cpp
+  ToLinalg/LowerProducts.cpp
   ToLinalg/LowerRuntimeCalls.cpp
   ToLinalg/LowerScan.cpp
   ToLinalg/LowerTensorOps.cpp
+  ToLinalg/MemRefLowering.cpp
   ToLinalg/SmallSolvers.cpp
   ToLinalg/Trace.cpp
   ToLLVM/ConvertToLLVM.cpp

@@ -47,6 +47,10 @@ Value offsetPointer(OpBuilder &builder, Location location, Value data, Type elem
 
 Value callExternal(OpBuilder &builder, Location location, SymbolTable &symbols, StringRef name,
                    Type result, ValueRange arguments) {
+  if (auto declared = symbols.lookup<func::FuncOp>(name);
+      declared && declared.isExternal() && result &&
+      declared.getFunctionType() == builder.getFunctionType(arguments.getTypes(), result))
+    return func::CallOp::create(builder, location, declared, arguments).getResult(0);
   auto function = symbols.lookup<LLVM::LLVMFuncOp>(name);
   if (!function) {
     OpBuilder detached(builder.getContext());
@@ -58,6 +62,17 @@ Value callExternal(OpBuilder &builder, Location location, SymbolTable &symbols, 
   }
   auto call = LLVM::CallOp::create(builder, location, function, arguments);
   return result ? call.getResult() : Value();
+}
+
+Value callFunction(OpBuilder &builder, Location location, SymbolTable &symbols, StringRef name,
+                   Type result, ValueRange arguments) {
+  if (!symbols.lookup(name)) {
+    auto declared = func::FuncOp::create(builder.getUnknownLoc(), name,
+                                         builder.getFunctionType(arguments.getTypes(), result));
+    declared.setPrivate();
+    symbols.insert(declared);
+  }
+  return callExternal(builder, location, symbols, name, result, arguments);
 }
 
 } // namespace tgraph

@@ -27,6 +27,9 @@ Value offsetPointer(OpBuilder &builder, Location location, Value data, Type elem
 /// Calls a function outside the module, declaring it on first use. `result` may be null.
 Value callExternal(OpBuilder &builder, Location location, SymbolTable &symbols, StringRef name,
                    Type result, ValueRange arguments);
+/// The same with `func.call`, unless the module has the function in the LLVM dialect already.
+Value callFunction(OpBuilder &builder, Location location, SymbolTable &symbols, StringRef name,
+                   Type result, ValueRange arguments);
 
 } // namespace tgraph
 

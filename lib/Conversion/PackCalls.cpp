@@ -4,6 +4,7 @@
 #include "Dialect/Utils/Remarks.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/TGraphOps.h"
+#include "tgraph/Runtime/Math.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -20,10 +21,10 @@ static constexpr size_t kMaxLanes = 4;
 
 using Round = SmallVector<Operation *, kMaxLanes>;
 
+/// Whether the op is a function that the runtime has for vectors.
 static bool isVectorCall(Operation *op) {
-  return isa<ExpOp, Expm1Op, LogOp, Log1pOp, TanhOp, SinOp, CosOp, ErfOp, ErfcOp, LgammaOp,
-             DigammaOp>(op) &&
-         op->getResult(0).getType().isF64();
+  return isa<ElementOp>(op) && op->getNumOperands() == 1 && op->getResult(0).getType().isF64() &&
+         runtime::hasVectorRoutine(op->getName().stripDialect());
 }
 
 static std::vector<Round> planRounds(ArrayRef<Operation *> run) {

@@ -122,6 +122,10 @@ Value ArrayBuilder::reduce(Combiner combiner, Value input, ArrayRef<int64_t> axe
                           builder.getAttr<ReductionAttr>(combiner, axes));
 }
 
+Value ArrayBuilder::cumulate(Combiner combiner, Value input, unsigned axis) {
+  return create<CumulateOp>(input.getType(), input, combiner, axis);
+}
+
 Value ArrayBuilder::dot(Value lhs, Value rhs) { return dot(lhs, rhs, /*isAbsorbing=*/false); }
 
 Value ArrayBuilder::dot(Value lhs, Value rhs, bool isAbsorbing) {

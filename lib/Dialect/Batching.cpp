@@ -1,4 +1,4 @@
-// `BatchableOp` for each op. `Batch` asks only if some operand is stacked.
+// `buildBatched` for each op. `Batch` asks only if some operand is stacked.
 
 #include "OpSupport.h"
 #include "Utils/Batch.h"
@@ -265,6 +265,10 @@ Values ScatterOp::buildBatched(Batch &batch, ValueRange operands) {
 
 Values ReduceOp::buildBatched(Batch &batch, ValueRange operands) {
   return {batch.arrays.reduce(getCombiner(), operands[0], batch.shift(getAxes()))};
+}
+
+Values CumulateOp::buildBatched(Batch &batch, ValueRange operands) {
+  return {batch.arrays.cumulate(getCombiner(), operands[0], getAxis() + batch.getRank())};
 }
 
 template <typename Op>

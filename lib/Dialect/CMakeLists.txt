@@ -1,5 +1,6 @@
 add_tgraph_library(TGraphDialect
   ArrayBuilder.cpp
+  Axes.cpp
   Batching.cpp
   Canonicalization/Arithmetic.cpp
   Canonicalization/Canonicalization.cpp

@@ -134,66 +134,53 @@ static Lanes roundAway(Lanes x) {
 
 static Lanes isInfinite(Lanes x) { return isReal(x) ? equals(abs(x), INFINITY) : apply(Ne, x, x); }
 
-template <Primitive P>
-static Lanes primitive(Args x) {
-  return x[0].arithmetic->apply(P, x);
-}
-template <Lanes (*Function)(Lanes)>
-static Lanes unary(Args x) {
-  return Function(x[0]);
-}
-template <Lanes (*Function)(Lanes, Lanes)>
-static Lanes leftToRight(Args x) {
-  return std::accumulate(x.begin() + 1, x.end(), x[0], Function);
+static Lanes primitive(Primitive which, Args x) { return x[0].arithmetic->apply(which, x); }
+static Lanes leftToRight(Args x, Lanes (*combine)(Lanes, Lanes)) {
+  return std::accumulate(x.begin() + 1, x.end(), x[0], combine);
 }
 
+Lanes AddOp::compute(Args x, Type) { return leftToRight(x, operator+); }
+Lanes MulOp::compute(Args x, Type) { return leftToRight(x, operator*); }
+Lanes AbsorbingMulOp::compute(Args x, Type) { return absorbingMul(x[0], x[1]); }
+Lanes SubOp::compute(Args x, Type) { return x[0] - x[1]; }
+Lanes DivOp::compute(Args x, Type) { return x[0] / x[1]; }
+Lanes FloorDivOp::compute(Args x, Type) { return divide(x[0], x[1]).quotient; }
+Lanes ModOp::compute(Args x, Type) { return divide(x[0], x[1]).remainder; }
+Lanes MaximumOp::compute(Args x, Type) { return primitive(Max, x); }
+Lanes MinimumOp::compute(Args x, Type) { return primitive(Min, x); }
+Lanes NegOp::compute(Args x, Type) { return -x[0]; }
+Lanes AbsOp::compute(Args x, Type) { return abs(x[0]); }
+Lanes SignOp::compute(Args x, Type) { return sign(x[0]); }
+Lanes LtOp::compute(Args x, Type) { return primitive(Lt, x); }
+Lanes LeOp::compute(Args x, Type) { return primitive(Le, x); }
+Lanes EqOp::compute(Args x, Type) { return primitive(Eq, x); }
+Lanes NeOp::compute(Args x, Type) { return primitive(Ne, x); }
+Lanes IsNanOp::compute(Args x, Type) { return apply(Ne, x[0], x[0]); }
+Lanes IsInfOp::compute(Args x, Type) { return isInfinite(x[0]); }
+Lanes AndOp::compute(Args x, Type) { return primitive(And, x); }
+Lanes OrOp::compute(Args x, Type) { return primitive(Or, x); }
+Lanes XorOp::compute(Args x, Type) { return primitive(Xor, x); }
+Lanes NotOp::compute(Args x, Type) { return apply(Xor, x[0], like(x[0], -1)); }
+Lanes SelectOp::compute(Args x, Type) { return primitive(Select, x); }
+Lanes ClipOp::compute(Args x, Type) { return clip(x); }
+Lanes CastOp::compute(Args x, Type result) { return x[0].arithmetic->convert(x[0], result); }
+Lanes FloorOp::compute(Args x, Type) { return primitive(Floor, x); }
+Lanes CeilOp::compute(Args x, Type) { return primitive(Ceil, x); }
+Lanes TruncOp::compute(Args x, Type) { return primitive(Trunc, x); }
+Lanes RoundEvenOp::compute(Args x, Type) { return primitive(RoundEven, x); }
+Lanes RoundAwayOp::compute(Args x, Type) { return roundAway(x[0]); }
+Lanes SqrtOp::compute(Args x, Type) { return primitive(Sqrt, x); }
+Lanes Log1pOp::compute(Args x, Type) { return log1p(x[0]); }
+Lanes SigmoidOp::compute(Args x, Type) { return sigmoid(x[0]); }
+Lanes SoftplusOp::compute(Args x, Type) { return softplus(x[0]); }
+Lanes Log1mexpOp::compute(Args x, Type) { return log1mexp(x[0]); }
+Lanes LogAddExpOp::compute(Args x, Type) { return leftToRight(x, logAddExp); }
+Lanes LogNdtrOp::compute(Args x, Type) { return logNdtr(x[0]); }
+
 Lanes applyElementOp(OperationName name, ArrayRef<Lanes> operands, Type type) {
-  static const llvm::StringMap<Lanes (*)(Args)> table = {
-      {"add", leftToRight<(operator+)>},
-      {"mul", leftToRight<(operator*)>},
-      {"absorbing_mul", leftToRight<absorbingMul>},
-      {"sub", primitive<Sub>},
-      {"div", primitive<Div>},
-      {"floor_div", [](Args x) { return divide(x[0], x[1]).quotient; }},
-      {"mod", [](Args x) { return divide(x[0], x[1]).remainder; }},
-      {"maximum", primitive<Max>},
-      {"minimum", primitive<Min>},
-      {"neg", [](Args x) { return -x[0]; }},
-      {"abs", unary<abs>},
-      {"sign", unary<sign>},
-      {"lt", primitive<Lt>},
-      {"le", primitive<Le>},
-      {"eq", primitive<Eq>},
-      {"ne", primitive<Ne>},
-      {"isnan", [](Args x) { return apply(Ne, x[0], x[0]); }},
-      {"isinf", unary<isInfinite>},
-      {"and", primitive<And>},
-      {"or", primitive<Or>},
-      {"xor", primitive<Xor>},
-      {"not", [](Args x) { return apply(Xor, x[0], like(x[0], -1)); }},
-      {"select", primitive<Select>},
-      {"clip", clip},
-      {"floor", primitive<Floor>},
-      {"ceil", primitive<Ceil>},
-      {"trunc", primitive<Trunc>},
-      {"round_even", primitive<RoundEven>},
-      {"round_away", unary<roundAway>},
-      {"sqrt", primitive<Sqrt>},
-      {"log1p", unary<log1p>},
-      {"sigmoid", unary<sigmoid>},
-      {"softplus", unary<softplus>},
-      {"log1mexp", unary<log1mexp>},
-      {"logaddexp", leftToRight<logAddExp>},
-      {"log_ndtr", unary<logNdtr>},
-  };
-  StringRef mnemonic =
-      name.getStringRef().drop_front(TGraphDialect::getDialectNamespace().size() + 1);
-  if (auto compute = table.lookup(mnemonic))
-    return compute(operands);
-  Arithmetic *arithmetic = operands[0].arithmetic;
-  // Every other op is the library function of the same name.
-  return mnemonic == "cast" ? arithmetic->convert(operands[0], type)
-                            : arithmetic->call(mnemonic, operands);
+  const ElementFacts &facts = name.getInterface<ElementOp>()->getFacts();
+  return facts.compute ? facts.compute(operands, type)
+                       : operands[0].arithmetic->call(facts.function, operands);
 }
 
 StringRef getCombinerOpName(Combiner combiner) {

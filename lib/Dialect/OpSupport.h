@@ -18,6 +18,8 @@ void inferElementShapes(Operation *op, ShapeContext &shapes);
 LogicalResult verifyCoreOp(CoreOp op);
 void inferCoreShapes(CoreOp op, ShapeContext &shapes);
 
+/// Each tensor operand runs along the same axis as the result.
+std::optional<AxisSources> traceEachTensor(Operation *op, int64_t axis);
 SmallVector<Value> batchElementOp(Operation *op, Batch &batch, ValueRange operands);
 SmallVector<Value> batchCoreOp(CoreOp op, Batch &batch, ValueRange operands);
 

@@ -276,6 +276,18 @@ Shape tgraph::dropAxes(ArrayRef<Index> shape, ReductionAttr reduction) {
   return kept;
 }
 
+LogicalResult CumulateOp::verify() {
+  Type element = getElementType(getInput());
+  auto total = ReductionAttr::get(getContext(), getCombiner(), static_cast<int64_t>(getAxis()));
+  return failure(failed(verifyReduction(*this, total, getRank(getInput()), element, "the total",
+                                        getDynamicArrayType(getRank(getInput()) - 1, element))) ||
+                 failed(expectLike(*this, "the result", getType(), getInput().getType())));
+}
+
+void CumulateOp::inferShapes(ShapeContext &shapes) {
+  shapes.results = {shapes.shapeOf(getInput())};
+}
+
 LogicalResult ReduceOp::verify() {
   return verifyReduction(*this, getReduction(), getRank(getInput()), getElementType(getInput()),
                          "the result", getType());

@@ -1,5 +1,6 @@
 #include "CInterface.h"
 
+#include "Analysis/Upstream.h"
 #include "Signature.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/TGraphOps.h"
@@ -176,7 +177,8 @@ FailureOr<CInterface> CInterface::of(ModuleOp module, StringRef prefix, const Ta
 
   std::string declarations;
   for (auto function : module.getOps<func::FuncOp>()) {
-    if (!function.isPublic())
+    if (!function.isPublic() || isHostFunction(function) ||
+        !(hasEntryTypes(function) || hasOwnOps(function)))
       continue;
     StringRef name = function.getName();
     std::string exported = formatv("{0}_{1}", prefix, name);

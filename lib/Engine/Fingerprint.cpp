@@ -184,6 +184,7 @@ void Hasher::addOp(Operation *op) {
 
 FailureOr<Fingerprint> tgraph::takeFingerprint(ModuleOp module, PipelineOptions options,
                                                const Target &target) {
+  options.startAfter.clear();
   options.stopAfter.clear();
   llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);
   if (!phases)

@@ -87,7 +87,9 @@ FailureOr<Image> Image::compile(ModuleOp module, const Fingerprint &source,
       afterPhase(std::move(report));
   };
   PipelineOptions complete = options;
+  complete.startAfter.clear();
   complete.stopAfter.clear();
+  complete.standsAlone = true;
   if (failed(runPipeline(module, complete, record)))
     return failure();
 

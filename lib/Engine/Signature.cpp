@@ -1,6 +1,6 @@
 #include "Signature.h"
 
-#include "Rewriting/Lifetimes.h"
+#include "Analysis/Lifetimes.h"
 #include "tgraph/Dialect/TGraphOps.h"
 
 using namespace tgraph;

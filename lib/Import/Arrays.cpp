@@ -1,5 +1,6 @@
 // Array functions that are written in terms of other ops.
 
+#include "Dialect/Utils/Views.h"
 #include "tgraph/Import/GraphBuilder.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -7,8 +8,7 @@
 using namespace tgraph;
 
 static bool isAllZeros(Value array) {
-  while (isa_and_present<AllocOp, BroadcastOp, DimShuffleOp, ReshapeOp, SubtensorOp, CastOp,
-                         SpecifyShapeOp>(array.getDefiningOp()))
+  while (isFreeView(array.getDefiningOp()) || array.getDefiningOp<CastOp>())
     array = array.getDefiningOp()->getOperand(0);
   return matchScalar(array) == 0;
 }
@@ -42,28 +42,6 @@ Value GraphBuilder::reduceAs(Combiner combiner, Value input, ArrayRef<int64_t> a
                     " which has no identity")
                        .str());
   return result;
-}
-
-Value GraphBuilder::cumulate(Combiner combiner, Value input, unsigned axis) {
-  SmallVector<int64_t> order = getFrontOrder(axis, getRank(input));
-  Value rows = dimshuffle(input, order);
-  Type type = getElementType(input);
-  SmallVector<Value> extents = dims(rows);
-  Value start =
-      alloc(constant(type, getIdentity(combiner, type)), ValueRange(extents).drop_front());
-  // An empty prefix gives the result its shape when there are no rows.
-  Value noRows = subtensor(rows, Subscript::slice({}, index(0)));
-
-  ScanOp loop = scan({extents[0], {rows}, {{start}}, {{start.getType(), noRows}}});
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToEnd(loop.getBody());
-    Value total =
-        element(getCombinerOpName(combiner), {loop.getCarryArgs()[0], loop.getSequenceArgs()[0]});
-    next(total, total);
-  }
-  refineTypes(builder, loop);
-  return dimshuffle(loop.getOutputs()[0], invertPermutationVector(order));
 }
 
 SmallVector<Value> GraphBuilder::split(Value input, ValueRange lengths, unsigned axis) {

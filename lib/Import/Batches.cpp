@@ -13,42 +13,6 @@ static Value addFirstAxes(ArrayBuilder &arrays, Value array, unsigned count) {
   return arrays.expandDims(array, llvm::to_vector(llvm::seq<int64_t>(count)));
 }
 
-SmallVector<Value> GraphBuilder::callRoutine(StringRef name, ArrayRef<Operand> operands) {
-  const CoreSignature &callee = *RoutineOp::findSignature(name);
-  unsigned batchRank = 0;
-  bool hasBatch = false;
-  for (auto [operand, argument] : llvm::zip(operands, callee.operands)) {
-    unsigned own = getRank(operand.value) - argument.getCoreRank();
-    batchRank = std::max(batchRank, own);
-    hasBatch |= !operand.stretchesFirst(own);
-  }
-
-  SmallVector<Value> values = llvm::map_to_vector(operands, std::mem_fn(&Operand::value));
-  Type ownElement = getOwnElement(callee, values);
-  SmallVector<Operand> batched;
-  SmallVector<Value *> places;
-  for (auto [position, value, argument] : llvm::enumerate(values, callee.operands)) {
-    value = cast(value, getArgumentElement(argument, ownElement));
-    unsigned own = getRank(value) - argument.getCoreRank();
-    if (operands[position].stretchesFirst(own) &&
-        !(hasBatch && std::cmp_equal(position, callee.updatedOperand))) {
-      value = dropFirstAxes(*this, value, own);
-      continue;
-    }
-    unsigned added = batchRank - own;
-    batched.push_back(
-        {addFirstAxes(*this, value, added),
-         operands[position].stretchMask << added | llvm::maskTrailingOnes<uint64_t>(added)});
-    places.push_back(&value);
-  }
-  for (auto [place, value] :
-       llvm::zip(places, broadcastTogether(batched, hasBatch ? batchRank : 0)))
-    *place = value;
-  return llvm::map_to_vector(routine(name, values), [&](Value result) {
-    return addFirstAxes(*this, result, hasBatch ? 0 : batchRank);
-  });
-}
-
 SmallVector<Value> GraphBuilder::mapOverBatch(ArrayRef<Operand> operands, unsigned batchRank,
                                               ArrayRef<Core> results, BodyBuilder buildBody) {
   auto varies = [&](Operand operand) { return !operand.stretchesFirst(batchRank); };

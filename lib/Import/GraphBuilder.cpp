@@ -1,7 +1,7 @@
 #include "tgraph/Import/GraphBuilder.h"
 
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/Lifetimes.h"
+#include "Analysis/Lifetimes.h"
+#include "Transforms/Utils/Branches/Branches.h"
 #include "tgraph/Runtime/Distributions.h"
 
 using namespace tgraph;

@@ -1,5 +1,5 @@
 add_tgraph_library(TGraphPipelines
-  Derivatives.cpp
+  IfRequested.cpp
   PhaseRegistry.cpp
   Phases.cpp
   Pipeline.cpp

@@ -33,8 +33,23 @@ llvm::Expected<std::vector<Phase>> PhaseRegistry::resolve(const PipelineOptions 
       return llvm::createStringError("unknown tag '" + tag + "'; the tags are " +
                                      llvm::join(known, ", "));
 
+  auto first = phases.begin();
+  auto end = phases.end();
+  for (auto [name, bound] : {std::pair(&options.startAfter, &first), {&options.stopAfter, &end}}) {
+    auto found = std::ranges::find(phases, *name, &Phase::name);
+    if (found != phases.end())
+      *bound = std::next(found);
+    else if (!name->empty())
+      return llvm::createStringError(
+          "unknown phase '" + *name + "'; the phases are " +
+          llvm::join(llvm::map_range(phases, std::mem_fn(&Phase::name)), ", "));
+  }
+  if (first > end)
+    return llvm::createStringError("the phase '" + options.stopAfter + "' comes before '" +
+                                   options.startAfter + "'");
+
   std::vector<Phase> chosen;
-  for (const Phase &phase : phases) {
+  for (const Phase &phase : llvm::make_range(first, end)) {
     auto matches = [&](const std::string &tag) {
       return tag == phase.name || llvm::is_contained(phase.tags, tag);
     };
@@ -42,12 +57,6 @@ llvm::Expected<std::vector<Phase>> PhaseRegistry::resolve(const PipelineOptions 
                                          llvm::none_of(options.exclude, matches));
     if (isWanted && (phase.device.empty() || phase.device == options.device))
       chosen.push_back(phase);
-    if (phase.name == options.stopAfter)
-      return chosen;
   }
-  if (options.stopAfter.empty())
-    return chosen;
-  return llvm::createStringError(
-      "unknown phase '" + options.stopAfter + "'; the phases are " +
-      llvm::join(llvm::map_range(phases, std::mem_fn(&Phase::name)), ", "));
+  return chosen;
 }

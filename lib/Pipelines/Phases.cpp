@@ -1,6 +1,6 @@
 // tgraph's phases, in order.
 
-#include "Derivatives.h"
+#include "IfRequested.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Pipelines/PhaseRegistry.h"
 #include "tgraph/Transforms/Passes.h"
@@ -9,8 +9,39 @@
 
 using namespace tgraph;
 
+static void addPartition(OpPassManager &manager, const PipelineOptions &options) {
+  manager.addPass(createPartitionPass({options.standsAlone}));
+}
+
+/// A derivative is only as good as the function that it is taken of. So a function that asks for
+/// one is first brought to its simplest form, and the phases before this one run again on the
+/// result.
+static void addDifferentiation(OpPassManager &manager, const PipelineOptions &options) {
+  std::vector<Phase> phases =
+      llvm::cantFail(PhaseRegistry::global().resolve({options.include, options.exclude}));
+  OpPassManager passes(func::FuncOp::getOperationName());
+  auto addIfChosen = [&](StringRef name, std::unique_ptr<Pass> pass) {
+    if (std::ranges::find(phases, name, &Phase::name) != phases.end())
+      passes.addPass(std::move(pass));
+  };
+  addIfChosen("structure", createStructurePass());
+  addIfChosen("scan", createScanPass({.onlyShrink = true}));
+  // A derivative would scatter the repeats that a large function has.
+  addIfChosen("reroll", createRerollPass({.onlyDerivatives = true}));
+  passes.addPass(createDifferentiatePass());
+  addIfChosen("canonicalize", createCanonicalizePass());
+  addIfChosen("stabilize", createStabilizePass());
+  addIfRequested(manager, std::move(passes));
+  // For markers that have no request around them.
+  manager.addNestedPass<func::FuncOp>(createDifferentiatePass());
+}
+
+static void addExpansion(OpPassManager &manager, const PipelineOptions &options) {
+  manager.addNestedPass<func::FuncOp>(createExpandPass({.forDevice = options.device == "cuda"}));
+}
+
 static void addLowering(OpPassManager &manager, const PipelineOptions &options) {
-  manager.addPass(createConvertToLinalg());
+  manager.addPass(createConvertToLinalg({.inPipeline = true}));
   if (options.device == "cuda") {
     manager.addPass(createConvertToGpu());
     manager.addPass(createAssembleKernels());
@@ -46,6 +77,7 @@ PhaseRegistry &PhaseRegistry::global() {
     const std::vector<std::string> forSpeed = {"fast_run"};
     PhaseRegistry own;
     own.phases = {
+        {"partition", -10, always, addPartition, /*isRequired=*/true},
         {"inline", 0, always, onModule(createInlinePass)},
         {"adopt", 5, always, onFunctions(createAdoptPass)},
         {"merge", 10, always, onFunctions(createMergePass)},
@@ -57,7 +89,7 @@ PhaseRegistry &PhaseRegistry::global() {
         {"data", 41, {"fast_run", "precompute"}, onFunctions(createDataPass)},
         // While a logsumexp or a solve is still one op, with a rule of its own.
         {"differentiate", 42, always, addDifferentiation, /*isRequired=*/true},
-        {"expand", 44, always, onFunctions(createExpandPass)},
+        {"expand", 44, always, addExpansion},
         {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
         {"structure", 47, forSpeed, onFunctions(createStructurePass)},
         // Before the scan phase, which can then take a factorisation out of a loop.
@@ -85,6 +117,7 @@ PhaseRegistry &PhaseRegistry::global() {
         {"fusion", 110, always, onFunctions(createFusionPass)},
         {"post-fusion", 120, always, onFunctions(createPostFusionPass)},
         {"tile", 125, forSpeed, onFunctions(createTilePass), /*isRequired=*/false, "cpu"},
+        {"legalize", 129, always, onFunctions(createLegalizePass), /*isRequired=*/true},
         {"legality", 130, always, onModule(createLegalityPass), /*isRequired=*/true},
         {"place-all", 134, {}, onFunctions(createPlaceAllPass), /*isRequired=*/false, "cuda"},
         {"place", 135, {"gpu"}, onFunctions(createPlacePass), /*isRequired=*/true, "cuda"},

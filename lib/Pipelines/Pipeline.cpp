@@ -2,7 +2,7 @@
 
 #include "Dialect/Utils/Remarks.h"
 #include "tgraph/Conversion/Passes.h"
-#include "tgraph/Transforms/Rules.h"
+#include "tgraph/Rewriting/Driver.h"
 
 #include "mlir/Pass/PassInstrumentation.h"
 

@@ -1,8 +1,8 @@
 #include "Rewriting/RuleLog.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Pipelines/Pipeline.h"
+#include "tgraph/Rewriting/Driver.h"
 #include "tgraph/Transforms/Passes.h"
-#include "tgraph/Transforms/Rules.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -33,6 +33,7 @@ struct Flags : PassPipelineOptions<Flags> {
   ListOption<std::string> include{*this, "include",
                                   llvm::cl::desc("Tags of phases to run (default: fast_run)")};
   ListOption<std::string> exclude{*this, "exclude", llvm::cl::desc("Tags of phases to leave out")};
+  Option<std::string> startAfter{*this, "start-after", llvm::cl::desc("The last phase to skip")};
   Option<std::string> stopAfter{*this, "stop-after", llvm::cl::desc("The last phase to run")};
   Option<std::string> cpu{*this, "cpu", llvm::cl::desc("The processor to generate code for"),
                           llvm::cl::init("host")};
@@ -56,7 +57,8 @@ static llvm::Expected<PipelineOptions> readFlags(Flags &flags, StringRef text,
     include.assign(flags.include.begin(), flags.include.end());
   return PipelineOptions{std::move(include), {flags.exclude.begin(), flags.exclude.end()},
                          flags.stopAfter,    flags.cpu,
-                         flags.verifyEach,   flags.device};
+                         flags.verifyEach,   flags.device,
+                         flags.startAfter};
 }
 
 llvm::Expected<PipelineOptions> tgraph::parsePipelineOptions(StringRef text) {

@@ -1,29 +1,8 @@
 add_tgraph_library(TGraphRewriting
-  Adopt.cpp
-  Branches/Demands.cpp
-  Branches/Rounds.cpp
-  Branches/SharedWork.cpp
-  Branches/Sink.cpp
-  Cancellation.cpp
-  Cost.cpp
-  Device/Code.cpp
-  Device/Members.cpp
-  Device/Sides.cpp
-  Expansions.cpp
-  FixedData.cpp
-  Lifetimes.cpp
-  Loop.cpp
-  LoopBlocks.cpp
   MathLibrary.cpp
-  Routines.cpp
   RuleLog.cpp
-  ScaleAndAdd.cpp
-  Schedule.cpp
-  Shifts.cpp
-  Signs.cpp
   Simplify.cpp
   TypePins.cpp
-  Upstream.cpp
   ValueTable.cpp
   Watchdog.cpp
   LINK TGraphDialect TGraphRuntime

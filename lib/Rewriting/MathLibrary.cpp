@@ -1,7 +1,7 @@
 #include "Dialect/Utils/MathLibrary.h"
+#include "tgraph/Rewriting/Driver.h"
 #include "tgraph/Runtime/Math.h"
 #include "tgraph/Runtime/Symbols.h"
-#include "tgraph/Transforms/Rules.h"
 
 using namespace tgraph;
 

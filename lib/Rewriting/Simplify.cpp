@@ -1,10 +1,10 @@
 #include "Dialect/Utils/Extents.h"
 #include "Dialect/Utils/Replace.h"
 #include "RuleLog.h"
-#include "TypePins.h"
 #include "ValueTable.h"
 #include "Watchdog.h"
-#include "tgraph/Transforms/Rules.h"
+#include "tgraph/Rewriting/Driver.h"
+#include "tgraph/Rewriting/TypePins.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Rewrite/PatternApplicator.h"

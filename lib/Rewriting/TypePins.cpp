@@ -1,4 +1,4 @@
-#include "TypePins.h"
+#include "tgraph/Rewriting/TypePins.h"
 
 #include "Dialect/Utils/Replace.h"
 

@@ -1,9 +1,9 @@
 #include "tgraph/Runtime/Math.h"
 
-#include "Special/Functions.h"
-#include "SymbolMap.h"
+#include "Special/Symbols.h"
 #include "Vector/Kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <dlfcn.h>
@@ -28,44 +28,14 @@ static const char *getSleefAccuracy(std::string_view function) {
 }
 
 static void *getSpecialFunction(std::string_view symbol) {
-  static const SymbolMap functions = {
-      TGRAPH_SYMBOL(tgraph_round_half),
-      TGRAPH_SYMBOL(tgraph_erfinv),
-      TGRAPH_SYMBOL(tgraph_erfcinv),
-      TGRAPH_SYMBOL(tgraph_ndtri_exp),
-      TGRAPH_SYMBOL(tgraph_owens_t),
-      TGRAPH_SYMBOL(tgraph_gamma),
-      TGRAPH_SYMBOL(tgraph_polygamma),
-      TGRAPH_SYMBOL(tgraph_gammainc),
-      TGRAPH_SYMBOL(tgraph_gammaincc),
-      TGRAPH_SYMBOL(tgraph_gammaincinv),
-      TGRAPH_SYMBOL(tgraph_gammainccinv),
-      TGRAPH_SYMBOL(tgraph_betainc),
-      TGRAPH_SYMBOL(tgraph_betaincinv),
-      TGRAPH_SYMBOL(tgraph_j0),
-      TGRAPH_SYMBOL(tgraph_j1),
-      TGRAPH_SYMBOL(tgraph_jv),
-      TGRAPH_SYMBOL(tgraph_i0),
-      TGRAPH_SYMBOL(tgraph_i1),
-      TGRAPH_SYMBOL(tgraph_ive),
-      TGRAPH_SYMBOL(tgraph_kve),
-      TGRAPH_SYMBOL(tgraph_hyp2f1),
-      TGRAPH_SYMBOL(tgraph_lgamma),
-      TGRAPH_SYMBOL(tgraph_digamma),
-      TGRAPH_SYMBOL(tgraph_erfcx),
-      TGRAPH_SYMBOL(tgraph_log_gammainc),
-      TGRAPH_SYMBOL(tgraph_log_gammaincc),
-      TGRAPH_SYMBOL(tgraph_log_betainc),
-      TGRAPH_SYMBOL(tgraph_log_betaincc),
-      TGRAPH_SYMBOL(tgraph_log_gammainc_partial),
-      TGRAPH_SYMBOL(tgraph_log_gammaincc_partial),
-      TGRAPH_SYMBOL(tgraph_log_betainc_partial),
-      TGRAPH_SYMBOL(tgraph_log_betaincc_partial),
-      TGRAPH_SYMBOL(tgraph_jv_partial),
-      TGRAPH_SYMBOL(tgraph_ive_partial),
-      TGRAPH_SYMBOL(tgraph_kve_partial),
-      TGRAPH_SYMBOL(tgraph_hyp2f1_partial),
-  };
+  static const SymbolMap functions = [] {
+    SymbolMap all;
+    for (auto getSymbols :
+         {getBesselSymbols, getGammaSymbols, getHalfSymbols, getHypergeometricSymbols,
+          getIncompleteSymbols, getNormalSymbols, getPartialSymbols})
+      all.merge(getSymbols());
+    return all;
+  }();
   auto found = functions.find(symbol);
   return found == functions.end() ? nullptr : found->second;
 }
@@ -90,6 +60,12 @@ static void *getOwnFunction(std::string_view symbol) {
   }();
   auto found = functions.find(std::string(symbol));
   return found == functions.end() ? nullptr : found->second;
+}
+
+bool hasVectorRoutine(std::string_view function) {
+  const auto &own = getKernels(VectorIsa::None).functions;
+  return getSleefAccuracy(function) ||
+         std::ranges::find(own, function, &VectorFunction::name) != std::end(own);
 }
 
 MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned lanes,

@@ -20,4 +20,14 @@ void tgraph_runner_print_failure(Context *context) {
   std::printf("%s: %s\n", context->failure.exception.c_str(), context->failure.message.c_str());
   std::fflush(stdout);
 }
+
+/// For a function that keeps its signature, and so has no context. Returns 0 unless it failed.
+int64_t tgraph_runner_routine(int64_t routine, int64_t element, const View *views) {
+  thread_local Context context;
+  if (tgraph_routine(&context, routine, element, views) == 0)
+    return 0;
+  tgraph_runner_print_failure(&context);
+  context.reset();
+  return 1;
+}
 }

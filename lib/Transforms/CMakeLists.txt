@@ -1,11 +1,14 @@
 add_tgraph_library(TGraphTransforms
   Adopt/Adopt.cpp
+  Adopt/ControlFlow.cpp
+  Adopt/Maths.cpp
+  Adopt/Tensors.cpp
   Blas/Blas.cpp
   Blas/Narrow.cpp
+  Canonicalize/Cancellation.cpp
   Canonicalize/Canonicalize.cpp
   Canonicalize/Conditions.cpp
   Canonicalize/Masks.cpp
-  Canonicalize/Singularities.cpp
   Convolution/Convolution.cpp
   Data/Census.cpp
   Data/Data.cpp
@@ -23,11 +26,10 @@ add_tgraph_library(TGraphTransforms
   Differentiate/DeterminantRules.cpp
   Differentiate/Differentiate.cpp
   Differentiate/ElementRules.cpp
-  Differentiate/ElementarySlopes.cpp
   Differentiate/FatalZeros.cpp
   Differentiate/Formula.cpp
-  Differentiate/HazardTrace.cpp
   Differentiate/Hazards.cpp
+  Differentiate/HazardTrace.cpp
   Differentiate/Jacobian.cpp
   Differentiate/KinkGroups.cpp
   Differentiate/Limits.cpp
@@ -43,12 +45,12 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Requests.cpp
   Differentiate/Roots.cpp
   Differentiate/Singularity.cpp
+  Differentiate/Slopes.cpp
   Differentiate/SolverRules.cpp
   Differentiate/SpectralFunction.cpp
   Differentiate/SpectralReaders.cpp
   Differentiate/SpectralTies.cpp
   Differentiate/Spectrum.cpp
-  Differentiate/SpecialSlopes.cpp
   Differentiate/Sweeps.cpp
   Differentiate/Tape.cpp
   Differentiate/TensorRules.cpp
@@ -56,13 +58,16 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Vectorize.cpp
   Draw/Draw.cpp
   Expand/Expand.cpp
+  Expand/Expansions.cpp
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
   Guards/HoistGuards.cpp
   Inline/Inline.cpp
   InPlace/InPlace.cpp
   Legality/Legality.cpp
+  Legalize/Legalize.cpp
   Merge/Merge.cpp
+  Partition/Partition.cpp
   Place/Choice.cpp
   Place/Costs.cpp
   Place/Place.cpp
@@ -75,6 +80,7 @@ add_tgraph_library(TGraphTransforms
   Reroll/Reroll.cpp
   Reroll/Strips.cpp
   Reroll/Units.cpp
+  Routines/Choice.cpp
   Routines/Routines.cpp
   Scalarize/Scalarize.cpp
   Scan/Congruence.cpp
@@ -112,9 +118,17 @@ add_tgraph_library(TGraphTransforms
   Structure/Roots.cpp
   Structure/Structure.cpp
   Tile/Kernels.cpp
-  Tile/RunningTotals.cpp
   Tile/Tile.cpp
   Uncanonicalize/Uncanonicalize.cpp
   Useless/Useless.cpp
-  LINK TGraphRewriting
+  Utils/Branches/Demands.cpp
+  Utils/Branches/Rounds.cpp
+  Utils/Branches/SharedWork.cpp
+  Utils/Branches/Sink.cpp
+  Utils/Loop.cpp
+  Utils/LoopBlocks.cpp
+  Utils/RunningTotals.cpp
+  Utils/ScaleAndAdd.cpp
+  Utils/Shifts.cpp
+  LINK TGraphAnalysis TGraphRewriting
 )

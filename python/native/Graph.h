@@ -3,7 +3,7 @@
 
 #include "NumPy.h"
 #include "tgraph/Import/GraphBuilder.h"
-#include "tgraph/Transforms/Rules.h"
+#include "tgraph/Rewriting/Driver.h"
 
 namespace tgraph::python {
 

@@ -205,7 +205,9 @@ void bindSamplerCallbacks(nb::module_ &module) {
              return new SamplerModel{self.logp, self.expand, self.isRejection, /*isWatched=*/true};
            })
       .def("prepare", &SamplerModel::prepare)
-      .def("take_error", [](SamplerModel &self) { return std::exchange(self.error, nb::none()); })
+      .def(
+          "take_error", [](SamplerModel &self) { return std::exchange(self.error, nb::none()); },
+          nb::sig("def take_error(self) -> BaseException | None"))
       .def_prop_ro("address",
                    [](const SamplerModel &self) { return reinterpret_cast<uintptr_t>(&self); });
   model.attr("LOGP") = reinterpret_cast<uintptr_t>(&evaluateDensity);

@@ -21,14 +21,15 @@ TEST(PhaseRegistry, AnEmbeddersPhaseRunsAtItsPosition) {
   PhaseRegistry registry = PhaseRegistry::global();
   llvm::cantFail(registry.add(makePhase("mine", 35, {"extra"})));
   EXPECT_EQ(resolve(registry, {.include = {"stabilize", "extra", "canonicalize"}}),
-            (Names{"canonicalize", "mine", "stabilize", "differentiate", "legality", "lowering"}));
+            (Names{"partition", "canonicalize", "mine", "stabilize", "differentiate", "legalize",
+                   "legality", "lowering"}));
   EXPECT_FALSE(llvm::is_contained(resolve(registry, {}), "mine"));
 }
 
 TEST(PhaseRegistry, ExcludingWinsExceptOverRequiredPhases) {
   EXPECT_EQ(resolve(PhaseRegistry::global(),
                     {.include = {"scan", "inplace"}, .exclude = {"scan", "lowering"}}),
-            (Names{"differentiate", "legality", "in-place", "lowering"}));
+            (Names{"partition", "differentiate", "legalize", "legality", "in-place", "lowering"}));
 }
 
 TEST(PhaseRegistry, RefusesATakenName) {

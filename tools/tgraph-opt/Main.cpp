@@ -1,9 +1,7 @@
 #include "../Tools.h"
 #include "tgraph/Import/Source.h"
 
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 
@@ -42,9 +40,7 @@ int tgraph::runOpt(int argc, char **argv) {
   DialectRegistry registry;
   registerUsualDialects(registry);
   registerPasses();
-  // The one pass of upstream's in the phase `lowering`.
-  registerPass([] { return createSCFToControlFlowPass(); });
-  mlir::registerTransformsPasses();
+  registerUpstreamPasses(registry);
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, "The tgraph optimiser\n", registry);
 

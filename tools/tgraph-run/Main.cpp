@@ -1,5 +1,6 @@
 #include "../Tools.h"
 #include "Array.h"
+#include "tgraph/Dialect/Functions.h"
 #include "tgraph/Engine/Executable.h"
 #include "tgraph/Runtime/Random.h"
 
@@ -79,7 +80,7 @@ static void printResults(TypeRange types, const Slot *slots, unsigned digits) {
 
 static LogicalResult run(ModuleOp module, const PipelineOptions &options, const Flags &flags) {
   auto function = module.lookupSymbol<func::FuncOp>(flags.function);
-  if (!function || !function.isPublic())
+  if (!function || !function.isPublic() || isHostFunction(function))
     return emitError(module.getLoc()) << "there is no public function @" << flags.function;
   FunctionType type = function.getFunctionType();
   if (flags.arguments.size() != type.getNumInputs())
@@ -96,6 +97,9 @@ static LogicalResult run(ModuleOp module, const PipelineOptions &options, const 
   if (!executable)
     return failure();
 
+  if (!executable->lookup(flags.function))
+    return emitError(module.getLoc())
+           << "@" << flags.function << " gives a type that tgraph has no values of";
   std::vector<Slot> results;
   for (Type result : type.getResults())
     results.resize(results.size() + 1 + getRank(result));

@@ -9,12 +9,21 @@ def CpuOption : Option<"cpu", "cpu", "std::string", "\"host\"",
 def ConvertToLinalg : Pass<"convert-tgraph-to-linalg", "::mlir::ModuleOp"> {
   let summary = "Gives tensors memory, and turns their ops into linalg and scf";
   let description = [{
-    Each function `@f` becomes `@tgraph_entry_f(context, arguments, results) -> status`. Slices,
-    transposes and broadcasts become strides. Small static tensors go on the stack and the others
-    in the call's arena, until their last use. Every shape rule becomes a `tgraph.guard`. Element
-    ops on scalars stay as they are. Each op is lowered through its `LowerableOp` interface.
-    `--convert-tgraph-to-upstream` then removes what is left of the dialect.
+    Each function `@f` of tgraph's becomes `@tgraph_entry_f(context, arguments, results) -> status`.
+    Small static tensors go on the stack and the others in the call's arena, until their last use.
+    Every shape rule becomes a `tgraph.guard`.
+
+    A function that [keeps its signature](tools.md#in-a-host-compiler) gets `memref.alloc` and
+    `cf.assert` instead, and no op of the LLVM dialect. Ops of other dialects in it stay, as do all
+    functions that have no op of tgraph's.
+
+    Slices, transposes and broadcasts become strides. Element ops on scalars stay as they are. Each
+    op is lowered through its `LowerableOp` interface. `--convert-tgraph-to-upstream` then removes
+    what is left of the dialect.
   }];
+  let options = [Option<"inPipeline", "in-pipeline", "bool", "false",
+                        "The phases have partitioned and legalized the module, and tgraph's "
+                        "vectoriser follows, so products are plain nests or calls of BLAS">];
 }
 
 def ConvertToArith : Pass<"convert-tgraph-to-arith", "::mlir::ModuleOp"> {

@@ -62,6 +62,7 @@ public:
   Value specifyShape(Value input, ArrayRef<int64_t> axes, ValueRange extents, StringRef exception);
   Value shapeCast(Value input, Type type);
   Value reduce(Combiner combiner, Value input, ArrayRef<int64_t> axes);
+  Value cumulate(Combiner combiner, Value input, unsigned axis);
   Value dot(Value lhs, Value rhs);
   Value dot(Value lhs, Value rhs, bool isAbsorbing);
   /// `tgraph.mul` or `tgraph.absorbing_mul`.

@@ -131,7 +131,8 @@ def TGraph_YieldOp : TGraph_Op<"yield", [Pure, ReturnLike, Terminator,
   let assemblyFormat = "$values attr-dict (`:` type($values)^)?";
 }
 
-def TGraph_CheckOp : TGraph_ShapedOpBase<"check", [TGraph_Batchable]> {
+def TGraph_CheckOp : TGraph_ShapedOpBase<"check",
+    [TGraph_TracesAxes, TGraph_Identity, TGraph_TakesTrailingAxes]> {
   let summary = "Gives a value back, or raises";
   let description = [{
     `{0}` and `{1}` in the message stand for the `details`, and `{{` for a brace. A check whose

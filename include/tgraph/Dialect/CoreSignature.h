@@ -8,6 +8,33 @@
 
 namespace tgraph {
 
+/// What passes may know of a routine. Of one whose kind is `Other`, they know only the signature.
+struct RoutineFacts {
+  enum class Kind : uint8_t {
+    Other,
+    Gemm,
+    Convolve,
+    Cholesky,
+    TriangularSolve,
+    LuFactor,
+    LuSolve,
+    LuInverse,
+    LuLogDeterminant,
+    Argmax,
+    /// It hashes or factors every row of a data set.
+    Grouping,
+  };
+
+  Kind kind = Kind::Other;
+  /// Whether cuBLAS, cuSOLVER or cuDNN can do its work on floats.
+  bool onDevice = false;
+  bool isAbsorbing = false;
+  bool isLower = false;
+  bool hasUnitDiagonal = false;
+  bool isTransposed = false;
+};
+using RoutineKind = RoutineFacts::Kind;
+
 /// What a `CoreOp` takes and gives, apart from any batch axes. Signatures.td writes these.
 struct CoreSignature {
   /// Axes of one name have one length. `Shorter` is the smaller of `M` and `N`.
@@ -39,17 +66,13 @@ struct CoreSignature {
   std::vector<Argument> operands, results;
   /// The operand whose memory the routine's first result starts as, or -1.
   int updatedOperand;
+  RoutineFacts facts;
 };
 
 /// The element type of an operand or a result, where `Data` has `own`.
 Type getArgumentElement(const CoreSignature::Argument &argument, Type own);
 /// The element type of the `Data` among these operands.
 Type getOwnElement(const CoreSignature &signature, ValueRange operands);
-
-namespace runtime {
-/// An older name, which programs may use.
-using Routine = CoreSignature;
-} // namespace runtime
 
 } // namespace tgraph
 

@@ -4,7 +4,7 @@
 include "tgraph/Dialect/TGraphBase.td"
 
 // `layout` has a byte for each indexed axis that says which of `bounds` belong to it.
-class TGraph_SlicingOp<string mnemonic> : TGraph_ShapedOpBase<mnemonic, [TGraph_Batchable]> {
+class TGraph_SlicingOp<string mnemonic, list<Trait> traits> : TGraph_ShapedOpBase<mnemonic, traits> {
   let extraClassDeclaration = [{
     /// One subscript for each axis of the input, with whole slices for those not written.
     Subscripts getSubscripts() {
@@ -13,7 +13,8 @@ class TGraph_SlicingOp<string mnemonic> : TGraph_ShapedOpBase<mnemonic, [TGraph_
   }];
 }
 
-def TGraph_SubtensorOp : TGraph_SlicingOp<"subtensor"> {
+def TGraph_SubtensorOp : TGraph_SlicingOp<"subtensor",
+    [TGraph_TracesAxes, TGraph_View, TGraph_TakesTrailingAxes]> {
   let summary = "NumPy's basic indexing";
   let description = [{
     Each subscript is an index, which drops its axis, or a slice `start:stop:step`. Negative numbers
@@ -35,7 +36,7 @@ def TGraph_SubtensorOp : TGraph_SlicingOp<"subtensor"> {
   }];
 }
 
-def TGraph_IncSubtensorOp : TGraph_SlicingOp<"inc_subtensor"> {
+def TGraph_IncSubtensorOp : TGraph_SlicingOp<"inc_subtensor", [TGraph_Batchable]> {
   let summary = "The input with a subtensor replaced or incremented";
   let description = [{
     `value` is a scalar or has the subtensor's shape. The subscripts are as for `tgraph.subtensor`.
@@ -57,7 +58,8 @@ def TGraph_IncSubtensorOp : TGraph_SlicingOp<"inc_subtensor"> {
   }];
 }
 
-def TGraph_GatherOp : TGraph_ShapedOpBase<"gather", [TGraph_Batchable]> {
+def TGraph_GatherOp : TGraph_ShapedOpBase<"gather",
+    [TGraph_TracesAxes, TGraph_MovesElements, TGraph_TakesTrailingAxes]> {
   let summary = "Indexes the leading axes with arrays";
   let description = [{
     The indices are i64 tensors of one shape, and the result has that shape followed by the axes not

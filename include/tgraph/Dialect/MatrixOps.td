@@ -3,7 +3,7 @@
 
 include "tgraph/Dialect/TGraphBase.td"
 
-def TGraph_DotOp : TGraph_ShapedOpBase<"dot", [TGraph_Batchable]> {
+def TGraph_DotOp : TGraph_ShapedOpBase<"dot", [TGraph_TracesAxes]> {
   let summary = "Matrix product";
   let description = [{
     Multiplies over the last two axes. The operands have the same rank and the same leading extents.
@@ -47,7 +47,7 @@ def TGraph_ConvolveOp : TGraph_ShapedOpBase<"convolve", [TGraph_Batchable]> {
   }];
 }
 
-def TGraph_AssumeOp : TGraph_ShapedOpBase<"assume", [TGraph_Batchable]> {
+def TGraph_AssumeOp : TGraph_ShapedOpBase<"assume", [TGraph_Batchable, TGraph_Identity]> {
   let summary = "Promises that the matrices in a tensor have a structure";
   let description = [{
     Gives its input back, unchecked. A matrix that is both `lower` and `upper` is diagonal.

@@ -8,7 +8,8 @@ include "tgraph/Dialect/Signatures.td"
 // Each of these is also the signature of an op.
 def TGraph_CholeskyRoutine : TGraph_Signature<"cholesky",
     [TGraph_Updated<"matrix", ["N", "N"]>],
-    [TGraph_Data<"factor", ["N", "N"]>]>;
+    [TGraph_Data<"factor", ["N", "N"]>],
+    facts = TGraph_RoutineFacts<"Cholesky", ["onDevice"]>>;
 def TGraph_ExpmRoutine : TGraph_Signature<"expm",
     [TGraph_Updated<"matrix", ["N", "N"]>],
     [TGraph_Data<"result", ["N", "N"]>]>;
@@ -18,7 +19,8 @@ def TGraph_TriangularSylvesterRoutine : TGraph_Signature<"triangular_sylvester",
     [TGraph_Data<"result", ["M", "N"]>]>;
 def TGraph_LuFactorRoutine : TGraph_Signature<"lu_factor",
     [TGraph_Updated<"matrix", ["M", "N"]>],
-    [TGraph_Data<"factors", ["M", "N"]>, TGraph_Indices<"pivots", ["Shorter"]>]>;
+    [TGraph_Data<"factors", ["M", "N"]>, TGraph_Indices<"pivots", ["Shorter"]>],
+    facts = TGraph_RoutineFacts<"LuFactor", ["onDevice"]>>;
 def TGraph_ApplyPivotsRoutine : TGraph_Signature<"apply_pivots",
     [TGraph_Indices<"pivots", ["K"]>, TGraph_Extent<"length", "N">],
     [TGraph_Indices<"order", ["N"]>], "Integers">;
@@ -34,7 +36,8 @@ def TGraph_ArgsortRowsRoutine : TGraph_Signature<"argsort_rows",
     [TGraph_Indices<"order", ["N"]>], "Any">;
 def TGraph_ArgmaxRoutine : TGraph_Signature<"argmax",
     [TGraph_Data<"input", ["N"]>],
-    [TGraph_Indices<"position">], "Any">;
+    [TGraph_Indices<"position">], "Any",
+    facts = TGraph_RoutineFacts<"Argmax">>;
 def TGraph_RepeatPositionsRoutine : TGraph_Signature<"repeat_positions",
     [TGraph_Data<"counts", ["N"]>, TGraph_Extent<"total", "K">],
     [TGraph_Indices<"positions", ["K"]>], "Integers">;
@@ -57,6 +60,23 @@ def TGraph_SparseCorrelateRoutine : TGraph_Signature<"sparse_correlate",
      TGraph_Updated<"noise", ["K", "N"]>],
     [TGraph_Data<"result", ["K", "N"]>]>;
 
+class TGraph_Gemm<string routine, list<string> flags> : TGraph_Signature<routine,
+    [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
+     TGraph_Data<"a", ["M", "K"]>, TGraph_Data<"b", ["K", "N"]>],
+    [TGraph_Data<"result", ["M", "N"]>],
+    facts = TGraph_RoutineFacts<"Gemm", ["onDevice"] # flags>>;
+
+class TGraph_TriangularSolve<string routine, list<string> flags> : TGraph_Signature<routine,
+    [TGraph_Data<"matrix", ["N", "N"]>, TGraph_Updated<"rhs", ["N", "K"]>],
+    [TGraph_Data<"result", ["N", "K"]>],
+    facts = TGraph_RoutineFacts<"TriangularSolve", ["onDevice"] # flags>>;
+
+class TGraph_LuSolve<string routine, list<string> flags> : TGraph_Signature<routine,
+    [TGraph_Data<"factors", ["N", "N"]>, TGraph_Indices<"pivots", ["N"]>,
+     TGraph_Updated<"rhs", ["N", "K"]>],
+    [TGraph_Data<"result", ["N", "K"]>],
+    facts = TGraph_RoutineFacts<"LuSolve", ["onDevice"] # flags>>;
+
 defvar TGraph_Routines = [
   TGraph_CholeskyRoutine, TGraph_ExpmRoutine, TGraph_TriangularSylvesterRoutine,
   TGraph_LuFactorRoutine, TGraph_ApplyPivotsRoutine, TGraph_EigRoutine, TGraph_SortRoutine,
@@ -66,13 +86,16 @@ defvar TGraph_Routines = [
   TGraph_Signature<"convolve",
     [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
      TGraph_Data<"a", ["A", "B"]>, TGraph_Data<"b", ["C", "D"]>],
-    [TGraph_Data<"result", ["M", "N"]>], "Wide">,
+    [TGraph_Data<"result", ["M", "N"]>], "Wide",
+    facts = TGraph_RoutineFacts<"Convolve", ["onDevice"]>>,
   TGraph_Signature<"lu_inverse",
     [TGraph_Data<"factors", ["M", "N"]>, TGraph_Indices<"pivots", ["K"]>],
-    [TGraph_Data<"result", ["M", "N"]>]>,
+    [TGraph_Data<"result", ["M", "N"]>],
+    facts = TGraph_RoutineFacts<"LuInverse">>,
   TGraph_Signature<"lu_slogdet",
     [TGraph_Data<"factors", ["N", "N"]>, TGraph_Indices<"pivots", ["N"]>],
-    [TGraph_Data<"sign">, TGraph_Data<"log">]>,
+    [TGraph_Data<"sign">, TGraph_Data<"log">],
+    facts = TGraph_RoutineFacts<"LuLogDeterminant">>,
   TGraph_Signature<"tridiagonal_factor",
     [TGraph_Data<"below", ["A"]>, TGraph_Data<"diagonal", ["N"]>, TGraph_Data<"above", ["A"]>,
      TGraph_Extent<"fillLength", "B">],
@@ -124,37 +147,34 @@ defvar TGraph_Routines = [
   TGraph_Signature<"group_rows",
     [TGraph_Indices<"labels", ["N"]>, TGraph_Data<"keys", ["N", "K"]>],
     [TGraph_Indices<"labels", ["N"]>, TGraph_Indices<"members", ["N"]>,
-     TGraph_Indices<"sizes", ["N"]>, TGraph_Indices<"count">], "Any">,
+     TGraph_Indices<"sizes", ["N"]>, TGraph_Indices<"count">], "Any",
+    facts = TGraph_RoutineFacts<"Grouping">>,
   TGraph_Signature<"factor_groups",
     [TGraph_Indices<"labels", ["N"]>, TGraph_Data<"columns", ["K", "N"]>, TGraph_Extent<"room", "M">],
     [TGraph_Data<"high", ["K", "M"]>, TGraph_Data<"low", ["K", "M"]>, TGraph_Indices<"members", ["M"]>,
-     TGraph_Data<"weights", ["M"]>, TGraph_Indices<"count">], "Doubles">,
+     TGraph_Data<"weights", ["M"]>, TGraph_Indices<"count">], "Doubles",
+    facts = TGraph_RoutineFacts<"Grouping">>,
   TGraph_Signature<"factor_scaled_groups",
     [TGraph_Indices<"labels", ["N"]>, TGraph_Data<"columns", ["K", "N"]>, TGraph_Data<"scales", ["N"]>,
      TGraph_Extent<"room", "M">],
     [TGraph_Data<"high", ["K", "M"]>, TGraph_Data<"low", ["K", "M"]>, TGraph_Indices<"members", ["M"]>,
-     TGraph_Data<"weights", ["M"]>, TGraph_Indices<"count">], "Doubles">,
+     TGraph_Data<"weights", ["M"]>, TGraph_Indices<"count">], "Doubles",
+    facts = TGraph_RoutineFacts<"Grouping">>,
   TGraph_Signature<"combine_exactly",
     [TGraph_Data<"high", ["K", "M"]>, TGraph_Data<"low", ["K", "M"]>, TGraph_Data<"factors", ["K", "M"]>],
     [TGraph_Data<"sums", ["M"]>], "Doubles">,
   TGraph_Signature<"fold_chains",
     [TGraph_Data<"operands", ["N"]>, TGraph_Indices<"steps", ["K"]>, TGraph_Indices<"ends", ["M"]>],
-    [TGraph_Data<"results", ["M"]>]>
-] # !foreach(name, ["gemm", "absorbing_gemm"],
-  TGraph_Signature<name,
-    [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
-     TGraph_Data<"a", ["M", "K"]>, TGraph_Data<"b", ["K", "N"]>],
-    [TGraph_Data<"result", ["M", "N"]>]>)
-  # !foreach(name, ["solve_lower", "solve_upper", "solve_unit_lower", "solve_unit_upper"],
-  TGraph_Signature<name,
-    [TGraph_Data<"matrix", ["N", "N"]>, TGraph_Updated<"rhs", ["N", "K"]>],
-    [TGraph_Data<"result", ["N", "K"]>]>)
-  # !foreach(name, ["lu_solve", "lu_solve_transposed"],
-  TGraph_Signature<name,
-    [TGraph_Data<"factors", ["N", "N"]>, TGraph_Indices<"pivots", ["N"]>,
-     TGraph_Updated<"rhs", ["N", "K"]>],
-    [TGraph_Data<"result", ["N", "K"]>]>)
-  # !foreach(name, ["abs", "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
+    [TGraph_Data<"results", ["M"]>]>,
+  TGraph_Gemm<"gemm", []>,
+  TGraph_Gemm<"absorbing_gemm", ["isAbsorbing"]>,
+  TGraph_TriangularSolve<"solve_lower", ["isLower"]>,
+  TGraph_TriangularSolve<"solve_upper", []>,
+  TGraph_TriangularSolve<"solve_unit_lower", ["isLower", "hasUnitDiagonal"]>,
+  TGraph_TriangularSolve<"solve_unit_upper", ["hasUnitDiagonal"]>,
+  TGraph_LuSolve<"lu_solve", []>,
+  TGraph_LuSolve<"lu_solve_transposed", ["isTransposed"]>
+] # !foreach(name, ["abs", "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
                   "cosh", "tanh", "asinh", "acosh", "atanh"],
   TGraph_Signature<"complex_" # name,
     [TGraph_Data<"real">, TGraph_Data<"imaginary">],
@@ -195,9 +215,8 @@ def TGraph_RoutineOp : TGraph_ShapedOpBase<"routine", TGraph_CoreTraits> {
     /// Null for an unknown name.
     static const CoreSignature *findSignature(::llvm::StringRef name);
 
-    /// Whether it multiplies matrices, in either of the two ways.
-    bool isGemm() { return getCallee() == "gemm" || getCallee() == "absorbing_gemm"; }
-    const CoreSignature &getRoutine() { return getSignature(); }
+    const RoutineFacts &getFacts() { return getSignature().facts; }
+    bool is(RoutineKind kind) { return getFacts().kind == kind; }
     unsigned getBatchRank() { return getRank(getResult(0)) - getSignature().results[0].getCoreRank(); }
     /// Which of the routine's kernels suits the operands, if any can.
     std::optional<runtime::KernelElement> getKernelElement();

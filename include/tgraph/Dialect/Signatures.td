@@ -31,17 +31,25 @@ class TGraph_Flag<string name> : TGraph_Argument<name, "Flag", [], TGraph_Array>
 // An i64 scalar that is the length of an axis.
 class TGraph_Extent<string name, string axis> : TGraph_Argument<name, "Extent", [axis], TGraph_Array>;
 
+// A `RoutineKind`, and the flags of `RoutineFacts` that hold, in their order there.
+class TGraph_RoutineFacts<string kind, list<string> flags = []> {
+  code cpp = "{.kind = RoutineKind::" # kind
+      # !interleave(!foreach(flag, flags, ", ." # flag # " = true"), "") # "}";
+}
+
 // `routineName` is that of the runtime's kernel for this signature, or empty if it has none.
 // `domain` is a `CoreSignature::Domain`.
 class TGraph_Signature<string routineName, list<TGraph_Argument> operandList,
-                       list<TGraph_Argument> resultList, string domain = "Floats"> {
+                       list<TGraph_Argument> resultList, string domain = "Floats",
+                       TGraph_RoutineFacts facts = TGraph_RoutineFacts<"Other">> {
   string name = routineName;
   list<TGraph_Argument> operands = operandList;
   list<TGraph_Argument> results = resultList;
   defvar updated = !filter(i, !range(operandList), operandList[i].isUpdated) # [-1];
   code cpp = "CoreSignature{\"" # routineName # "\", CoreSignature::Domain::" # domain # ", {"
       # !interleave(!foreach(a, operandList, a.cpp), ", ") # "}, {"
-      # !interleave(!foreach(a, resultList, a.cpp), ", ") # "}, " # !head(updated) # "}";
+      # !interleave(!foreach(a, resultList, a.cpp), ", ") # "}, " # !head(updated) # ", "
+      # facts.cpp # "}";
   string shapes = !interleave(!foreach(a, operandList, a.text), ", ") # " → "
       # !interleave(!foreach(a, resultList, a.text), ", ");
   string elements = !cond(!eq(domain, "Floats"): "floats", !eq(domain, "Integers"): "bools or integers",

@@ -4,7 +4,8 @@
 include "tgraph/Dialect/TGraphBase.td"
 
 // The phase `stabilize` makes these, and `expand` writes them out.
-class TGraph_SoftmaxOpBase<string mnemonic> : TGraph_ShapedOpBase<mnemonic, [TGraph_Batchable]> {
+class TGraph_SoftmaxOpBase<string mnemonic>
+    : TGraph_ShapedOpBase<mnemonic, [TGraph_TracesAxes, TGraph_TakesTrailingAxes]> {
   let arguments = (ins TGraph_Tensor:$input, DenseI64ArrayAttr:$axes);
   let results = (outs TGraph_Array:$result);
   let assemblyFormat = "$input `over` $axes attr-dict `:` type($input) `->` type($result)";

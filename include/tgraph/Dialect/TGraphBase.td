@@ -28,6 +28,8 @@ def TGraph_Dialect : Dialect {
       `tgraph.mutable`, which lets the function overwrite it.
     - **A function marked `tgraph.lazy`** runs an op only if a branch that is taken needs it,
       wherever the op stands. The importer makes these, and the phase `scan` takes the mark off.
+    - **A function marked `tgraph.host`** is another compiler's, and stays as it is. One marked
+      `tgraph.keep_signature` is lowered to a function of the same name and type.
     - **The format** has version 2. Bytecode records that. Text may say so with `tgraph.version` on
       the module, and has version 1 if it does not. A newer version is refused.
 
@@ -45,6 +47,8 @@ def TGraph_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kFixedAttr = "tgraph.fixed";
     /// Marks a function whose ops run only if a branch that is taken needs them.
     static constexpr ::llvm::StringLiteral kLazyAttr = "tgraph.lazy";
+    static constexpr ::llvm::StringLiteral kHostAttr = "tgraph.host";
+    static constexpr ::llvm::StringLiteral kKeepSignatureAttr = "tgraph.keep_signature";
 
     static ::llvm::LogicalResult
     checkVersion(uint64_t version, ::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError);
@@ -151,6 +155,8 @@ def TGraph_ElementOp : OpInterface<"ElementOp"> {
     Applies a scalar function at each position. Tensor operands have one shape, and a scalar
     operand stands for itself everywhere.
   }];
+  let methods = [StaticInterfaceMethod<"", "const ::tgraph::ElementFacts &", "getFacts", (ins),
+                                       "return ConcreteOp::kFacts;">];
 }
 
 def TGraph_CoreOp : OpInterface<"CoreOp"> {
@@ -165,14 +171,21 @@ def TGraph_CoreOp : OpInterface<"CoreOp"> {
 def TGraph_BatchableOp : OpInterface<"BatchableOp"> {
   let cppNamespace = "::tgraph";
   let description = [{
-    An op that can do its work for many operands at once, which are stacked along new first axes.
+    Says how axes pass through an op: those that it has, and new ones along which the operands of
+    many such ops are stacked.
   }];
   let methods = [InterfaceMethod<[{
       Builds the op on `operands`. Each has either the axes of `batch` before those of the op's own
       operand, or that operand's rank, and then all members share it. The same holds for each
       result. Gives no results if this op cannot be batched on such operands.
     }], "::llvm::SmallVector<::mlir::Value>", "buildBatched",
-    (ins "::tgraph::Batch &":$batch, "::mlir::ValueRange":$operands)>];
+    (ins "::tgraph::Batch &":$batch, "::mlir::ValueRange":$operands)>,
+    InterfaceMethod<[{
+      Where an axis of the op's one result comes from, if each position along it is made by itself.
+      The op then gives any selection of those positions from the same selection of its operands'.
+      Nothing if positions may mix there.
+    }], "std::optional<::tgraph::AxisSources>", "traceAxis", (ins "int64_t":$axis), "",
+    "return std::nullopt;">];
 }
 
 def TGraph_DifferentiableOp : OpInterface<"DifferentiableOp"> {
@@ -200,6 +213,20 @@ def TGraph_LowerableOp : OpInterface<"LowerableOp"> {
 }
 
 defvar TGraph_Batchable = DeclareOpInterfaceMethods<TGraph_BatchableOp>;
+defvar TGraph_TracesAxes = DeclareOpInterfaceMethods<TGraph_BatchableOp, ["traceAxis"]>;
+
+//===----------------------------------------------------------------------===//
+// Traits, which Traits.h describes
+//===----------------------------------------------------------------------===//
+
+class TGraph_Marker<string name> : NativeOpTrait<name> { let cppNamespace = "::tgraph"; }
+
+def TGraph_Predicate : TGraph_Marker<"Predicate">;
+def TGraph_MovesElements : TGraph_Marker<"MovesElements">;
+def TGraph_TakesTrailingAxes : TGraph_Marker<"TakesTrailingAxes">;
+def TGraph_View : TraitList<[TGraph_MovesElements, TGraph_Marker<"NeedsNoMemory">]>;
+def TGraph_AxisView : TraitList<[TGraph_View, TGraph_Marker<"ArrangesAxes">]>;
+def TGraph_Identity : TraitList<[TGraph_View, TGraph_Marker<"KeepsElementsInPlace">]>;
 
 //===----------------------------------------------------------------------===//
 // Op base classes

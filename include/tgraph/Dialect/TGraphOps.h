@@ -2,7 +2,9 @@
 #define TGRAPH_DIALECT_TGRAPHOPS_H
 
 #include "tgraph/Dialect/CoreSignature.h"
+#include "tgraph/Dialect/ElementFacts.h"
 #include "tgraph/Dialect/Subscript.h"
+#include "tgraph/Dialect/Traits.h"
 #include "tgraph/Runtime/Tiles.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -16,19 +18,9 @@ namespace tgraph {
 
 constexpr StringLiteral kNegativeSteps = "a scan cannot run a negative number of steps: {0}";
 
-/// Marks an element op whose result is bool whatever its operands are.
-template <typename ConcreteOp>
-class Predicate : public OpTrait::TraitBase<ConcreteOp, Predicate> {};
-
-/// Marks an op that asks for a transformation of its region, which the phase `differentiate` makes.
-template <typename ConcreteOp>
-class Request : public OpTrait::TraitBase<ConcreteOp, Request> {};
-
-// TGraphBase.td gives these their methods.
-template <typename ConcreteOp>
-class SharesPatterns : public OpTrait::TraitBase<ConcreteOp, SharesPatterns> {};
-template <typename ConcreteOp>
-class HasShapeRule : public OpTrait::TraitBase<ConcreteOp, HasShapeRule> {};
+/// For each operand, the axis that runs along one of the result's. An operand that has none is read
+/// whole at each position.
+using AxisSources = SmallVector<std::optional<int64_t>, 4>;
 
 class Batch;
 class Lowering;

@@ -23,7 +23,7 @@ def TGraph_ConstantOp : TGraph_Op<"constant", [ConstantLike, Pure, AllTypesMatch
   let hasVerifier = 1;
 }
 
-def TGraph_AllocOp : TGraph_ShapedOpBase<"alloc", [TGraph_Batchable]> {
+def TGraph_AllocOp : TGraph_ShapedOpBase<"alloc", [TGraph_TracesAxes, TGraph_View]> {
   let summary = "A tensor filled with one value";
   let description = [{
     The fill is a scalar, and there is an extent for each axis. Raises `ValueError` for a negative
@@ -75,7 +75,8 @@ def TGraph_MakeVectorOp : TGraph_ShapedOpBase<"make_vector", [TGraph_Batchable]>
   let assemblyFormat = "`(` $elements `)` attr-dict `:` functional-type($elements, $result)";
 }
 
-def TGraph_DimShuffleOp : TGraph_ShapedOpBase<"dimshuffle", [TGraph_Batchable]> {
+def TGraph_DimShuffleOp : TGraph_ShapedOpBase<"dimshuffle",
+    [TGraph_TracesAxes, TGraph_AxisView]> {
   let summary = "Reorders, adds and drops axes";
   let description = [{
     Each entry of `order` is an axis of the input, or `x` for a new axis of length 1. An axis left
@@ -93,7 +94,8 @@ def TGraph_DimShuffleOp : TGraph_ShapedOpBase<"dimshuffle", [TGraph_Batchable]> 
   let extraClassDeclaration = [{ static constexpr int64_t kNewAxis = -1; }];
 }
 
-def TGraph_BroadcastOp : TGraph_ShapedOpBase<"broadcast", [TGraph_Batchable]> {
+def TGraph_BroadcastOp : TGraph_ShapedOpBase<"broadcast",
+    [TGraph_TracesAxes, TGraph_AxisView, TGraph_TakesTrailingAxes]> {
   let summary = "Stretches axes of length 1";
   let description = [{
     Gives each of `axes` the matching extent. Such an axis must have length 1 or that extent
@@ -113,7 +115,7 @@ def TGraph_BroadcastOp : TGraph_ShapedOpBase<"broadcast", [TGraph_Batchable]> {
   }];
 }
 
-def TGraph_ReshapeOp : TGraph_ShapedOpBase<"reshape", [TGraph_Batchable]> {
+def TGraph_ReshapeOp : TGraph_ShapedOpBase<"reshape", [TGraph_Batchable, TGraph_View]> {
   let summary = "The same elements, in C order, with another shape";
   let description = [{
     One extent may be negative, and then takes what the others leave. Raises `ValueError` if the
@@ -131,7 +133,7 @@ def TGraph_ReshapeOp : TGraph_ShapedOpBase<"reshape", [TGraph_Batchable]> {
   let assemblyFormat = "$input `to` ` ` `[` $extents `]` attr-dict `:` type($input) `->` type($result)";
 }
 
-def TGraph_JoinOp : TGraph_ShapedOpBase<"join", [TGraph_Batchable]> {
+def TGraph_JoinOp : TGraph_ShapedOpBase<"join", [TGraph_TracesAxes]> {
   let summary = "Concatenation along an axis";
   let description = [{
     The inputs have one rank and element type. Raises `ValueError` if the other axes differ.
@@ -184,7 +186,8 @@ def TGraph_ShapeOp : TGraph_ShapedOpBase<"shape", [TGraph_Batchable]> {
   let hasVerifier = 0;
 }
 
-def TGraph_SpecifyShapeOp : TGraph_ShapedOpBase<"specify_shape", [TGraph_Batchable]> {
+def TGraph_SpecifyShapeOp : TGraph_ShapedOpBase<"specify_shape",
+    [TGraph_TracesAxes, TGraph_Identity, TGraph_TakesTrailingAxes]> {
   let summary = "Asserts the lengths of some axes";
   let description = [{
     Raises the named exception unless each of `axes` has the matching extent.
@@ -206,7 +209,8 @@ def TGraph_SpecifyShapeOp : TGraph_ShapedOpBase<"specify_shape", [TGraph_Batchab
   }];
 }
 
-def TGraph_ShapeHintOp : TGraph_ShapedOpBase<"shape_hint", [TGraph_Batchable]> {
+def TGraph_ShapeHintOp : TGraph_ShapedOpBase<"shape_hint",
+    [TGraph_Batchable, TGraph_Identity]> {
   let summary = "Says how to get a tensor's shape without computing the tensor";
   let description = [{
     Gives its input back. `tgraph.dim` of the result is answered from `extents`, which are not
@@ -225,7 +229,8 @@ def TGraph_ShapeHintOp : TGraph_ShapedOpBase<"shape_hint", [TGraph_Batchable]> {
   let assemblyFormat = "$input `is` ` ` `[` $extents `]` attr-dict `:` type($input) `->` type($result)";
 }
 
-def TGraph_ShapeCastOp : TGraph_ShapedOpBase<"shape_cast", [TGraph_Batchable]> {
+def TGraph_ShapeCastOp : TGraph_ShapedOpBase<"shape_cast",
+    [TGraph_TracesAxes, TGraph_Identity, TGraph_TakesTrailingAxes]> {
   let summary = "The same array under another static type";
   let description = [{
     Adds or forgets static extents, or converts between a scalar and a rank-0 tensor. Raises
@@ -243,7 +248,8 @@ def TGraph_ShapeCastOp : TGraph_ShapedOpBase<"shape_cast", [TGraph_Batchable]> {
   let hasFolder = 1;
 }
 
-def TGraph_ReduceOp : TGraph_ShapedOpBase<"reduce", [TGraph_Batchable]> {
+def TGraph_ReduceOp : TGraph_ShapedOpBase<"reduce",
+    [TGraph_TracesAxes, TGraph_TakesTrailingAxes]> {
   let summary = "Combines the elements along some axes";
   let description = [{
     Combines in the input's element type, in any order. An empty axis gives the combiner's identity,
@@ -263,6 +269,24 @@ def TGraph_ReduceOp : TGraph_ShapedOpBase<"reduce", [TGraph_Batchable]> {
     Combiner getCombiner() { return getReduction().getCombiner(); }
     ::llvm::ArrayRef<int64_t> getAxes() { return getReduction().getAxes(); }
   }];
+}
+
+def TGraph_CumulateOp : TGraph_ShapedOpBase<"cumulate",
+    [TGraph_TracesAxes, TGraph_TakesTrailingAxes]> {
+  let summary = "Running totals along one axis";
+  let description = [{
+    Each element is the combination of the input's elements up to it, in order and in their own
+    type. The phase `expand` writes it out as loops.
+
+    ```mlir
+    // %m: tensor<2x3xf64> = [[1, 2, 3], [4, 5, 6]]
+    %y = tgraph.cumulate %m add along 1 : tensor<2x3xf64> -> tensor<2x3xf64>
+    // %y: tensor<2x3xf64> = [[1, 3, 6], [4, 9, 15]]
+    ```
+  }];
+  let arguments = (ins TGraph_Tensor:$input, TGraph_Combiner:$combiner, I64Attr:$axis);
+  let results = (outs TGraph_Tensor:$result);
+  let assemblyFormat = "$input $combiner `along` $axis attr-dict `:` type($input) `->` type($result)";
 }
 
 def TGraph_ElemwiseOp : TGraph_ShapedOpBase<"elemwise", [IsolatedFromAbove, SingleBlock]> {
@@ -301,6 +325,8 @@ def TGraph_ElemwiseOp : TGraph_ShapedOpBase<"elemwise", [IsolatedFromAbove, Sing
     bool isTable(unsigned operand) { return getRank(getBody()->getArgument(operand)) > 0; }
     /// The operands that are not tables.
     ::llvm::SmallVector<::mlir::Value> getMappedInputs();
+    /// Whether each element of the results needs only that element of the operands.
+    bool isPointwise() { return !getReductionsAttr() && getMappedInputs().size() == getNumOperands(); }
     /// The table that a result is the last state of, or null.
     ::mlir::OpOperand *getUpdatedTable(unsigned result);
   }];

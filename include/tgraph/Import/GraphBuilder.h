@@ -78,13 +78,9 @@ public:
   /// Accumulates in `accumulator`. Unless `mayBeEmpty`, an empty axis raises.
   Value reduceAs(Combiner combiner, Value input, ArrayRef<int64_t> axes, Type accumulator,
                  Type type, bool mayBeEmpty);
-  Value cumulate(Combiner combiner, Value input, unsigned axis);
   SmallVector<Value> split(Value input, ValueRange lengths, unsigned axis);
   Value arange(Value start, Value stop, Value step, Type type);
   Value convolve(Operand lhs, Operand rhs, Value full, Type type);
-
-  /// A routine on operands whose batch axes broadcast.
-  SmallVector<Value> callRoutine(StringRef name, ArrayRef<Operand> operands);
 
   /// NumPy's indexing, where a subscript's `index` may be an integer array.
   Value read(Value input, ArrayRef<Subscript> subscripts);

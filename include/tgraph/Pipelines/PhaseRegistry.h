@@ -20,6 +20,10 @@ struct PipelineOptions {
   bool verifyEach = false;
   /// "cpu", or "cuda" to run on an NVIDIA GPU whatever gains by it.
   std::string device = "cpu";
+  /// The last phase to skip, or empty for none.
+  std::string startAfter = {};
+  /// Whether the module is a whole program, which no host compiler will finish.
+  bool standsAlone = false;
 };
 
 struct Phase {
@@ -47,7 +51,7 @@ public:
   /// Sorted, and with the names of phases.
   std::vector<std::string> getTags() const;
 
-  /// The chosen phases in order. Fails for an unknown tag or device, listing the known ones.
+  /// The chosen phases in order. Fails for an unknown tag, phase or device, listing the known ones.
   llvm::Expected<std::vector<Phase>> resolve(const PipelineOptions &options) const;
 
 private:

@@ -29,6 +29,9 @@ struct MathRoutine {
 MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned lanes,
                               VectorIsa isa);
 
+/// Whether some routine computes `function` on several f64 at once.
+bool hasVectorRoutine(std::string_view function);
+
 /// Whether this is the symbol of one of the runtime's scalar functions, such as `tgraph_gamma`.
 bool isSpecialFunction(std::string_view symbol);
 

@@ -13,6 +13,13 @@ namespace tgraph {
 #define GEN_PASS_REGISTRATION
 #include "tgraph/Transforms/Passes.h.inc"
 
+struct RewriteCounts;
+
+// What the passes of these names do, for another pass that must not depend on their having run.
+void partition(ModuleOp module, bool standsAlone);
+void adoptUpstreamOps(func::FuncOp function, RewriteCounts &counts);
+void legalize(func::FuncOp function, RewriteCounts &counts);
+
 /// Reports the first thing in `module` that lowering cannot handle.
 LogicalResult checkLegality(ModuleOp module);
 

@@ -7,17 +7,35 @@ class TGraph_Phase<string name> : Pass<"tgraph-" # name, "::mlir::func::FuncOp">
   let dependentDialects = ["::tgraph::TGraphDialect"];
 }
 
+def PartitionPass : Pass<"tgraph-partition", "::mlir::ModuleOp"> {
+  let summary = "Marks which functions are a host compiler's, and which must keep their signatures";
+  let description = [{
+    A function with no op of tgraph's is marked `tgraph.host` if it has more than upstream's
+    arithmetic, loops and branches on arrays, or calls such a function. One of tgraph's is marked
+    `tgraph.keep_signature` if the host refers to it, or if it has types or ops that an entry point
+    cannot have.
+  }];
+  let options = [Option<"standsAlone", "stands-alone", "bool", "false",
+                        "There is no host: each public function on tgraph's values is an entry "
+                        "point, and what none of them needs is dropped">];
+}
+
 def InlinePass : Pass<"tgraph-inline", "::mlir::ModuleOp"> {
   let summary = "Replaces each call by the callee's body";
-  let description = [{ Then drops private functions. Recursion is an error. }];
+  let description = [{
+    Then drops the private functions that nothing refers to. Recursion is an error. The host's
+    functions keep their calls, and are called and not inlined.
+  }];
 }
 
 def AdoptPass : TGraph_Phase<"adopt"> {
-  let summary = "Turns upstream's constants, loops and branches into tgraph's own";
+  let summary = "Turns upstream's constants, loops, branches and tensor ops into tgraph's own";
   let description = [{
     `arith.constant` becomes `tgraph.constant`, `scf.for` and `scf.while` become `tgraph.scan`, and
-    `scf.if` and `scf.index_switch` become `tgraph.ifelse`. `ub.poison` becomes zeros. The other ops
-    of `arith` and `math` stay, so no rule changes how they round.
+    `scf.if` and `scf.index_switch` become `tgraph.ifelse`. `ub.poison` becomes zeros. The
+    [common ops of `tensor`](tools.md#upstreams-passes-and-dialects) become views and writes, and
+    those of `math` that have no lowering are written in others. The other ops of `arith`, `math` and
+    `linalg` stay, so no rule changes how they round.
   }];
 }
 
@@ -97,11 +115,14 @@ def DifferentiatePass : TGraph_Phase<"differentiate"> {
 }
 
 def ExpandPass : TGraph_Phase<"expand"> {
-  let summary = "Writes out logsumexp, softmax and their kin";
+  let summary = "Writes out running totals, logsumexp, softmax and their kin";
   let description = [{
     The largest exponent comes off all the others first. A sum, its logarithm and its shares then
-    have one maximum and one set of exponentials between them.
+    have one maximum and one set of exponentials between them. A running total becomes a loop. Along
+    the last axis of a large array, that finishes each row before the next.
   }];
+  let options = [Option<"forDevice", "for-device", "bool", "false",
+                        "A running total always takes a whole slice at each step">];
 }
 
 def LiftRandomPass : TGraph_Phase<"lift-random"> {
@@ -239,17 +260,22 @@ def TilePass : TGraph_Phase<"tile"> {
   let description = [{
     Fused loops and products with a vector that feed each other row by row then pass over the data
     once, with temporaries that stay in cache, in as many threads as pay. Loops too short or too
-    light to gain are left alone. A running total along the last axis of a large array finishes
-    each row before the next.
+    light to gain are left alone.
+  }];
+}
+
+def LegalizePass : TGraph_Phase<"legalize"> {
+  let summary = "Rewrites whatever lowering has no code for";
+  let description = [{
+    Drops shape hints, which no later phase reads, puts the ops of a lazy function in their
+    branches, and applies the rules of `adopt`, `expand` and `routines` to what those phases have
+    not seen.
   }];
 }
 
 def LegalityPass : Pass<"tgraph-legality", "::mlir::ModuleOp"> {
   let summary = "Reports whatever cannot be lowered";
-  let description = [{
-    Also verifies the module, drops shape hints, which no later phase reads, and does the work of
-    `adopt`, `expand` and `routines` if they were left out.
-  }];
+  let description = [{ Also verifies the module. It changes nothing. }];
 }
 
 def DrawPass : Pass<"tgraph-draw", "::mlir::ModuleOp"> {

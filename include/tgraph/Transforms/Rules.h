@@ -1,43 +1,77 @@
+// What a phase is made of: sets of rules, and a pass that applies one. A phase adds the rules that
+// tidy what it makes to its own.
+
 #ifndef TGRAPH_TRANSFORMS_RULES_H
 #define TGRAPH_TRANSFORMS_RULES_H
 
+#include "tgraph/Dialect/Functions.h"
 #include "tgraph/Dialect/Rules.h"
+#include "tgraph/Rewriting/Driver.h"
+#include "tgraph/Rewriting/TypePins.h"
 
-#include <map>
-#include <set>
+#include "mlir/Pass/Pass.h"
 
 namespace tgraph {
 
-/// How often each rewrite fired. A pass that derives from this shows them in profiles.
-struct RewriteCounts {
-  virtual ~RewriteCounts() = default;
-  /// Returns whether it fired at all.
-  bool count(StringRef rewrite, size_t times = 1) {
-    if (times == 0)
-      return false;
-    fired[rewrite.str()] += times;
-    unverified.insert(rewrite.str());
-    return true;
+inline void addNoRules(Rules &) {}
+/// The ops' canonicalization patterns, and the cancellation of floats.
+void addRulesThatKeepMasks(Rules &rules);
+/// Those, and the folding of masks, which must wait until they have been moved.
+void addCanonicalRules(Rules &rules);
+/// Write out running totals, logsumexp and its kin.
+void addExpansionRules(Rules &rules);
+/// Replace each `CoreOp` by routines.
+void addRoutineRules(Rules &rules);
+
+/// Whether any op in `root` is one of `Ops`.
+template <typename... Ops>
+bool contains(Operation *root) {
+  return root->walk([](Operation *op) { return WalkResult(failure(isa<Ops...>(op))); })
+      .wasInterrupted();
+}
+
+/// A pass that simplifies its function with the rules that `AddRules` adds. If it names `Subjects`,
+/// it leaves alone a function that has none of those ops, as it does any of the host's.
+template <typename Base, void (*AddRules)(Rules &), typename... Subjects>
+class RulePass : public Base, public RewriteCounts {
+public:
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerMathLibrary(registry);
   }
 
-  std::map<std::string, size_t> fired;
-  /// What was counted since the last `simplify`, which verifies the result.
-  std::set<std::string> unverified;
-  /// Set, with an error that names the rewrite, by `simplify`. The pass must then fail.
-  bool madeInvalidIR = false;
+  void runOnOperation() final {
+    if (isHostFunction(this->getOperation()))
+      return;
+    if constexpr (sizeof...(Subjects) > 0)
+      if (!contains<Subjects...>(this->getOperation()))
+        return;
+    madeInvalidIR = false;
+    TypePins pins(this->getOperation());
+    transform();
+    if (madeInvalidIR)
+      this->signalPassFailure();
+  }
+
+protected:
+  /// A pass that has steps of its own counts each, and then applies the rules.
+  virtual void transform() { applyRules(); }
+
+  bool applyRules(void (*addRules)(Rules &) = AddRules) {
+    auto [patterns, isNew] = ruleSets.try_emplace(addRules);
+    if (isNew) {
+      Rules rules(&this->getContext());
+      addRules(rules);
+      patterns->second = rules.freeze();
+    }
+    return simplify(this->getOperation(), patterns->second, *this);
+  }
+
+private:
+  llvm::SmallDenseMap<void (*)(Rules &), FrozenRewritePatternSet> ruleSets;
 };
-
-/// Sweeps forward over `root` until nothing changes. At each op it refines types, folds, merges the
-/// op with an equal earlier one, and tries the patterns, so a pattern always sees operands that are
-/// already simplified, and equal only if they are the same value. Returns whether anything changed.
-///
-/// It verifies each op that a pattern makes or retypes, and keeps the types that ops of other
-/// dialects see. Patterns that undo each other are named in a remark and switched off.
-bool simplify(Operation *root, const FrozenRewritePatternSet &patterns, RewriteCounts &counts);
-
-/// Lets ops such as `tgraph.exp` fold, by the functions that compiled code calls.
-/// `registerDialects` and every phase do this themselves.
-void registerMathLibrary(DialectRegistry &registry);
 
 } // namespace tgraph
 

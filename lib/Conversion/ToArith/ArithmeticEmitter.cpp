@@ -2,6 +2,7 @@
 
 #include "../MathFunctions.h"
 #include "tgraph/Dialect/Constants.h"
+#include "tgraph/Dialect/Functions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -201,7 +202,9 @@ Lanes ArithmeticEmitter::call(StringRef function, ArrayRef<Lanes> operands) {
     Type wide = isReal ? Type(builder.getF64Type()) : builder.getI64Type();
     values = llvm::map_to_vector(operands, [&](Lanes x) { return convert(x, wide).value; });
     std::string symbol = isReal ? (kRuntimePrefix + function).str() : kIntegerPower.str();
-    return convert(wrap(callExternal(builder, location, symbols, symbol, wide, values), wide), type)
+    auto caller = builder.getBlock()->getParent()->getParentOfType<func::FuncOp>();
+    auto callIt = caller && keepsSignature(caller) ? callFunction : callExternal;
+    return convert(wrap(callIt(builder, location, symbols, symbol, wide, values), wide), type)
         .value;
   };
   bool isShared = operands.size() == 1 && isa<FloatType>(type);

@@ -30,8 +30,8 @@ static Value emitElementOp(Operation *op, ArithmeticEmitter &emit) {
 /// Every op that cared about signedness is gone, so the casts around them can go too.
 static void dropSignedness(Operation *module) {
   auto getSignless = [](Type type) -> Type {
-    auto memref = dyn_cast<MemRefType>(type);
-    return memref ? Type(memref.clone(getSignlessType(memref.getElementType())))
+    auto shaped = dyn_cast<ShapedType>(type);
+    return shaped ? Type(shaped.clone(getSignlessType(shaped.getElementType())))
                   : getSignlessType(type);
   };
   auto makeSignless = [&](Value value) { value.setType(getSignless(value.getType())); };
@@ -39,11 +39,11 @@ static void dropSignedness(Operation *module) {
     llvm::for_each(block->getArguments(), makeSignless);
     for (Operation &op : *block)
       llvm::for_each(op.getResults(), makeSignless);
-    if (auto function = dyn_cast<func::FuncOp>(block->getParentOp());
-        function && block->isEntryBlock())
-      function.setType(
-          FunctionType::get(module->getContext(), block->getArgumentTypes(),
-                            llvm::map_to_vector(function.getResultTypes(), getSignless)));
+  });
+  module->walk([&](func::FuncOp function) {
+    function.setType(FunctionType::get(
+        module->getContext(), llvm::map_to_vector(function.getArgumentTypes(), getSignless),
+        llvm::map_to_vector(function.getResultTypes(), getSignless)));
   });
   module->walk([](UnrealizedConversionCastOp cast) {
     if (cast.getOperandTypes() != cast.getResultTypes())

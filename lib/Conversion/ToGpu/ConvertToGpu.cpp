@@ -1,5 +1,5 @@
 #include "../ToArith/ArithmeticEmitter.h"
-#include "Rewriting/Device/Sides.h"
+#include "Analysis/Device/Sides.h"
 #include "Threads.h"
 #include "tgraph/Conversion/Passes.h"
 

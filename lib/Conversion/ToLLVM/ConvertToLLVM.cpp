@@ -31,12 +31,32 @@ static bool hasMemRefOps(ModuleOp module) {
   return module.walk(stop).wasInterrupted();
 }
 
+/// Upstream's own message would not say what to do.
+static LogicalResult refuseTensors(func::FuncOp function) {
+  auto isTensor = llvm::IsaPred<TensorType>;
+  auto stopAtTensor = [&](Operation *op) {
+    return WalkResult(failure(llvm::any_of(op->getResultTypes(), isTensor)));
+  };
+  if (llvm::none_of(function.getArgumentTypes(), isTensor) &&
+      llvm::none_of(function.getResultTypes(), isTensor) &&
+      !function.walk(stopAtTensor).wasInterrupted())
+    return success();
+  return emitError(function.getLoc())
+         << "@" << function.getName() << " is the host's or keeps its signature, so the host must "
+         << "bufferize its tensors: stop after 'in-place', and go on with "
+            "--convert-tgraph-to-linalg";
+}
+
 static LogicalResult applyUpstreamConversions(ModuleOp module) {
+  for (auto function : module.getOps<func::FuncOp>())
+    if (failed(refuseTensors(function)))
+      return failure();
   MLIRContext *context = module.getContext();
   LLVMTypeConverter types(context);
   RewritePatternSet patterns(context);
   arith::populateArithToLLVMConversionPatterns(types, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
+  cf::populateAssertToLLVMConversionPattern(types, patterns);
   ub::populateUBToLLVMConversionPatterns(types, patterns);
   populateFuncToLLVMConversionPatterns(types, patterns);
   populateMathToLLVMConversionPatterns(types, patterns);
@@ -87,6 +107,7 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
       });
       if (failed(expandGuards(function, symbols)))
         signalPassFailure();
+      function->removeDiscardableAttr(TGraphDialect::kKeepSignatureAttr);
       function.setTargetCpu(target->cpu);
       function.setTargetFeaturesAttr(features);
     }

@@ -1,5 +1,7 @@
 #include "Allocations.h"
 
+#include "Dialect/Utils/Views.h"
+
 using namespace tgraph;
 
 /// A process that cannot find this much has no way to go on.
@@ -13,7 +15,7 @@ static bool isLarge(Value value) {
 static Value stripWholeViews(Value value, const Lifetimes &lifetimes) {
   while (lifetimes.getRoot(value) != value) {
     Operation *view = value.getDefiningOp();
-    if (!isa<SpecifyShapeOp, ShapeHintOp, ShapeCastOp, CheckOp, AssumeOp, ReshapeOp>(view))
+    if (!keepsElementsInPlace(view) && !isa<ReshapeOp>(view))
       break;
     value = view->getOperand(0);
   }

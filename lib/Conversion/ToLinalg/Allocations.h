@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_CONVERSION_TOLINALG_ALLOCATIONS_H
 #define TGRAPH_LIB_CONVERSION_TOLINALG_ALLOCATIONS_H
 
-#include "Rewriting/Lifetimes.h"
+#include "Analysis/Lifetimes.h"
 
 namespace tgraph {
 

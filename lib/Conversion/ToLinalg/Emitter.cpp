@@ -62,12 +62,13 @@ Index Emitter::isEmpty(ArrayRef<Index> shape) {
   return hasZero;
 }
 
-Storage Emitter::takeStackSlot(int64_t bytes) {
-  bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(bytes, 8)));
+Value Emitter::takeStackSlot(Type element, int64_t count) {
+  auto bytes =
+      static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(count * getByteWidth(element), 8)));
   // A slot of its own can become registers, whatever happens to other arrays.
   bool isKeptApart = bytes <= kMaxRegisterBytes && stackBytes < kMaxStackBytes / 8;
   if (SmallVector<Value> &unused = freeStackSlots[bytes]; !unused.empty() && !isKeptApart)
-    return {Storage::Kind::Stack, unused.pop_back_val()};
+    return unused.pop_back_val();
 
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(entry);
@@ -78,15 +79,17 @@ Storage Emitter::takeStackSlot(int64_t bytes) {
                                       materialize(bytes), alignment);
   stackBytes += bytes;
   stackSlotBytes[slot] = bytes;
-  return {Storage::Kind::Stack, slot};
+  return slot;
 }
 
 Storage Emitter::allocateSlots(int64_t count) {
-  return takeStackSlot(count * static_cast<int64_t>(sizeof(runtime::Slot)));
+  if (!mayUseStack)
+    return allocate(builder.getI64Type(), Index(count)).storage;
+  return {Storage::Kind::Stack, takeStackSlot(builder.getI64Type(), count)};
 }
 
 std::optional<Allocation> Emitter::allocateOnStack(Type element, ArrayRef<Index> shape) {
-  if (isOnDevice || !llvm::all_of(shape, std::mem_fn(&Index::getConstant)))
+  if (isOnDevice || !mayUseStack || !llvm::all_of(shape, std::mem_fn(&Index::getConstant)))
     return std::nullopt;
   int64_t bytes = getByteCount(element, shape).getConstant().value_or(-1);
   if (bytes < 0 || bytes > kMaxStackTensorBytes)
@@ -97,24 +100,27 @@ std::optional<Allocation> Emitter::allocateOnStack(Type element, ArrayRef<Index>
                     " kB are not on the stack");
     return std::nullopt;
   }
-  Storage slot = takeStackSlot(bytes);
-  return Allocation{denseBuffer(slot.base, element, shape), slot};
+  Value slot = takeStackSlot(element, bytes / getByteWidth(element));
+  return Allocation{denseBuffer(slot, element, shape), {Storage::Kind::Stack, slot}};
 }
 
 Allocation Emitter::allocate(Type element, ArrayRef<Index> shape, Placement placement) {
   if (placement == Placement::Anywhere)
     if (std::optional<Allocation> onStack = allocateOnStack(element, shape))
       return *onStack;
+  Value data = allocateOnHeap(element, shape);
+  return {denseBuffer(data, element, shape), {getHeapKind(), data}};
+}
+
+Value Emitter::allocateOnHeap(Type element, ArrayRef<Index> shape) {
   // The runtime multiplies in the last dynamic extent itself.
   Shape rest(shape);
   Index count = 1;
   if (auto *dynamic = llvm::find_if_not(rest, std::mem_fn(&Index::getConstant));
       dynamic != rest.end())
     std::swap(count, *dynamic);
-  Value data =
-      callRuntime(isOnDevice ? "tgraph_cuda_allocate" : "tgraph_allocate", getPointerType(),
-                  {materialize(count), materialize(getByteCount(element, rest))});
-  return {denseBuffer(data, element, shape), {getHeapKind(), data}};
+  return callRuntime(isOnDevice ? "tgraph_cuda_allocate" : "tgraph_allocate", getPointerType(),
+                     {materialize(count), materialize(getByteCount(element, rest))});
 }
 
 void Emitter::release(Storage storage) {
@@ -139,9 +145,31 @@ Value Emitter::createOnce(const Twine &name) {
 
 Buffer Emitter::advance(Buffer buffer, Index offset) {
   if (buffer.data && !offset.is(0))
-    buffer.data =
-        offsetPointer(builder, location, buffer.data, buffer.element, materialize(offset));
+    buffer.data = offsetData(buffer.data, buffer.element, offset);
   return buffer;
+}
+
+Value Emitter::offsetData(Value data, Type element, Index offset) {
+  return offsetPointer(builder, location, data, element, materialize(offset));
+}
+
+Buffer Emitter::moveRows(const Buffer &rows, Index first, Index end, Index capacity) {
+  Shape shape = rows.shape;
+  shape[0] = capacity;
+  Index rowBytes = getByteCount(rows.element, ArrayRef(shape).drop_front());
+  Value data =
+      callRuntime(isOnDevice ? "tgraph_cuda_move_rows" : "tgraph_move_rows", getPointerType(),
+                  {rows.data, materialize(first), materialize(end), materialize(capacity),
+                   materialize(rowBytes)});
+  return denseBuffer(data, rows.element, shape);
+}
+
+Value Emitter::lookUp(const Buffer &table, Value index, Value extent) {
+  return LookupOp::create(builder, location, table.element, table.data, index, extent);
+}
+
+void Emitter::accumulate(const Buffer &table, Value index, Value extent, Value term) {
+  AccumulateOp::create(builder, location, table.data, index, term, extent);
 }
 
 Buffer Emitter::getRow(const Buffer &buffer, Index position) {
@@ -151,17 +179,24 @@ Buffer Emitter::getRow(const Buffer &buffer, Index position) {
 }
 
 Value Emitter::load(const Buffer &buffer) {
-  if (buffer.splatValue)
-    return buffer.splatValue;
-  Value stored =
-      LLVM::LoadOp::create(builder, location, getStoredType(buffer.element), buffer.data);
-  return changeSignedness(builder, location, fromStored(builder, location, stored, buffer.element),
-                          buffer.element);
+  return buffer.splatValue ? buffer.splatValue : loadFrom(buffer.data, buffer.element);
 }
 
-void Emitter::store(Value value, const Buffer &buffer) {
-  Value signless = changeSignedness(builder, location, value, getSignlessType(buffer.element));
-  LLVM::StoreOp::create(builder, location, toStored(builder, location, signless), buffer.data);
+void Emitter::store(Value value, const Buffer &buffer) { storeTo(value, buffer.data); }
+
+Value Emitter::loadFrom(Value data, Type element) {
+  Value stored = LLVM::LoadOp::create(builder, location, getStoredType(element), data);
+  return changeSignedness(builder, location, fromStored(builder, location, stored, element),
+                          element);
+}
+
+void Emitter::storeTo(Value value, Value data) {
+  Value signless = changeSignedness(builder, location, value, getSignlessType(value.getType()));
+  LLVM::StoreOp::create(builder, location, toStored(builder, location, signless), data);
+}
+
+Value Emitter::makeView(MemRefType type, Value data, ValueRange extents, ValueRange strides) {
+  return ViewOp::create(builder, location, type, data, extents, strides);
 }
 
 Buffer Emitter::Slots::next(Type type) {

@@ -25,7 +25,8 @@ struct NestOutput {
 /// Gives one value for each output, from one element of each input.
 using NestBody = function_ref<SmallVector<Value>(ValueRange elements)>;
 
-/// Emits the body of one lowered function: guards, memory, runtime calls and loop nests.
+/// Emits the body of one lowered function: guards, memory, runtime calls and loop nests. The
+/// virtual methods are all that depends on its being an entry point, whose `data` are raw pointers.
 class Emitter : public EmittingShapeContext {
 public:
   enum class Placement : uint8_t { Anywhere, Arena };
@@ -49,7 +50,7 @@ public:
   std::optional<Allocation> allocateOnStack(Type element, ArrayRef<Index> shape);
   /// Stack space for passing `count` slots to the runtime.
   Storage allocateSlots(int64_t count);
-  void release(Storage storage);
+  virtual void release(Storage storage);
   Storage::Kind getHeapKind() const {
     return isOnDevice ? Storage::Kind::Device : Storage::Kind::Arena;
   }
@@ -86,6 +87,15 @@ public:
 
   /// A memref of a buffer that is not a splat.
   Value getView(const Buffer &buffer);
+  virtual Value makeView(MemRefType type, Value data, ValueRange extents, ValueRange strides);
+
+  /// Dense memory for `capacity` rows, which starts with those of `rows` from `first` up to `end`.
+  /// The memory of `rows` is given up.
+  virtual Buffer moveRows(const Buffer &rows, Index first, Index end, Index capacity);
+  /// An entry of a dense vector, at an index that is in range. A loop nest's body may use these.
+  virtual Value lookUp(const Buffer &table, Value index, Value extent);
+  virtual void accumulate(const Buffer &table, Value index, Value extent, Value term);
+
   /// Emits a `linalg.generic`. All operands have the same shape.
   void emitNest(ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs, NestBody body);
   /// `source` has the target's shape, or rank 0. The two must not overlap.
@@ -100,12 +110,21 @@ public:
   SymbolTable &symbols;
   /// Where arrays are allocated, and where loop nests run.
   bool isOnDevice = false;
+  /// Whether the runtime can be called.
+  bool hasContext = true;
 
-private:
-  Storage takeStackSlot(int64_t bytes);
+protected:
+  virtual Value allocateOnHeap(Type element, ArrayRef<Index> shape);
+  virtual Value takeStackSlot(Type element, int64_t count);
+  virtual Value offsetData(Value data, Type element, Index offset);
+  virtual Value loadFrom(Value data, Type element);
+  virtual void storeTo(Value value, Value data);
 
   Block *entry;
   int64_t stackBytes = 0;
+  bool mayUseStack = true;
+
+private:
   DenseMap<Value, int64_t> stackSlotBytes;
   std::map<int64_t, SmallVector<Value>> freeStackSlots;
 };

@@ -7,7 +7,7 @@ using namespace tgraph;
 
 FunctionLowering::FunctionLowering(OpBuilder &builder, SourceFunction &source, Block *entry,
                                    SymbolTable &symbols)
-    : Emitter(builder, entry, symbols), source(source), entry(entry), lifetimes(source.lifetimes) {}
+    : Emitter(builder, entry, symbols), source(source), lifetimes(source.lifetimes) {}
 
 void FunctionLowering::require(Index condition, const Complaint &complaint) {
   // A fused op keeps, on each argument, the location of the op that first read it.

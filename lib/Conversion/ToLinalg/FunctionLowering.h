@@ -1,22 +1,30 @@
 #ifndef TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H
 #define TGRAPH_LIB_CONVERSION_TOLINALG_FUNCTIONLOWERING_H
 
+#include "Analysis/Device/Sides.h"
+#include "Analysis/Lifetimes.h"
 #include "Emitter.h"
-#include "Rewriting/Device/Sides.h"
-#include "Rewriting/Lifetimes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace tgraph {
 
 /// What a function shares with the functions that its regions become.
 struct SourceFunction {
-  explicit SourceFunction(func::FuncOp function) : name(function.getName()), lifetimes(function) {}
+  SourceFunction(func::FuncOp function, bool namesProducts)
+      : name(function.getName()), lifetimes(function), namesProducts(namesProducts) {}
+
+  std::string nameLastGlobal() const {
+    return ("tgraph_constant_" + name + "_" + Twine(globals.size())).str();
+  }
 
   StringRef name;
   Lifetimes lifetimes;
-  DenseMap<Attribute, LLVM::GlobalOp> globals;
+  /// Whether a product becomes `linalg.matmul` or its kin, for another compiler to tune.
+  bool namesProducts;
+  DenseMap<Attribute, Operation *> globals;
   unsigned outlinedCount = 0;
   /// Set once an error has been reported.
   bool hasFailed = false;
@@ -25,6 +33,13 @@ struct SourceFunction {
 /// Gives `body` a new function with the signature of `runtime::EntryPoint`.
 func::FuncOp lowerToFunction(SourceFunction &source, Block &body, const Twine &name,
                              SymbolTable &symbols);
+
+/// Fills `lowered`, which has the type of `function` and no body yet.
+void lowerKeepingSignature(SourceFunction &source, func::FuncOp function, func::FuncOp lowered,
+                           SymbolTable &symbols);
+
+/// The elements as a flat array of their stored type.
+TypedAttr flatten(ElementsAttr value);
 
 /// Attaches `LowerableOp` to tgraph's own ops.
 void registerLowerings(DialectRegistry &registry);
@@ -59,7 +74,7 @@ public:
   /// `value` in dense memory that lasts until the current op is done.
   Buffer getDense(Value value);
   /// The address of a global that holds these elements.
-  Value getAddress(ElementsAttr elements);
+  virtual Value getAddress(ElementsAttr elements);
 
   /// Finds memory for the results of a loop over `operands`, and binds them after `emitLoops`.
   /// `reductions` has an entry, maybe null, for each result.
@@ -110,8 +125,25 @@ public:
   void lower(ListTakeOp op);
   void lower(ListFindOp op);
 
+protected:
+  virtual void checkEachIndex(const Buffer &dense, Index extent);
+  virtual void callKernel(Value routine, Value element, Value views);
+  /// Copies an op that tgraph has no code for.
+  virtual void passThrough(Operation *op);
+  /// A value in the form that such an op has for it, and the way back.
+  virtual Value giveToHost(Value value);
+  virtual void takeFromHost(Value value, Value own);
+
+  SourceFunction &source;
+  Operation *current = nullptr;
+  DenseMap<Value, Value> scalars;
+
 private:
   void lowerOp(Operation *op);
+  void lowerForeign(Operation *op);
+  void lowerLinalg(linalg::LinalgOp op);
+  void lowerGemm(RoutineOp op);
+  Allocation multiply(Buffer lhs, Buffer rhs, const Shape &shape, bool isAbsorbing);
   /// An op of `arith` or `math`, on scalars or tensors.
   void lowerUpstream(Operation *op);
   void releaseRoot(Value root);
@@ -145,13 +177,9 @@ private:
   void forEachIndexed(const Buffer &table, ValueRange indices, const Buffer &rows, bool inAnyOrder,
                       function_ref<void(const Buffer &entry, const Buffer &row)> visit);
 
-  SourceFunction &source;
-  Block *entry;
   const Lifetimes &lifetimes;
-  Operation *current = nullptr;
   /// Before this op, the arguments are not overwritten. May be null.
   Operation *lastAllocation = nullptr;
-  DenseMap<Value, Value> scalars;
   DenseMap<Value, Buffer> buffers;
   DenseMap<Value, SmallVector<Storage, 1>> owned;
   SmallVector<Storage> temporaries;

@@ -1,10 +1,11 @@
 // Builds each linalg.generic with as few loops as its operands allow, and the one that best suits
 // vectors last.
 
+#include "Analysis/Device/Sides.h"
 #include "Device/Kernels.h"
-#include "Rewriting/Device/Sides.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace tgraph;
 
@@ -71,9 +72,8 @@ static Value createView(Emitter &emit, const Buffer &buffer, ArrayRef<Index> loo
     staticStrides.push_back(buffer.strides[axis].getConstant().value_or(kDynamic));
   }
   auto layout = StridedLayoutAttr::get(emit.builder.getContext(), 0, staticStrides);
-  return ViewOp::create(emit.builder, emit.location,
-                        MemRefType::get(staticExtents, buffer.element, layout), buffer.data,
-                        extents, strides);
+  return emit.makeView(MemRefType::get(staticExtents, buffer.element, layout), buffer.data, extents,
+                       strides);
 }
 
 Value Emitter::getView(const Buffer &buffer) {
@@ -133,7 +133,7 @@ static void emitGeneric(Emitter &emit, ArrayRef<Buffer> operands, ArrayRef<NestO
   if (emit.isOnDevice)
     nest->setDiscardableAttr(kDeviceAttr, builder.getUnitAttr());
   // Any two positions may add to one entry of a table.
-  if (!nest.getBody()->getOps<AccumulateOp>().empty())
+  if (llvm::any_of(*nest.getBody(), llvm::IsaPred<AccumulateOp, memref::StoreOp>))
     nest.setIteratorTypesAttr(builder.getArrayAttr(SmallVector<Attribute>(
         extents.size(),
         builder.getAttr<linalg::IteratorTypeAttr>(utils::IteratorType::reduction))));

@@ -124,10 +124,8 @@ void ElemwiseLowering::emitOneLoop(ArrayRef<Buffer> inputs, ArrayRef<NestOutput>
       const Buffer &table = tables[getTable(access)];
       index = wrap(access, index);
       if (!term)
-        return LookupOp::create(emit.builder, emit.location, table.element, table.data, index,
-                                extents.at(getTable(access)));
-      AccumulateOp::create(emit.builder, emit.location, table.data, index, term,
-                           extents.at(getTable(access)));
+        return emit.lookUp(table, index, extents.at(getTable(access)));
+      emit.accumulate(table, index, extents.at(getTable(access)), term);
       return {};
     });
   });

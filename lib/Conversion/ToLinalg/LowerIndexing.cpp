@@ -61,15 +61,17 @@ std::optional<int64_t> FunctionLowering::getLargestPosition(Value indices) {
   return largest;
 }
 
+void FunctionLowering::checkEachIndex(const Buffer &dense, Index extent) {
+  callRuntime("tgraph_check_indices", builder.getI32Type(),
+              {dense.data, materialize(sizeOf(dense.shape)), materialize(extent)});
+}
+
 bool FunctionLowering::checkIndices(Value indices, Index extent) {
   if (std::optional<int64_t> largest = getLargestPosition(indices)) {
     require(less(*largest, extent), {"IndexError", kIndexOutOfBounds, *largest, extent});
     return false;
   }
-  auto check = [&](const Buffer &dense) {
-    callRuntime("tgraph_check_indices", builder.getI32Type(),
-                {dense.data, materialize(sizeOf(dense.shape)), materialize(extent)});
-  };
+  auto check = [&](const Buffer &dense) { checkEachIndex(dense, extent); };
   if (isOnDevice)
     downloadIfOutOfRange(*this, indices, extent, check);
   else

@@ -119,20 +119,3 @@ void FunctionLowering::lower(ReduceOp op, const Shape &) {
                          [](ValueRange elements) { return SmallVector<Value>(elements); });
               });
 }
-
-void FunctionLowering::lower(DotOp op, const Shape &shape) {
-  // The loops are the batch, the row, the summed axis and the column.
-  Buffer lhs = get(op.getLhs());
-  Buffer rhs = get(op.getRhs());
-  unsigned summed = lhs.getRank() - 1;
-  lhs.insertAxis(summed + 1, shape.back());
-  rhs.insertAxis(summed - 1, shape[summed - 1]);
-
-  Allocation result = allocate(lhs.element, shape);
-  emitNest({lhs, rhs}, startReduction(*this, result.buffer, Combiner::Add, summed, lhs.shape),
-           [&](ValueRange factors) {
-             return SmallVector<Value>{
-                 arrays().multiply(factors[0], factors[1], op.getAbsorbing())};
-           });
-  bind(op, result);
-}

@@ -1,8 +1,8 @@
 // Ops that the runtime or the host carries out.
 
 #include "Device/Lowerings.h"
-#include "Rewriting/Branches/Branches.h"
 #include "SmallSolvers.h"
+#include "Transforms/Utils/Branches/Branches.h"
 #include "tgraph/Runtime/Context.h"
 #include "tgraph/Runtime/Distributions.h"
 
@@ -86,9 +86,17 @@ static void writeView(Emitter &emit, Emitter::Slots &slots, Buffer core) {
     slots.write(emit.materialize(number));
 }
 
+void FunctionLowering::callKernel(Value routine, Value element, Value views) {
+  callRuntime("tgraph_routine", builder.getI32Type(), {routine, element, views});
+}
+
 void FunctionLowering::lower(RoutineOp op) {
   if (isOnDevice) {
     lowerOnDevice(*this, op);
+    return;
+  }
+  if (op.is(RoutineKind::Gemm) && source.namesProducts) {
+    lowerGemm(op);
     return;
   }
   const CoreSignature &routine = op.getSignature();
@@ -104,7 +112,7 @@ void FunctionLowering::lower(RoutineOp op) {
     if (std::cmp_equal(operand.getOperandNumber(), routine.updatedOperand)) {
       array = allocations.emplace_back(takeFor(op->getResult(0), operand)).buffer;
     } else if (array.splatValue) {
-      array.data = temporaries.emplace_back(allocateSlots(1)).base;
+      array.data = temporaries.emplace_back(allocate(array.element, {}).storage).base;
       store(std::exchange(array.splatValue, {}), array);
     }
   }
@@ -124,15 +132,14 @@ void FunctionLowering::lower(RoutineOp op) {
     if (axis == op.getBatchRank()) {
       // Outside a loop, the call would save more time in compiling than it costs.
       if ((axis > 0 || op->getParentOfType<ScanOp>()) &&
-          emitSmallSolver(*this, op.getCallee(), outer))
+          emitSmallSolver(*this, routine.facts, outer))
         return;
       Slots slots(*this, views);
       for (const Buffer &core : outer)
         writeView(*this, slots, core);
-      callRuntime(
-          "tgraph_routine", builder.getI32Type(),
-          {materialize(runtime::findKernelSet(routine.name) - runtime::getKernelSets().data()),
-           materialize(*op.getKernelElement()), views});
+      callKernel(
+          materialize(runtime::findKernelSet(routine.name) - runtime::getKernelSets().data()),
+          materialize(*op.getKernelElement()), views);
       return;
     }
     emitFor(0, select(hasNoWork, 0, shapes[0][axis]), 1, {}, [&](Value position, ValueRange) {

@@ -137,7 +137,8 @@ void FunctionLowering::lower(ScanOp op) {
       llvm::sum_of(llvm::map_range(forwardings, std::mem_fn(&Forwarding::countValues)), size_t{0});
 
   auto body = [&](Value step, ValueRange arrived) {
-    emitPoll(*this, op, steps, step);
+    if (hasContext)
+      emitPoll(*this, op, steps, step);
     scalars[op.getStepIndex()] = step;
     for (auto [row, sequence] : llvm::zip(op.getSequenceArgs(), op.getSequences())) {
       llvm::SaveAndRestore side(isOnDevice, liesOnDevice(sequence));
@@ -160,12 +161,12 @@ void FunctionLowering::lower(ScanOp op) {
   auto emitLoop = [&](ValueRange start, LoopBody step) {
     return until ? emitWhile(*this, steps, start, step) : emitFor(0, steps, 1, start, step);
   };
-  if (state.size() > kMaxStateInRegisters)
+  bool spills = hasContext && state.size() > kMaxStateInRegisters;
+  if (spills)
     remarkLimit(op, "a loop with more than " + Twine(kMaxStateInRegisters) +
                         " numbers of state keeps them in memory");
-  SmallVector<Value> last = state.size() > kMaxStateInRegisters
-                                ? loopThroughMemory(*this, state, body, emitLoop)
-                                : SmallVector<Value>(emitLoop(state, body));
+  SmallVector<Value> last = spills ? loopThroughMemory(*this, state, body, emitLoop)
+                                   : SmallVector<Value>(emitLoop(state, body));
   ValueRange final = last;
 
   location = op.getLoc();

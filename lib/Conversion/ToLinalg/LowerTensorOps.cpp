@@ -8,8 +8,7 @@
 
 using namespace tgraph;
 
-/// The elements as a flat array of their stored type.
-static TypedAttr flatten(ElementsAttr value) {
+TypedAttr tgraph::flatten(ElementsAttr value) {
   Type element = value.getElementType();
   auto type = RankedTensorType::get({value.size()}, getStoredType(element));
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
@@ -39,18 +38,16 @@ void FunctionLowering::lower(ConstantOp op) {
 }
 
 Value FunctionLowering::getAddress(ElementsAttr elements) {
-  LLVM::GlobalOp &global = source.globals[elements];
+  Operation *&global = source.globals[elements];
   if (!global) {
     OpBuilder detached(builder.getContext());
     global = LLVM::GlobalOp::create(
         detached, location,
         LLVM::LLVMArrayType::get(getStoredType(elements.getElementType()), elements.size()),
-        /*isConstant=*/true, LLVM::Linkage::Private,
-        ("tgraph_constant_" + source.name + "_" + Twine(source.globals.size())).str(),
-        flatten(elements));
+        /*isConstant=*/true, LLVM::Linkage::Private, source.nameLastGlobal(), flatten(elements));
     symbols.insert(global);
   }
-  return LLVM::AddressOfOp::create(builder, location, global);
+  return LLVM::AddressOfOp::create(builder, location, cast<LLVM::GlobalOp>(global));
 }
 
 void FunctionLowering::lower(AllocOp op, const Shape &shape) {

@@ -1,9 +1,8 @@
 // How each op comes to be lowered: through `LowerableOp`, or as it is if it is upstream's.
 
+#include "Analysis/Upstream.h"
 #include "FunctionLowering.h"
 #include "tgraph/Dialect/Lowering.h"
-
-#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace tgraph;
 
@@ -78,58 +77,10 @@ void FunctionLowering::lower(DimOp op) {
   scalars[op] = materialize(extent(op.getInput(), op.getAxis()));
 }
 
-/// `op` on these scalars. An index is an i64 from here on.
-static Value copyOntoScalars(ArrayBuilder arrays, Operation *op, ValueRange operands) {
-  Type type = getElementType(op->getResult(0));
-  type = type.isIndex() ? arrays.builder.getI64Type() : type;
-  if (auto constant = dyn_cast<arith::ConstantOp>(op))
-    return constant.getType().isIndex()
-               ? arrays.index(cast<IntegerAttr>(constant.getValue()).getInt())
-               : arrays.constant(constant.getValue());
-  if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
-    Value input = operands[0];
-    if (input.getType() == type)
-      return input;
-    if (!type.isInteger(64))
-      return arith::TruncIOp::create(arrays.builder, arrays.location, type, input);
-    if (isa<arith::IndexCastOp>(op))
-      return arith::ExtSIOp::create(arrays.builder, arrays.location, type, input);
-    return arith::ExtUIOp::create(arrays.builder, arrays.location, type, input);
-  }
-  Operation *copy = arrays.builder.insert(op->clone());
-  copy->setOperands(operands);
-  copy->getResult(0).setType(type);
-  return copy->getResult(0);
-}
-
-void FunctionLowering::lowerUpstream(Operation *op) {
-  OpResult result = op->getResult(0);
-  auto apply = [&](ValueRange operands) {
-    return SmallVector<Value>{copyOntoScalars(arrays(), op, operands)};
-  };
-  if (getRank(result) == 0) {
-    Value scalar =
-        apply(llvm::map_to_vector(op->getOperands(), [&](Value v) { return getScalar(v); }))[0];
-    scalars[result] = scalar;
-    return;
-  }
-  Shape shape;
-  for (Value operand : llvm::make_filter_range(op->getOperands(), Lifetimes::hasStorage))
-    if (shape.empty())
-      shape = shapeOf(operand);
-    else
-      unify(shape, operand);
-  results = {shape};
-  lowerKernel(op->getOperands(), result, ReductionAttr(),
-              [&](ArrayRef<Buffer> inputs, ArrayRef<NestOutput> outputs) {
-                emitNest(inputs, outputs, apply);
-              });
-}
-
 void FunctionLowering::lowerOp(Operation *op) {
   auto lowerable = dyn_cast<LowerableOp>(op);
-  if (!lowerable) {
-    lowerUpstream(op);
+  if (!lowerable || !(isa<TGraphDialect>(op->getDialect()) || hasLowering(op))) {
+    lowerForeign(op);
     return;
   }
   if (auto shaped = dyn_cast<ShapedOp>(op); shaped && !isa<IfElseOp>(op))

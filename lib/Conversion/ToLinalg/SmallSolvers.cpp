@@ -75,8 +75,10 @@ static void emitTriangularSolve(ArrayBuilder arrays, Entries a, Entries b, bool 
   b.store(isValid);
 }
 
-bool tgraph::emitSmallSolver(Emitter &emit, StringRef routine, ArrayRef<Buffer> matrices) {
-  if (routine != "cholesky" && routine != "solve_lower" && routine != "solve_upper")
+bool tgraph::emitSmallSolver(Emitter &emit, const RoutineFacts &routine,
+                             ArrayRef<Buffer> matrices) {
+  if (routine.kind != RoutineKind::Cholesky &&
+      (routine.kind != RoutineKind::TriangularSolve || routine.hasUnitDiagonal))
     return false;
   auto getExtent = [](Index extent) {
     return std::clamp<int64_t>(extent.getConstant().value_or(0), 0, kMaxWork + 1);
@@ -86,10 +88,9 @@ bool tgraph::emitSmallSolver(Emitter &emit, StringRef routine, ArrayRef<Buffer> 
   if (work == 0 || work > kMaxWork ||
       !llvm::all_of(matrices[0].shape, [&](Index extent) { return extent.is(order); }))
     return false;
-  if (routine == "cholesky")
+  if (routine.kind == RoutineKind::Cholesky)
     emitCholesky(emit.arrays(), {emit, matrices[0]});
   else
-    emitTriangularSolve(emit.arrays(), {emit, matrices[0]}, {emit, matrices[1]},
-                        routine == "solve_lower");
+    emitTriangularSolve(emit.arrays(), {emit, matrices[0]}, {emit, matrices[1]}, routine.isLower);
   return true;
 }

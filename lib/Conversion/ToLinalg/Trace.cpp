@@ -41,14 +41,7 @@ Trace::Rows Trace::unpack(ValueRange &state) {
 }
 
 Trace::Rows Trace::moveLast(const Rows &rows, Index kept, Index capacity) {
-  Shape shape = rows.buffer.shape;
-  shape[0] = capacity;
-  Index rowBytes = emit.getByteCount(rows.buffer.element, ArrayRef(shape).drop_front());
-  Value data = emit.callRuntime(
-      emit.isOnDevice ? "tgraph_cuda_move_rows" : "tgraph_move_rows", emit.getPointerType(),
-      {rows.buffer.data, emit.materialize(emit.sub(rows.count, kept)), emit.materialize(rows.count),
-       emit.materialize(capacity), emit.materialize(rowBytes)});
-  return {emit.denseBuffer(data, rows.buffer.element, shape), kept};
+  return {emit.moveRows(rows.buffer, emit.sub(rows.count, kept), rows.count, capacity), kept};
 }
 
 Trace::Rows Trace::makeRoom(const Rows &rows, Value step) {

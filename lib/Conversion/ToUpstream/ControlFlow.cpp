@@ -18,6 +18,8 @@ static LogicalResult flattenAroundGuards(func::FuncOp function) {
     for (Operation *op = guard->getParentOp(); op != function && around.insert(op).second;)
       op = op->getParentOp();
   });
+  if (around.empty())
+    return success();
   RewritePatternSet patterns(function.getContext());
   populateSCFToControlFlowConversionPatterns(patterns);
   ConversionTarget target(*function.getContext());
@@ -43,12 +45,14 @@ struct ConvertToControlFlow : impl::ConvertToControlFlowBase<ConvertToControlFlo
     auto convertAddress = [&](FunctionAddressOp op) {
       return WalkResult(convertFunctionAddress(op, symbols));
     };
-    for (auto function : getOperation().getOps<func::FuncOp>())
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      function->removeDiscardableAttr(TGraphDialect::kKeepSignatureAttr);
       if (function.walk(convertAddress).wasInterrupted() || failed(flattenAroundGuards(function)) ||
           failed(expandGuards(function, symbols))) {
         signalPassFailure();
         return;
       }
+    }
   }
 };
 } // namespace

@@ -59,7 +59,7 @@ static Value getTable(Operation *access, Value data, Value extent, Type element)
   while (isDefinedOutside(data) && isDefinedOutside(extent))
     outer = outer->getParentOp();
   OpBuilder builder(outer);
-  // Older IR does not say how long a table is.
+  // IR that version 1 stored may not say how long a table is.
   int64_t length = extent ? kDynamic : INT64_MAX;
   return createMemRef(builder, access->getLoc(), MemRefType::get({length}, element), data, extent,
                       extent);

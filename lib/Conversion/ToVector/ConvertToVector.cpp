@@ -1,6 +1,6 @@
 #include "../ToArith/ArithmeticEmitter.h"
 #include "../ToUpstream/MemRefs.h"
-#include "Rewriting/Device/Sides.h"
+#include "Analysis/Device/Sides.h"
 #include "Tables.h"
 #include "Vectorize.h"
 #include "tgraph/Conversion/Passes.h"
@@ -46,13 +46,17 @@ static void lowerScalarOp(Operation *op, VectorEmitter &emit) {
 static void lowerInside(Operation *root, VectorEmitter &emit);
 
 static void lowerNest(linalg::LinalgOp nest, VectorEmitter &emit) {
+  IRRewriter rewriter(nest);
+  if (FailureOr<linalg::GenericOp> generic = linalg::generalizeNamedOp(rewriter, nest);
+      succeeded(generic))
+    nest = *generic;
   if (auto generic = dyn_cast<linalg::GenericOp>(*nest);
       generic && succeeded(vectorize(generic, emit))) {
     nest->erase();
     return;
   }
   lowerInside(nest, emit);
-  IRRewriter rewriter(nest);
+  rewriter.setInsertionPoint(nest);
   if (succeeded(linalg::linalgOpToLoops(rewriter, nest)))
     nest->erase();
 }

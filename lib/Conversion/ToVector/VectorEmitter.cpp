@@ -1,7 +1,7 @@
 #include "VectorEmitter.h"
 
 #include "../MathFunctions.h"
-#include "Rewriting/Upstream.h"
+#include "Analysis/Upstream.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -349,4 +349,15 @@ bool LinearForm::isSize() const {
   return constant >= 0 && largest;
 }
 
+ElementFacts::Sign getSignRule(Operation *op) {
+  using enum ElementFacts::Sign;
+  if (auto element = dyn_cast_if_present<ElementOp>(op))
+    return element.getFacts().sign;
+  if (isa_and_present<SoftmaxOp>(op))
+    return Positive;
+  return movesElements(op) || isa_and_present<ReduceOp, CumulateOp, DotOp, JoinOp, MakeVectorOp>(op)
+             ? Least
+             : Any;
+}
+
 } // namespace tgraph

@@ -102,10 +102,15 @@ inline Viewed getSquared(const Viewed &value) {
   return isSquare ? value.getOperand(0) : Viewed();
 }
 
-/// Whether the op that gives `value` never gives a negative float.
+/// How the sign of an op's floats follows from its operands'. The op may be null.
+ElementFacts::Sign getSignRule(Operation *op);
+
+/// Whether the op that gives `value` never gives a negative float. It suits a pattern, which may
+/// not keep a `ValueFacts`.
 inline bool isMagnitude(Value value) {
+  using enum ElementFacts::Sign;
   return isFloat(value) &&
-         (isa_and_present<AbsOp, ExpOp, SigmoidOp, SoftplusOp, SoftmaxOp>(value.getDefiningOp()) ||
+         (llvm::is_contained({Positive, Magnitude}, getSignRule(value.getDefiningOp())) ||
           getSquared(value));
 }
 

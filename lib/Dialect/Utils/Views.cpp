@@ -42,7 +42,7 @@ static bool isWidening(Operation *op) {
 }
 
 /// A reduction of float32 is done in float64, and the rounding after it is part of it.
-static bool isView(Operation *op) {
+static bool isViewOrExactCast(Operation *op) {
   if (!isFloatCast(op))
     return movesElements(op);
   return isWidening(op) || op->getOperand(0).getDefiningOp<ReduceOp>();
@@ -73,7 +73,7 @@ Viewed::Viewed(Value value, llvm::TinyPtrVector<Operation *> outer)
     if (!views.empty() && getRank(source) == 0)
       llvm::erase_if(views, [](Operation *view) { return !isa<CastOp, CheckOp>(view); });
     sourceOp = source.getDefiningOp();
-    if (!isView(sourceOp))
+    if (!isViewOrExactCast(sourceOp))
       break;
     views.push_back(sourceOp);
     source = sourceOp->getOperand(0);
@@ -125,7 +125,7 @@ namespace {
 struct Layout {
   explicit Layout(const Viewed &value) {
     inner = llvm::filter_to_vector(value.getViews(), std::not_fn(isInvisible));
-    auto *firstOther = llvm::find_if_not(inner, llvm::IsaPred<DimShuffleOp, BroadcastOp>);
+    auto *firstOther = llvm::find_if_not(inner, arrangesAxes);
     Value base = firstOther == inner.end() ? value.getSource() : (*firstOther)->getResult(0);
     axes = llvm::to_vector(llvm::seq<int64_t>(getRank(base)));
     for (Operation *view : llvm::reverse(llvm::make_range(inner.begin(), firstOther)))

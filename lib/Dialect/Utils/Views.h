@@ -10,17 +10,16 @@
 
 namespace tgraph {
 
-/// Whether `op` gives its first operand back, perhaps with another static shape.
+// Traits.h says what these mean. The op may be null.
+inline bool movesElements(Operation *op) { return op && op->hasTrait<MovesElements>(); }
+inline bool isView(Operation *op) { return op && op->hasTrait<NeedsNoMemory>(); }
+inline bool arrangesAxes(Operation *op) { return op && op->hasTrait<ArrangesAxes>(); }
 inline bool keepsElementsInPlace(Operation *op) {
-  return isa_and_present<SpecifyShapeOp, ShapeCastOp, ShapeHintOp, AssumeOp, CheckOp>(op);
+  return op && op->hasTrait<KeepsElementsInPlace>();
 }
 
-/// Whether `op` only keeps, moves, repeats or picks the elements of its first operand.
-inline bool movesElements(Operation *op) {
-  return isa_and_present<DimShuffleOp, BroadcastOp, ReshapeOp, SubtensorOp, GatherOp, AllocOp>(
-             op) ||
-         keepsElementsInPlace(op);
-}
+/// A view that costs nothing to repeat. A check needs its condition.
+inline bool isFreeView(Operation *op) { return isView(op) && !isa<CheckOp>(op); }
 
 inline bool isFloatCast(Operation *op) {
   return isa_and_present<CastOp>(op) && isFloat(op->getOperand(0)) && isFloat(op->getResult(0));

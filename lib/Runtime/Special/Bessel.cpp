@@ -3,6 +3,7 @@
 
 #include "Functions.h"
 #include "Quiet.h"
+#include "Symbols.h"
 
 #include <boost/math/special_functions/airy.hpp>
 #include <boost/math/special_functions/bessel.hpp>
@@ -110,20 +111,20 @@ static double getJ(double v, double x) {
                        [](auto v, auto x) { return boost::math::cyl_bessel_j(v, x, Quiet()); });
 }
 
-double tgraph_jv(double v, double x) {
+extern "C" double tgraph_jv(double v, double x) {
   if (!std::isfinite(v) || !std::isfinite(x))
     return NAN;
   return x == 0 ? atOrigin(v) : getReflection(v, x) * getJ(v, std::abs(x));
 }
 
-double tgraph_j0(double x) { return std::isfinite(x) ? j0(x) : NAN; }
-double tgraph_j1(double x) { return std::isfinite(x) ? j1(x) : NAN; }
+extern "C" double tgraph_j0(double x) { return std::isfinite(x) ? j0(x) : NAN; }
+extern "C" double tgraph_j1(double x) { return std::isfinite(x) ? j1(x) : NAN; }
 
-double tgraph_i0(double x) {
+extern "C" double tgraph_i0(double x) {
   return std::isfinite(x) ? boost::math::cyl_bessel_i(0, std::abs(x), Quiet()) : NAN;
 }
 
-double tgraph_i1(double x) {
+extern "C" double tgraph_i1(double x) {
   return std::isfinite(x) ? std::copysign(boost::math::cyl_bessel_i(1, std::abs(x), Quiet()), x)
                           : NAN;
 }
@@ -158,13 +159,13 @@ static double getScaledK(double v, double x, double sign, double factor) {
   });
 }
 
-double tgraph_kve(double v, double x) {
+extern "C" double tgraph_kve(double v, double x) {
   if (!(x >= 0) || !std::isfinite(v) || std::isinf(x))
     return NAN;
   return x == 0 ? INFINITY : getScaledK(std::abs(v), x, 1, 1);
 }
 
-double tgraph_ive(double v, double x) {
+extern "C" double tgraph_ive(double v, double x) {
   if (!std::isfinite(v) || !std::isfinite(x))
     return NAN;
   if (x == 0)
@@ -179,4 +180,10 @@ double tgraph_ive(double v, double x) {
   if (v < 0 && !isWhole(v))
     scaled += getScaledK(order, size, -1, 2 / pi * sinPi(order));
   return getReflection(v, x) * scaled;
+}
+
+SymbolMap tgraph::runtime::getBesselSymbols() {
+  return {TGRAPH_SYMBOL(tgraph_jv), TGRAPH_SYMBOL(tgraph_j0), TGRAPH_SYMBOL(tgraph_j1),
+          TGRAPH_SYMBOL(tgraph_i0), TGRAPH_SYMBOL(tgraph_i1), TGRAPH_SYMBOL(tgraph_kve),
+          TGRAPH_SYMBOL(tgraph_ive)};
 }

@@ -2,20 +2,21 @@
 
 #include "Functions.h"
 #include "Quiet.h"
+#include "Symbols.h"
 
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/polygamma.hpp>
 
 using namespace tgraph::runtime;
 
-double tgraph_gamma(double x) { return std::tgamma(x); }
+extern "C" double tgraph_gamma(double x) { return std::tgamma(x); }
 
-double tgraph_lgamma(double x) {
+extern "C" double tgraph_lgamma(double x) {
   int sign = 0; // std::lgamma would write it to a global.
   return std::isinf(x) ? x : lgamma_r(x, &sign);
 }
 
-double tgraph_digamma(double x) {
+extern "C" double tgraph_digamma(double x) {
   if (x == 0)
     return -1 / x;
   if (!std::isfinite(x))
@@ -50,7 +51,7 @@ static double reflectPolygamma(int n, double x) {
   return value + (isOdd ? -1 : 1) * (callPolygamma(n, 1 - x) - callPolygamma(n, 1 - near));
 }
 
-double tgraph_polygamma(double n, double x) {
+extern "C" double tgraph_polygamma(double n, double x) {
   if (n == 0)
     return tgraph_digamma(x);
   if (!(n > 0 && n <= 1e6 && isWhole(n)) || std::isnan(x))
@@ -60,4 +61,9 @@ double tgraph_polygamma(double n, double x) {
     return sign * (x > 0 ? 0 : INFINITY);
   auto order = static_cast<int>(n);
   return x < 0 ? reflectPolygamma(order, x) : std::copysign(callPolygamma(order, x), sign);
+}
+
+SymbolMap tgraph::runtime::getGammaSymbols() {
+  return {TGRAPH_SYMBOL(tgraph_gamma), TGRAPH_SYMBOL(tgraph_lgamma), TGRAPH_SYMBOL(tgraph_digamma),
+          TGRAPH_SYMBOL(tgraph_polygamma)};
 }

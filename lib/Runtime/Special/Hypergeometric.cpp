@@ -5,6 +5,7 @@
 #include "Functions.h"
 #include "PositiveSeries.h"
 #include "Quiet.h"
+#include "Symbols.h"
 
 #include <boost/multiprecision/cpp_bin_float.hpp>
 
@@ -237,7 +238,7 @@ static Wide evaluateAtOne(Wide a, Wide b, Wide c) {
   return sign * std::exp(log);
 }
 
-double tgraph_hyp2f1(double a, double b, double c, double z) {
+extern "C" double tgraph_hyp2f1(double a, double b, double c, double z) {
   if (z == 0 || a == 0 || b == 0)
     return 1;
   if (std::optional<double> sum = sumPositiveSeries<GaussSlope::None>(a, b, c, z))
@@ -257,3 +258,5 @@ double tgraph_hyp2f1(double a, double b, double c, double z) {
     return INFINITY;
   return orNan([&] { return static_cast<double>(evaluateAccurately(a, b, c, z)); });
 }
+
+SymbolMap tgraph::runtime::getHypergeometricSymbols() { return {TGRAPH_SYMBOL(tgraph_hyp2f1)}; }

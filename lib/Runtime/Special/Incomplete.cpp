@@ -4,6 +4,7 @@
 
 #include "Functions.h"
 #include "Quiet.h"
+#include "Symbols.h"
 
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/expint.hpp>
@@ -78,8 +79,8 @@ static double incompleteGamma(double a, double x, bool isUpper) {
   });
 }
 
-double tgraph_gammainc(double a, double x) { return incompleteGamma(a, x, false); }
-double tgraph_gammaincc(double a, double x) { return incompleteGamma(a, x, true); }
+extern "C" double tgraph_gammainc(double a, double x) { return incompleteGamma(a, x, false); }
+extern "C" double tgraph_gammaincc(double a, double x) { return incompleteGamma(a, x, true); }
 
 static double inverseIncompleteGamma(double a, double share, bool isUpper) {
   if (!(a >= 0 && share >= 0 && share <= 1))
@@ -100,8 +101,12 @@ static double inverseIncompleteGamma(double a, double share, bool isUpper) {
   });
 }
 
-double tgraph_gammaincinv(double a, double p) { return inverseIncompleteGamma(a, p, false); }
-double tgraph_gammainccinv(double a, double q) { return inverseIncompleteGamma(a, q, true); }
+extern "C" double tgraph_gammaincinv(double a, double p) {
+  return inverseIncompleteGamma(a, p, false);
+}
+extern "C" double tgraph_gammainccinv(double a, double q) {
+  return inverseIncompleteGamma(a, q, true);
+}
 
 static double expandBeta(Wide a, Wide b, Wide x, bool isUpper) {
   Wide excess = x * b - (1 - x) * a;
@@ -129,7 +134,7 @@ double tgraph::runtime::findBetaShare(double a, double b, double x, bool isUpper
   });
 }
 
-double tgraph_betainc(double a, double b, double x) {
+extern "C" double tgraph_betainc(double a, double b, double x) {
   if (!(a >= 0 && b >= 0 && x >= 0 && x <= 1) || (a == b && (a == 0 || std::isinf(a))))
     return NAN;
   // In these limits all the mass is at one end.
@@ -140,7 +145,7 @@ double tgraph_betainc(double a, double b, double x) {
   return findBetaShare(a, b, x, /*isUpper=*/false);
 }
 
-double tgraph_betaincinv(double a, double b, double p) {
+extern "C" double tgraph_betaincinv(double a, double b, double p) {
   if (!(a > 0 && b > 0 && p >= 0 && p <= 1) || std::isinf(a) || std::isinf(b))
     return NAN;
   if (p == 0 || p == 1)
@@ -157,4 +162,10 @@ double tgraph_betaincinv(double a, double b, double p) {
       return x;
   }
   return findFirst(1, isReached);
+}
+
+SymbolMap tgraph::runtime::getIncompleteSymbols() {
+  return {TGRAPH_SYMBOL(tgraph_gammainc),    TGRAPH_SYMBOL(tgraph_gammaincc),
+          TGRAPH_SYMBOL(tgraph_gammaincinv), TGRAPH_SYMBOL(tgraph_gammainccinv),
+          TGRAPH_SYMBOL(tgraph_betainc),     TGRAPH_SYMBOL(tgraph_betaincinv)};
 }

@@ -2,6 +2,7 @@
 
 #include "Functions.h"
 #include "Quiet.h"
+#include "Symbols.h"
 
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/owens_t.hpp>
@@ -11,7 +12,7 @@
 using namespace tgraph::runtime;
 using std::numbers::sqrt2;
 
-double tgraph_erfcx(double x) {
+extern "C" double tgraph_erfcx(double x) {
   if (x < -27)
     return INFINITY;
   if (x < 25) {
@@ -27,19 +28,19 @@ double tgraph_erfcx(double x) {
   return series * std::numbers::inv_sqrtpi / x;
 }
 
-double tgraph_erfinv(double y) {
+extern "C" double tgraph_erfinv(double y) {
   if (!(std::abs(y) < 1))
     return std::abs(y) == 1 ? y * INFINITY : NAN;
   return y == 0 ? y : boost::math::erf_inv(y, Quiet());
 }
 
-double tgraph_erfcinv(double y) {
+extern "C" double tgraph_erfcinv(double y) {
   if (!(y > 0 && y < 2))
     return y == 0 || y == 2 ? (1 - y) * INFINITY : NAN;
   return boost::math::erfc_inv(y, Quiet());
 }
 
-double tgraph_ndtri_exp(double y) {
+extern "C" double tgraph_ndtri_exp(double y) {
   if (!(y < -0.15))
     return sqrt2 * tgraph_erfcinv(-2 * std::expm1(y));
   if (y > -700)
@@ -52,10 +53,15 @@ double tgraph_ndtri_exp(double y) {
   return -sqrt2 * t;
 }
 
-double tgraph_owens_t(double h, double a) {
+extern "C" double tgraph_owens_t(double h, double a) {
   if (std::isnan(h) || std::isnan(a))
     return NAN;
   if (std::abs(h) > 40 || std::abs(a) > 1e150)
     return std::copysign(std::erfc(std::abs(h) / sqrt2) / 4, a);
   return orNan([&] { return boost::math::owens_t(h, a, Quiet()); });
+}
+
+SymbolMap tgraph::runtime::getNormalSymbols() {
+  return {TGRAPH_SYMBOL(tgraph_erfcx), TGRAPH_SYMBOL(tgraph_erfinv), TGRAPH_SYMBOL(tgraph_erfcinv),
+          TGRAPH_SYMBOL(tgraph_ndtri_exp), TGRAPH_SYMBOL(tgraph_owens_t)};
 }

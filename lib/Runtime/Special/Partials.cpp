@@ -3,6 +3,7 @@
 
 #include "Dual.h"
 #include "PositiveSeries.h"
+#include "Symbols.h"
 #include "tgraph/Runtime/Math.h"
 
 #include <numbers>
@@ -147,10 +148,14 @@ static double logBetaTail(double a, double b, double x, bool isUpper) {
       [&] { return logBetaShare(a, b, x, isUpper); });
 }
 
-double tgraph_log_gammainc(double a, double x) { return logGammaTail(a, x, false); }
-double tgraph_log_gammaincc(double a, double x) { return logGammaTail(a, x, true); }
-double tgraph_log_betainc(double a, double b, double x) { return logBetaTail(a, b, x, false); }
-double tgraph_log_betaincc(double a, double b, double x) { return logBetaTail(a, b, x, true); }
+extern "C" double tgraph_log_gammainc(double a, double x) { return logGammaTail(a, x, false); }
+extern "C" double tgraph_log_gammaincc(double a, double x) { return logGammaTail(a, x, true); }
+extern "C" double tgraph_log_betainc(double a, double b, double x) {
+  return logBetaTail(a, b, x, false);
+}
+extern "C" double tgraph_log_betaincc(double a, double b, double x) {
+  return logBetaTail(a, b, x, true);
+}
 
 /// A derivative at an end of the range, where one share vanishes as the distance to the power
 /// `shape`. `inwards` is the sign of a step in `x`. Nothing if a series must give it.
@@ -186,16 +191,17 @@ static double findBetaPartial(double orders, double a, double b, double x, bool 
       orders, [&](auto a, auto b, auto x) { return logBetaShare(a, b, x, isUpper); }, a, b, x);
 }
 
-double tgraph_log_gammainc_partial(double orders, double a, double x) {
+// Each decimal digit of `orders` is the order of the derivative in one of the other arguments.
+extern "C" double tgraph_log_gammainc_partial(double orders, double a, double x) {
   return findGammaPartial(orders, a, x, false);
 }
-double tgraph_log_gammaincc_partial(double orders, double a, double x) {
+extern "C" double tgraph_log_gammaincc_partial(double orders, double a, double x) {
   return findGammaPartial(orders, a, x, true);
 }
-double tgraph_log_betainc_partial(double orders, double a, double b, double x) {
+extern "C" double tgraph_log_betainc_partial(double orders, double a, double b, double x) {
   return findBetaPartial(orders, a, b, x, false);
 }
-double tgraph_log_betaincc_partial(double orders, double a, double b, double x) {
+extern "C" double tgraph_log_betaincc_partial(double orders, double a, double b, double x) {
   return findBetaPartial(orders, a, b, x, true);
 }
 
@@ -214,7 +220,7 @@ static T sumHypergeometric(T a, T b, T c, T z) {
                               std::max<double>(least, kMaxPartialOrder));
 }
 
-double tgraph_hyp2f1_partial(double orders, double a, double b, double c, double z) {
+extern "C" double tgraph_hyp2f1_partial(double orders, double a, double b, double c, double z) {
   if (std::optional<double> slope =
           orders == 1000  ? sumPositiveSeries<GaussSlope::First>(a, b, c, z)
           : orders == 100 ? sumPositiveSeries<GaussSlope::First>(b, a, c, z)
@@ -272,12 +278,21 @@ static double findBesselPartial(double orders, double v, double x, const BesselF
   return slope / step;
 }
 
-double tgraph_jv_partial(double orders, double v, double x) {
+extern "C" double tgraph_jv_partial(double orders, double v, double x) {
   return findBesselPartial(orders, v, x, {tgraph_jv, 0.5, 0, -0.5});
 }
-double tgraph_ive_partial(double orders, double v, double x) {
+extern "C" double tgraph_ive_partial(double orders, double v, double x) {
   return findBesselPartial(orders, v, x, {tgraph_ive, 0.5, x < 0 ? 1.0 : -1.0, 0.5});
 }
-double tgraph_kve_partial(double orders, double v, double x) {
+extern "C" double tgraph_kve_partial(double orders, double v, double x) {
   return findBesselPartial(orders, v, x, {tgraph_kve, -0.5, 1, -0.5});
+}
+
+SymbolMap tgraph::runtime::getPartialSymbols() {
+  return {TGRAPH_SYMBOL(tgraph_log_gammainc),         TGRAPH_SYMBOL(tgraph_log_gammaincc),
+          TGRAPH_SYMBOL(tgraph_log_betainc),          TGRAPH_SYMBOL(tgraph_log_betaincc),
+          TGRAPH_SYMBOL(tgraph_log_gammainc_partial), TGRAPH_SYMBOL(tgraph_log_gammaincc_partial),
+          TGRAPH_SYMBOL(tgraph_log_betainc_partial),  TGRAPH_SYMBOL(tgraph_log_betaincc_partial),
+          TGRAPH_SYMBOL(tgraph_hyp2f1_partial),       TGRAPH_SYMBOL(tgraph_jv_partial),
+          TGRAPH_SYMBOL(tgraph_ive_partial),          TGRAPH_SYMBOL(tgraph_kve_partial)};
 }

@@ -1,7 +1,7 @@
 #include "Dialect/Utils/Algebra.h"
 #include "Dialect/Utils/Extents.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/ScaleAndAdd.h"
+#include "Transforms/Utils/Phase.h"
+#include "Transforms/Utils/ScaleAndAdd.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_BLASPASS

@@ -3,7 +3,7 @@
 
 #include "Dialect/Utils/Algebra.h"
 #include "Dialect/Utils/Extents.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_NARROWPRODUCTSPASS

@@ -1,5 +1,5 @@
 #include "Masks.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CANONICALIZEPASS

@@ -5,9 +5,9 @@
 // keeps zeros is repeated on what lies under, so each op is copied at most once.
 
 #include "Masks.h"
+#include "Analysis/ValueFacts.h"
 #include "Conditions.h"
 #include "Dialect/Utils/Views.h"
-#include "Singularities.h"
 
 namespace tgraph {
 
@@ -69,7 +69,7 @@ private:
   OpBuilder builder;
   ArrayBuilder arrays;
   Conditions conditions;
-  Singularities singularities;
+  ValueFacts facts;
   DenseMap<Value, Masked> known;
 };
 } // namespace
@@ -118,8 +118,8 @@ Masked MaskMover::throughProduct(Operation *op) {
     return !number || !std::isfinite(isDivisor(position) ? 1 / *number : *number);
   };
   auto isSingular = [&](unsigned position) {
-    return isDivisor(position) ? singularities.isSingularDivisor(op->getOperand(position))
-                               : singularities.isSingular(op->getOperand(position));
+    Value operand = op->getOperand(position);
+    return !facts.isFinite(operand) || (isDivisor(position) && !facts.isPositive(operand));
   };
   auto positions = llvm::seq(op->getNumOperands());
   int64_t risky = llvm::count_if(positions, isRisky);
@@ -208,7 +208,7 @@ Masked MaskMover::throughDot(DotOp op) {
     Value otherExtent = arrays.dim(op->getOperand(1 - side), summed);
     product.support = arrays.broadcast(anyAlong(live, summed), summed, otherExtent);
     product.isCostly = sides[side].isCostly || !isUniformAlong(live, summed);
-    if (!op.getAbsorbing() && singularities.isSingular(op->getOperand(1 - side))) {
+    if (!op.getAbsorbing() && !facts.isFinite(op->getOperand(1 - side))) {
       Value needed = arrays.broadcast(arrays.transpose(anyAlong(live, kept)), summed, otherExtent);
       operands[1 - side] = apply(needed, operands[1 - side]);
       hasMaskedOther = true;
@@ -241,14 +241,13 @@ Masked MaskMover::throughWrite(Operation *op) {
 }
 
 void MaskMover::visit(Operation *op) {
-  singularities.visit(op);
-  bool isView = movesElements(op) || isa<CastOp>(op);
+  bool isMove = movesElements(op) || isa<CastOp>(op);
   bool mayBeMasked = isa<SelectOp>(op) || llvm::any_of(op->getOperands(), [&](Value operand) {
                        return known.contains(operand);
                      });
   // Python's integers make `switch(c, 1, 0)` a mask of integers, until it is cast.
   if (!mayBeMasked || op->getNumResults() != 1 ||
-      !(isView || isa<SelectOp>(op) || isFloat(op->getResult(0))))
+      !(isMove || isa<SelectOp>(op) || isFloat(op->getResult(0))))
     return;
   builder.setInsertionPoint(op);
   arrays.location = op->getLoc();
@@ -261,13 +260,13 @@ void MaskMover::visit(Operation *op) {
           .Case([&](ReduceOp reduce) { return throughReduction(reduce); })
           .Case([&](DotOp dot) { return throughDot(dot); })
           .Case<IncSubtensorOp, ScatterOp>([&](auto) { return throughWrite(op); })
-          .Default([&](auto) { return isView ? throughView(op) : Masked{result}; });
+          .Default([&](auto) { return isMove ? throughView(op) : Masked{result}; });
   if (!masked.isMasked())
     return;
   // A select or a view is cheap, and stays for those who want it as it is.
-  if (!isView && !isa<SelectOp>(op) && masked.raw != result) {
+  if (!isMove && !isa<SelectOp>(op) && masked.raw != result) {
     Value replacement = apply(masked.guard, apply(masked.mask, masked.raw));
-    singularities.copy(result, replacement);
+    facts.inherit(result, replacement);
     result.replaceAllUsesWith(replacement);
     result = replacement;
     ++moved;

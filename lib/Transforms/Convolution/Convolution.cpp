@@ -1,8 +1,8 @@
 // The implementations of `tgraph.convolve`, one to a phase.
 
 #include "Dialect/Utils/Extents.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/ScaleAndAdd.h"
+#include "Transforms/Utils/Phase.h"
+#include "Transforms/Utils/ScaleAndAdd.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_CONVUNROLLEDPASS

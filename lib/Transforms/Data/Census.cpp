@@ -1,6 +1,6 @@
 #include "Census.h"
 
-#include "Rewriting/FixedData.h"
+#include "Analysis/FixedData.h"
 #include "tgraph/Dialect/Constants.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"

@@ -1,6 +1,6 @@
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/RulePass.h"
 #include "Steps.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_DATAPASS
@@ -26,7 +26,7 @@ struct DataPass : RulePass<impl::DataPassBase<DataPass>, addGatherRules> {
       return WalkResult(
           success(shape.empty() || (shape[0] != kDynamic && shape[0] < kMinDataRows)));
     };
-    if (!getOperation().walk(stopAtRows).wasInterrupted())
+    if (keepsSignature(getOperation()) || !getOperation().walk(stopAtRows).wasInterrupted())
       return;
     placeLazyOps(getOperation());
     DataWork reductions(getOperation());

@@ -1,14 +1,14 @@
 // A costly function of a few distinct values is computed on those, and then gathered.
 
+#include "Analysis/Cost.h"
 #include "Census.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Cost.h"
 #include "Steps.h"
 
 using namespace tgraph;
 
 /// In nanoseconds for each element: a gather, and the scatter that its gradient needs.
-static constexpr double kGatherCost = 1;
+static constexpr double kGatherCost = 0.6;
 static constexpr size_t kMaxFormulaOps = 32;
 
 /// Whether doing work of this cost on `few` elements, and gathering `many`, halves the time.

@@ -2,8 +2,8 @@
 // weight stands for all. Where a term is the square of a residual, they need not agree in that
 // residual's columns: a few rows of a QR factor have the same sum of squares.
 
+#include "Analysis/Cost.h"
 #include "Census.h"
-#include "Rewriting/Cost.h"
 #include "Squares.h"
 #include "Steps.h"
 

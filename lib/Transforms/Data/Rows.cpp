@@ -1,27 +1,12 @@
 #include "Rows.h"
 
+#include "Analysis/Cost.h"
 #include "Census.h"
+#include "Dialect/Utils/Axes.h"
 #include "Dialect/Utils/Extents.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Cost.h"
-
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace tgraph;
-
-/// The operand that gives the op's first axis its length, or null.
-static OpOperand *findLengthOperand(Operation *op) {
-  auto find = [](auto sizing) {
-    const int64_t *axis = llvm::find(sizing.getAxes(), 0);
-    return axis == sizing.getAxes().end()
-               ? nullptr
-               : &sizing.getExtentsMutable()[axis - sizing.getAxes().begin()];
-  };
-  return TypeSwitch<Operation *, OpOperand *>(op)
-      .Case([](AllocOp fill) { return &fill.getExtentsMutable()[0]; })
-      .Case<BroadcastOp, SpecifyShapeOp>(find)
-      .Default([](Operation *) { return nullptr; });
-}
 
 /// Whether it picks from each row of its input in turn, as `take_along_axis` does.
 static bool picksInRows(GatherOp gather, const FixedData &fixed) {
@@ -40,34 +25,19 @@ std::optional<SmallVector<Value>> tgraph::getRowOperands(Operation *op, const Fi
   if (!op || op->getNumResults() != 1 || getRank(op->getResult(0)) == 0 ||
       !FixedData::runsAlways(op->getBlock()))
     return std::nullopt;
-  OpOperand *length = findLengthOperand(op);
+  OpOperand *length = findLengthOperand(op, 0);
   if (length && !fixed.contains(length->get()))
     return std::nullopt;
-  using Operands = std::optional<SmallVector<Value>>;
-  auto firstIf = [&](bool holds) { return holds ? Operands({op->getOperand(0)}) : std::nullopt; };
-  auto tensors = [](ValueRange values) {
-    return Operands(llvm::filter_to_vector(values, [](Value v) { return getRank(v) > 0; }));
-  };
-  return TypeSwitch<Operation *, Operands>(op)
-      .Case<ElementOp, AllocOp>([&](auto) { return tensors(op->getOperands()); })
-      .Case([&](GatherOp gather) {
-        SmallVector<Value> own = gather.getIndices();
-        if (picksInRows(gather, fixed))
-          own[0] = gather.getInput();
-        return tensors(own);
-      })
-      .Case(
-          [&](JoinOp join) { return join.getAxis() > 0 ? tensors(join.getInputs()) : Operands(); })
-      .Case<CheckOp, SpecifyShapeOp>([&](auto) { return firstIf(true); })
-      .Case([&](BroadcastOp broadcast) {
-        return length && getShape(broadcast.getInput())[0] == 1 ? tensors({}) : firstIf(!length);
-      })
-      .Case([&](DimShuffleOp shuffle) { return firstIf(shuffle.getOrder()[0] == 0); })
-      .Case([&](SubtensorOp read) { return firstIf(read.getSubscripts()[0].isWhole()); })
-      .Case([&](DotOp dot) { return firstIf(getRank(dot.getType()) == 2); })
-      .Case<ReduceOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(
-          [&](auto along) { return firstIf(!llvm::is_contained(along.getAxes(), 0)); })
-      .Default([](Operation *) { return std::nullopt; });
+  std::optional<AxisSources> sources = traceAxis(op, 0);
+  if (!sources || llvm::any_of(*sources, [](std::optional<int64_t> axis) { return axis > 0; }))
+    return std::nullopt;
+  if (auto gather = dyn_cast<GatherOp>(op); gather && picksInRows(gather, fixed))
+    std::swap((*sources)[0], (*sources)[1]);
+  SmallVector<Value> operands;
+  for (auto [operand, source] : llvm::zip(op->getOperands(), *sources))
+    if (source)
+      operands.push_back(operand);
+  return operands;
 }
 
 bool tgraph::isRowReduction(Operation *op) {
@@ -93,7 +63,7 @@ LogicalResult RowFormula::add(Value value, size_t maxOps) {
       continue;
     std::optional<SmallVector<Value>> operands = getRowOperands(op, fixed);
     // A copy of a view would take memory.
-    if (fixed.contains(next) && !(operands && isa<AllocOp, BroadcastOp, DimShuffleOp>(op))) {
+    if (fixed.contains(next) && !(operands && (isa<AllocOp>(op) || arrangesAxes(op)))) {
       keys.insert(next);
       continue;
     }
@@ -132,7 +102,7 @@ std::optional<int64_t> RowFormula::estimateLength() const {
 Value RowFormula::checkLength(ArrayBuilder &arrays, Value tensor) const {
   for (Operation *op : ops) {
     auto assertion = dyn_cast<SpecifyShapeOp>(op);
-    if (OpOperand *length = findLengthOperand(op))
+    if (OpOperand *length = findLengthOperand(op, 0))
       tensor = ArrayBuilder(arrays.builder, op->getLoc())
                    .specifyShape(tensor, 0, length->get(),
                                  assertion ? assertion.getException() : "ValueError");
@@ -146,21 +116,15 @@ void RowFormula::copy(const OpBuilder &setup, IRMapping &copies, Value length) c
     ArrayBuilder arrays(builder, op->getLoc());
     SmallVector<Value> operands = op->getOperands();
     // A key may also be a table, which is read whole.
-    auto gather = dyn_cast<GatherOp>(op);
-    size_t first = gather ? 1 : 0;
-    size_t count = getRowOperands(op, fixed)->size();
-    if (gather && picksInRows(gather, fixed)) {
+    AxisSources sources = traceAxis(op, 0).value_or(AxisSources());
+    if (auto gather = dyn_cast<GatherOp>(op); gather && picksInRows(gather, fixed)) {
       auto others = llvm::to_vector(llvm::seq<int64_t>(1, getRank(operands[1])));
-      operands[0] = copies.lookup(operands[0]);
       operands[1] = arrays.expandDims(arrays.iota(length), others);
-      first = 2;
+      std::swap(sources[0], sources[1]);
     }
-    for (Value &operand : MutableArrayRef(operands).drop_front(first))
-      if (count > 0 && getRank(operand) > 0) {
-        operand = copies.lookup(operand);
-        --count;
-      }
-    if (OpOperand *own = findLengthOperand(op))
+    for (auto [operand, source] : llvm::zip(operands, sources))
+      operand = source ? copies.lookup(operand) : operand;
+    if (OpOperand *own = findLengthOperand(op, 0))
       operands[own->getOperandNumber()] = length;
     copies.map(op->getResult(0), rebuild(arrays, op, operands));
   }

@@ -3,7 +3,7 @@
 #ifndef TGRAPH_TRANSFORMS_DATA_ROWS_H
 #define TGRAPH_TRANSFORMS_DATA_ROWS_H
 
-#include "Rewriting/FixedData.h"
+#include "Analysis/FixedData.h"
 #include "tgraph/Dialect/ArrayBuilder.h"
 
 #include "mlir/IR/IRMapping.h"

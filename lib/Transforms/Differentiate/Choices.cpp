@@ -144,8 +144,8 @@ size_t exposeChoices(Block &body, unsigned order) {
     return changed;
 
   Models models(body, findTested(body));
-  Signs signs;
-  KinkGroups groups(models, signs, order);
+  ValueFacts facts;
+  KinkGroups groups(models, facts, order);
   // A copy of a comparison has its operands.
   DenseSet<std::pair<Value, Value>> disputable;
   body.walk([&](Operation *op) {

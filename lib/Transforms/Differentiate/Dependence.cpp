@@ -1,6 +1,6 @@
 #include "Dependence.h"
 
-#include "Rewriting/Loop.h"
+#include "Transforms/Utils/Loop.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -27,8 +27,9 @@ static bool mayHaveDerivative(Value value) {
 static bool isFlat(OpResult result) {
   if (auto parts = dyn_cast<SLogDetOp>(result.getOwner()))
     return result == parts.getSign();
-  return isa<StopGradientOp, SignOp, FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp,
-             FloorDivOp>(result.getOwner());
+  auto element = dyn_cast<ElementOp>(result.getOwner());
+  return element ? element.getFacts().slope == ElementFacts::Slope::None
+                 : isa<StopGradientOp>(result.getOwner());
 }
 
 /// For an argument or a result of the loop. Some may be null.

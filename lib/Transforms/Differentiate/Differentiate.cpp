@@ -3,10 +3,10 @@
 #include "MatrixRules.h"
 #include "Models.h"
 #include "Requests.h"
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/Upstream.h"
 #include "Tape.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "Transforms/Utils/Phase.h"
+#include "Transforms/Utils/RunningTotals.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -74,6 +74,18 @@ static size_t dropSpentMarkers(Operation *root) {
   return dropped;
 }
 
+/// The rule of a loop serves them, and divides by nothing.
+static void writeOutNonlinearTotals(Block &body) {
+  body.walk([](CumulateOp op) {
+    if (op.getCombiner() == Combiner::Add || !isFloat(op))
+      return;
+    OpBuilder builder(op);
+    ArrayBuilder arrays(builder, op.getLoc());
+    op.replaceAllUsesWith(arrays.shapeCast(cumulateBySlices(op, arrays), op.getType()));
+    op.erase();
+  });
+}
+
 namespace {
 struct DifferentiatePass
     : RulePass<impl::DifferentiatePassBase<DifferentiatePass>, addRulesThatKeepMasks, JvpOp, VjpOp,
@@ -130,6 +142,7 @@ struct DifferentiatePass
         return failure();
     }
     count("model-limit", modelLimits(body));
+    writeOutNonlinearTotals(body);
     if (auto reverse = dyn_cast<VjpOp>(request)) {
       // The reverse of a branch does its work again, and that of each branch inside it.
       count("unnest-branches", unnestBranches(body));

@@ -8,24 +8,11 @@
 
 namespace tgraph {
 
-/// The name that tgraph has for the function, where an op of `arith` or `math` has another.
-static StringRef getFunctionName(Operation *op) {
-  static const llvm::StringMap<StringRef> aliases = {
-      {"addf", "add"},         {"subf", "sub"},        {"mulf", "mul"},
-      {"divf", "div"},         {"negf", "neg"},        {"absf", "abs"},
-      {"powf", "pow"},         {"extf", "cast"},       {"truncf", "cast"},
-      {"maximumf", "maximum"}, {"maxnumf", "maximum"}, {"minimumf", "minimum"},
-      {"minnumf", "minimum"},  {"round", "floor"},     {"roundeven", "floor"},
-      {"ceil", "floor"},       {"trunc", "floor"}};
-  StringRef name = op->getName().stripDialect();
-  return aliases.contains(name) ? aliases.at(name) : name;
-}
-
 namespace {
 class ElementDerivative {
 public:
   ElementDerivative(Operation *op, Sweep &sweep)
-      : op(op), sweep(sweep), name(getFunctionName(op)),
+      : op(op), sweep(sweep), function(*findElementFunction(op->getName())),
         point{{}, {sweep.arrays, op->getResult(0)}} {
     for (Value operand : op->getOperands())
       point.x.emplace_back(sweep.arrays, operand);
@@ -43,83 +30,33 @@ private:
   Formula scale(Formula change, unsigned by);
   Formula getSlope(unsigned by) { return scale(point.y.with(1.0), by); }
   Formula isHeld(unsigned by);
-  Formula scaleExtreme(Formula change, unsigned by);
-  Formula scaleClipped(Formula change, unsigned by);
-  Formula multiplyOthers(unsigned by);
+  template <typename... Ops>
+  bool is() const {
+    return ((function.op == TypeID::get<Ops>()) || ...);
+  }
 
   Operation *op;
   Sweep &sweep;
-  StringRef name;
+  ElementFunction function;
   Point point;
-  /// For a product: that of the first k + 1 factors, and that of the last k + 1.
-  SmallVector<Formula> heads, tails;
   /// For a product: where a factor that comes from no pole is zero.
   Value hasSmoothZero;
 };
 } // namespace
 
-/// Equal operands share alike.
-Formula ElementDerivative::scaleExtreme(Formula change, unsigned by) {
-  Formula isTie = apply<EqOp>(point.x[0], point.x[1]);
-  return keepWhere(apply<EqOp>(point.x[by], point.y),
-                   apply<SelectOp>(isTie, change.with(0.5), 1) * change);
-}
-
-Formula ElementDerivative::scaleClipped(Formula change, unsigned by) {
-  Formula isBelow = apply<LtOp>(point.x[0], point.x[1]);
-  if (by == 1)
-    return keepWhere(isBelow, change);
-  Formula isAbove = apply<LtOp>(point.x[2], point.x[0]);
-  return dropWhere(isBelow, by == 2 ? keepWhere(isAbove, change) : dropWhere(isAbove, change));
-}
-
-Formula ElementDerivative::multiplyOthers(unsigned by) {
-  size_t last = point.x.size() - 1;
-  while (heads.size() < by)
-    heads.push_back(heads.empty() ? point.x[0] : heads.back() * point.x[heads.size()]);
-  while (tails.size() < last - by)
-    tails.push_back(tails.empty() ? point.x[last] : point.x[last - tails.size()] * tails.back());
-  if (by == 0)
-    return last == 0 ? point.y.with(1.0) : tails[last - 1];
-  return by == last ? heads[by - 1] : heads[by - 1] * tails[last - by - 1];
-}
-
 Formula ElementDerivative::scale(Formula change, unsigned by) {
-  if (name == "add" || name == "cast" || name == "round_half" || (name == "sub" && by == 0))
-    return change;
-  if (name == "sub" || name == "neg")
-    return -change;
-  if (name == "mul")
-    return chain(change, multiplyOthers(by));
-  if (name == "div") {
-    Formula share = chain(change, 1 / point.x[1]);
-    return by == 0 ? share : -chain(share, point.y);
-  }
-  if (name == "select")
-    return by == 1 ? keepWhere(point.x[0], change) : dropWhere(point.x[0], change);
-  if (name == "maximum" || name == "minimum")
-    return scaleExtreme(change, by);
-  if (name == "clip")
-    return scaleClipped(change, by);
-  if (name == "floor")
-    return change.with(Value());
-
-  Slope findSlope = findElementarySlope(name);
-  findSlope = findSlope ? findSlope : findSpecialSlope(name);
-  Formula slope = findSlope ? findSlope(point, by) : change.with(Value());
-  if (!slope && name.ends_with("_partial") && by > 0)
-    sweep.refuse(op, "a special function has only four in its parameters");
-  else if (!slope)
-    sweep.refuse(op, findSlope ? "its first operand is a whole number" : "");
-  return chain(change, slope);
+  Formula term = function.link(point, by, change);
+  if (!point.refusal.empty())
+    sweep.refuse(op, point.refusal);
+  return term;
 }
 
 Formula ElementDerivative::isAtPole(unsigned by) {
-  if (llvm::is_contained({"div", "sqrt", "log"}, name))
+  if (is<DivOp, SqrtOp, LogOp>())
     return apply<EqOp>(point.x[by], 0);
   Formula slope = getSlope(by);
   return apply<AndOp>(apply<IsInfOp>(slope ? slope : point.y),
-                      name == "pow" ? apply<EqOp>(point.x[by], 0) : isFiniteNumber(point.x[by]));
+                      is<PowOp>() ? apply<EqOp>(point.x[by], 0) : isFiniteNumber(point.x[by]));
 }
 
 /// Some functions are flat at one infinity, and grow as a power at the other.
@@ -137,9 +74,9 @@ Formula ElementDerivative::isHeld(unsigned by) {
   auto include = [&](Formula where) { held = held ? apply<OrOp>(held, where) : where; };
   if (has(Hazard::FlatAtInfinity, by))
     include(isFlatThere(op, point.x[by], point.y));
-  if (name == "div" && by == 1)
+  if (is<DivOp>() && by == 1)
     include(apply<EqOp>(point.x[0], 0));
-  if (name == "pow")
+  if (is<PowOp>())
     include(apply<EqOp>(point.x[1 - by], 0));
   if (!isBilinear(op) || llvm::all_equal(op->getOperands()))
     return held;
@@ -166,7 +103,7 @@ Formula ElementDerivative::isHeld(unsigned by) {
 }
 
 Formula ElementDerivative::dropWhereHeld(Formula weight, unsigned by) {
-  if (llvm::is_contained({"select", "maximum", "minimum", "clip"}, name))
+  if (is<SelectOp, MaximumOp, MinimumOp, ClipOp>())
     return scale(weight, by);
   Formula held = isHeld(by);
   return held ? dropWhere(held, weight) : weight;
@@ -260,8 +197,7 @@ void attachElementRules(MLIRContext *context) {
 
 void attachUpstreamRules(MLIRContext *context, StringRef dialect) {
   for (RegisteredOperationName name : context->getRegisteredOperations())
-    if (name.getDialectNamespace() == dialect && name.hasTrait<OpTrait::Elementwise>() &&
-        name.hasTrait<OpTrait::OneResult>())
+    if (name.getDialectNamespace() == dialect && findElementFunction(name))
       name.attachInterface<ElementModel>();
 }
 

@@ -3,7 +3,7 @@
 #include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Shifts.h"
+#include "Transforms/Utils/Shifts.h"
 
 namespace tgraph {
 

@@ -1,9 +1,9 @@
 #include "HazardTrace.h"
 
+#include "Analysis/BottomUp.h"
 #include "ComplexRules.h"
 #include "Dialect/Utils/Views.h"
 #include "Models.h"
-#include "Rewriting/BottomUp.h"
 #include "Sweeps.h"
 
 using namespace tgraph;
@@ -40,6 +40,8 @@ Value HazardTrace::derive(Sweep &sweep, Value value) const {
     Formula own = any.with(getOwn(position));
     if (auto reduce = dyn_cast<ReduceOp>(op); reduce && getRank(own) > 0)
       own.value = arrays.reduce(Combiner::Or, own, reduce.getAxes());
+    else if (auto totals = dyn_cast<CumulateOp>(op); totals && getRank(own) > 0)
+      own.value = arrays.cumulate(Combiner::Or, own, totals.getAxis());
     else if (!isa<ElementOp>(op) && !isComplexFunction(op) && !getModel(op))
       own = anyOf(own);
     any = apply<OrOp>(any, own);

@@ -1,11 +1,11 @@
 #include "Hazards.h"
 
+#include "Analysis/ValueFacts.h"
 #include "ComplexRules.h"
 #include "Dependence.h"
 #include "Dialect/Utils/Algebra.h"
 #include "FatalZeros.h"
 #include "Models.h"
-#include "Rewriting/Signs.h"
 #include "Singularity.h"
 
 namespace tgraph {
@@ -44,9 +44,10 @@ void dropHazards(Operation *root) {
 }
 
 bool isRearrangement(Operation *op) {
-  auto reduce = dyn_cast<ReduceOp>(op);
-  return movesElements(op) || isa<JoinOp, MakeVectorOp, IncSubtensorOp, ScatterOp, SortOp>(op) ||
-         (reduce && reduce.getCombiner() == Combiner::Add);
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case<ReduceOp, CumulateOp>([](auto total) { return total.getCombiner() == Combiner::Add; })
+      .Default(movesElements(op) ||
+               isa<JoinOp, MakeVectorOp, IncSubtensorOp, ScatterOp, SortOp>(op));
 }
 
 namespace {
@@ -73,7 +74,7 @@ private:
   Dependence activity;
   DenseSet<Value> fatalZeros;
   unsigned order;
-  Signs signs;
+  ValueFacts facts;
   DenseMap<Value, Singularity> singularities;
 };
 } // namespace
@@ -84,34 +85,16 @@ Singularity HazardFinder::getOwnPole(OpOperand &operand) {
   if (isComplexFunction(op) && activity.contains(operand.get()) && hasComplexPole(operand))
     return {true, Growth::Slow};
   if (!isa<ElementOp>(op) || !activity.contains(operand.get()) || isLinearIn(op, position) ||
-      isa<AbsOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, LogAddExpOp, SinOp, CosOp, TanOp,
-          AtanOp, Atan2Op, SinhOp, CoshOp, TanhOp, AsinhOp, ErfOp, ErfcOp, ErfcxOp, LogNdtrOp,
-          OwensTOp, J0Op, J1Op, I0Op, I1Op>(op))
+      (isa<PowOp>(op) && position == 1) || facts.avoidsPoles(operand))
     return {};
   if (isa<SqrtOp, DivOp>(op) &&
       fatalZeros.contains(isa<SqrtOp>(op) ? op->getResult(0) : Viewed(operand.get()).getSource()))
     return {};
-  if (isa<AsinOp, AcosOp, AcoshOp>(op))
-    return {.isRough = true};
-  if (isa<AtanhOp, Log1mexpOp>(op) || (isa<Log1pOp>(op) && !signs.isNonNegative(operand.get())))
-    return {.growth = Growth::Logarithm};
-  bool hasPolesAboveZero = isa<ErfinvOp, ErfcinvOp, GammaincinvOp, GammainccinvOp, BetaincOp,
-                               BetaincinvOp, LogBetaincOp, LogBetainccOp, Hyp2f1Op>(op);
-  if (isa<Log1pOp>(op) || (isa<PowOp>(op) && position == 1) ||
-      (!hasPolesAboveZero && signs.isPositive(operand.get())))
-    return {};
-  if (isa<LogOp, Log2Op, Log10Op, LgammaOp>(op))
-    return {.growth = Growth::Logarithm};
-  if (isa<DivOp, GammaOp, DigammaOp, PolygammaOp>(op))
-    return {.growth = Growth::Power};
-  if (isa<ErfinvOp, ErfcinvOp, NdtriExpOp>(op))
-    return {.growth = Growth::Slow};
-  if (isa<SqrtOp>(op))
-    return {.isRough = true};
-  if (!isa<PowOp>(op))
-    return {true, Growth::Slow};
-  double power = matchScalar(op->getOperand(1)).value_or(-0.5);
-  return {power < 1 && power != std::round(power), power < 0 ? Growth::Power : Growth::Bounded};
+  if (isa<PowOp>(op)) {
+    double power = matchScalar(op->getOperand(1)).value_or(-0.5);
+    return {power < 1 && power != std::round(power), power < 0 ? Growth::Power : Growth::Bounded};
+  }
+  return describe(cast<ElementOp>(op).getFacts().pole);
 }
 
 void HazardFinder::spreadSingularities(SmallVector<Value> pending) {
@@ -138,10 +121,9 @@ void HazardFinder::spreadSingularities(SmallVector<Value> pending) {
 
 /// Whether the slope in this operand may be 0 where the operands are finite.
 static bool mayBeStationary(Operation *op) {
-  return !isa<DivOp, SqrtOp, LogOp, Log2Op, Log10Op, Log1pOp, ExpOp, Exp2Op, Expm1Op, SigmoidOp,
-              SoftplusOp, Log1mexpOp, TanOp, AsinOp, AcosOp, AtanOp, SinhOp, TanhOp, AsinhOp,
-              AcoshOp, AtanhOp, ErfOp, ErfcOp, LogNdtrOp, LogAddExpOp, LogSumExpOp, SoftmaxOp,
-              LogSoftmaxOp>(op);
+  auto element = dyn_cast<ElementOp>(op);
+  return element ? element.getFacts().slope != ElementFacts::Slope::NonZero
+                 : !isa<LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op);
 }
 
 /// Notes the operands whose poles a zero may hide: one of this op's slope, or of a sum with it.
@@ -189,7 +171,8 @@ void HazardFinder::markMeetings(Operation *op, Meetings &meetings) {
 
 bool HazardFinder::isStrong(OpOperand &pole) const {
   Operation *op = pole.getOwner();
-  if (isa<SqrtOp, AsinOp, AcosOp, AcoshOp>(op))
+  if (auto element = dyn_cast<ElementOp>(op);
+      element && element.getFacts().pole == ElementFacts::Pole::Root)
     return order > 1;
   return !isa<PowOp>(op) || 2 * matchScalar(op->getOperand(1)).value_or(0) < order;
 }
@@ -219,7 +202,7 @@ bool HazardFinder::mayVanishSteeply(OpOperand &operand) {
     return isSteep(4);
   auto factors = Product::of(Value(op->getResult(0))).numerators;
   llvm::erase_if(factors, [&](const Viewed &factor) {
-    return !activity.contains(factor.getSource()) || signs.isPositive(factor.getSource());
+    return !activity.contains(factor.getSource()) || facts.isPositive(factor.getSource());
   });
   bool hasRepeats =
       llvm::any_of(factors, [&](const Viewed &factor) { return llvm::count(factors, factor) > 1; });
@@ -263,7 +246,7 @@ void HazardFinder::markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Op
       zeros.push_back(op->getResult(0));
   DenseSet<Value> after = findClosure(
       zeros, [&](Value value) { return activity.getUsers(value); },
-      [&](Value value) { return !signs.isPositive(value); });
+      [&](Value value) { return !facts.isPositive(value); });
 
   SmallVector<Value> met;
   for (OpOperand *pole : strongPoles) {

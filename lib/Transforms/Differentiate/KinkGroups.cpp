@@ -77,10 +77,10 @@ KinkGroups::Gap KinkGroups::readGap(Value a, Value b, bool dropsData) {
       weight *= product.getCoefficient();
       for (const Viewed &factor : product.numerators)
         if ((!dropsData || models.isActive(factor.getSource())) &&
-            !signs.isPositive(factor.getSource()))
+            !facts.isPositive(factor.getSource()))
           inner.push_back(factor.getSource());
       if (!dropsData && !llvm::all_of(product.denominators, [&](const Viewed &divisor) {
-            return signs.isPositive(divisor.getSource());
+            return facts.isPositive(divisor.getSource());
           }))
         break;
     }
@@ -145,15 +145,15 @@ bool KinkGroups::holdsOnlyAtTie(Operation *comparison) const {
     return true;
   unsigned zero = isa<LtOp>(comparison) ? 0 : 1;
   Value size = comparison->getOperand(1 - zero);
-  return matchScalar(comparison->getOperand(zero)) == 0 && signs.isNonNegative(size) &&
-         !signs.isPositive(size);
+  return matchScalar(comparison->getOperand(zero)) == 0 && facts.isNonNegative(size) &&
+         !facts.isPositive(size);
 }
 
 /// Whether the function is defined only to one side of where `op`'s operand is 0.
 bool KinkGroups::isEdge(Operation *op) {
   double power = isa<PowOp>(op) ? matchScalar(op->getOperand(1)).value_or(0.5) : 0;
   return (isa<SqrtOp, LogOp, Log1mexpOp>(op) || power != std::round(power)) &&
-         unguarded.contains(op->getResult(0)) && !signs.isNonNegative(op->getOperand(0));
+         unguarded.contains(op->getResult(0)) && !facts.isNonNegative(op->getOperand(0));
 }
 
 /// Those that a neighbour can compute again, as far back as `last`.
@@ -191,7 +191,7 @@ void KinkGroups::agreeOnSide(ArrayRef<Kink> group) {
   Value moved = gap.terms[0].first;
   bool isAtLeast =
       gap.constant == 0 && llvm::all_of(gap.terms, [&](auto term) {
-        return term.second * gap.terms[0].second > 0 && signs.isNonNegative(term.first);
+        return term.second * gap.terms[0].second > 0 && facts.isNonNegative(term.first);
       });
   double sign = takesSide(leader) && !isAtLeast ? leader.side * gap.terms[0].second : 1;
 
@@ -240,8 +240,8 @@ void KinkGroups::noteSign(Operation *op) {
         afterSigns.try_emplace(result, sign, steps + 1);
 }
 
-KinkGroups::KinkGroups(Models &models, Signs &signs, unsigned order)
-    : models(models), signs(signs), order(order) {
+KinkGroups::KinkGroups(Models &models, ValueFacts &facts, unsigned order)
+    : models(models), facts(facts), order(order) {
   unguarded.insert_range(models.body.back().getOperands());
   for (Operation &op : llvm::reverse(models.body))
     if (llvm::any_of(op.getResults(), [&](Value result) { return unguarded.contains(result); }))

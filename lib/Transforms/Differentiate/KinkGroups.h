@@ -1,8 +1,8 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_KINKGROUPS_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_KINKGROUPS_H
 
+#include "Analysis/ValueFacts.h"
 #include "Neighbour.h"
-#include "Rewriting/Signs.h"
 
 #include <deque>
 
@@ -20,7 +20,7 @@ inline bool isStep(Operation *op) {
 /// Finds the kinks that are tied together, and whose own conventions would not add up to a slope.
 class KinkGroups {
 public:
-  KinkGroups(Models &models, Signs &signs, unsigned order);
+  KinkGroups(Models &models, ValueFacts &facts, unsigned order);
 
   /// The point that this op's group goes by, or null.
   Neighbour *find(Operation *op) const { return agreed.lookup(op); }
@@ -43,7 +43,7 @@ private:
   void agreeOnSide(ArrayRef<Kink> group);
 
   Models &models;
-  Signs &signs;
+  ValueFacts &facts;
   unsigned order;
   /// The values that reach a result with no select on the way.
   DenseSet<Value> unguarded;

@@ -3,11 +3,11 @@
 // or 0 at the pole, and has all of its derivatives. The pole then cancels on paper, and what is
 // left is in range whatever the size was.
 
+#include "Analysis/BottomUp.h"
+#include "Analysis/ValueFacts.h"
 #include "Dialect/Utils/Algebra.h"
 #include "Models.h"
-#include "Rewriting/BottomUp.h"
-#include "Rewriting/Shifts.h"
-#include "Rewriting/Signs.h"
+#include "Transforms/Utils/Shifts.h"
 
 #include <numbers>
 
@@ -29,7 +29,7 @@ public:
   size_t run();
 
 private:
-  bool mayVanish(Value value) { return models.isActive(value) && !signs.isPositive(value); }
+  bool mayVanish(Value value) { return models.isActive(value) && !facts.isPositive(value); }
   /// The model of a sum of exponentials has weights, where the sum itself has none.
   Value resolve(Value value) const {
     return weighted.contains(models.lookup(value)) ? models.lookup(value) : value;
@@ -50,7 +50,7 @@ private:
   Value modelRoot(Operation *op);
 
   Models models;
-  Signs signs;
+  ValueFacts facts;
   /// The values that have a fraction, and those that have weights.
   DenseSet<Value> fractional, weighted;
   DenseMap<Value, Parts> fractions, weights;
@@ -113,8 +113,7 @@ bool LimitModeller::hasPole(Operation *op) {
     return isPole(op->getOperand(0));
   if (isa<AddOp, SubOp, MulOp>(op))
     return op->getNumOperands() <= 4 && llvm::any_of(op->getOperands(), isFractional);
-  return (isa<NegOp, PowOp, SqrtOp, AbsOp, DimShuffleOp, BroadcastOp>(op) ||
-          keepsElementsInPlace(op)) &&
+  return (isa<NegOp, PowOp, SqrtOp, AbsOp>(op) || arrangesAxes(op) || keepsElementsInPlace(op)) &&
          isFractional(op->getOperand(0));
 }
 
@@ -213,7 +212,7 @@ bool LimitModeller::hasWeight(Operation *op) {
   if (isa<LogOp>(op))
     return mayVanish(op->getOperand(0));
   if (isa<Log1pOp, Log1mexpOp>(op))
-    return !signs.isNonNegative(op->getOperand(0));
+    return !facts.isNonNegative(op->getOperand(0));
   if (auto sum = dyn_cast<ReduceOp>(op))
     return sum.getCombiner() == Combiner::Add && isWeighted(sum.getInput()) && isExponent(sum);
   if (isa<MulOp, AbsorbingMulOp>(op))
@@ -405,7 +404,7 @@ size_t LimitModeller::run() {
       models.add(result, root);
     } else if (Value exponential = modelExponential(op)) {
       models.add(result, exponential);
-      signs.allowZero(result);
+      facts.allowZero(result);
     }
   }
   return models.apply();

@@ -136,8 +136,7 @@ Value Members::buildLast(Operation *op, ValueRange stacks) {
 
   if (stacks.empty() || !areSharedFrom(1))
     return {};
-  if (isa<BroadcastOp, CheckOp, GatherOp, LogSoftmaxOp, LogSumExpOp, ReduceOp, ShapeCastOp,
-          SoftmaxOp, SpecifyShapeOp, SubtensorOp>(op))
+  if (op->hasTrait<TakesTrailingAxes>())
     return widen(op, stacks);
   if (isa<AllocOp>(op))
     return repeatScalars(stacks[0], stacks.drop_front());

@@ -1,31 +1,17 @@
 #include "Neighbour.h"
 
+#include "Analysis/BottomUp.h"
 #include "Dialect/Utils/Views.h"
 #include "Hazards.h"
-#include "Rewriting/BottomUp.h"
 
 #include <numbers>
 
 using namespace tgraph;
 
-static bool isRunningTotal(Operation *op) {
-  auto scan = dyn_cast<ScanOp>(op);
-  return scan && llvm::hasSingleElement(scan.getBody()->without_terminator()) &&
-         isa<ElementOp>(scan.getBody()->front());
-}
-
-Value Neighbour::repeat(ArrayBuilder &arrays, Value value, ValueRange operands) {
-  Operation *op = value.getDefiningOp();
-  if (!isa<ScanOp>(op))
-    return rebuild(arrays, op, operands);
-  Operation *copy = arrays.builder.clone(*op);
-  copy->setOperands(operands);
-  return copy->getResult(cast<OpResult>(value).getResultNumber());
-}
-
 bool Neighbour::canRepeat(Operation *op) {
-  return op && (isRearrangement(op) || isRunningTotal(op) || getModel(op) ||
-                isa<ElementOp, ReduceOp, DotOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op));
+  return op &&
+         (isRearrangement(op) || getModel(op) ||
+          isa<ElementOp, ReduceOp, CumulateOp, DotOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op));
 }
 
 Neighbour::Move Neighbour::stepAside(double sign) {
@@ -58,6 +44,6 @@ Value Neighbour::get(Value value) {
         llvm::map_to_vector(op->getOperands(), [&](Value operand) { return copies.at(operand); });
     if (llvm::equal(operands, op->getOperands()))
       return own;
-    return getModel(op) ? operands[0] : repeat(arrays, own, operands);
+    return getModel(op) ? operands[0] : rebuild(arrays, op, operands);
   });
 }

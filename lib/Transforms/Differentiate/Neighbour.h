@@ -23,8 +23,6 @@ public:
 
   /// Whether `op` can run on other numbers, with no error and no effect.
   static bool canRepeat(Operation *op);
-  /// `value` again, from other operands of such an op.
-  static Value repeat(ArrayBuilder &arrays, Value value, ValueRange operands);
   /// A small step up, or down, by another amount for each element so that no two stay tied.
   static Move stepAside(double sign);
 

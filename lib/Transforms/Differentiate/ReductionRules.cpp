@@ -109,7 +109,18 @@ static void pushThroughLogSoftmax(LogSoftmaxOp op, ForwardSweep &sweep) {
   sweep.setTangent(op, tangent - spreadSum(weigh(op, sweep, tangent, shares), op.getAxes()));
 }
 
+/// Any other running total has been written out as a loop by now.
+static void pullThroughRunningSum(CumulateOp op, ReverseSweep &sweep) {
+  ArrayBuilder &arrays = sweep.arrays;
+  Subscripts backwards(op.getAxis());
+  backwards.push_back(Subscript::slice({}, {}, arrays.index(-1)));
+  Value sums = arrays.cumulate(Combiner::Add, arrays.subtensor(sweep.getCotangent(op), backwards),
+                               op.getAxis());
+  sweep.addCotangent(op.getInput(), arrays.subtensor(sums, backwards));
+}
+
 void attachReductionRules(MLIRContext *context) {
+  attach<CumulateOp, pushThroughLinear, pullThroughRunningSum>(context);
   attach<ReduceOp, pushThroughReduction<ReduceOp>, pullThroughReduction<ReduceOp>>(context);
   attach<LogSumExpOp, pushThroughReduction<LogSumExpOp>, pullThroughReduction<LogSumExpOp>>(
       context);

@@ -1,9 +1,9 @@
 // A root has a pole at 0, which a product or a power of it may not have: sqrt(v) * y * sqrt(v) is
 // modelled as v * y, and the cube of a norm as a power of its sum of squares.
 
+#include "Analysis/ValueFacts.h"
 #include "Dialect/Utils/Algebra.h"
 #include "Models.h"
-#include "Rewriting/Signs.h"
 
 namespace tgraph {
 
@@ -37,12 +37,13 @@ public:
 private:
   bool expand(const Power &power, SmallVectorImpl<Power> &pending, double &coefficient);
   Value modelProduct(Operation *op);
+  Value modelCrossing(Operation *op, double exponent);
   Value modelUnknownPower(Operation *op);
   Value modelModulus(ComplexUnaryOp op);
   Value modelInnerProduct(DotOp op);
 
   Models models;
-  Signs signs;
+  ValueFacts facts;
 };
 } // namespace
 
@@ -65,7 +66,7 @@ bool RootModeller::expand(const Power &power, SmallVectorImpl<Power> &pending,
     return false;
   Product product = Product::of(base);
   auto factors = llvm::concat<Viewed>(product.numerators, product.denominators);
-  auto isSigned = [&](const Viewed &factor) { return !signs.isNonNegative(factor.getSource()); };
+  auto isSigned = [&](const Viewed &factor) { return !facts.isNonNegative(factor.getSource()); };
   double scale = std::pow(product.getCoefficient(), power.exponent);
   if (llvm::is_contained(factors, base) || !std::isnormal(scale) ||
       (!isWhole(power.exponent) && llvm::any_of(factors, isSigned)))
@@ -121,7 +122,7 @@ Value RootModeller::modelProduct(Operation *op) {
   if (llvm::none_of(powers, [&](const Power &power) {
         Value base = power.base.getSource();
         return power.hasPole && power.steps > 1 && power.exponent > 0.9 && models.isActive(base) &&
-               !signs.isPositive(base);
+               !facts.isPositive(base);
       }))
     return {};
   ArrayBuilder &arrays = models.before(op);
@@ -131,13 +132,48 @@ Value RootModeller::modelProduct(Operation *op) {
   return model;
 }
 
+/// Where two factors under a root vanish, the slope in each is 0, and yet sqrt(x * abs(x)) has
+/// slope
+/// 1. As a product of roots it shows its poles.
+Value RootModeller::modelCrossing(Operation *op, double exponent) {
+  Viewed radicand = op->getOperand(0);
+  if (exponent > 0.5 || !radicand.is<MulOp, DivOp, NegOp>())
+    return {};
+  Product others = Product::of(radicand);
+  SmallVector<Power> powers;
+  llvm::erase_if(others.numerators, [&](const Viewed &factor) {
+    if (!models.isActive(factor.getSource()) || facts.isPositive(factor.getSource()))
+      return false;
+    auto *same = llvm::find_if(powers, [&](const Power &power) { return power.base == factor; });
+    (same == powers.end() ? powers.emplace_back(factor, 0) : *same).exponent += exponent;
+    return true;
+  });
+  if (powers.size() < 2)
+    return {};
+  ArrayBuilder &arrays = models.before(op);
+  Formula x(arrays, op->getOperand(0));
+  Formula zeros = x.with(0.0);
+  Formula roots = apply<PowOp>(apply<AbsOp>(x.with(others.build(arrays, x))), exponent);
+  for (const Power &power : powers) {
+    Formula factor = x.with(power.base.build(arrays));
+    Formula isZero = apply<EqOp>(fixed(factor), 0);
+    zeros = zeros + x.with(arrays.cast(isZero, getElementType(x)));
+    // The bars would hide the pole of a root at 0.
+    Formula size = apply<AbsOp>(factor);
+    roots = roots * apply<PowOp>(power.exponent < 1 ? apply<SelectOp>(isZero, factor, size) : size,
+                                 power.exponent);
+  }
+  Formula crosses = apply<AndOp>(apply<LtOp>(1, zeros), apply<EqOp>(fixed(x), 0));
+  return apply<SelectOp>(crosses, roots, x.with(rebuild(arrays, op, op->getOperands())));
+}
+
 /// (x ** p) ** q is x ** (p * q) at 0, whatever p turns out to be.
 Value RootModeller::modelUnknownPower(Operation *op) {
   Viewed square = getSquared(Viewed(op->getResult(0)));
   Viewed inner = isa<PowOp>(op) ? Viewed(op->getOperand(0)) : square;
   if (!inner.is<PowOp>() || inner.getOperand(1).getNumber() ||
       !models.isActive(inner.getOperand(0).getSource()) ||
-      signs.isPositive(inner.getOperand(0).getSource()))
+      facts.isPositive(inner.getOperand(0).getSource()))
     return {};
   ArrayBuilder &arrays = models.before(op);
   Formula x(arrays, inner.getOperand(0).build(arrays));
@@ -197,6 +233,8 @@ size_t RootModeller::run() {
       model = modelProduct(op);
     if (!model && isa<MulOp, PowOp>(op))
       model = modelUnknownPower(op);
+    if (!model && isRoot)
+      model = modelCrossing(op, isa<SqrtOp>(op) ? 0.5 : power);
     if (model)
       models.add(result, model);
     if (isRoot || getModulus(result) ||

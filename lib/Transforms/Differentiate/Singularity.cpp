@@ -6,54 +6,90 @@
 
 namespace tgraph {
 
+using Size = ElementFacts::Growth;
+using Settling = ElementFacts::Settling;
+
+Singularity describe(ElementFacts::Pole pole) {
+  using enum ElementFacts::Pole;
+  switch (pole) {
+  case None:
+    return {};
+  case Root:
+    return {.isRough = true};
+  case Logarithm:
+    return {.growth = Growth::Logarithm};
+  case Power:
+    return {.growth = Growth::Power};
+  case Slow:
+    return {.growth = Growth::Slow};
+  case Any:
+    return {true, Growth::Slow};
+  }
+  llvm_unreachable("not a kind of pole");
+}
+
 bool isLinearIn(Operation *op, unsigned operand) {
+  if (auto element = dyn_cast<ElementOp>(op))
+    return element.getFacts().slope == ElementFacts::Slope::Constant ||
+           (isa<DivOp>(op) && operand == 0);
   auto reduce = dyn_cast<ReduceOp>(op);
   return isRearrangement(op) || isBilinear(op) || getModel(op) ||
-         (isa<DivOp>(op) && operand == 0) || (reduce && reduce.getCombiner() != Combiner::Mul) ||
-         isa<AddOp, SubOp, NegOp, CastOp, RoundHalfOp, SelectOp, MaximumOp, MinimumOp, ClipOp,
-             ModOp, FftOp, RealFftOp, InverseRealFftOp, ScanOp, IfElseOp>(op);
+         (reduce && reduce.getCombiner() != Combiner::Mul) ||
+         isa<FftOp, RealFftOp, InverseRealFftOp, ScanOp, IfElseOp>(op);
+}
+
+/// How the result grows and settles as this operand becomes infinite.
+static std::pair<Size, Settling> getTails(Operation *op, unsigned operand) {
+  if (isLinearIn(op, operand))
+    return {Size::Linear, Settling::Never};
+  if (isa<PowOp>(op)) {
+    bool grows = matchScalar(op->getOperand(1)).value_or(0) > 0;
+    return operand == 0 ? std::pair(Size::Power, grows ? Settling::Never : Settling::Any)
+                        : std::pair(Size::Any, Settling::Exponential);
+  }
+  if (isa<LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op))
+    return {isa<SoftmaxOp>(op) ? Size::Bounded : Size::Linear, Settling::Exponential};
+  auto element = dyn_cast<ElementOp>(op);
+  if (!element)
+    return {Size::Any, Settling::Any};
+  const ElementFacts &facts = element.getFacts();
+  bool isClaimed = operand + 1 == op->getNumOperands() || op->hasTrait<OpTrait::VariadicOperands>();
+  return {facts.growth, isClaimed ? facts.settling : std::min(facts.settling, Settling::Any)};
 }
 
 Growth getFlatGrowth(Operation *op, unsigned operand) {
-  if (isa<ErfOp, ErfcOp, LogNdtrOp>(op))
-    return Growth::Logarithm;
-  bool isExponential =
-      isa<ExpOp, Exp2Op, Expm1Op, SigmoidOp, SoftplusOp, Log1mexpOp, TanhOp, LogAddExpOp,
-          LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) ||
-      (operand == 1 && isa<PowOp, GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp>(op));
-  return isExponential ? Growth::SquaredLogarithm : Growth::Bounded;
-}
-
-static bool isPowerOfOperand(Operation *op, unsigned operand) {
-  return isa<SqrtOp>(op) ||
-         (isa<PowOp>(op) && operand == 0 && matchScalar(op->getOperand(1)).value_or(0) > 0);
-}
-
-/// Whether the op may be finite where this operand is not.
-static bool maySaturate(Operation *op, unsigned operand) {
-  return !isLinearIn(op, operand) && !isPowerOfOperand(op, operand) &&
-         !isa<AbsOp, LogOp, Log2Op, Log10Op, Log1pOp, LgammaOp, SinhOp, CoshOp, AsinhOp>(op);
+  Settling settling = getTails(op, operand).second;
+  return settling == Settling::Gaussian      ? Growth::Logarithm
+         : settling == Settling::Exponential ? Growth::SquaredLogarithm
+                                             : Growth::Bounded;
 }
 
 Growth growThrough(Operation *op, unsigned operand, Growth growth) {
   using enum Growth;
-  if (growth == Bounded || (isa<DivOp>(op) && operand == 1) ||
-      isa<SigmoidOp, TanhOp, ErfOp, ErfcOp, AtanOp, Atan2Op, SoftmaxOp, GammaincOp, GammainccOp>(
-          op))
+  if (growth == Bounded)
     return Bounded;
-  if (growth >= Logarithm && (isa<LogNdtrOp>(op) || getSquared(Value(op->getResult(0)))))
-    return std::max(growth, SquaredLogarithm);
-  if (isLinearIn(op, operand) || isa<AbsOp, SoftplusOp, LogAddExpOp, LogSumExpOp, LogSoftmaxOp>(op))
-    return growth;
-  if (isa<ExpOp, Exp2Op, Expm1Op, SinhOp, CoshOp>(op))
-    return growth == Slow ? Slow : Power;
-  if (isa<LogOp, Log2Op, Log10Op, Log1pOp>(op))
+  bool isSquare = op->getNumResults() == 1 && getSquared(Value(op->getResult(0)));
+  switch (isSquare ? Size::Square : getTails(op, operand).first) {
+  case Size::Bounded:
+    return Bounded;
+  case Size::Logarithm:
     return growth == Power ? Logarithm : Slow;
-  return growth == Power && (isa<SqrtOp>(op) || (isa<PowOp>(op) && operand == 0)) ? Power : Slow;
+  case Size::Power:
+    return growth == Power ? Power : Slow;
+  case Size::Linear:
+    return growth;
+  case Size::Square:
+    return growth == Slow ? Slow : std::max(growth, SquaredLogarithm);
+  case Size::Exponential:
+    return growth == Slow ? Slow : Power;
+  case Size::Any:
+    return Slow;
+  }
+  llvm_unreachable("not a kind of growth");
 }
 
 bool meetsInfinity(Operation *op, unsigned operand, Singularity own) {
-  return own.growth < getFlatGrowth(op, operand) && maySaturate(op, operand);
+  return own.growth < getFlatGrowth(op, operand) && getTails(op, operand).second != Settling::Never;
 }
 
 } // namespace tgraph

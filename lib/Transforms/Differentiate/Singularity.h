@@ -31,6 +31,9 @@ struct Singularity {
   Growth growth = Growth::Bounded;
 };
 
+/// What such a pole makes of the result.
+Singularity describe(ElementFacts::Pole pole);
+
 /// Whether the slope in this operand is constant, but for kinks and other factors.
 bool isLinearIn(Operation *op, unsigned operand);
 /// The least growth of this operand at which the op's slope vanishes faster than any power of d.

@@ -9,22 +9,31 @@ namespace tgraph {
 
 /// An element op's operands `x` and its result `y`.
 struct Point {
+  /// Null, for a rule that has no derivative to give.
+  Formula refuse(StringRef reason) const {
+    refusal = reason;
+    return y.with(Value());
+  }
+
   SmallVector<Formula, 3> x;
   Formula y;
+  /// Of the first k + 1 operands, and of the last k + 1, as far as they have been needed.
+  mutable std::array<SmallVector<Formula>, 2> partialProducts = {};
+  mutable StringRef refusal = {};
 };
 
-/// Gives the derivative in the operand at `by`, or null if there is none.
-using Slope = Formula (*)(const Point &point, unsigned by);
+/// A link of the chain rule: `change` times the derivative in the operand at `by`, where any zero
+/// absorbs.
+using Link = Formula (*)(const Point &point, unsigned by, Formula change);
 
-/// For the element op with this mnemonic, or null.
-Slope findElementarySlope(StringRef mnemonic);
-Slope findSpecialSlope(StringRef mnemonic);
+struct ElementFunction {
+  /// The op of tgraph's that computes it, if there is one.
+  TypeID op;
+  Link link;
+};
 
-/// A `Slope` from a function of the one operand and the result.
-template <auto Function>
-Formula ofOne(const Point &point, unsigned) {
-  return Function(point.x[0], point.y);
-}
+/// Null for any op but tgraph's element ops, and the functions of floats in `arith` and `math`.
+const ElementFunction *findElementFunction(OperationName name);
 
 } // namespace tgraph
 

@@ -1,7 +1,7 @@
 #include "SpectralReaders.h"
 
+#include "Analysis/Schedule.h"
 #include "Models.h"
-#include "Rewriting/Schedule.h"
 #include "Spectrum.h"
 
 using namespace tgraph;

@@ -1,8 +1,8 @@
 #include "Tape.h"
 
+#include "Analysis/Cost.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Cost.h"
 #include "Spectrum.h"
 
 using namespace tgraph;
@@ -30,8 +30,8 @@ static bool isWorthKeeping(Operation *op, ScanOp scan) {
   // An outer product is larger than its factors.
   if (auto dot = dyn_cast<DotOp>(op))
     return getShape(dot.getLhs()).back() != 1;
-  return isa<CoreOp, ConvolveOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp, RandomOp, ForeignOp, ScanOp>(
-      op);
+  return isa<CoreOp, ConvolveOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp, RandomOp, ForeignOp,
+             CumulateOp, ScanOp>(op);
 }
 
 SmallVector<Value> tgraph::findCostlyValues(ScanOp scan) {

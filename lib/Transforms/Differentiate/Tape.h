@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_TAPE_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_TAPE_H
 
-#include "Rewriting/Loop.h"
+#include "Transforms/Utils/Loop.h"
 
 namespace tgraph {
 

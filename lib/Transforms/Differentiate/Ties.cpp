@@ -2,13 +2,13 @@
 // has no derivative to lose. But several may make a smooth function, as max(z, 0) and |z| do in a
 // logistic loss, and then they must all go the way of one neighbouring point.
 
+#include "Analysis/BottomUp.h"
+#include "Analysis/ValueFacts.h"
 #include "Choices.h"
 #include "Dialect/Utils/Algebra.h"
 #include "Hazards.h"
 #include "KinkGroups.h"
 #include "Removable.h"
-#include "Rewriting/BottomUp.h"
-#include "Rewriting/Signs.h"
 
 namespace tgraph {
 
@@ -33,10 +33,10 @@ private:
 
   Models models;
   unsigned order;
-  Signs signs;
+  ValueFacts facts;
   /// To either side, in all that the body varies.
   std::array<Neighbour, 2> sides;
-  KinkGroups groups{models, signs, order};
+  KinkGroups groups{models, facts, order};
   DenseMap<Value, Value> decided;
 };
 } // namespace
@@ -74,7 +74,7 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
   for (auto [x, bound] :
        {std::pair(operands.front(), operands.back()), {operands.back(), operands.front()}})
     if (std::optional<double> number = Viewed(bound).getNumber();
-        number && (std::isinf(*number) || (*number == 0 && signs.isPositive(x))))
+        number && (std::isinf(*number) || (*number == 0 && facts.isPositive(x))))
       return own;
   SmallVector<Neighbour *> neighbours = {groups.find(op)};
   if (isComparison(op) && groups.holdsOnlyAtTie(op))
@@ -115,11 +115,14 @@ Value TieModeller::getDecided(Value step) {
     if (operands == sources)
       return value;
     ArrayBuilder &arrays = models.after(value);
-    Formula other(arrays, Neighbour::repeat(arrays, value, operands));
-    // A copy of a kink does not have the side that the kink is given.
+    Formula other(arrays, rebuild(arrays, op, operands));
+    // A copy of a kink does not have the side that the kink is given. Equal infinities are no sign
+    // that the steps made no difference.
     bool isKink = models.isActive(value) && isa<AbsOp, MaximumOp, MinimumOp, ClipOp>(op);
-    return isKink ? apply<SelectOp>(apply<EqOp>(other, other.with(value)), other.with(value), other)
-                  : other;
+    if (!isKink)
+      return other;
+    Formula own = other.with(value);
+    return apply<SelectOp>(apply<AndOp>(apply<EqOp>(other, own), isFiniteNumber(own)), own, other);
   });
 }
 

@@ -4,8 +4,8 @@
 #include "Dialect/Utils/Remarks.h"
 #include "Members.h"
 #include "Requests.h"
-#include "Rewriting/Loop.h"
 #include "Sweeps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

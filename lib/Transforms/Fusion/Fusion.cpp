@@ -1,9 +1,9 @@
 // Ops with the same shape and the same stage become one loop.
 
+#include "Analysis/Schedule.h"
 #include "Dialect/Utils/Remarks.h"
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/Schedule.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "Transforms/Utils/Phase.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"

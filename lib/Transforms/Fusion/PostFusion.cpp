@@ -1,6 +1,6 @@
+#include "Analysis/Schedule.h"
 #include "Dialect/Utils/Remarks.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/Schedule.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_POSTFUSIONPASS

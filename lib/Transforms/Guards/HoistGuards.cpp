@@ -1,7 +1,7 @@
 // A guard is a select with a scalar condition, one arm that is computed and one that is a number.
 // Every rule here moves a guard later, so they cannot undo each other.
 
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_HOISTGUARDSPASS

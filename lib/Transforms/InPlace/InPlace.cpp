@@ -1,6 +1,6 @@
+#include "Analysis/Lifetimes.h"
 #include "Dialect/Utils/Extents.h"
-#include "Rewriting/Lifetimes.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_INPLACEPASS

@@ -1,4 +1,5 @@
-#include "Rewriting/Branches/Branches.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "tgraph/Dialect/Functions.h"
 #include "tgraph/Dialect/Limits.h"
 #include "tgraph/Transforms/Passes.h"
 
@@ -12,6 +13,8 @@ namespace tgraph {
 
 static LogicalResult inlineCall(func::CallOp call, const SymbolTable &symbols) {
   auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+  if (callee && isHostFunction(callee))
+    return success();
   if (!callee || !callee.getBody().hasOneBlock())
     return call.emitError() << "cannot inline @" << call.getCallee()
                             << ": it needs a body of one block";
@@ -28,14 +31,20 @@ static LogicalResult inlineCall(func::CallOp call, const SymbolTable &symbols) {
   return success();
 }
 
-/// The bodies of all functions, callees first.
+/// The bodies of tgraph's functions, callees first.
 static FailureOr<SmallVector<Region *>> sortBodies(ModuleOp module) {
   SmallVector<Region *> bodies;
   const CallGraph graph(module);
   for (auto component = llvm::scc_begin(&graph); !component.isAtEnd(); ++component) {
-    if (component->front()->isExternal())
+    auto own = llvm::find_if(*component, [](const CallGraphNode *node) {
+      auto function = node->isExternal()
+                          ? nullptr
+                          : dyn_cast<func::FuncOp>(node->getCallableRegion()->getParentOp());
+      return function && !isHostFunction(function);
+    });
+    if (own == component->end())
       continue;
-    Region *body = bodies.emplace_back(component->front()->getCallableRegion());
+    Region *body = bodies.emplace_back((*own)->getCallableRegion());
     if (component.hasCycle())
       return body->getParentOp()->emitError("recursive functions cannot be compiled; use a scan");
   }
@@ -104,7 +113,7 @@ struct InlinePass : impl::InlinePassBase<InlinePass> {
       return;
     }
     for (auto function : llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>()))
-      if (function.isPrivate())
+      if (function.isPrivate() && !isHostFunction(function) && !keepsSignature(function))
         function.erase();
   }
 };

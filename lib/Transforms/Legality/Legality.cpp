@@ -1,6 +1,6 @@
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/Upstream.h"
+#include "Analysis/Upstream.h"
+#include "tgraph/Dialect/Functions.h"
+#include "tgraph/Transforms/Passes.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Verifier.h"
@@ -24,51 +24,86 @@ static LogicalResult checkResource(ConstantOp op) {
   return success();
 }
 
-static bool isLowerable(Operation *op) {
-  if (isa_and_present<TGraphDialect>(op->getDialect()))
-    return !isa<ViewOp, GuardOp, LookupOp, AccumulateOp, PackedOp, FunctionAddressOp>(op);
-  if (isa<func::ReturnOp>(op) || isUpstreamElementOp(op))
-    return true;
-  // The phases have moved and merged ops as their values allowed.
-  return isa<LowerableOp>(op) && isMemoryEffectFree(op) && op->getNumRegions() == 0 &&
-         llvm::all_of(op->getOperandTypes(), isArrayType) &&
-         llvm::all_of(op->getResultTypes(), isArrayType);
+static LogicalResult checkOwnOp(Operation *op, func::FuncOp function) {
+  if (isHostFunction(function))
+    return op->emitError() << "'" << op->getName()
+                           << "' cannot be lowered in a function of the host's";
+  if (op->hasTrait<Request>() || isa<StopGradientOp, NoDerivativeOp, CustomDerivativeOp>(op))
+    return op->emitError() << "'" << op->getName()
+                           << "' cannot be lowered: it needs the phase 'differentiate'";
+  if (isa<ConvolveOp>(op))
+    return op->emitError() << "'" << op->getName() << "' has no implementation: include "
+                           << "the tag 'convolution', or the phase 'conv-direct'";
+  if (isa<ViewOp, GuardOp, LookupOp, AccumulateOp, PackedOp, FunctionAddressOp>(op))
+    return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
+  auto isHandle = llvm::IsaPred<RngType, ListType, ObjectType>;
+  if (keepsSignature(function) && (isa<ForeignOp, OnceOp, TilesOp, UploadOp, DownloadOp>(op) ||
+                                   llvm::any_of(op->getOperandTypes(), isHandle) ||
+                                   llvm::any_of(op->getResultTypes(), isHandle)))
+    return op->emitError() << "'" << op->getName()
+                           << "' needs tgraph's runtime, and so an entry point, but @"
+                           << function.getName() << " must keep its signature";
+  auto constant = dyn_cast<ConstantOp>(op);
+  return constant ? checkResource(constant) : success();
 }
 
-static LogicalResult checkFunction(func::FuncOp function) {
+static LogicalResult checkForeignOp(Operation *op, func::FuncOp function, SymbolTable &symbols) {
+  if (isHostFunction(function))
+    return success();
+  if (auto call = dyn_cast<func::CallOp>(op))
+    if (auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+        callee && !isHostFunction(callee) && !keepsSignature(callee))
+      return op->emitError("cannot be lowered: calls need the phase 'inline'");
+  if (llvm::any_of(op->getRegions(), [](Region &region) {
+        return !region.empty() && !(region.hasOneBlock() && region.front().mightHaveTerminator());
+      }))
+    return op->emitError(
+        "cannot be lowered: in a function of tgraph's, a region is one block with a terminator");
+  if (keepsSignature(function) || hasLowering(op) || isAdoptable(op) ||
+      op->hasTrait<OpTrait::IsTerminator>() || isLinalgOnTensors(op->getParentOp()))
+    return success();
+  return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
+}
+
+static LogicalResult checkSignature(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return function.emitError("cannot be lowered: a function needs a body of one block");
-  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes()))
-    if (!isValueType(type) || (isa<ListType>(type) && !holdsArrays(type)))
+  for (Type type :
+       llvm::concat<const Type>(function.getArgumentTypes(), function.getResultTypes())) {
+    if (!keepsSignature(function) && !isEntryType(type))
       return function.emitError() << "cannot be lowered: tgraph has no values of type " << type;
+    if (keepsSignature(function) && isa<RngType, ListType, ObjectType>(type))
+      return function.emitError() << "cannot keep its signature: only an entry point passes "
+                                  << type;
+  }
+  return success();
+}
 
-  return failure(
-      function.getBody()
-          .walk([](Operation *op) -> WalkResult {
-            if (isa<func::CallOp>(op))
-              return op->emitError("cannot be lowered: calls need the phase 'inline'");
-            if (op->hasTrait<Request>() ||
-                isa<StopGradientOp, NoDerivativeOp, CustomDerivativeOp>(op))
-              return op->emitError() << "'" << op->getName()
-                                     << "' cannot be lowered: it needs the phase 'differentiate'";
-            if (isa<ConvolveOp>(op))
-              return op->emitError() << "'" << op->getName() << "' has no implementation: include "
-                                     << "the tag 'convolution', or the phase 'conv-direct'";
-            if (!isLowerable(op))
-              return op->emitError() << "'" << op->getName() << "' cannot be lowered by tgraph";
-            auto constant = dyn_cast<ConstantOp>(op);
-            return constant ? checkResource(constant) : success();
-          })
-          .wasInterrupted());
+static WalkResult refuseOwnOp(Operation *op) {
+  if (!isa_and_present<TGraphDialect>(op->getDialect()))
+    return WalkResult::advance();
+  return op->emitError()
+         << "'" << op->getName()
+         << "' cannot be lowered outside the functions of the module that the pass runs on";
 }
 
 LogicalResult checkLegality(ModuleOp module) {
-  for (Operation &op : *module.getBody()) {
-    auto function = dyn_cast<func::FuncOp>(op);
-    if (!function)
-      return op.emitError() << "'" << op.getName()
-                            << "' cannot be lowered: a module holds only functions";
-    if (failed(checkFunction(function)))
+  SymbolTable symbols(module);
+  for (Operation &member : *module.getBody()) {
+    auto function = dyn_cast<func::FuncOp>(member);
+    if (!function) {
+      if (member.walk(refuseOwnOp).wasInterrupted())
+        return failure();
+      continue;
+    }
+    if (!isHostFunction(function) && failed(checkSignature(function)))
+      return failure();
+    auto check = [&](Operation *op) -> WalkResult {
+      return isa_and_present<TGraphDialect>(op->getDialect())
+                 ? checkOwnOp(op, function)
+                 : checkForeignOp(op, function, symbols);
+    };
+    if (function.getBody().walk<WalkOrder::PreOrder>(check).wasInterrupted())
       return failure();
   }
   return success();
@@ -82,40 +117,12 @@ static LogicalResult checkValidity(ModuleOp module) {
                                     "pass shows which");
 }
 
-static Value dropShapeHint(ShapeHintOp op, ArrayBuilder &arrays) {
-  return arrays.shapeCast(op.getInput(), op.getType());
-}
-
-static WalkResult stopAtWholeOp(Operation *op) {
-  return failure(isa<ShapeHintOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) ||
-                 (isa<CoreOp>(op) && !isa<RoutineOp>(op)));
-}
-
 namespace {
-struct LegalityPass : impl::LegalityPassBase<LegalityPass>, RewriteCounts {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<TGraphDialect>();
-    registerMathLibrary(registry);
-  }
-
+struct LegalityPass : impl::LegalityPassBase<LegalityPass> {
   void runOnOperation() override {
-    adoptUpstreamOps(getOperation(), *this);
-    if (failed(checkLegality(getOperation())) || failed(checkValidity(getOperation()))) {
+    if (failed(checkLegality(getOperation())) || failed(checkValidity(getOperation())))
       signalPassFailure();
-      return;
-    }
-    Rules rules(&getContext());
-    rules.add("drop-shape-hint", dropShapeHint);
-    addExpansionRules(rules);
-    addRoutineRules(rules);
-    FrozenRewritePatternSet patterns = rules.freeze();
-    for (auto function : getOperation().getOps<func::FuncOp>()) {
-      placeLazyOps(function);
-      if (function.walk(stopAtWholeOp).wasInterrupted())
-        simplify(function, patterns, *this);
-    }
-    if (madeInvalidIR)
-      signalPassFailure();
+    markAllAnalysesPreserved();
   }
 };
 } // namespace

@@ -2,9 +2,9 @@
 
 #include "Choice.h"
 
+#include "Analysis/Device/Code.h"
 #include "Costs.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Device/Code.h"
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/boykov_kolmogorov_max_flow.hpp>
@@ -12,7 +12,7 @@
 using namespace tgraph;
 
 bool tgraph::isWholeView(Operation *op) {
-  return (isa_and_present<DimShuffleOp, BroadcastOp, ReshapeOp>(op) || keepsElementsInPlace(op)) &&
+  return (arrangesAxes(op) || isa_and_present<ReshapeOp>(op) || keepsElementsInPlace(op)) &&
          getRank(op->getOperand(0)) > 0 && getRank(op->getResult(0)) > 0;
 }
 

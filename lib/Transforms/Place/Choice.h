@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_PLACE_CHOICE_H
 #define TGRAPH_LIB_TRANSFORMS_PLACE_CHOICE_H
 
-#include "Rewriting/Device/Sides.h"
+#include "Analysis/Device/Sides.h"
 
 namespace tgraph {
 

@@ -1,8 +1,8 @@
 #include "Costs.h"
 
+#include "Analysis/Cost.h"
+#include "Analysis/Device/Sides.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/Device/Sides.h"
 
 using namespace tgraph;
 
@@ -66,12 +66,12 @@ bool tgraph::combinesIndices(Operation *op) {
 
 static double estimateLibraryWork(RoutineOp op) {
   double result = estimateSize(op.getResult(0));
-  if (op.getCallee() == "convolve")
+  if (op.is(RoutineKind::Convolve))
     return result *
            std::min(
                {estimateSize(op.getOperand(3)), estimateSize(op.getOperand(4)), kGuessedLength}) *
            kProductCost;
-  Value matrix = op.getOperand(op.isGemm() ? 3 : 0);
+  Value matrix = op.getOperand(op.is(RoutineKind::Gemm) ? 3 : 0);
   double streamed = std::max(estimateSize(matrix), estimateSize(op.getOperands().back()));
   return std::max(result * estimateLength(getShape(matrix).back()) * kBlasCost,
                   streamed * kProductCost);
@@ -80,7 +80,7 @@ static double estimateLibraryWork(RoutineOp op) {
 static double estimateWork(Operation *op) {
   if (auto routine = dyn_cast<RoutineOp>(op))
     return estimateLibraryWork(routine);
-  if (movesElements(op) && !isa<GatherOp>(op))
+  if (isView(op))
     return 0;
   // A read or a write of a part touches only that part.
   double elements = isa<IncSubtensorOp, ScatterOp>(op) ? estimateSize(op->getOperands()[1]) : 0;

@@ -1,7 +1,7 @@
+#include "Analysis/Device/Code.h"
+#include "Analysis/Lifetimes.h"
 #include "Choice.h"
-#include "Rewriting/Device/Code.h"
-#include "Rewriting/Lifetimes.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -100,7 +100,8 @@ struct PlacePass : impl::PlacePassBase<PlacePass> {
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (function.isExternal() || function->getDiscardableAttr(kDeviceAttr))
+    if (isHostFunction(function) || keepsSignature(function) ||
+        function->getDiscardableAttr(kDeviceAttr))
       return;
     if (!function.getBody().hasOneBlock() || failed(verifySides(function))) {
       function.emitError("cannot be placed: that needs one block, with no marks on it");

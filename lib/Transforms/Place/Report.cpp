@@ -1,9 +1,9 @@
+#include "Analysis/Device/Code.h"
+#include "Analysis/FixedData.h"
 #include "Choice.h"
 #include "Costs.h"
 #include "Dialect/Utils/Remarks.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Device/Code.h"
-#include "Rewriting/FixedData.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -55,7 +55,7 @@ static int64_t countWaits(Operation *op) {
   }
   waits += combinesIndices(op);
   auto routine = dyn_cast<RoutineOp>(op);
-  return waits + (routine && routine.getCallee().starts_with("lu_solve"));
+  return waits + (routine && routine.is(RoutineKind::LuSolve));
 }
 
 namespace {

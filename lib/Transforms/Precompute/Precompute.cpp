@@ -1,24 +1,19 @@
+#include "Analysis/Cost.h"
+#include "Analysis/FixedData.h"
 #include "Dialect/Utils/Remarks.h"
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/FixedData.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "Transforms/Utils/Phase.h"
 
 #include "mlir/IR/IRMapping.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_PRECOMPUTEPASS
+#include "Dialect/Utils/Views.h"
 #include "tgraph/Transforms/Passes.h.inc"
 
 static constexpr int64_t kMaxKeptBytes = 64 << 20;
 /// In nanoseconds. Less is not worth a function of its own.
 static constexpr double kMinSaving = 500;
-
-/// Ops that take no memory, so that keeping their result would cost some.
-static bool isView(Operation *op) {
-  return isa<ConstantOp, AllocOp, DimShuffleOp, BroadcastOp, SubtensorOp, ReshapeOp, SpecifyShapeOp,
-             ShapeCastOp, ShapeHintOp>(op);
-}
 
 /// One unknown extent is taken to be that of the data. A value may be as large as they are.
 static bool fitsInMemory(Value value, int64_t dataSize) {
@@ -46,7 +41,8 @@ namespace {
 struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNoRules> {
   void transform() override {
     placeLazyOps(getOperation());
-    if (getOperation().isExternal())
+    // Only an entry point has a context to keep the results in.
+    if (keepsSignature(getOperation()))
       return;
     findConstantOps();
     SmallVector<Value> kept = findKeptValues();
@@ -83,7 +79,8 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
       for (Value result : op->getResults()) {
         if (llvm::none_of(result.getUsers(), runsEachCall))
           continue;
-        bool isWorthKeeping = !isView(op) && saving >= kMinSaving;
+        // Keeping a view would cost memory.
+        bool isWorthKeeping = !isa<ConstantOp>(op) && !isFreeView(op) && saving >= kMinSaving;
         if (isWorthKeeping && (fitsInMemory(result, dataSize) || isNoLargerThanItsData(result))) {
           kept.push_back(result);
           continue;

@@ -2,7 +2,7 @@
 // same, but the stream does not.
 
 #include "Dialect/Utils/Replace.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 #include "tgraph/Runtime/Distributions.h"
 
 namespace tgraph {

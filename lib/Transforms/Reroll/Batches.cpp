@@ -1,7 +1,7 @@
 // Of the forms that have units ready, the one that lies earliest in the graph on average goes
 // first. That leaves later forms time to collect their units (Neubig, Goldberg and Dyer, 2017).
 
-#include "Rewriting/Schedule.h"
+#include "Analysis/Schedule.h"
 #include "Units.h"
 
 #include <set>

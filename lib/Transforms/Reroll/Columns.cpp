@@ -1,5 +1,5 @@
 #include "Columns.h"
-#include "Rewriting/Cost.h"
+#include "Analysis/Cost.h"
 
 #include "llvm/ADT/SetVector.h"
 

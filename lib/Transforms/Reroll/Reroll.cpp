@@ -1,14 +1,14 @@
 // Computes the units of one form together, as ops with one more axis.
 
+#include "Analysis/Cost.h"
+#include "Analysis/Schedule.h"
 #include "Chains.h"
 #include "Columns.h"
 #include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Remarks.h"
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/Schedule.h"
 #include "Strips.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "Transforms/Utils/Phase.h"
 #include "Units.h"
 
 #include "mlir/IR/IRMapping.h"

@@ -1,6 +1,8 @@
 #include "Strips.h"
 
-#include "Rewriting/Schedule.h"
+#include "Analysis/Schedule.h"
+#include "Dialect/Utils/Axes.h"
+#include "Dialect/Utils/Views.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -28,28 +30,19 @@ static unsigned getLongAxis(Value value) {
 
 /// Whether `op` treats each position of the long axis by itself, or reduces that axis.
 static bool worksOnStrips(Operation *op) {
-  if (!isa<ElementOp, ReduceOp, DimShuffleOp, BroadcastOp, SubtensorOp, GatherOp, JoinOp>(op))
+  if (auto reduce = dyn_cast<ReduceOp>(op))
+    return isLong(reduce.getInput());
+  // What such an op checks, it must check even if there are no strips.
+  if (op->getNumResults() != 1 || !isLong(op->getResult(0)) || keepsElementsInPlace(op))
     return false;
-  auto isLongOrScalar = [](Value operand) { return isLong(operand) || getRank(operand) == 0; };
-  Value input = op->getOperand(0);
-  if (!isa<ElementOp>(op) && !isLong(input))
-    return false;
-  if (isa<ReduceOp>(op))
-    return true;
-  int64_t axis = getLongAxis(input);
-  return isLong(op->getResult(0)) &&
-         llvm::TypeSwitch<Operation *, bool>(op)
-             .Case([&](BroadcastOp op) { return !llvm::is_contained(op.getAxes(), axis); })
-             .Case([&](SubtensorOp op) { return op.getSubscripts()[axis].isWhole(); })
-             .Case([&](GatherOp op) { return axis >= std::ssize(op.getIndices()); })
-             .Case([&](JoinOp op) {
-               return std::cmp_not_equal(op.getAxis(), axis) &&
-                      llvm::all_of(op.getInputs(), isLong);
-             })
-             .Default([&](Operation *) { return llvm::all_of(op->getOperands(), isLongOrScalar); });
+  int64_t axis = getLongAxis(op->getResult(0));
+  std::optional<AxisSources> sources = traceAxis(op, axis);
+  auto isCutAlong = [](Value operand, std::optional<int64_t> source) {
+    return isLong(operand) ? source == getLongAxis(operand) : !source;
+  };
+  return sources && !findLengthOperand(op, axis) &&
+         llvm::equal(op->getOperands(), *sources, isCutAlong);
 }
-
-static bool isView(Operation *op) { return isa<DimShuffleOp, BroadcastOp, SubtensorOp>(op); }
 
 /// As in fusion, an op's stage counts the loops that must end before it, so no group needs itself.
 static SmallVector<Group> findGroups(Block &block) {
@@ -118,7 +111,6 @@ static void cut(ArrayRef<Operation *> group, int64_t stripLength) {
   llvm::MapVector<Value, Value> inputs;
   Value length;
   for (Operation *op : group) {
-    // A gather's indices are static.
     for (Value operand : op->getOperands()) {
       if (!isLong(operand) || members.contains(operand.getDefiningOp()) || inputs.contains(operand))
         continue;

@@ -1,8 +1,8 @@
 #include "Dialect/Canonicalization/Vectors.h"
 #include "Dialect/Utils/Replace.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Loop.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Loop.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_SCALARIZEPASS
@@ -158,7 +158,8 @@ struct ScalarizePass : RulePass<impl::ScalarizePassBase<ScalarizePass>, addScala
   void transform() override {
     // A call would no longer match the signature, and other dialects tell the two types apart.
     auto stopAtForeign = [](Operation *op) { return WalkResult(failure(needsExactTypes(op))); };
-    if (!getOperation().isPrivate() && !getOperation().walk(stopAtForeign).wasInterrupted())
+    if (!getOperation().isPrivate() && !keepsSignature(getOperation()) &&
+        !getOperation().walk(stopAtForeign).wasInterrupted())
       retypeRankZero(getOperation());
     applyRules();
     size_t split = 0;

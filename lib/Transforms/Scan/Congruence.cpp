@@ -5,8 +5,8 @@
 // class to one loop, and the results of equal loops are found equal too, however they are nested.
 
 #include "Partition.h"
-#include "Rewriting/Loop.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

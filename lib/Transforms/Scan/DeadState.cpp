@@ -1,7 +1,7 @@
 // State that is never read, or never changes.
 
-#include "Rewriting/Loop.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

@@ -1,9 +1,9 @@
 // Work that is the same at every step.
 
+#include "Analysis/Cost.h"
 #include "Dialect/Utils/Extents.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/Loop.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

@@ -1,8 +1,8 @@
 // A sum of outer products is a matrix product. The loop collects the vectors in two buffers, and
 // multiplies those whenever they are full and once more at the end.
 
-#include "Rewriting/Loop.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

@@ -1,13 +1,13 @@
 // Work that is no part of a recurrence runs faster on whole arrays than a step at a time.
 
+#include "Analysis/Cost.h"
 #include "Dialect/Utils/Algebra.h"
 #include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Extents.h"
 #include "Dialect/Utils/Remarks.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/Loop.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

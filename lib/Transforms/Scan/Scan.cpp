@@ -1,7 +1,7 @@
 #include "Dialect/Utils/Remarks.h"
-#include "Rewriting/Branches/Branches.h"
-#include "Rewriting/RulePass.h"
 #include "Steps.h"
+#include "Transforms/Utils/Branches/Branches.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_SCANPASS

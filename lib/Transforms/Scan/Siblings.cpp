@@ -1,6 +1,6 @@
-#include "Rewriting/Loop.h"
-#include "Rewriting/Schedule.h"
+#include "Analysis/Schedule.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

@@ -1,7 +1,7 @@
 // A stacked output need hold only the rows that its readers take.
 
-#include "Rewriting/Loop.h"
 #include "Steps.h"
+#include "Transforms/Utils/Loop.h"
 
 using namespace tgraph;
 

@@ -1,6 +1,6 @@
 #include "Dialect/Utils/Matrices.h"
 #include "Families.h"
-#include "Rewriting/Shifts.h"
+#include "Transforms/Utils/Shifts.h"
 
 namespace tgraph {
 

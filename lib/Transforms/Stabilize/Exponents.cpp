@@ -117,7 +117,7 @@ Form Splitter::getSumForm(Operation *op) const {
 
 Form Splitter::visit(Operation *op) {
   if (Value terms = getRunningTerms(op); terms && getForm(terms).exponential) {
-    Value sums = op->getResults().back();
+    Value sums = op->getResult(0);
     return forms[sums] = {.exponential = sums, .weight = getForm(terms).weight, .isCostly = true};
   }
   if (op->getNumResults() != 1 || op->getNumOperands() == 0 || !isFloat(op->getResult(0)))
@@ -227,8 +227,8 @@ Split Splitter::splitOp(Operation *op) {
     Split parts = splits.lookup(terms);
     double weight = getForm(terms).weight;
     if (std::isnan(weight))
-      return splitRunningSums(arrays, cast<ScanOp>(op), parts);
-    return {splitRunningSums(arrays, cast<ScanOp>(op), {parts.log}).log,
+      return splitRunningSums(arrays, cast<CumulateOp>(op), parts);
+    return {splitRunningSums(arrays, cast<CumulateOp>(op), {parts.log}).log,
             weight == 1 ? Value() : arrays.number(weight, terms)};
   }
   auto parts = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -259,7 +259,7 @@ Split Splitter::split(Value value, Operation *user) {
     builder.setInsertionPoint(op);
     arrays.location = op->getLoc();
     Split parts = splitOp(op);
-    splits[op->getResults().back()] = parts;
+    splits[op->getResult(0)] = parts;
   }
   builder.setInsertionPoint(user);
   arrays.location = user->getLoc();

@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_STABILIZE_FAMILIES_H
 #define TGRAPH_LIB_TRANSFORMS_STABILIZE_FAMILIES_H
 
-#include "Rewriting/Shifts.h"
+#include "Transforms/Utils/Shifts.h"
 #include "tgraph/Transforms/Rules.h"
 
 namespace tgraph {

@@ -1,36 +1,27 @@
 // A running sum of exponentials is kept as a multiple of its largest term so far. Any shift would
 // give the same sums, so derivatives take it for a constant, and ties in it are no kinks.
 
-#include "Dialect/Utils/Extents.h"
-#include "Rewriting/Shifts.h"
 #include "Splits.h"
+#include "Transforms/Utils/Shifts.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace tgraph {
 
 Value getRunningTerms(Operation *op) {
-  auto scan = dyn_cast<ScanOp>(op);
-  if (!scan || scan.getSequences().size() != 1 || scan.getInits().size() != 1 ||
-      scan.getOutputs().size() != 1 || scan.getWindows()[0] != 0 || scan.getNext().getUntil())
-    return {};
-  Value prefix = scan.getOutputPrefixes()[0];
-  auto step = scan.getNext().getOperand(0).getDefiningOp<AddOp>();
-  std::array<Value, 2> added = {scan.getCarryArgs()[0], scan.getSequenceArgs()[0]};
-  bool isSum = step && isFloat(step) && scan.getNext().getOperand(1) == step &&
-               std::ranges::is_permutation(SmallVector<Value>(step.getInputs()), added) &&
-               getRank(added[0]) == getRank(added[1]);
-  return isSum && isZeros(scan.getInits()[0]) && (!prefix || getShape(prefix)[0] == 0)
-             ? scan.getSequences()[0]
-             : Value();
+  auto sums = dyn_cast<CumulateOp>(op);
+  return sums && sums.getCombiner() == Combiner::Add ? sums.getInput() : Value();
 }
 
-/// A loop like `model` over other sequences. `step` takes the carry and their rows, and gives the
+/// A loop over sequences of one shape. `step` takes the carry and their rows, and gives the
 /// outputs' rows, of which the first is the next carry.
-static ResultRange scanLike(ArrayBuilder &arrays, ScanOp model, ArrayRef<Value> sequences,
-                            double start, unsigned outputs,
-                            function_ref<SmallVector<Value>(Value, ValueRange)> step) {
-  Value init = arrays.fillLike(arrays.number(start, sequences[0]), model.getInits()[0]);
+static ResultRange scanTogether(ArrayBuilder &arrays, ArrayRef<Value> sequences, double start,
+                                unsigned outputs,
+                                function_ref<SmallVector<Value>(Value, ValueRange)> step) {
+  SmallVector<Value> extents = arrays.dims(sequences[0]);
+  Value init = arrays.alloc(arrays.number(start, sequences[0]), ValueRange(extents).drop_front());
   Value noRows = arrays.subtensor(sequences[0], Subscript::slice({}, arrays.index(0)));
-  ScanOperands operands{model.getSteps(), llvm::to_vector(sequences), {{init}}};
+  ScanOperands operands{extents[0], llvm::to_vector(sequences), {{init}}};
   operands.outputs.assign(outputs, {init.getType(), noRows});
   ScanOp loop = arrays.scan(operands);
   OpBuilder::InsertionGuard guard(arrays.builder);
@@ -41,20 +32,22 @@ static ResultRange scanLike(ArrayBuilder &arrays, ScanOp model, ArrayRef<Value> 
   return loop.getOutputs();
 }
 
-Split splitRunningSums(ArrayBuilder &arrays, ScanOp scan, Split terms) {
-  Value steps = scan.getSteps();
-  auto takeSteps = [&](Value part) {
-    Value whole = arrays.fillLike(part, scan.getSequences()[0]);
-    return isExtentOf(steps, whole, 0) ? whole
-                                       : arrays.subtensor(whole, Subscript::slice({}, steps));
+Split splitRunningSums(ArrayBuilder &arrays, CumulateOp op, Split terms) {
+  SmallVector<int64_t> order =
+      getFrontOrder(static_cast<int64_t>(op.getAxis()), getRank(op.getInput()));
+  auto moveFirst = [&](Value part) {
+    return arrays.dimshuffle(arrays.fillLike(part, op.getInput()), order);
   };
-  Value logs = takeSteps(terms.log);
-  Value weights = terms.rest ? takeSteps(terms.rest) : Value();
+  auto moveBack = [&](Value part) {
+    return arrays.dimshuffle(part, invertPermutationVector(order));
+  };
+  Value logs = moveFirst(terms.log);
+  Value weights = terms.rest ? moveFirst(terms.rest) : Value();
   Value sizes =
       weights ? arrays.make<AddOp>(logs, arrays.make<LogOp>(arrays.make<AbsOp>(weights))) : logs;
   sizes = arrays.create<StopGradientOp>(sizes.getType(), sizes);
   ResultRange largest =
-      scanLike(arrays, scan, sizes, -INFINITY, 2, [&](Value before, ValueRange rows) {
+      scanTogether(arrays, sizes, -INFINITY, 2, [&](Value before, ValueRange rows) {
         return SmallVector<Value>{arrays.make<MaximumOp>(before, rows[0]), before};
       });
 
@@ -64,12 +57,12 @@ Split splitRunningSums(ArrayBuilder &arrays, ScanOp scan, Split terms) {
   Value shifted = arrays.make<ExpOp>(arrays.make<SubOp>(logs, shifts));
   if (weights)
     shifted = arrays.make<AbsorbingMulOp>(weights, shifted);
-  Value sums = scanLike(arrays, scan, {decays, shifted}, 0, 1, [&](Value sum, ValueRange rows) {
+  Value sums = scanTogether(arrays, {decays, shifted}, 0, 1, [&](Value sum, ValueRange rows) {
     return SmallVector<Value>{
         arrays.make<AddOp>(arrays.make<AbsorbingMulOp>(sum, rows[0]), rows[1])};
   })[0];
-  return weights ? Split{shifts, sums}
-                 : Split{arrays.make<AddOp>(shifts, arrays.make<LogOp>(sums))};
+  return weights ? Split{moveBack(shifts), moveBack(sums)}
+                 : Split{moveBack(arrays.make<AddOp>(shifts, arrays.make<LogOp>(sums)))};
 }
 
 } // namespace tgraph

@@ -3,6 +3,7 @@
 // the shares, which never overflow. That one fact covers softmax and its derivatives, however they
 // are spelled.
 
+#include "Dialect/Utils/Axes.h"
 #include "Dialect/Utils/Views.h"
 #include "Families.h"
 
@@ -137,35 +138,23 @@ std::optional<Scaled> ExponentialSum::getScaledTensorOp(Operation *op) const {
   OpOperand &operand =
       *llvm::find_if(op->getOpOperands(), [&](OpOperand &own) { return isScaled(own.get()); });
   Scaled result = scaled.lookup(operand.get());
-  auto sparesRows = [&](ArrayRef<int64_t> axes) {
-    return llvm::none_of(axes, [&](int64_t axis) { return llvm::is_contained(result.rows, axis); });
-  };
-  if (getRank(operand.get()) < result.rows.size())
-    return std::nullopt;
-  bool keepsRows =
+  bool isHomogeneous =
       llvm::TypeSwitch<Operation *, bool>(op)
-          .Case([&](BroadcastOp broadcast) { return sparesRows(broadcast.getAxes()); })
-          .Case([&](DotOp dot) {
-            return sparesRows(getRank(dot.getType()) - 1 - operand.getOperandNumber());
-          })
-          .Case([&](DimShuffleOp shuffle) {
-            ArrayRef<int64_t> order = shuffle.getOrder();
-            for (int64_t &axis : result.rows)
-              axis = llvm::find(order, axis) - order.begin();
-            return !llvm::is_contained(result.rows, std::ssize(order));
-          })
-          .Case([&](ReduceOp reduce) {
-            bool isLinear = reduce.getCombiner() != Combiner::Mul && sparesRows(reduce.getAxes());
-            for (int64_t &axis : result.rows)
-              axis -= llvm::count_if(reduce.getAxes(), [&](int64_t gone) { return gone < axis; });
-            return isLinear;
-          })
-          .Case<IncSubtensorOp, ScatterOp>(
-              [&](auto write) { return result.rows.empty() && isZeros(write.getInput()); })
-          .Default([&](auto) {
-            return keepsElementsInPlace(op) || (result.rows.empty() && movesElements(op));
-          });
-  return keepsRows ? std::optional(result) : std::nullopt;
+          .Case<ReduceOp, CumulateOp>(
+              [](auto total) { return total.getCombiner() != Combiner::Mul; })
+          .Case<IncSubtensorOp, ScatterOp>([](auto write) { return isZeros(write.getInput()); })
+          .Default(isa<DotOp>(op) || movesElements(op));
+  if (!isHomogeneous || getRank(operand.get()) < result.rows.size())
+    return std::nullopt;
+  if (keepsElementsInPlace(op))
+    return result;
+  for (int64_t &axis : result.rows) {
+    std::optional<int64_t> followed = followAxis(operand, axis);
+    if (!followed)
+      return std::nullopt;
+    axis = *followed;
+  }
+  return result;
 }
 
 /// The products of degree 0 that use the sum. The search ends at those, and wherever a value is not

@@ -19,10 +19,10 @@ Split splitGrowingFunction(ArrayBuilder &arrays, Operation *op);
 /// The logarithm of the last three of those, when it is written with `log1p`. Otherwise null.
 Value takeLogarithmOfTanh(ArrayBuilder &arrays, Log1pOp op);
 
-/// The terms of `op` if it is a `cumsum` along the first axis, and otherwise null.
+/// The terms of `op` if it is a `cumsum`, and otherwise null.
 Value getRunningTerms(Operation *op);
 /// Those running sums, from the split of their terms. The rest is null if theirs is.
-Split splitRunningSums(ArrayBuilder &arrays, ScanOp scan, Split terms);
+Split splitRunningSums(ArrayBuilder &arrays, CumulateOp op, Split terms);
 
 } // namespace tgraph
 

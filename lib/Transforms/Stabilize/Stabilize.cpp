@@ -1,6 +1,6 @@
 #include "Families.h"
-#include "Rewriting/RulePass.h"
 #include "Rewriting/Watchdog.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_STABILIZEPASS

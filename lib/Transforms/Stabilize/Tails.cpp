@@ -2,7 +2,7 @@
 // underflow.
 
 #include "Families.h"
-#include "Rewriting/Shifts.h"
+#include "Transforms/Utils/Shifts.h"
 
 #include <numbers>
 

@@ -2,10 +2,10 @@
 
 #include "Structure.h"
 
+#include "Analysis/Cost.h"
+#include "Analysis/FixedData.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/FixedData.h"
 
 namespace tgraph {
 

@@ -6,25 +6,25 @@ using namespace tgraph;
 /// The matrix whose LU factors are the first two operands of `op`, or null.
 static Value getFactored(RoutineOp op) {
   auto factor = op.getOperand(0).getDefiningOp<RoutineOp>();
-  return factor && factor.getCallee() == "lu_factor" &&
+  return factor && factor.is(RoutineKind::LuFactor) &&
                  llvm::equal(op.getInputs().take_front(2), factor.getResults())
              ? factor.getOperand(0)
              : Value();
 }
 
 static Operation *buildWholeOp(ArrayBuilder &arrays, RoutineOp op) {
-  StringRef name = op.getCallee();
-  if (name == "cholesky")
+  const RoutineFacts &facts = op.getFacts();
+  if (op.is(RoutineKind::Cholesky))
     return arrays.apply<CholeskyOp>(op.getOperand(0));
-  if (name == "solve_lower" || name == "solve_upper")
-    return arrays.apply<TriangularSolveOp>(op.getOperand(0), op.getOperand(1),
-                                           name == "solve_lower", /*unitDiagonal=*/false);
+  if (op.is(RoutineKind::TriangularSolve) && !facts.hasUnitDiagonal)
+    return arrays.apply<TriangularSolveOp>(op.getOperand(0), op.getOperand(1), facts.isLower,
+                                           /*unitDiagonal=*/false);
   Value matrix = getFactored(op);
-  if (matrix && name == "lu_solve")
+  if (matrix && op.is(RoutineKind::LuSolve) && !facts.isTransposed)
     return arrays.apply<SolveOp>(matrix, op.getOperand(2), SolveKind::General);
-  if (matrix && name == "lu_inverse")
+  if (matrix && op.is(RoutineKind::LuInverse))
     return arrays.apply<InverseOp>(matrix);
-  return matrix && name == "lu_slogdet" ? arrays.apply<SLogDetOp>(matrix) : nullptr;
+  return matrix && op.is(RoutineKind::LuLogDeterminant) ? arrays.apply<SLogDetOp>(matrix) : nullptr;
 }
 
 LogicalResult tgraph::raiseRoutine(RoutineOp op, PatternRewriter &rewriter) {

@@ -6,7 +6,7 @@
 #include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Extents.h"
 #include "Dialect/Utils/Replace.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_STRUCTUREPASS

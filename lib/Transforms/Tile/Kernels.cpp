@@ -1,24 +1,17 @@
 #include "Kernels.h"
 
-#include "Rewriting/Cost.h"
+#include "Analysis/Cost.h"
+#include "Dialect/Utils/Axes.h"
+#include "Dialect/Utils/Views.h"
 
 using namespace tgraph;
 
 std::optional<RowUse> RowUse::throughView() const {
-  if (auto shuffle = value.getDefiningOp<DimShuffleOp>()) {
-    if (axis && shuffle.getOrder()[*axis] == DimShuffleOp::kNewAxis)
-      return std::nullopt;
-    return RowUse{shuffle.getInput(), axis ? RowAxis(shuffle.getOrder()[*axis]) : axis};
-  }
-  auto broadcast = value.getDefiningOp<BroadcastOp>();
-  if (!broadcast)
+  Operation *view = value.getDefiningOp();
+  if (!arrangesAxes(view))
     return std::nullopt;
-  if (!axis || !llvm::is_contained(broadcast.getAxes(), *axis))
-    return RowUse{broadcast.getInput(), axis};
-  // An axis that may have its full length already is neither split nor shared.
-  return getShape(broadcast.getInput())[*axis] == 1
-             ? std::optional(RowUse{broadcast.getInput(), {}})
-             : std::nullopt;
+  std::optional<AxisSources> sources = axis ? traceAxis(view, *axis) : AxisSources(1);
+  return sources ? std::optional(RowUse{view->getOperand(0), sources->front()}) : std::nullopt;
 }
 
 RowUse RowUse::getSource() const {
@@ -92,7 +85,7 @@ static SmallVector<Kernel, 2> splitBatchOfProducts(RoutineOp op) {
 
 /// The ways to split `c = alpha * a @ b + beta * c`, if that is a product with a vector.
 static SmallVector<Kernel, 2> splitProduct(RoutineOp op) {
-  if (!op.isGemm())
+  if (!op.is(RoutineKind::Gemm))
     return {};
   if (op.getBatchRank() > 0)
     return splitBatchOfProducts(op);

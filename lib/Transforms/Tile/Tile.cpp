@@ -1,12 +1,11 @@
 // Kernels of one stage that hand each other rows form a group, which makes one pass over them.
 
+#include "Analysis/Cost.h"
+#include "Analysis/Schedule.h"
 #include "Dialect/Utils/Remarks.h"
 #include "Dialect/Utils/Views.h"
 #include "Kernels.h"
-#include "Rewriting/Cost.h"
-#include "Rewriting/RulePass.h"
-#include "Rewriting/Schedule.h"
-#include "RunningTotals.h"
+#include "Transforms/Utils/Phase.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -288,7 +287,7 @@ std::pair<Value, Value> Tiler::chooseSizes() {
 bool Tiler::isNeededOutside(Value result) {
   for (auto users = llvm::to_vector(result.getUsers()); !users.empty();) {
     Operation *user = users.pop_back_val();
-    if (isa<DimShuffleOp, BroadcastOp>(user))
+    if (arrangesAxes(user))
       llvm::append_range(users, user->getUsers());
     else if (!copies.contains(user))
       return true;
@@ -329,8 +328,9 @@ void Tiler::run(llvm::MapVector<Value, Value> &replacements) {
 namespace {
 struct TilePass : RulePass<impl::TilePassBase<TilePass>, addNoRules> {
   void transform() override {
-    if (count("totals-by-rows", runTotalsByRows(getOperation())))
-      applyRules();
+    // The runtime's threads need a context, which only an entry point has.
+    if (keepsSignature(getOperation()))
+      return;
     size_t dynamicGroups = 0;
     SmallVector<Block *> blocks;
     getOperation().walk<WalkOrder::PreOrder>([&](Block *block) {

@@ -1,5 +1,5 @@
 #include "Dialect/Utils/Algebra.h"
-#include "Rewriting/RulePass.h"
+#include "Transforms/Utils/Phase.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_UNCANONICALIZEPASS
@@ -17,7 +17,7 @@ static Value extremeOfNegation(ReduceOp op, ArrayBuilder &arrays) {
 
 /// argmax(-x) -> argmin(x), for floats.
 static Value argmaxOfNegation(RoutineOp op, ArrayBuilder &arrays) {
-  Viewed x = op.getCallee() == "argmax" ? Viewed(op.getOperand(0)).getOperandOf<NegOp>() : Viewed();
+  Viewed x = op.is(RoutineKind::Argmax) ? Viewed(op.getOperand(0)).getOperandOf<NegOp>() : Viewed();
   return x && isFloat(x.getSource()) && getRank(x.getSource()) > 0
              ? arrays.routine("argmin", x.build(arrays))[0]
              : Value();

@@ -19,6 +19,24 @@ func.func @squared_root(%x: f64) -> f64 {
   return %slope : f64
 }
 
+// The slope from inside is 1 at 0, where the chain rule alone would give 0.
+// FIRES: model-root
+// ARGS: 0
+// GIVES: nan
+// ARGS: 4
+// GIVES: 1
+func.func @root_of_two_zeros(%x: f64) -> f64 {
+  %one = tgraph.constant 1.0 : f64
+  %y, %slope = tgraph.vjp %x weighted %one : (f64, f64) -> (f64, f64) {
+  ^bb0(%a: f64):
+    %size = tgraph.abs %a : f64
+    %product = tgraph.mul %a, %size : f64
+    %root = tgraph.sqrt %product : f64
+    tgraph.yield %root : f64
+  }
+  return %slope : f64
+}
+
 // SPARES: model-root
 // ARGS: 0
 // GIVES: 0

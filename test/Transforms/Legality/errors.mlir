@@ -1,9 +1,10 @@
 // RUN: tgraph-opt %s --tgraph-legality --split-input-file --verify-diagnostics
 
-func.func @other_dialect(%x: tensor<2xf64>) -> tensor<?xf64> {
-  // expected-error @below {{'tensor.cast' cannot be lowered by tgraph}}
-  %y = tensor.cast %x : tensor<2xf64> to tensor<?xf64>
-  return %y : tensor<?xf64>
+func.func @other_dialect(%x: tensor<2xf64>) -> i1 {
+  // expected-error @below {{'tensor.rank' cannot be lowered by tgraph}}
+  %rank = tensor.rank %x : tensor<2xf64>
+  %y = arith.cmpi eq, %rank, %rank : index
+  return %y : i1
 }
 
 // -----

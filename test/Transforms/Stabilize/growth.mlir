@@ -84,14 +84,8 @@ func.func @one_plus_square(%x: f64) -> f64 {
 // ARGS: [-inf, 0, inf]
 // GIVES: [scipy.special.logsumexp(z[:k]) for k in (1, 2, 3)]
 func.func @running_sums(%z: !vector) -> !vector {
-  %start = tgraph.constant 0.0 : f64
-  %n = tgraph.dim %z[0] : !vector
   %exp = tgraph.exp %z : !vector
-  %total, %sums = tgraph.scan %i < %n sequences(%term = %exp : !vector)
-      carries(%sum = %start : f64) outputs(!vector) {
-    %next = tgraph.add %sum, %term : f64
-    tgraph.next carries(%next : f64) rows(%next : f64)
-  }
+  %sums = tgraph.cumulate %exp add along 0 : !vector -> !vector
   %log = tgraph.log %sums : !vector
   return %log : !vector
 }
@@ -102,29 +96,27 @@ func.func @running_sums(%z: !vector) -> !vector {
 // ARGS: [0, 900, 901]; [0, 3, -2]
 // GIVES: [-inf, 900 + log(3), nan]
 func.func @weighted_running_sums(%z: !vector, %w: !vector) -> !vector {
-  %start = tgraph.constant 0.0 : f64
-  %n = tgraph.dim %z[0] : !vector
   %exp = tgraph.exp %z : !vector
   %terms = tgraph.mul %w, %exp : !vector
-  %total, %sums = tgraph.scan %i < %n sequences(%term = %terms : !vector)
-      carries(%sum = %start : f64) outputs(!vector) {
-    %next = tgraph.add %sum, %term : f64
-    tgraph.next carries(%next : f64) rows(%next : f64)
-  }
+  %sums = tgraph.cumulate %terms add along 0 : !vector -> !vector
   %log = tgraph.log %sums : !vector
   return %log : !vector
 }
 
+// FIRES: take-logarithm
+// ARGS: [[1, 3, 2], [0, -1, 4]]
+// GIVES: log(cumsum(exp(z), axis=1))
+func.func @along_rows(%z: tensor<?x3xf64>) -> tensor<?x3xf64> {
+  %exp = tgraph.exp %z : tensor<?x3xf64>
+  %sums = tgraph.cumulate %exp add along 1 : tensor<?x3xf64> -> tensor<?x3xf64>
+  %log = tgraph.log %sums : tensor<?x3xf64>
+  return %log : tensor<?x3xf64>
+}
+
 // SPARES: take-logarithm
-func.func @sums_with_a_start(%z: !vector) -> !vector {
-  %start = tgraph.constant -1.0 : f64
-  %n = tgraph.dim %z[0] : !vector
+func.func @running_maxima(%z: !vector) -> !vector {
   %exp = tgraph.exp %z : !vector
-  %total, %sums = tgraph.scan %i < %n sequences(%term = %exp : !vector)
-      carries(%sum = %start : f64) outputs(!vector) {
-    %next = tgraph.add %sum, %term : f64
-    tgraph.next carries(%next : f64) rows(%next : f64)
-  }
+  %sums = tgraph.cumulate %exp maximum along 0 : !vector -> !vector
   %log = tgraph.log %sums : !vector
   return %log : !vector
 }

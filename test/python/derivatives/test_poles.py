@@ -283,6 +283,13 @@ RIGHT_OR_LOUD = {
         lambda v: v * mp.cbrt(1 + v),
         [0],
     ),
+    "root of two zeros": (lambda x: pt.sqrt(x[0] * (x[0] + x[0] ** 2.5)), lambda v: v, [0]),
+    "root of a zero and its size": (lambda x: pt.sqrt(4 * x[0] * abs(x[0])), lambda v: 2 * v, [0]),
+    "root of two squares": (
+        lambda x: pt.sqrt((3 + x[0]) * x[0] ** 2 * pt.sin(-x[0]) ** 2),
+        lambda v: mp.sqrt(3 + v) * v * mp.sin(v),
+        [0],
+    ),
     "root of an inner product of squares": (lambda x: pt.sqrt(x**2 @ x**2), lambda v: v * v, [0]),
     "root of an exponential of a logarithm": (
         lambda x: pt.cos(pt.sqrt(pt.exp(pt.log(x[0]) + x[1]))),

@@ -10,7 +10,7 @@ from pytensor.graph.traversal import ancestors
 
 import tgraph
 
-from . import derivatives, upstream
+from . import derivatives, host, upstream
 from .pool import Pool
 from .steps import REFERENCE, grow
 
@@ -85,7 +85,8 @@ class Case:
                     mode = self.make_mode()
                     return problem.find_difference(mode, 2e-3 if uses_float32(outputs) else 1e-8)
                 if self.through_upstream:
-                    actual = upstream.run(arguments, outputs, self.excluded)
+                    route = host if self.seed % 2 else upstream
+                    actual = route.run(arguments, outputs, self.excluded)
                 else:
                     actual = run(arguments, outputs, self.make_mode())
             except Exception as error:

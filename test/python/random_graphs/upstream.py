@@ -22,13 +22,13 @@ def load_runtime():
     return runtime
 
 
-def compile_entry(source, excluded):
+def compile_library(source, excluded, passes):
     phases = f"--tgraph-pipeline=stop-after=in-place exclude={','.join(['lift-random', *excluded])}"
     boundary = "--convert-tgraph-to-linalg", "--convert-tgraph-to-upstream"
     with tempfile.NamedTemporaryFile(suffix=".so") as library:
         for command in (
             [ROOT / "build/bin/tgraph-opt", phases, *boundary],
-            ["mlir-opt-22", "--canonicalize", "--cse", f"@{TO_LLVM}"],
+            ["mlir-opt-22", "--canonicalize", "--cse", *passes],
             ["mlir-translate-22", "--mlir-to-llvmir"],
             ["clang-22", "-w", "-shared", "-fPIC", "-xir", "-", "-lm", "-o", library.name],
         ):
@@ -36,7 +36,7 @@ def compile_entry(source, excluded):
             if process.returncode:
                 raise RuntimeError(process.stderr[:2000])
             source = process.stdout
-        return ctypes.CDLL(library.name).tgraph_entry_main
+        return ctypes.CDLL(library.name)
 
 
 def to_slots(array):
@@ -54,7 +54,10 @@ def from_slots(slots, type_):
 
 def run(arguments, outputs, excluded):
     runtime = load_runtime()
-    entry = compile_entry(tgraph.to_mlir(list(arguments), outputs), excluded)
+    source = tgraph.to_mlir(list(arguments), outputs)
+    # A graph that comes down to an identity also stays as it is, on tensors.
+    only_entry = "--symbol-privatize=exclude=tgraph_entry_main", "--symbol-dce"
+    entry = compile_library(source, excluded, [*only_entry, f"@{TO_LLVM}"]).tgraph_entry_main
     arrays = [np.array(value, x.dtype, order="C") for x, value in arguments.items()]
     given = np.array([slot for array in arrays for slot in to_slots(array)], "uint64")
     results = np.zeros(sum(1 + y.ndim for y in outputs), "uint64")

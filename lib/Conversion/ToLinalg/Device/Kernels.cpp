@@ -1,6 +1,6 @@
 #include "Kernels.h"
 
-#include "Rewriting/Device/Sides.h"
+#include "Analysis/Device/Sides.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -169,8 +169,8 @@ Value LibraryCall::sumTaps(const Buffer &a, const Buffer &b, Index row, Index co
 
 /// cuDNN pads with zeros, which make NaN of an infinite tap.
 Index LibraryCall::libraryAgrees(const Batched &a, const Batched &b) {
-  if (op.isGemm())
-    return op.getCallee() == "gemm" ? emit.less(0, a.getColumns()) : 0;
+  if (op.is(RoutineKind::Gemm))
+    return op.getFacts().isAbsorbing ? 0 : emit.less(0, a.getColumns());
   auto isValid = [&](const Batched &signal, const Batched &kernel) {
     auto fits = [&](Index length, Index taps, Index result) {
       return emit.both(emit.less(0, taps), emit.equal(emit.add(result, taps), emit.add(length, 1)));
@@ -185,15 +185,15 @@ void LibraryCall::emitProduct() {
   ArrayBuilder arrays = emit.arrays();
   Buffer alpha = emit.get(op.getOperand(0));
   Buffer beta = emit.get(op.getOperand(1));
-  Batched a = getMatrices(3, op.isGemm());
-  Batched b = getMatrices(4, op.isGemm());
+  Batched a = getMatrices(3, op.is(RoutineKind::Gemm));
+  Batched b = getMatrices(4, op.is(RoutineKind::Gemm));
   auto isConstant = [](const Buffer &buffer, double value) {
     return buffer.splatValue && matchScalar(buffer.splatValue) == value;
   };
   bool addsNothing = isConstant(emit.get(op.getOperand(2)), 0) && isConstant(beta, 1);
   Allocation result = addsNothing ? emit.allocate(element, shapes[0]) : takeUpdated();
   auto multiply = [&](const Buffer &into, Value scale, Value weight) {
-    call(op.isGemm() ? "tgraph_cuda_gemm" : "tgraph_cuda_convolve", {{into}, a, b},
+    call(op.is(RoutineKind::Gemm) ? "tgraph_cuda_gemm" : "tgraph_cuda_convolve", {{into}, a, b},
          {toDouble(scale), toDouble(weight)});
   };
 
@@ -213,9 +213,9 @@ void LibraryCall::emitProduct() {
     forEachPosition(emit, shapes[0], [&](ArrayRef<Index> at) {
       ArrayRef<Index> member = at.drop_back(2);
       Buffer entry = getEntry(emit, product.buffer, at);
-      if (op.getCallee() != "gemm")
+      if (op.is(RoutineKind::Convolve) || op.getFacts().isAbsorbing)
         emitIf(emit, arrays.make<IsNanOp>(emit.load(entry)), [&] {
-          auto sum = op.isGemm() ? &LibraryCall::sumAbsorbing : &LibraryCall::sumTaps;
+          auto sum = op.is(RoutineKind::Gemm) ? &LibraryCall::sumAbsorbing : &LibraryCall::sumTaps;
           emit.store((this->*sum)(getEntry(emit, a.buffer, member),
                                   getEntry(emit, b.buffer, member), at.end()[-2], at.back()),
                      entry);
@@ -333,17 +333,17 @@ void LibraryCall::emitLuSolve(bool isTransposed) {
 }
 
 void LibraryCall::run() {
-  StringRef name = op.getCallee();
-  if (name == "cholesky") {
+  const RoutineFacts &facts = op.getFacts();
+  if (op.is(RoutineKind::Cholesky)) {
     emitCholesky();
-  } else if (name == "lu_factor") {
+  } else if (op.is(RoutineKind::LuFactor)) {
     emitLuFactor();
-  } else if (name.starts_with("lu_solve")) {
-    emitLuSolve(name.ends_with("transposed"));
-  } else if (name.starts_with("solve_")) {
+  } else if (op.is(RoutineKind::LuSolve)) {
+    emitLuSolve(facts.isTransposed);
+  } else if (op.is(RoutineKind::TriangularSolve)) {
     Allocation result = takeUpdated();
-    solveTriangular(getMatrices(0, /*mayBeTransposed=*/true), result.buffer,
-                    name.ends_with("lower"), name.contains("unit"));
+    solveTriangular(getMatrices(0, /*mayBeTransposed=*/true), result.buffer, facts.isLower,
+                    facts.hasUnitDiagonal);
     emit.bind(op.getResult(0), result);
   } else {
     emitProduct();

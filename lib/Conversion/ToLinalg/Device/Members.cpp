@@ -1,7 +1,7 @@
 // A scan in which each thread runs the whole loop of one member.
 
+#include "Analysis/Device/Code.h"
 #include "Lowerings.h"
-#include "Rewriting/Device/Code.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"

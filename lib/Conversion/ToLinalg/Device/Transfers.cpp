@@ -1,7 +1,7 @@
 // How arguments, results and other values cross between the two memories.
 
+#include "Analysis/FixedData.h"
 #include "Lowerings.h"
-#include "Rewriting/FixedData.h"
 
 using namespace tgraph;
 
