@@ -6,6 +6,8 @@
 
 namespace tgraph::runtime {
 
+// benchmarks/own_code/compare.py measures our kernels beside the library's.
+
 /// Below this many multiplications, a call to BLAS costs more than it saves.
 static constexpr double kMinBlasWork = 200;
 /// Larger products with a vector go to BLAS, which has threads. A tile is smaller.

@@ -5,6 +5,8 @@
 
 namespace tgraph::runtime {
 
+// benchmarks/own_code/compare.py measures our kernels beside the library's.
+
 /// Up to this order, plain loops beat a call to LAPACK.
 static constexpr int64_t kMaxSmallOrder = 12;
 /// Of a small system. With fewer, most of a panel would be padding.

@@ -11,17 +11,44 @@ using namespace tgraph;
 static constexpr int64_t kMaxSampledRows = 1 << 15;
 static constexpr size_t kMaxSourceSteps = 64;
 
-/// The arrays that a value's rows are made from. Nothing if some of those are not known.
-static std::optional<SmallVector<ElementsAttr>> findSamples(Value value) {
-  SmallVector<ElementsAttr> samples;
+namespace {
+/// The arrays that a value's rows are made from.
+struct Samples {
+  int64_t getLength() const {
+    int64_t length = 0;
+    for (ElementsAttr array : arrays)
+      length = std::max(length, getShape(array.getType())[0]);
+    return length;
+  }
+
+  SmallVector<ElementsAttr> arrays;
+  /// If their rows were merged: the one that stands for each group.
+  Value members;
+};
+} // namespace
+
+static bool readsMembers(GatherOp gather) {
+  auto used = gather.getIndices()[0].getDefiningOp<SubtensorOp>();
+  auto routine = used ? used.getInput().getDefiningOp<RoutineOp>() : RoutineOp();
+  return routine && routine.is(RoutineKind::Grouping);
+}
+
+/// Empty if some of them are not known.
+static Samples findSamples(Value value) {
+  Samples samples;
   SetVector<Value> sources;
   sources.insert(value);
   for (size_t next = 0; next < sources.size(); ++next) {
     Operation *op = sources[next].getDefiningOp();
     if (next > kMaxSourceSteps || isa_and_present<IotaOp>(op))
-      return std::nullopt;
+      return {};
     if (getRank(sources[next]) == 0)
       continue;
+    if (auto gather = dyn_cast_if_present<GatherOp>(op); gather && readsMembers(gather)) {
+      samples.members = gather.getIndices()[0];
+      sources.insert(gather.getInput());
+      continue;
+    }
     if (op && !isa<ConstantOp>(op)) {
       sources.insert_range(op->getOperands().drop_front(isa<GatherOp>(op)));
       continue;
@@ -30,7 +57,7 @@ static std::optional<SmallVector<ElementsAttr>> findSamples(Value value) {
         op ? cast<ConstantOp>(op).getValue()
            : FixedData::getMark(cast<BlockArgument>(sources[next])));
     if (sample && getRank(sample.getType()) > 0)
-      samples.push_back(sample);
+      samples.arrays.push_back(sample);
   }
   return samples;
 }
@@ -38,10 +65,11 @@ static std::optional<SmallVector<ElementsAttr>> findSamples(Value value) {
 std::optional<int64_t> tgraph::estimateRows(Value tensor) {
   if (getShape(tensor)[0] != kDynamic)
     return getShape(tensor)[0];
-  std::optional<int64_t> rows;
-  for (ElementsAttr sample : findSamples(tensor).value_or(SmallVector<ElementsAttr>()))
-    rows = std::max(rows.value_or(0), getShape(sample.getType())[0]);
-  return rows;
+  Samples samples = findSamples(tensor);
+  if (samples.arrays.empty())
+    return std::nullopt;
+  int64_t rows = samples.getLength();
+  return samples.members ? std::llround(estimateDistinctRows(samples.members, rows)) : rows;
 }
 
 /// Mixes each of the sample's first rows into its hash.
@@ -61,13 +89,17 @@ static bool hashRows(ElementsAttr sample, MutableArrayRef<uint64_t> hashes) {
 }
 
 double tgraph::estimateDistinctRows(ArrayRef<Value> keys, int64_t rows) {
-  SmallVector<uint64_t> hashes(std::min(rows, kMaxSampledRows));
+  SmallVector<Samples> samples = llvm::map_to_vector(keys, findSamples);
+  int64_t unmerged = rows;
+  for (const Samples &own : samples)
+    unmerged = own.members ? own.getLength() : unmerged;
+  SmallVector<uint64_t> hashes(std::min(unmerged, kMaxSampledRows));
   DenseSet<Attribute> seen;
-  for (Value key : keys) {
+  for (const Samples &own : samples) {
     bool isKnown = false;
-    for (ElementsAttr sample : findSamples(key).value_or(SmallVector<ElementsAttr>()))
-      if (getShape(sample.getType())[0] >= std::max<int64_t>(rows, 1))
-        isKnown |= !seen.insert(sample).second || hashRows(sample, hashes);
+    for (ElementsAttr array : own.arrays)
+      if (getShape(array.getType())[0] >= std::max<int64_t>(unmerged, 1))
+        isKnown |= !seen.insert(array).second || hashRows(array, hashes);
     if (!isKnown)
       return static_cast<double>(rows);
   }
@@ -75,5 +107,6 @@ double tgraph::estimateDistinctRows(ArrayRef<Value> keys, int64_t rows) {
   DenseSet<uint64_t> distinct(hashes.size());
   for (uint64_t hash : hashes)
     distinct.insert(hash >> 1);
-  return distinct.size() * static_cast<double>(rows) / std::max<double>(1, hashes.size());
+  double share = distinct.size() / std::max<double>(1, hashes.size());
+  return std::min<double>(share * unmerged, rows);
 }

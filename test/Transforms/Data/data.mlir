@@ -87,6 +87,18 @@ func.func @few_counts(%x: f64, %counts: !data {tgraph.fixed = dense<1.0> : tenso
   return %logs : !data
 }
 
+// Once rows are merged, too few are left to group again.
+// CHECK-LABEL:   @few_rows_left(
+// CHECK-COUNT-1: tgraph.routine "group_rows"
+// CHECK-NOT:     tgraph.routine
+// SPARES: distinct-values
+func.func @few_rows_left(%x: f64, %counts: !data {tgraph.fixed = dense<1.0> : tensor<99xf64>}) -> f64 {
+  %shifted = tgraph.add %counts, %x : (!data, f64) -> !data
+  %logs = tgraph.lgamma %shifted : !data
+  %sum = tgraph.reduce %logs <add over [0]> : !data -> f64
+  return %sum : f64
+}
+
 // CHECK-LABEL: @short_table(
 // CHECK:       [[FEW:%.+]] = tgraph.lgamma %arg0
 // CHECK-NEXT:  tgraph.gather [[FEW]]
