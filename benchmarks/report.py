@@ -5,7 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 from compare import PEERS
-from targets import AGAINST_PEERS, HUGE, WARM, Results, figure, read_results
+from targets import AGAINST_PEERS, HUGE, Results, figure, read_results
 
 NODES = {"large_likelihood": 323_385, "irregular_dag": 2000}
 NAMES = {
@@ -48,13 +48,11 @@ def print_against_peers(results: Results) -> None:
         ("Warm compile", "compile_s", "warm"),
         ("Call", "call_s", "cold"),
     ]:
-        print(f"\n| Workload | {title} | Fastest peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
-        for case, (cold, call) in AGAINST_PEERS.items():
+        print(f"\n| Workload | {title} | Fastest peer | Ratio |\n|---|--:|--:|--:|")
+        for case in AGAINST_PEERS:
             own = figure(results, case, "TGRAPH", key, run)
             best, peer = find_best_peer(results, case, key, run)
-            limit = WARM if run == "warm" else call if key == "call_s" else cold
-            target = f"{limit}{'' if own / best <= limit else ', missed'}"
-            print_row(case, show(own), f"{show(best)}, {NAMES[peer]}", f"{own / best:.2g}", target)
+            print_row(case, show(own), f"{show(best)}, {NAMES[peer]}", f"{own / best:.2g}")
     print("\n| Workload | Peak MB | Leanest peer |\n|---|--:|--:|")
     for case in AGAINST_PEERS:
         best, peer = find_best_peer(results, case, "peak_rss_mb")

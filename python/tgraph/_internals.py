@@ -1,4 +1,4 @@
-"""Every use of another package's private names. Check this file against each new version."""
+"""The private names that tgraph reads from other packages. Check them at each new version."""
 
 import inspect
 import sys

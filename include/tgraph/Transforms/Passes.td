@@ -61,8 +61,7 @@ def CanonicalizePass : TGraph_Phase<"canonicalize"> {
   let description = [{
     Folds constants of up to 4096 elements, cancels terms and factors, computes on small operands
     before broadcasting them, merges slices where the bounds get no bigger, and forwards writes to
-    reads. A select with a zero arm is a mask, and moves past the products that use it, which keeps
-    NaN out of gradients.
+    reads. It also moves [masks](numerics.md#masks) past the products that use them.
 
     ```mlir
     %p = tgraph.mul %x, %y : f64

@@ -132,9 +132,8 @@ Value RootModeller::modelProduct(Operation *op) {
   return model;
 }
 
-/// Where two factors under a root vanish, the slope in each is 0, and yet sqrt(x * abs(x)) has
-/// slope
-/// 1. As a product of roots it shows its poles.
+/// Where two factors under a root vanish, the slope in each is 0, and yet sqrt(x * abs(x)) has a
+/// slope of 1. As a product of roots it shows its poles.
 Value RootModeller::modelCrossing(Operation *op, double exponent) {
   Viewed radicand = op->getOperand(0);
   if (exponent > 0.5 || !radicand.is<MulOp, DivOp, NegOp>())
