@@ -16,7 +16,7 @@ struct Stream {
   SmallVector<Value, 4> strides;
   /// For an output, what the body gives it.
   Value yielded = {};
-  /// For an output that the last loop reduces, the op that does so.
+  /// For an output that is reduced in registers, the op that does so.
   Operation *combiner = nullptr;
 };
 

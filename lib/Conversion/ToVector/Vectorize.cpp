@@ -192,12 +192,17 @@ void Vectorizer::run() {
   emit.location = nest.getLoc();
   Nest described(nest, emit);
   extents = std::move(described.extents);
-  for (const Stream &stream : described.streams)
-    for (auto [loop, stride] : llvm::enumerate(stream.strides))
+  emit.width = chooseWidth();
+  for (Stream &stream : described.streams) {
+    // A row of sums that is one vector need not go through memory for each row of terms.
+    if (extents.size() > 1 && getConstant(extents.back()) == emit.width && stream.yielded &&
+        stream.strides.back() && !stream.strides.end()[-2] && !stream.element.use_empty())
+      stream.combiner = stream.yielded.getDefiningOp();
+    for (auto [loop, stride] : llvm::enumerate(ArrayRef(stream.strides).drop_back()))
       if (stream.combiner && stride)
         firstAccumulating = std::max<unsigned>(firstAccumulating, loop + 1);
+  }
 
-  emit.width = chooseWidth();
   uint64_t unrolledOps = nest.getBody()->getOperations().size();
   for (Value extent : ArrayRef(extents).drop_back())
     unrolledOps = llvm::SaturatingMultiply<uint64_t>(unrolledOps, getConstant(extent).value_or(-1));
@@ -227,12 +232,24 @@ void Vectorizer::emitFor(Value start, Value stop, int64_t step, Accumulators &st
       state = body(index(position), state);
     return;
   }
-  auto loop =
-      scf::ForOp::create(builder, emit.location, start, stop, index(step), state,
-                         [&](OpBuilder &, Location location, Value counter, ValueRange carried) {
-                           scf::YieldOp::create(builder, location, body(counter, carried));
-                         });
-  state = loop.getResults();
+  // LLVM passes a vector from block to block as scalars, unless its length is a power of 2.
+  auto resize = [&](ValueRange values, unsigned lanes) {
+    return llvm::map_to_vector(values, [&](Value value) -> Value {
+      if (!isa<VectorType>(value.getType()) || std::has_single_bit(emit.width))
+        return value;
+      auto mask = llvm::to_vector(llvm::seq<int64_t>(emit.width));
+      mask.resize(lanes, vector::ShuffleOp::kPoisonIndex);
+      return emit.create<vector::ShuffleOp>(value, value, mask);
+    });
+  };
+  unsigned padded = std::bit_ceil(emit.width);
+  auto emitBody = [&](OpBuilder &, Location location, Value counter, ValueRange carried) {
+    scf::YieldOp::create(builder, location,
+                         resize(body(counter, resize(carried, emit.width)), padded));
+  };
+  auto loop = scf::ForOp::create(builder, emit.location, start, stop, index(step),
+                                 resize(state, padded), emitBody);
+  state = resize(loop.getResults(), emit.width);
 }
 
 Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream> streams,
@@ -241,7 +258,9 @@ Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream>
       llvm::make_filter_range(streams, [](const Stream &s) { return s.combiner != nullptr; });
   if (loop == firstAccumulating)
     for (const Stream &stream : reduced)
-      accumulators.push_back(emit.constant(VectorEmitter::getNeutral(stream.combiner)));
+      accumulators.push_back(stream.strides.back()
+                                 ? load(stream, index(0), {})
+                                 : emit.constant(VectorEmitter::getNeutral(stream.combiner)));
 
   if (loop + 1 == extents.size()) {
     accumulators = emitLastLoop(streams, accumulators);
@@ -418,6 +437,10 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
 }
 
 void Vectorizer::finishReduction(const Stream &stream, Value accumulator) {
+  if (stream.strides.back()) {
+    store(stream, index(0), {}, accumulator);
+    return;
+  }
   Value total = emit.reduce(stream.combiner, accumulator);
   llvm::SaveAndRestore scalars(emit.width, 1U);
   total = emit.widen(stream.combiner, {loadScalar(stream), total});
