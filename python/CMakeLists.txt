@@ -7,6 +7,7 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Compiler.cpp
   native/Derivatives.cpp
   native/DeviceArrays.cpp
+  native/Equations.cpp
   native/FunctionCall.cpp
   native/Functions.cpp
   native/Generators.cpp

@@ -35,6 +35,7 @@ SUBJECTS = {
     "reroll": "add",
     "scalarize": "scan",
     "scan": "scan",
+    "solvers": "ode|integrate|root|minimize",
     "stabilize": "exp|log|mul",
     "tile": "elemwise|routine",
 }
@@ -63,8 +64,9 @@ def run_greedily(source, phase):
     return Counter(name for _, name in tried), fired, report.stdout
 
 
-def has_subject(source, phase):
-    return phase in SUBJECTS and re.search(rf"= \w+\.({SUBJECTS[phase]})\b", source)
+def count_subjects(source, phase):
+    code = re.sub("//.*", "", source)
+    return len(re.findall(rf"= \w+\.({SUBJECTS[phase]})\b", code)) if phase in SUBJECTS else 0
 
 
 def check(source, phase, without_patterns):
@@ -74,6 +76,7 @@ def check(source, phase, without_patterns):
     tried, fired_greedily, rewritten = run_greedily(source, "" if "NOT-GREEDY" in kinds else phase)
     tried, fired = (tried, fired_greedily) if phase == "greedy" else run_phase(source, phase)
     has_only_patterns = not without_patterns.intersection(fired)
+    tried.update(dict.fromkeys(without_patterns, count_subjects(source, phase)))
     for kind, text in directives:
         if kind == "FIRES":
             assert fired[text], f"{text} did not fire, but these did: {list(fired)}"
@@ -83,8 +86,7 @@ def check(source, phase, without_patterns):
             assert 0 < fired[text] == tried[text], f"{text} did not fire wherever it was tried"
         elif kind == "SPARES":
             assert not fired[text] and not fired_greedily[text], f"{text} fired"
-            was_tried = has_subject(source, phase) if text in without_patterns else tried[text]
-            assert was_tried, f"{text} was never tried, so this case cannot fail"
+            assert tried[text], f"{text} was never tried, so this case cannot fail"
     if phase != "greedy":
         check_calls(source, source, f"--include={phase}")
     if rewritten:

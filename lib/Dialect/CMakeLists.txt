@@ -21,6 +21,7 @@ add_tgraph_library(TGraphDialect
   ElementOps.cpp
   ElementTable.cpp
   ElemwiseOp.cpp
+  EquationOps.cpp
   Evaluate.cpp
   IndexingOps.cpp
   IntegerRange.cpp

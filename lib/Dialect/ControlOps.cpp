@@ -31,6 +31,26 @@ void IfElseOp::inferShapes(ShapeContext &shapes) {
   }
 }
 
+ParseResult tgraph::parseDetails(OpAsmParser &parser,
+                                 SmallVectorImpl<OpAsmParser::UnresolvedOperand> &details,
+                                 SmallVectorImpl<Type> &types) {
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalParen, [&] {
+    Type &type = types.emplace_back(parser.getBuilder().getI64Type());
+    return failure(parser.parseOperand(details.emplace_back()) ||
+                   (succeeded(parser.parseOptionalColon()) && parser.parseType(type)));
+  });
+}
+
+void tgraph::printDetails(OpAsmPrinter &printer, Operation *, ValueRange details, TypeRange) {
+  if (details.empty())
+    return;
+  printer << '(';
+  llvm::interleaveComma(details, printer, [&](Value detail) {
+    printer << detail << (isFloat(detail) ? " : f64" : "");
+  });
+  printer << ')';
+}
+
 LogicalResult CheckOp::verify() {
   if (getDetails().size() > 2)
     return emitOpError() << "can show two details, not " << getDetails().size();

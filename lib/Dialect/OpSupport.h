@@ -42,6 +42,11 @@ Shape dropAxes(ArrayRef<Index> shape, ReductionAttr reduction);
 ParseResult parseAxisOrder(OpAsmParser &parser, DenseI64ArrayAttr &order);
 void printAxisOrder(OpAsmPrinter &printer, Operation *op, ArrayRef<int64_t> order);
 
+ParseResult parseDetails(OpAsmParser &parser,
+                         SmallVectorImpl<OpAsmParser::UnresolvedOperand> &details,
+                         SmallVectorImpl<Type> &types);
+void printDetails(OpAsmPrinter &printer, Operation *op, ValueRange details, TypeRange types);
+
 ParseResult parseSubscripts(OpAsmParser &parser,
                             SmallVectorImpl<OpAsmParser::UnresolvedOperand> &bounds,
                             DenseI8ArrayAttr &layout);

@@ -139,14 +139,19 @@ bool refineTypes(OpBuilder &builder, Operation *op) {
   }
   if (auto scan = dyn_cast<ScanOp>(op))
     changed |= refineArguments(scan);
+  if (op->hasTrait<Solver>())
+    changed |= refine(op->getRegion(0).getArguments().back(),
+                      [&](unsigned axis) { return getShape(op->getOperand(0))[axis]; });
   return changed;
 }
 
 Value getShapeSource(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
-  if (Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
-      owner && owner->hasTrait<Request>())
+  Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
+  if (owner && owner->hasTrait<Request>())
     return owner->getOperand(argument.getArgNumber());
+  if (owner && owner->hasTrait<Solver>())
+    return argument == argument.getOwner()->getArguments().back() ? owner->getOperand(0) : Value();
   auto scan = argument ? dyn_cast_if_present<ScanOp>(argument.getOwner()->getParentOp()) : ScanOp();
   if (!scan || argument == scan.getStepIndex())
     return {};

@@ -13,6 +13,8 @@ using namespace tgraph;
 Speculation::Speculatability tgraph::findSpeculatability(Operation *op) {
   if (isa<IfElseOp>(op) && hasImpliedExtents(op))
     return Speculation::RecursivelySpeculatable;
+  if (op->hasTrait<Solver>())
+    return Speculation::NotSpeculatable;
   // An access to a table in a fused body stands for one at every position.
   bool isTableAccess = isa<ElemwiseOp>(op->getParentOp()) && !isa<ElementOp>(op);
   return !isTableAccess && cannotRaise(op) ? Speculation::Speculatable

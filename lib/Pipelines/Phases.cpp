@@ -87,6 +87,8 @@ PhaseRegistry &PhaseRegistry::global() {
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
         // While a likelihood is one sum, whose terms no gradient reads.
         {"data", 41, {"fast_run", "precompute"}, onFunctions(createDataPass)},
+        // While it can still see which derivatives will be taken.
+        {"solvers", 41.5, always, onFunctions(createSolversPass), /*isRequired=*/true},
         // While a logsumexp or a solve is still one op, with a rule of its own.
         {"differentiate", 42, always, addDifferentiation, /*isRequired=*/true},
         {"expand", 44, always, addExpansion},

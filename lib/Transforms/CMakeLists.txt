@@ -22,16 +22,15 @@ add_tgraph_library(TGraphTransforms
   Differentiate/ClosePairs.cpp
   Differentiate/ComplexRules.cpp
   Differentiate/DecompositionRules.cpp
-  Differentiate/Dependence.cpp
   Differentiate/DeterminantRules.cpp
   Differentiate/Differentiate.cpp
   Differentiate/ElementRules.cpp
   Differentiate/FatalZeros.cpp
-  Differentiate/Formula.cpp
   Differentiate/Hazards.cpp
   Differentiate/HazardTrace.cpp
   Differentiate/Jacobian.cpp
   Differentiate/KinkGroups.cpp
+  Differentiate/Lanes.cpp
   Differentiate/Limits.cpp
   Differentiate/LoopRules.cpp
   Differentiate/Lost.cpp
@@ -92,6 +91,23 @@ add_tgraph_library(TGraphTransforms
   Scan/Scan.cpp
   Scan/Siblings.cpp
   Scan/Traces.cpp
+  Solvers/Breaks.cpp
+  Solvers/Descent.cpp
+  Solvers/Integral.cpp
+  Solvers/Integrator.cpp
+  Solvers/Intervals.cpp
+  Solvers/Jet.cpp
+  Solvers/Linearization.cpp
+  Solvers/Newton.cpp
+  Solvers/Notation.cpp
+  Solvers/Ode.cpp
+  Solvers/Quadrature.cpp
+  Solvers/Recover.cpp
+  Solvers/Search.cpp
+  Solvers/Sensitivity.cpp
+  Solvers/Solvers.cpp
+  Solvers/Steps.cpp
+  Solvers/Variation.cpp
   Specialize/Accumulations.cpp
   Specialize/Divisions.cpp
   Specialize/Powers.cpp
@@ -125,6 +141,8 @@ add_tgraph_library(TGraphTransforms
   Utils/Branches/Rounds.cpp
   Utils/Branches/SharedWork.cpp
   Utils/Branches/Sink.cpp
+  Utils/Dependence.cpp
+  Utils/Formula.cpp
   Utils/Loop.cpp
   Utils/LoopBlocks.cpp
   Utils/RunningTotals.cpp

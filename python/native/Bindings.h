@@ -8,6 +8,7 @@ namespace tgraph::python {
 void bindGraph(nb::module_ &module);
 void bindFunctions(nb::module_ &module);
 void bindDerivatives(nb::module_ &module);
+void bindEquations(nb::module_ &module);
 void bindCompiler(nb::module_ &module);
 void bindFunctionCall(nb::module_ &module);
 void bindCallable(nb::module_ &module);

@@ -9,6 +9,7 @@ NB_MODULE(_native, module) {
   tgraph::python::bindGraph(module);
   tgraph::python::bindFunctions(module);
   tgraph::python::bindDerivatives(module);
+  tgraph::python::bindEquations(module);
   tgraph::python::bindCompiler(module);
   tgraph::python::bindCallable(module);
   tgraph::python::bindDeviceArrays(module);

@@ -22,6 +22,13 @@ public:
     if (!findReplacement(variable))
       add(variable, value, readType(variable));
   }
+  /// For later readers of a variable, a value that is as good as the one that it has.
+  void rebind(nb::handle variable, Value value) {
+    if (auto known = scopes.back().find(variable.ptr()); known != scopes.back().end())
+      known->second.operand.value = value;
+    else
+      bind(variable, value);
+  }
   /// Makes `variable` stand for `replacement` in the outermost graph.
   void replace(nb::handle variable, nb::handle replacement) {
     replacements[keep(variable)] = keep(replacement);
@@ -256,6 +263,7 @@ void bindWalker(nb::module_ &module) {
       .def(nb::init<Graph &, nb::handle, nb::handle>(), nb::keep_alive<1, 2>())
       .def("value", &Walker::getValue)
       .def("bind", &Walker::bind)
+      .def("rebind", &Walker::rebind)
       .def("replace", &Walker::replace)
       .def("stretch_mask", &Walker::getStretchMask)
       .def("is_used", &Walker::isUsed)

@@ -8,6 +8,7 @@ from types import ModuleType
 
 from tgraph._derivatives.functions import grad, hessian, hvp, jacobian, jvp, vjp
 from tgraph._derivatives.vectorize import vectorize
+from tgraph._errors import SolverError
 from tgraph._expansions import expands
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._function import function
@@ -16,12 +17,14 @@ from tgraph._library import compile_library
 from tgraph._mode import mode, set_default
 from tgraph._mrg import MRG31k3p
 from tgraph._report import Explanation, PhaseReport
+from tgraph._solvers.functions import integrate, solve_ode
 
 __all__ = [
     "Explanation",
     "MRG31k3p",
     "PhaseReport",
     "PythonFallbackWarning",
+    "SolverError",
     "compile_library",
     "expands",
     "explain",
@@ -29,10 +32,12 @@ __all__ = [
     "grad",
     "hessian",
     "hvp",
+    "integrate",
     "jacobian",
     "jvp",
     "mode",
     "set_default",
+    "solve_ode",
     "to_dot",
     "to_mlir",
     "vectorize",

@@ -19,6 +19,10 @@ class MissingDerivativeError(NullTypeGradError, NotImplementedError):
     """`pytensor.grad` raises one or the other, and some of its callers catch only one."""
 
 
+class SolverError(ArithmeticError):
+    """An equation or an integral could not be solved to its tolerance."""
+
+
 def describe(location: Location) -> str:
     file, line = location
     source = linecache.getline(file, line).strip()
@@ -44,7 +48,10 @@ class ExceptionTable:
     """Compiled code knows exceptions by name; this knows their classes."""
 
     def __init__(self) -> None:
-        self._classes: dict[str, type[BaseException]] = {"LinAlgError": LinAlgError}
+        self._classes: dict[str, type[BaseException]] = {
+            "LinAlgError": LinAlgError,
+            "SolverError": SolverError,
+        }
 
     def name(self, exception: type[BaseException]) -> str:
         name = exception.__name__

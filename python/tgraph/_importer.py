@@ -14,7 +14,8 @@ from pytensor.tensor.variable import TensorConstant
 from tgraph._constants import ConstantData
 from tgraph._counts import actual_type, import_with_counts
 from tgraph._derivatives.connections import Scope
-from tgraph._derivatives.requests import RequestOp, seal_node
+from tgraph._derivatives.ops import Vjp
+from tgraph._derivatives.requests import RequestOp, find_differentiated, seal_node
 from tgraph._errors import ExceptionTable, describe
 from tgraph._fallback import Fallback, declared_shapes, identify
 from tgraph._lower.arrays import axis_order
@@ -24,6 +25,7 @@ from tgraph._lower.registry import Lowering
 from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
 from tgraph._own_rules import import_with_rules
 from tgraph._requests import Request, apply_own_mode
+from tgraph._solvers.rejection import SOLVERS, holds_op
 from tgraph._types import (
     held_dtype,
     held_shape,
@@ -89,6 +91,9 @@ class Importer:
     def finish(self, outputs: Sequence[Variable], update_count: int) -> None:
         """The last `update_count` outputs are updates."""
         returned = len(outputs) - update_count
+        # A gradient that comes later may have a cheaper value for an output.
+        for output in outputs:
+            self.value(output)
         values = [
             *map(self.value, outputs[:returned]),
             *map(self.declared_value, outputs[returned:]),
@@ -148,6 +153,13 @@ class Importer:
         return find_lowering(node) is not None
 
     @staticmethod
+    def is_smooth(node: Apply) -> bool:
+        # That module compiles graphs.
+        from tgraph._derivatives.availability import is_smooth
+
+        return is_smooth(node)
+
+    @staticmethod
     def find_batchable(op: Any) -> Lowering | None:
         entry = find_entry(type(op))
         return entry.lowering if entry and entry.is_batchable else None
@@ -178,6 +190,16 @@ class Importer:
         return self._call_host(
             (node.op, *(v.type for v in node.inputs)), convert, node, node.inputs
         )
+
+    def notify(self, key: Hashable, function: _HostFunction, flag: Value) -> Value:
+        """Calls a function from a bool to a bool that computes nothing, and so is no fallback."""
+        if key not in self._foreign_ids:
+            self._foreign_ids[key] = len(self.foreigns)
+            kinds = [kind_of(TensorType("bool", ()))]
+            self.foreigns.append(Foreign(function, kinds, kinds))
+        return self.graph.foreign(self._foreign_ids[key], "notice", [flag], [self.element("bool")])[
+            0
+        ]
 
     def declared_shapes(self, node: Apply) -> list[list[Value] | None]:
         """The extents of each output as its Op gives them, or an empty list."""
@@ -239,6 +261,14 @@ class Importer:
                     "round_half", [Operand(result, 0)], self.element("float16")
                 )
             self.walker.bind(output, result)
+        # A solver takes other steps for a derivative, so no pass could merge the two solutions.
+        if (
+            self.order == 0
+            and isinstance(sealed.op, Vjp)
+            and holds_op(sealed.op.closure.nodes, SOLVERS)
+        ):
+            for variable, result in zip(find_differentiated(node), results, strict=False):
+                self.walker.rebind(variable, result)
 
     def _check_result(self, node: Apply, output: Variable, result: Value) -> None:
         """Whatever reads a result trusts its variable's type for the layout of its memory."""

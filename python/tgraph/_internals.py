@@ -75,6 +75,7 @@ def ordered_rewrites(database: Any) -> list[Any]:
 # PyMC and nutpie, which are optional.
 
 EXTERNAL_NUTS = "_sample_external_nuts"
+SAMPLE_RETURN = "_sample_return"
 EXTRAS_COMPILE_FOR_SCIPY = "_compile_functions_for_scipy_optimize"
 
 
@@ -108,3 +109,9 @@ def is_pool_worker() -> bool:
     return pools is not None and bool(
         pools.parent_process() or getattr(pools.current_process(), "_inheriting", False)
     )
+
+
+def get_equation_of(op: Any) -> tuple[list[Any], Any]:
+    """The state, the time and the parameters of a `DifferentialEquation`, and its slope in them."""
+    maker = op._augmented_func.maker
+    return [given.variable for given in maker.inputs[:3]], maker.outputs[0].variable

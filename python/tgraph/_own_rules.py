@@ -31,7 +31,7 @@ type _Body = Callable[[list[Value]], list[Value]]
 
 _RULE_NAMES = ("pullback", "L_op", "grad")
 # Their rules are those of the mathematics, which the compiler's improve on.
-_KNOWN_AUTHORS = ("pytensor.", "tgraph.", "pymc.distributions.dist_math")
+_KNOWN_AUTHORS = ("pytensor.", "tgraph.", "pymc.distributions.dist_math", "pymc.ode")
 _NO_RULE = NotImplementedError, MethodNotDefined
 
 

@@ -5,6 +5,7 @@
 // CHECK-NEXT: merge
 // CHECK-NEXT: useless
 // CHECK-NEXT: canonicalize
+// CHECK-NEXT: solvers
 // CHECK-NEXT: differentiate
 // CHECK-NEXT: expand
 // CHECK-NEXT: routines
@@ -20,6 +21,7 @@
 // RUN: tgraph-opt %s --tgraph-pipeline='start-after=stabilize stop-after=expand print-phases' 2>&1 | FileCheck %s --check-prefix=BETWEEN
 // BETWEEN-NOT:  stabilize
 // BETWEEN:      data
+// BETWEEN-NEXT: solvers
 // BETWEEN-NEXT: differentiate
 // BETWEEN-NEXT: expand
 // BETWEEN-NEXT: module

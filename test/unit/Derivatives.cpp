@@ -97,12 +97,15 @@ TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {
   std::vector<std::string> without;
   for (RegisteredOperationName name : context.getRegisteredOperations())
     if (isa<TGraphDialect>(name.getDialect()) && !name.hasInterface<DifferentiableOp>() &&
-        !name.hasTrait<Request>() && !name.hasTrait<OpTrait::IsTerminator>())
+        !name.hasTrait<Request>() && !name.hasTrait<Solver>() &&
+        !name.hasTrait<OpTrait::IsTerminator>())
       without.push_back(name.stripDialect().str());
   std::vector<std::string> expected = {
       // No float of these depends on an operand.
       "apply_pivots", "argmax", "argsort_rows", "constant", "dim", "iota", "list.find",
       "list.length", "repeat_positions", "search_sorted", "shape", "stop_gradient",
+      // An earlier phase replaces it.
+      "recover",
       // Later phases make these.
       "accumulate", "download", "elemwise", "function_address", "guard", "lookup", "once", "packed",
       "routine", "tiles", "upload", "view",

@@ -21,15 +21,16 @@ TEST(PhaseRegistry, AnEmbeddersPhaseRunsAtItsPosition) {
   PhaseRegistry registry = PhaseRegistry::global();
   llvm::cantFail(registry.add(makePhase("mine", 35, {"extra"})));
   EXPECT_EQ(resolve(registry, {.include = {"stabilize", "extra", "canonicalize"}}),
-            (Names{"partition", "canonicalize", "mine", "stabilize", "differentiate", "legalize",
-                   "legality", "lowering"}));
+            (Names{"partition", "canonicalize", "mine", "stabilize", "solvers", "differentiate",
+                   "legalize", "legality", "lowering"}));
   EXPECT_FALSE(llvm::is_contained(resolve(registry, {}), "mine"));
 }
 
 TEST(PhaseRegistry, ExcludingWinsExceptOverRequiredPhases) {
   EXPECT_EQ(resolve(PhaseRegistry::global(),
                     {.include = {"scan", "inplace"}, .exclude = {"scan", "lowering"}}),
-            (Names{"partition", "differentiate", "legalize", "legality", "in-place", "lowering"}));
+            (Names{"partition", "solvers", "differentiate", "legalize", "legality", "in-place",
+                   "lowering"}));
 }
 
 TEST(PhaseRegistry, RefusesATakenName) {

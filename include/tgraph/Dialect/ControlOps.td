@@ -109,8 +109,8 @@ def TGraph_IfElseOp : TGraph_RegionOp<"ifelse", [NoRegionArguments],
 }
 
 def TGraph_YieldOp : TGraph_Op<"yield", [Pure, ReturnLike, Terminator,
-    ParentOneOf<["BatchOp", "CustomDerivativeOp", "ElemwiseOp", "IfElseOp", "JacobianOp", "JvpOp",
-                 "OnceOp", "TilesOp", "VjpOp"]>]> {
+    ParentOneOf<["BatchOp", "CustomDerivativeOp", "ElemwiseOp", "IfElseOp", "IntegrateOp",
+                 "JacobianOp", "JvpOp", "MinimizeOp", "OdeOp", "OnceOp", "RootOp", "TilesOp", "VjpOp"]>]> {
   let summary = "Gives the results of a region";
   let description = [{
     There is a value for each result of the op that holds the region.
@@ -135,8 +135,8 @@ def TGraph_CheckOp : TGraph_ShapedOpBase<"check",
     [TGraph_TracesAxes, TGraph_Identity, TGraph_TakesTrailingAxes]> {
   let summary = "Gives a value back, or raises";
   let description = [{
-    `{0}` and `{1}` in the message stand for the `details`, and `{{` for a brace. A check whose
-    result is not used does not run.
+    `{0}` and `{1}` in the message stand for the `details`, and `{{` for a brace. A detail is an
+    i64, or is written `%t : f64`. A check whose result is not used does not run.
 
     ```mlir
     // %x: f64 = 2
@@ -145,12 +145,12 @@ def TGraph_CheckOp : TGraph_ShapedOpBase<"check",
     // %y: f64 = 2
     ```
   }];
-  let arguments = (ins TGraph_Value:$input, I1:$condition, Variadic<I64>:$details,
+  let arguments = (ins TGraph_Value:$input, I1:$condition, Variadic<AnyTypeOf<[I64, F64]>>:$details,
                        StrAttr:$exception, StrAttr:$message);
   let results = (outs TGraph_Value:$result);
   let assemblyFormat = [{
-    $input `if` $condition `else` $exception $message (`(` $details^ `)`)? attr-dict
-    `:` type($input) `->` type($result)
+    $input `if` $condition `else` $exception $message ``
+    custom<Details>($details, type($details)) attr-dict `:` type($input) `->` type($result)
   }];
 }
 

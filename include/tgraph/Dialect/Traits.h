@@ -15,6 +15,11 @@ class Predicate : public OpTrait::TraitBase<ConcreteOp, Predicate> {};
 template <typename ConcreteOp>
 class Request : public OpTrait::TraitBase<ConcreteOp, Request> {};
 
+/// Marks an op that solves for something, given a function in its region. That function's last
+/// argument has the shape of the op's first operand.
+template <typename ConcreteOp>
+class Solver : public OpTrait::TraitBase<ConcreteOp, Solver> {};
+
 /// The op only keeps, moves, repeats or picks the elements of its first operand.
 template <typename ConcreteOp>
 class MovesElements : public OpTrait::TraitBase<ConcreteOp, MovesElements> {};

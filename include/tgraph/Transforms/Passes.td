@@ -101,6 +101,15 @@ def DataPass : TGraph_Phase<"data"> {
   }];
 }
 
+def SolversPass : TGraph_Phase<"solvers"> {
+  let summary = "Writes equations, integrals, roots and minima as loops";
+  let description = [{
+    Each solver's function is copied into its steps, so that they fuse. Where a derivative will pass,
+    the loops get a `tgraph.custom_derivative`, which solves for that too. The result asks for
+    derivatives and batches, so `differentiate` must follow. [The guide](solvers.md) has the methods.
+  }];
+}
+
 def DifferentiatePass : TGraph_Phase<"differentiate"> {
   let summary = "Makes the derivatives and batches that ops ask for";
   let description = [{

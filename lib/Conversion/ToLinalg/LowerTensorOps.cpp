@@ -1,6 +1,9 @@
 // Ops that make or rearrange tensors.
 
 #include "FunctionLowering.h"
+#include "tgraph/Runtime/Messages.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -124,8 +127,16 @@ void FunctionLowering::lower(JoinOp op, const Shape &shape) {
 
 void FunctionLowering::lower(CheckOp op, const Shape &) {
   std::array<Index, 2> details;
-  for (auto [detail, operand] : llvm::zip(details, op.getDetails()))
-    detail = read(operand);
-  require(read(op.getCondition()), {op.getException(), op.getMessage(), details[0], details[1]});
+  std::string message = op.getMessage().str();
+  for (auto [position, operand] : llvm::enumerate(op.getDetails())) {
+    if (!isFloat(operand)) {
+      details[position] = read(operand);
+      continue;
+    }
+    details[position] = Value(
+        arith::BitcastOp::create(builder, location, builder.getI64Type(), getScalar(operand)));
+    message = runtime::markAsFloat(message, position);
+  }
+  require(read(op.getCondition()), {op.getException(), message, details[0], details[1]});
   bind(op, get(op.getInput()));
 }

@@ -30,11 +30,12 @@ Value keepUpperTriangle(ArrayBuilder &arrays, Value matrices) {
   return arrays.make<SelectOp>(isBelow, arrays.number(0, matrices), matrices);
 }
 
-size_t countDerivatives(Operation *op) {
-  size_t count = 0;
-  while ((op = op->getParentOp()))
-    count += isa<JvpOp, VjpOp, JacobianOp>(op);
-  return count;
+SmallVector<Operation *> findDerivativesAround(Operation *op) {
+  SmallVector<Operation *> requests;
+  while (!op->hasAttr(kOutermostAttr) && (op = op->getParentOp()))
+    if (isa<JvpOp, VjpOp, JacobianOp>(op))
+      requests.push_back(op);
+  return requests;
 }
 
 Value splitDeterminant(DetOp op, ArrayBuilder &arrays) {

@@ -13,8 +13,11 @@ Value makeLowerMask(ArrayBuilder &arrays, Value like, int64_t offset = 0);
 /// As `numpy.triu`.
 Value keepUpperTriangle(ArrayBuilder &arrays, Value matrices);
 
-/// How many requests for a derivative lie around `op`.
-size_t countDerivatives(Operation *op);
+/// Marks an op that none of the derivatives around it will pass through.
+constexpr StringLiteral kOutermostAttr = "tgraph.outermost";
+/// The requests for derivatives that will be taken of `op`, from the innermost.
+SmallVector<Operation *> findDerivativesAround(Operation *op);
+inline size_t countDerivatives(Operation *op) { return findDerivativesAround(op).size(); }
 
 /// The determinant as `sign * exp(log)`.
 Value splitDeterminant(DetOp op, ArrayBuilder &arrays);

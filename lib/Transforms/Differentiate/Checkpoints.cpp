@@ -1,8 +1,8 @@
 // For one more run of a long loop, its tape grows at most as the root of its steps.
 
 #include "Dialect/Utils/Remarks.h"
-#include "Formula.h"
 #include "Tape.h"
+#include "Transforms/Utils/Formula.h"
 
 using namespace tgraph;
 

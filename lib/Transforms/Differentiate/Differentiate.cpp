@@ -1,4 +1,5 @@
 #include "ClosePairs.h"
+#include "Dialect/Utils/Matrices.h"
 #include "Hazards.h"
 #include "MatrixRules.h"
 #include "Models.h"
@@ -15,7 +16,7 @@ namespace tgraph {
 #define GEN_PASS_DEF_DIFFERENTIATEPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-static void registerDerivatives(DialectRegistry &registry) {
+void registerDerivatives(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, TGraphDialect *) {
     for (auto attachRules :
          {attachElementRules, attachTensorRules, attachReductionRules, attachProductRules,
@@ -158,10 +159,7 @@ struct DifferentiatePass
   }
 
   LogicalResult expand(Operation *op) {
-    unsigned order = 0;
-    for (Operation *around = isa<JvpOp, VjpOp>(op) ? op : nullptr; around;
-         around = around->getParentOp())
-      order += isa<JvpOp, VjpOp, JacobianOp>(around);
+    unsigned order = isa<JvpOp, VjpOp>(op) ? countDerivatives(op) + 1 : 0;
     DenseSet<Operation *> written = order > 1 ? findSteps(op) : DenseSet<Operation *>();
     Operation *before = op->getPrevNode();
     if (failed(refuseEffects(op)) || (order > 0 && failed(prepare(op, order))))

@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_FATALZEROS_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_FATALZEROS_H
 
-#include "Dependence.h"
+#include "Transforms/Utils/Dependence.h"
 
 namespace tgraph {
 

@@ -1,8 +1,8 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_HAZARDTRACE_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_HAZARDTRACE_H
 
-#include "Formula.h"
 #include "Hazards.h"
+#include "Transforms/Utils/Formula.h"
 
 namespace tgraph {
 

@@ -2,11 +2,11 @@
 
 #include "Analysis/ValueFacts.h"
 #include "ComplexRules.h"
-#include "Dependence.h"
 #include "Dialect/Utils/Algebra.h"
 #include "FatalZeros.h"
 #include "Models.h"
 #include "Singularity.h"
+#include "Transforms/Utils/Dependence.h"
 
 namespace tgraph {
 

@@ -1,5 +1,6 @@
 #include "Lost.h"
 
+#include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
 #include "Models.h"
 
@@ -15,9 +16,7 @@ LostDerivative::LostDerivative(ArrayBuilder &arrays, Operation *request) : reque
   arrays.builder.setInsertionPoint(request);
   Type wide = arrays.builder.getF64Type();
   Formula total(arrays, arrays.constant(wide, Number::ofReal(NAN)));
-  for (Operation *op = request->getParentOp(); op; op = op->getParentOp()) {
-    if (!isa<JvpOp, VjpOp, JacobianOp>(op))
-      continue;
+  for (Operation *op : findDerivativesAround(request)) {
     outer.push_back(op);
     for (Value x : op->getRegion(0).getArguments())
       total = total + sumAlong(poison(total.with(arrays.cast(x, wide))),

@@ -4,8 +4,8 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_MODELS_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_MODELS_H
 
-#include "Dependence.h"
 #include "Lost.h"
+#include "Transforms/Utils/Dependence.h"
 
 #include "llvm/ADT/MapVector.h"
 

@@ -1,8 +1,8 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_REACH_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_REACH_H
 
-#include "Formula.h"
 #include "Sweeps.h"
+#include "Transforms/Utils/Formula.h"
 
 namespace tgraph {
 

@@ -3,8 +3,8 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_RULES_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_RULES_H
 
-#include "Formula.h"
 #include "Sweeps.h"
+#include "Transforms/Utils/Formula.h"
 
 namespace tgraph {
 

@@ -3,7 +3,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SLOPES_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SLOPES_H
 
-#include "Formula.h"
+#include "Transforms/Utils/Formula.h"
 
 namespace tgraph {
 

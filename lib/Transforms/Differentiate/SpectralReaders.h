@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SPECTRALREADERS_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SPECTRALREADERS_H
 
-#include "Dependence.h"
+#include "Transforms/Utils/Dependence.h"
 
 #include "llvm/ADT/SetVector.h"
 

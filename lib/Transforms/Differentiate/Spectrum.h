@@ -1,7 +1,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SPECTRUM_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SPECTRUM_H
 
-#include "Formula.h"
+#include "Transforms/Utils/Formula.h"
 
 namespace tgraph {
 

@@ -1,9 +1,9 @@
 #include "Sweeps.h"
 
 #include "ComplexRules.h"
-#include "Formula.h"
 #include "Hazards.h"
 #include "Reach.h"
+#include "Transforms/Utils/Formula.h"
 
 using namespace tgraph;
 
@@ -30,6 +30,10 @@ void Sweep::refuse(Operation *op, const Twine &reason) {
   if (std::exchange(hasFailed, true))
     return;
   InFlightDiagnostic error = emitError(op->getLoc());
+  if (op->hasTrait<Solver>() || isa<RecoverOp>(op)) {
+    error << "'" << op->getName() << "' needs the phase 'solvers' before this one";
+    return;
+  }
   if (auto foreign = dyn_cast<ForeignOp>(op))
     error << foreign.getLabel();
   else if (isa<NoDerivativeOp>(op))

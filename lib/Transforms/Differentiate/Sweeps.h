@@ -3,9 +3,9 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H
 #define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_SWEEPS_H
 
-#include "Dependence.h"
 #include "HazardTrace.h"
 #include "Lost.h"
+#include "Transforms/Utils/Dependence.h"
 #include "tgraph/Dialect/Derivatives.h"
 
 #include "llvm/Support/SaveAndRestore.h"

@@ -2,10 +2,10 @@
 // does the whole body if the members of some value could differ in shape.
 
 #include "Dialect/Utils/Remarks.h"
-#include "Members.h"
 #include "Requests.h"
 #include "Sweeps.h"
 #include "Transforms/Utils/Loop.h"
+#include "Vectorizer.h"
 
 using namespace tgraph;
 
@@ -32,49 +32,40 @@ static ResultRange mapRows(ArrayBuilder &arrays, Value count, ValueRange sequenc
   return loop.getOutputs();
 }
 
-namespace {
-class Vectorizer {
-public:
-  Vectorizer(ArrayBuilder &arrays, Block &body, Members &members)
-      : arrays(arrays), members(members),
-        mayVary(
-            body, getAllValues(body),
-            [&](Value value) { return llvm::is_contained(body.getArguments(), value); },
-            Dependence::Through::Elements) {}
+static Dependence findVariation(Block &body) {
+  // A rule of a derivative is applied to each member's own.
+  auto isStart = [&](Value value) {
+    return isa<BlockArgument>(value) &&
+           (value.getParentBlock() == &body ||
+            (isa<CustomDerivativeOp>(value.getParentBlock()->getParentOp()) &&
+             body.findAncestorOpInBlock(*value.getParentBlock()->getParentOp())));
+  };
+  return {body, getAllValues(body), isStart, Dependence::Through::Elements};
+}
 
-  /// Fails if the members of some value cannot be stacked.
-  LogicalResult add(Block &block);
-  Value getStack(Value value) { return members.spread(stacks.lookupOrDefault(value), value); }
-
-  IRMapping stacks;
-
-private:
-  bool isStacked(Value value) { return getRank(stacks.lookupOrDefault(value)) > getRank(value); }
-  /// `value`, stacked if its `role` in a loop or a branch calls for that.
-  Value getFor(Value value, Value role) {
-    return mayVary.contains(role) ? getStack(value) : stacks.lookupOrDefault(value);
-  }
-  bool canStack(ValueRange values) {
-    return llvm::none_of(values, [&](Value value) {
-      return mayVary.contains(value) && !isArrayType(value.getType());
+Vectorizer::Vectorizer(ArrayBuilder &arrays, Block &body, Value count, bool areLast)
+    : members(arrays, count, areLast), arrays(arrays), mayVary(findVariation(body)) {
+  // Members with long rows fill the lanes with those.
+  constexpr int64_t kMaxShortRow = 256;
+  body.walk([&](ScanOp scan) {
+    if (!mayVary.contains(scan.getNext().getUntil()))
+      return;
+    hasOwnSteps = true;
+    members.areLast |= llvm::all_of(scan.getInits(), [](Value init) {
+      return getStaticSize(getShape(init)).value_or(0) <= kMaxShortRow;
     });
-  }
-  LogicalResult add(Operation *op);
-  LogicalResult addBranch(IfElseOp op);
-  LogicalResult addLoop(ScanOp op);
-  bool hasSharedShapes(Operation *op);
-  LogicalResult addByMember(Operation *op, ValueRange stacked);
-
-  ArrayBuilder &arrays;
-  Members &members;
-  Dependence mayVary;
-};
-} // namespace
+  });
+}
 
 LogicalResult Vectorizer::add(Block &block) {
   llvm::SaveAndRestore location(arrays.location);
   return success(
       llvm::all_of(block.without_terminator(), [&](Operation &op) { return succeeded(add(&op)); }));
+}
+
+/// A masked op runs for members that do not need it, which is too much to ask of a host.
+static bool callsHost(Operation *op) {
+  return op->walk([](ForeignOp) { return WalkResult::interrupt(); }).wasInterrupted();
 }
 
 LogicalResult Vectorizer::add(Operation *op) {
@@ -91,9 +82,21 @@ LogicalResult Vectorizer::add(Operation *op) {
     return failure();
   if (auto branch = dyn_cast<IfElseOp>(op); branch && !isStacked(branch.getCondition()))
     return addBranch(branch);
-  if (auto scan = dyn_cast<ScanOp>(op);
-      scan && !isStacked(scan.getSteps()) && !mayVary.contains(scan.getNext().getUntil()))
-    return addLoop(scan);
+  if (auto scan = dyn_cast<ScanOp>(op); scan && !isStacked(scan.getSteps())) {
+    if (!mayVary.contains(scan.getNext().getUntil()))
+      return addLoop(scan);
+    if (scan.getOutputs().empty() && !llvm::is_contained(scan.getResizable(), true) &&
+        !callsHost(scan))
+      return addStoppingLoop(scan);
+  }
+  if (hasOwnSteps) {
+    if (auto branch = dyn_cast<IfElseOp>(op); branch && !callsHost(branch))
+      return addMaskedBranch(branch);
+    if (auto custom = dyn_cast<CustomDerivativeOp>(op))
+      return addRules(custom);
+    if (auto read = dyn_cast<SubtensorOp>(op); read && succeeded(addOwnRow(read)))
+      return success();
+  }
   SmallVector<Value> results =
       members.build(op, llvm::map_to_vector(op->getOperands(),
                                             [&](Value v) { return stacks.lookupOrDefault(v); }));
@@ -220,6 +223,44 @@ LogicalResult Vectorizer::addByMember(Operation *op, ValueRange stacked) {
   return success();
 }
 
+/// The slowest member of a strip holds up only that, and a strip's state stays in cache.
+static constexpr int64_t kStripMembers = 64;
+
+static bool needsStrips(BatchOp op) {
+  int64_t count = getShape(op.getInputs()[0])[0];
+  return (count == kDynamic || count > 2 * kStripMembers) &&
+         llvm::all_of(op.getBody()->back().getOperands(),
+                      [](Value row) { return getStaticSize(getShape(row)).has_value(); });
+}
+
+/// A loop around a smaller batch. The last member fills up the last strip.
+static SmallVector<Value> runInStrips(ArrayBuilder &arrays, BatchOp op, ValueRange inputs) {
+  Value count = arrays.dim(inputs[0], 0);
+  Value width = arrays.index(kStripMembers);
+  Value last = arrays.make<SubOp>(count, arrays.index(1));
+  Value strips = arrays.make<FloorDivOp>(arrays.make<AddOp>(last, width), width);
+  Value padded = arrays.make<MulOp>(strips, width);
+  Value positions =
+      arrays.reshape(arrays.make<MinimumOp>(arrays.iota(padded), last), {strips, width});
+  auto sequences =
+      llvm::map_to_vector(inputs, [&](Value input) { return arrays.gather(input, positions); });
+  auto outputs = llvm::map_to_vector(op.getBody()->back().getOperands(), [&](Value row) {
+    SmallVector<int64_t> shape = {kStripMembers};
+    llvm::append_range(shape, getShape(row));
+    return ScanOperands::Output{getArrayType(shape, getElementType(row))};
+  });
+  ResultRange stacks = mapRows(arrays, strips, sequences, outputs, [&](ValueRange strip) {
+    return SmallVector<Value>(buildBatch(arrays, strip, [&](ValueRange rows) {
+                                return copyBlock(arrays, *op.getBody(), rows);
+                              }).getResults());
+  });
+  return llvm::map_to_vector(stacks, [&](Value stack) {
+    SmallVector<Value> extents(llvm::drop_begin(arrays.dims(stack)));
+    extents[0] = padded;
+    return arrays.subtensor(arrays.reshape(stack, extents), Subscript::slice({}, count));
+  });
+}
+
 FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, BatchOp op) {
   Block &body = *op.getBody();
   Value count = arrays.dim(op.getInputs()[0], 0);
@@ -227,10 +268,12 @@ FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, BatchO
     return arrays.specifyShape(input, 0, count, "ValueError");
   });
 
+  Vectorizer vectorizer(arrays, body, count, op.getMembersLast());
+  if (vectorizer.hasOwnSteps && needsStrips(op))
+    return runInStrips(arrays, op, inputs);
   Block attempt;
   arrays.builder.setInsertionPointToEnd(&attempt);
-  Members members(arrays, count, op.getMembersLast());
-  Vectorizer vectorizer(arrays, body, members);
+  Members &members = vectorizer.members;
   for (auto [argument, input] : llvm::zip(body.getArguments(), inputs))
     vectorizer.stacks.map(argument, members.moveBack(input));
   if (succeeded(vectorizer.add(body))) {

@@ -31,6 +31,9 @@ static LogicalResult checkOwnOp(Operation *op, func::FuncOp function) {
   if (op->hasTrait<Request>() || isa<StopGradientOp, NoDerivativeOp, CustomDerivativeOp>(op))
     return op->emitError() << "'" << op->getName()
                            << "' cannot be lowered: it needs the phase 'differentiate'";
+  if (op->hasTrait<Solver>() || isa<RecoverOp>(op))
+    return op->emitError() << "'" << op->getName()
+                           << "' cannot be lowered: it needs the phase 'solvers'";
   if (isa<ConvolveOp>(op))
     return op->emitError() << "'" << op->getName() << "' has no implementation: include "
                            << "the tag 'convolution', or the phase 'conv-direct'";

@@ -79,7 +79,8 @@ size_t tgraph::dropDeadState(Operation *root) {
           {op, markDead(op->getRegion(0).getArguments()), markDead(op->getResults())});
     bool isLive = deadOps.empty() || deadOps.back() != op;
     bool isEntered = op == root || (!survivors.empty() && survivors.back().op == op) ||
-                     (isLive && (op->hasTrait<Request>() || isa<CustomDerivativeOp>(op)));
+                     (isLive && (op->hasTrait<Request>() || op->hasTrait<Solver>() ||
+                                 isa<CustomDerivativeOp>(op)));
     return isEntered ? WalkResult::advance() : WalkResult::skip();
   });
   for (Operation *op : deadOps) {

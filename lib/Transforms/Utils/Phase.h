@@ -10,6 +10,9 @@
 
 namespace tgraph {
 
+/// Attaches `DifferentiableOp` to the ops that have rules.
+void registerDerivatives(DialectRegistry &registry);
+
 /// Adds the rules to `patterns`, with those that a driver other than `simplify` needs beside them.
 inline void populate(RewritePatternSet &patterns, void (*addRules)(Rules &)) {
   Rules rules(patterns.getContext());

@@ -29,17 +29,19 @@ _SMOOTH_MODULES = (
 def _is_smooth_op(op: Any) -> bool:
     if element_name(op) or hasattr(op, "scalar_op"):
         return element_name(op) is not None
+    if type(op).__module__.startswith("tgraph."):
+        return all(map(is_smooth, getattr(getattr(op, "closure", None), "nodes", ())))
     if not type(op).__module__.startswith(_SMOOTH_MODULES):
         return False
     if hasattr(op, "core_op"):
         return _is_smooth_op(op.core_op)
     if hasattr(op, "fgraph"):
         has_override = getattr(op, "pullback_overrides", None) is not None
-        return not has_override and all(map(_is_smooth, op.fgraph.apply_nodes))
+        return not has_override and all(map(is_smooth, op.fgraph.apply_nodes))
     return True
 
 
-def _is_smooth(node: Apply) -> bool:
+def is_smooth(node: Apply) -> bool:
     """False for a node that may lack a derivative, which only the compiler can tell."""
     return all(map(is_discrete, node.outputs)) or (
         _is_smooth_op(node.op)
@@ -61,7 +63,7 @@ def _find_failures(cost: Variable, variables: list[Variable]) -> Iterable[Variab
 
 def find_inputs_without_gradient(cost: Variable) -> set[Variable]:
     """Nothing is differentiated unless an input leads to an Op that is in doubt."""
-    doubts = [node for node in applys_between([], [cost]) if not _is_smooth(node)]
+    doubts = [node for node in applys_between([], [cost]) if not is_smooth(node)]
     sources = explicit_graph_inputs([v for node in doubts for v in node.inputs])
     suspects = list(filter(is_real, sources))
     return set(_find_failures(cost, suspects) if suspects else ())

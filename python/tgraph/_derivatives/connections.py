@@ -20,7 +20,8 @@ def _find_sources(variable: Variable, cuts: Collection[Variable]) -> Iterable[Va
     op: Any = node.op
     if isinstance(op, RequestOp):
         return (node.inputs[k] for k in op.find_independent(node.inputs, cuts))
-    if not hasattr(op, "connection_pattern"):
+    # A minimum may lie on a bound, which PyTensor takes to have no effect.
+    if not hasattr(op, "connection_pattern") or "bounds" in getattr(op, "bound_kwargs", ()):
         return list(node.inputs)
     rows = zip(node.inputs, op.connection_pattern(node), strict=True)
     return (operand for operand, row in rows if row[variable.index])

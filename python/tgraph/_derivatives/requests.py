@@ -166,6 +166,14 @@ def seal_node(node: Apply, cuts: Collection[Variable]) -> Apply:
     return sealed or node.op.seal(node.inputs, cuts)
 
 
+def find_differentiated(node: Apply) -> Variables:
+    """The variables of the graph that a request's function gives, while it is still open."""
+    if type(node) is LazyApply:
+        return list(node.unread.function.outputs)
+    is_open = isinstance(node.op, OpenRequest)
+    return [node.inputs[k] for k in node.op.wiring.outputs] if is_open else []
+
+
 class OpenRequest(RequestOp):
     """A derivative whose node has every variable of its function as an input. See `Wiring`."""
 

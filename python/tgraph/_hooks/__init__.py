@@ -15,8 +15,9 @@ from tgraph._derivatives.rewrites import SEAL
 from tgraph._hooks import compiling, derivatives, sampling
 from tgraph._hooks.after_import import after_import
 from tgraph._hooks.derivatives import View, in_given_mode, when_own
-from tgraph._internals import EXTERNAL_NUTS, EXTRAS_COMPILE_FOR_SCIPY
+from tgraph._internals import EXTERNAL_NUTS, EXTRAS_COMPILE_FOR_SCIPY, SAMPLE_RETURN
 from tgraph._linker import TGraphLinker
+from tgraph._solvers.rejection import reject_failures
 
 # Takes the original, and then its arguments.
 type _Wrapper = Callable[..., Any]
@@ -32,6 +33,8 @@ _CHANGES: dict[str, dict[str, _Wrapper | View]] = {
         "rewrite_pregrad": _UNREWRITTEN,
         "gradient": when_own(derivatives.join_gradients),
         "hessian": when_own(derivatives.join_hessians),
+        "BaseModel.logp": when_own(reject_failures),
+        "BaseModel.compile_logp": in_given_mode,
         "BaseModel.compile_dlogp": in_given_mode,
         "BaseModel.compile_d2logp": in_given_mode,
         "BaseModel.eval_rv_shapes": when_own(compiling.without_cxx),
@@ -71,6 +74,7 @@ _SAMPLING_CHANGES: dict[str, _Wrapper | View] = {
     "init_traces": sampling.in_sampling_mode,
     "make_initial_point_fns_per_chain": sampling.in_sampling_mode,
     EXTERNAL_NUTS: sampling.sample_externally,
+    SAMPLE_RETURN: sampling.reporting_failures,
 }
 
 

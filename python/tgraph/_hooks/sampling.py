@@ -16,6 +16,7 @@ from pytensor.graph.null_type import null_type
 from tgraph._derivatives.availability import find_inputs_without_gradient
 from tgraph._hooks.derivatives import building_for, own_mode
 from tgraph._internals import EXTERNAL_NUTS, names_used_by
+from tgraph._solvers.rejection import take_failure_count
 
 # What each function of `pymc.sampling.mcmc` must mention for the wrappers to take effect.
 _EXPECTED = {
@@ -40,6 +41,7 @@ def note_mode(resolve: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     mode = compile_kwargs.get("mode")
     _sampling_mode.set(own_mode(mode))
     _mode_to_assign_for.set(mode)
+    take_failure_count()
     return compile_kwargs
 
 
@@ -67,6 +69,19 @@ def in_sampling_mode(initialise: Callable[..., Any], *args: Any, **kwargs: Any) 
         return initialise(*args, **kwargs)
 
 
+def reporting_failures(finish: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    trace = finish(*args, **kwargs)
+    if count := take_failure_count():
+        warnings.warn(
+            f"A solver failed at {count} of the points that were tried, and those were rejected. "
+            "If any came after tuning, the posterior may be cut off there. Try a larger max_steps, "
+            "or priors that keep the solution finite.",
+            RuntimeWarning,
+            stacklevel=4,
+        )
+    return trace
+
+
 def sample_externally(sample: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     bound = inspect.signature(sample).bind(*args, **kwargs)
     options = bound.arguments
@@ -77,7 +92,7 @@ def sample_externally(sample: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     options["compile_kwargs"] = compile_kwargs | {"backend": mode}
     try:
         with pytensor.config.change_flags(mode=mode):
-            return sample(*bound.args, **bound.kwargs)
+            return reporting_failures(sample, *bound.args, **bound.kwargs)
     except NeedsPyMCSamplerError as error:
         warnings.warn(f"{error}, so PyMC's own NUTS will run instead of nutpie", stacklevel=4)
     import pymc as pm

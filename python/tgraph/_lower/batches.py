@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pytensor.tensor import as_tensor
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.math import Dot
 from pytensor.tensor.type import tensor
 
-from tgraph._lower.registry import Node, Tensor, lowers
+from tgraph._lower.registry import Node, Tensor, import_expansion, lowers
 from tgraph._native import Value
 from tgraph._types import is_array, is_dense
 
@@ -51,6 +52,15 @@ def _blockwise(importer: Importer, node: Node, _: list[Value]) -> list[Value] | 
         ]
     cores = [tensor(dtype=x.type.dtype, shape=x.type.shape[batch_rank:]) for x in node.inputs]
     core = op.make_node(*cores)
+    if type(op).__module__ == "pytensor.tensor.optimize" and importer.can_lower(core):
+        # That module needs this one.
+        from tgraph._derivatives.vectorize import vectorize
+
+        # Each member of a search has its own steps, which only a batch keeps in vector lanes.
+        stacks = dict(zip(cores, importer.detach(node.inputs), strict=True))
+        return import_expansion(
+            importer, node, vectorize(list(map(as_tensor, core.outputs)), stacks)
+        )
     lowering = importer.find_batchable(op) if are_real else None
     batched = lowering and importer.graph.vectorize(
         [importer.operand(variable) for variable in node.inputs],

@@ -23,6 +23,10 @@ from tgraph._types import is_array, is_dense
 def _load_family(module: str) -> None:
     """The rarer families wait until one of their Ops is met, since their imports are slow."""
     match module.split("."):
+        case ["tgraph", "_solvers", *_]:
+            from tgraph._lower import equations
+        case ["pymc", "ode", *_]:
+            from tgraph._lower import pymc_ode
         case ["pymc", *_]:
             from tgraph._lower import pymc
         case ["pytensor", "sparse", *_]:
@@ -33,6 +37,8 @@ def _load_family(module: str) -> None:
             from tgraph._lower import fourier
         case ["pytensor", "tensor", "linalg", *_]:
             from tgraph._lower import linear_algebra
+        case ["pytensor", "tensor", "optimize"]:
+            from tgraph._lower import optimize
         case ["pytensor", "tensor", "random", *_]:
             from tgraph._lower import random
         case ["pytensor", "typed_list", *_]:

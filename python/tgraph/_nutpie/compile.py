@@ -32,6 +32,7 @@ from tgraph import _native
 from tgraph._compile import building_nodes
 from tgraph._derivatives.functions import value_and_grad
 from tgraph._fallback import PythonFallbackWarning
+from tgraph._hooks.derivatives import building_for
 from tgraph._hooks.sampling import NeedsPyMCSamplerError
 from tgraph._internals import describe_to_nutpie
 from tgraph._linker import TGraphLinker
@@ -154,7 +155,8 @@ def compile_model(
             pool, model, initial_points, mode,
             jitter_rvs=jitter_rvs, default_strategy=default_initialization_strategy,
         )  # fmt: skip
-        density = model.logp()
+        with building_for(mode):
+            density = model.logp()
         _refuse_draws({"The log density": density})
         initial_point.wait()
         shapes = [np.shape(value) for value in initial_point.draw(0)]

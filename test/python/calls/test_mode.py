@@ -33,6 +33,7 @@ def test_tags_choose_phases():
     assert phases_of(tgraph.mode(include=[])) == [
         "import",
         "partition",
+        "solvers",
         "differentiate",
         "legalize",
         "legality",

@@ -196,12 +196,12 @@ def test_each_op_that_is_taken_on_trust_has_a_derivative(monkeypatch):
     from op_uses import list_uses
 
     nodes = {str(node.op): node for node in applys_between([], list_uses())}.values()
-    outputs = [v for node in filter(availability._is_smooth, nodes) for v in node.outputs]
+    outputs = [v for node in filter(availability.is_smooth, nodes) for v in node.outputs]
     assert len(outputs) > 100
     for output in filter(is_real, outputs):
         cost = pt.as_tensor(output, allow_xtensor_conversion=True).sum()
         inputs = list(explicit_graph_inputs([cost]))
-        if all(map(availability._is_smooth, applys_between([], [cost]))):
+        if all(map(availability.is_smooth, applys_between([], [cost]))):
             slopes = tgraph.grad(cost, list(filter(is_real, inputs)), disconnected_inputs="ignore")
             assert "tgraph.vjp" not in tgraph.to_mlir(inputs, slopes, after="differentiate")
 

@@ -49,6 +49,8 @@ def test_an_unstable_compiler_is_caught():
 def test_every_rewrite_of_arithmetic_has_a_formula():
     text = "".join(path.read_text() for glob in ARITHMETIC for path in LIB.glob(glob))
     waiting = set(re.findall(r'(?:rules\.add[^("]*|count)\(\s*"([^"]+)', text))
+    # It changes no arithmetic. Random graphs have plain running totals, which it writes out.
+    waiting.remove("totals-by-slices")
     assert len(waiting) > 20
     for case in map(Case, range(2000)):
         function = tgraph.function(case.variables, case.result, on_unused_input="ignore")

@@ -70,3 +70,11 @@ def test_a_stored_request_keeps_what_was_replaced_in_it():
     """The hidden variable was replaced by 2 * x. The second output was then rewritten."""
     fn = pickle.loads((STORED.parent / "version-2/requests.pickle").read_bytes())["replaced"]
     np.testing.assert_allclose(fn.copy()(X), [WEIGHTS * (2 * X + 2 * X**2)] * 2)
+
+
+@pytest.mark.skipif(pytensor.__version__.startswith("3.3."), reason="PyTensor 3.4 made it")
+def test_stored_solvers_are_compiled_again():
+    """y' = -k y at t = 2, `pt.grad` of that, and the integral of exp(-k t) to infinity."""
+    fn = pickle.loads((STORED.parent / "version-2/solvers.pickle").read_bytes())
+    for loaded in fn, fn.copy():
+        np.testing.assert_allclose(loaded(0.5), [np.exp(-1), -2 * np.exp(-1), 2], rtol=1e-5)

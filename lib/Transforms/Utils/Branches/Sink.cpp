@@ -152,7 +152,7 @@ void Planner::addUses(Operation *user, Place place, unsigned copies) {
 
 /// Whether the regions of `op` hold a graph of their own, as a function does.
 static bool hasLazyRegions(Operation *op) {
-  return isa<ScanOp, CustomDerivativeOp>(op) || op->hasTrait<Request>();
+  return isa<ScanOp, CustomDerivativeOp>(op) || op->hasTrait<Request>() || op->hasTrait<Solver>();
 }
 
 /// The bodies of the outermost such ops in the block.

@@ -1,5 +1,5 @@
-#ifndef TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_FORMULA_H
-#define TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_FORMULA_H
+#ifndef TGRAPH_LIB_TRANSFORMS_UTILS_FORMULA_H
+#define TGRAPH_LIB_TRANSFORMS_UTILS_FORMULA_H
 
 #include "tgraph/Dialect/ArrayBuilder.h"
 
@@ -95,4 +95,4 @@ Formula takeAlong(Formula x, Value order, unsigned position);
 
 } // namespace tgraph
 
-#endif // TGRAPH_LIB_TRANSFORMS_DIFFERENTIATE_FORMULA_H
+#endif // TGRAPH_LIB_TRANSFORMS_UTILS_FORMULA_H

@@ -33,7 +33,7 @@ static bool isFlat(OpResult result) {
 }
 
 /// For an argument or a result of the loop. Some may be null.
-static SmallVector<Value> getLoopSources(const Loop &loop, Value value) {
+static SmallVector<Value> getLoopSources(const Loop &loop, Value value, Through through) {
   size_t carries = loop.carries.size();
   if (auto result = dyn_cast<OpResult>(value)) {
     size_t number = result.getResultNumber();
@@ -43,12 +43,14 @@ static SmallVector<Value> getLoopSources(const Loop &loop, Value value) {
     return {output.row, output.prefix, loop.steps, loop.until};
   }
   size_t number = cast<BlockArgument>(value).getArgNumber();
+  // Members of a batch that stop at different steps are at different steps.
+  Value until = through == Through::Elements ? loop.until : Value();
   if (number == 0)
-    return {};
+    return {until};
   if (number <= loop.sequences.size())
-    return {loop.sequences[number - 1].tensor};
+    return {loop.sequences[number - 1].tensor, until};
   const Loop::Carry &carry = loop.carries[number - 1 - loop.sequences.size()];
-  return {carry.init, carry.next};
+  return {carry.init, carry.next, until};
 }
 
 /// The same for any other op.
@@ -92,8 +94,9 @@ Dependence::Dependence(Block &block, ValueRange ends, function_ref<bool(Value)> 
     if (!op || !block.findAncestorOpInBlock(*op))
       continue;
     auto scan = dyn_cast<ScanOp>(op);
-    for (Value source : scan ? getLoopSources(loops.try_emplace(op, scan).first->second, value)
-                             : getDirectSources(op, value, through))
+    for (Value source :
+         scan ? getLoopSources(loops.try_emplace(op, scan).first->second, value, through)
+              : getDirectSources(op, value, through))
       if (auto *sourceUsers = reach(source))
         sourceUsers->push_back(value);
   }

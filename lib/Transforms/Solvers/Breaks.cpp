@@ -1,0 +1,224 @@
+#include "Breaks.h"
+
+#include "Dialect/Utils/Views.h"
+#include "Transforms/Utils/Dependence.h"
+
+namespace tgraph {
+
+static Block &getBody(const Variation &variation) { return variation.op->getRegion(0).front(); }
+
+Breaks::Breaks(const Variation &variation, bool isBounded)
+    : variation(variation), isBounded(isBounded) {
+  Block &body = getBody(variation);
+  reads[body.getArgument(0)] = {.time = true};
+  for (Value state : body.getArguments().drop_front())
+    reads[state] = {.state = true, .isLine = false};
+  for (Operation &op : body.without_terminator())
+    visit(&op);
+}
+
+Breaks::Reads Breaks::read(Value value) const {
+  return reads.lookup_or(value, Reads{.parameter = variation.varies(value)});
+}
+
+/// The pairs of values at whose meeting `op` has a step or a kink.
+static SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
+  if (isa<LtOp, LeOp, MaximumOp, MinimumOp>(op) && op->getNumOperands() == 2)
+    return {{op->getOperand(0), op->getOperand(1)}};
+  if (isa<ClipOp>(op))
+    return {{op->getOperand(0), op->getOperand(1)}, {op->getOperand(0), op->getOperand(2)}};
+  if (isa<AbsOp, SignOp>(op))
+    return {{op->getOperand(0), {}}};
+  return {};
+}
+
+static bool isKink(Operation *op) { return isa<MaximumOp, MinimumOp, ClipOp, AbsOp>(op); }
+
+/// Whether `op` starts again each time that a line in the time has gone on by a period.
+bool Breaks::isCycle(Operation *op) const {
+  bool hasPeriod = isa<ModOp, FloorDivOp>(op);
+  if (!isBounded || !(hasPeriod || isa<FloorOp, CeilOp, TruncOp>(op) ||
+                      (isa<CastOp>(op) && !isFloat(op->getResult(0)))))
+    return false;
+  Reads line = read(op->getOperand(0));
+  return getRank(op->getResult(0)) == 0 && line.time && line.isLine && !line.cycle &&
+         (!hasPeriod || (read(op->getOperand(1)).isLine && !read(op->getOperand(1)).time));
+}
+
+void Breaks::visit(Operation *op) {
+  Reads all;
+  size_t timed = 0;
+  for (Value input : llvm::concat<Value>(Values(op->getOperands()), getCaptures(op))) {
+    Reads own = read(input);
+    bool isAlike = !own.time || timed++ == 0 || own.cycle == all.cycle;
+    all = {all.time || own.time, all.state || own.state, all.parameter || own.parameter,
+           all.isLine && own.isLine && isAlike, own.time ? own.cycle : all.cycle};
+  }
+  bool areLines = all.isLine;
+  if (isCycle(op)) {
+    foreseen.push_back({{}, {}, op});
+    isAnyVarying |= all.parameter;
+    reads[op->getResult(0)] = {true, false, all.parameter, isa<ModOp>(op), op};
+    return;
+  }
+  if (all.time)
+    all.isLine &= isa<AddOp, SubOp, NegOp, AllocOp>(op) || arrangesAxes(op) ||
+                  (isa<MulOp>(op) && timed == 1) ||
+                  (isa<DivOp>(op) && !read(op->getOperand(1)).time);
+  else
+    all.isLine &= isa<ElementOp, ConstantOp, AllocOp>(op) || arrangesAxes(op);
+  for (Value result : op->getResults())
+    reads[result] = isa<DimOp, ShapeOp>(op) ? Reads{.isLine = false} : all;
+
+  if ((!all.time && !all.state) || llvm::none_of(op->getOperands(), [](Value v) {
+        return isArrayType(v.getType()) && isFloat(v);
+      }))
+    return;
+  auto element = dyn_cast<ElementOp>(op);
+  bool isStep = element ? element.getFacts().slope == ElementFacts::Slope::None || isa<ModOp>(op) ||
+                              (isa<CastOp>(op) && !isFloat(op->getResult(0)))
+                        : isa<SearchSortedOp, ArgMaxOp>(op);
+  if (auto meetings = getMeetings(op); areLines && !meetings.empty()) {
+    for (auto [left, right] : meetings)
+      foreseen.push_back({left, right, all.cycle});
+    isAnyVarying |= all.parameter;
+  } else if (isStep || (isKink(op) && variation.modes.size() > 1)) {
+    others.push_back(op);
+  }
+}
+
+/// The times from `from` to `to` at which a line is one of `phases`, plus some whole periods.
+static Formula repeatBreaks(Formula phases, Formula period, Formula offset, Formula slope,
+                            Formula from, Formula to) {
+  // More would take more steps than anyone allows.
+  constexpr double kMaxCycles = 1e7;
+  ArrayBuilder &arrays = *phases.arrays;
+  auto count = [&](Formula time) {
+    return fixed(apply<FloorOp>((offset + slope * time) / period));
+  };
+  Formula first = lesser(count(from), count(to));
+  Formula cycles = abs(count(to) - count(from)) + 2;
+  Value length = arrays.cast(choose(cycles < kMaxCycles, cycles, 0), arrays.builder.getI64Type());
+  Formula starts = (toReal(first.with(arrays.iota(length))) + first) * period - offset;
+  Formula flat = joinParts({phases});
+  Value grid = arrays.alloc(first, {length, arrays.dim(flat, 0)});
+  Formula all = asColumns(starts, grid) + asRows(flat, grid);
+  return choose(isEqual(slope, 0), -INFINITY, all / choose(isEqual(slope, 0), 1, slope));
+}
+
+Formula Breaks::buildTimes(ArrayBuilder &arrays, const Parts &parameters, Formula from,
+                           Formula to) const {
+  // A line is known from its value at time 0, and from what its slope makes of a time of 1.
+  IRMapping offsets = variation.bind(parameters);
+  IRMapping slopes;
+  Block &body = getBody(variation);
+  offsets.map(body.getArgument(0), makeReal(arrays, 0).value);
+  slopes.map(body.getArgument(0), makeReal(arrays, 1).value);
+  auto getOffset = [&](Value value) {
+    return Formula(arrays, value ? offsets.lookupOrDefault(value) : value);
+  };
+  auto getSlope = [&](Value value) { return Formula(arrays, slopes.lookupOrNull(value)); };
+  for (Operation &op : body.without_terminator()) {
+    if (op.getNumResults() != 1 || !read(op.getResult(0)).isLine)
+      continue;
+    if (read(op.getResult(0)).cycle == &op) {
+      offsets.map(op.getResult(0), makeReal(arrays, 0).value);
+      slopes.map(op.getResult(0), makeReal(arrays, 1).value);
+      continue;
+    }
+    refineTypes(arrays.builder, arrays.builder.clone(op, offsets));
+    if (!read(op.getResult(0)).time)
+      continue;
+    IRMapping operands;
+    for (Value operand : op.getOperands()) {
+      Formula other = isa<AddOp, SubOp>(op) ? zerosLike(getOffset(operand)) : getOffset(operand);
+      operands.map(operand, (getSlope(operand) ? getSlope(operand) : other).value);
+    }
+    slopes.map(op.getResult(0), arrays.builder.clone(op, operands)->getResult(0));
+  }
+  Parts times;
+  for (auto [left, right, cycle] : foreseen) {
+    Formula time = makeReal(arrays, 0);
+    if (Formula slope = getSlope(left) - getSlope(right)) {
+      Formula isFlat = isEqual(slope, 0);
+      time = choose(isFlat, -INFINITY,
+                    (getOffset(right) - getOffset(left)) / choose(isFlat, 1, slope));
+    }
+    if (cycle) {
+      Value line = cycle->getOperand(0);
+      Formula period =
+          cycle->getNumOperands() > 1 ? abs(getOffset(cycle->getOperand(1))) : time.with(1.0);
+      time = repeatBreaks(time, period, getOffset(line), getSlope(line), from, to);
+    }
+    times.push_back(time);
+  }
+  return joinParts(times);
+}
+
+SmallVector<Operation *> Breaks::getWatched(bool isTimeVarying) const {
+  return llvm::filter_to_vector(others, [&](Operation *op) {
+    Reads own = read(op->getResult(0));
+    return !variation.modes.empty() && (own.state || own.parameter || isTimeVarying);
+  });
+}
+
+Parts Breaks::buildPieces(const Parts &parameters, const Parts &arguments,
+                          bool isTimeVarying) const {
+  IRMapping copies;
+  Formula any = variation.call(parameters, arguments, &copies);
+  auto get = [&](Value value) { return any.with(copies.lookupOrDefault(value)); };
+  Parts pieces;
+  for (Operation *op : getWatched(isTimeVarying)) {
+    if (isa<ModOp>(op))
+      pieces.push_back(apply<FloorDivOp>(get(op->getOperand(0)), get(op->getOperand(1))));
+    else if (!isKink(op))
+      pieces.push_back(get(op->getResult(0)));
+    else
+      for (auto [left, right] : getMeetings(op))
+        pieces.push_back(right ? get(left) < get(right) : get(left) < 0);
+  }
+  return pieces;
+}
+
+Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,
+                 Formula floor) {
+  constexpr int64_t kHalvings = 50;
+  ArrayBuilder &arrays = *floor.arrays;
+  Parts first = pieces(floor.with(0.0));
+  auto isPast = [&](Formula place) {
+    Formula differs = makeFlag(arrays, false);
+    Parts own = pieces(place);
+    for (auto [a, b] : llvm::zip(first, own))
+      differs = differs | anyOf(apply<NeOp>(a, b));
+    return differs;
+  };
+  Formula found = floor.with(NAN);
+  branch(isPast(floor.with(1.0)), found, [&] {
+    Formula left = floor.with(0.0);
+    Formula right = floor.with(1.0);
+    repeat(makeCount(arrays, kHalvings), {left, right}, [&](Formula) {
+      Formula middle = 0.5 * (left + right);
+      Formula isBeyond = isPast(middle);
+      left = choose(isBeyond, left, middle);
+      right = choose(isBeyond, middle, right);
+      return left.with(Value());
+    });
+    Formula places = joinParts({floor.with(0.0), left, right, floor.with(1.0)});
+    Parts samples;
+    repeat(
+        makeCount(arrays, 4), {},
+        [&](Formula sample) {
+          samples = values(readRow(places, sample));
+          return left.with(Value());
+        },
+        &samples);
+    for (Formula rows : samples) {
+      auto at = [&](int64_t sample) { return readRow(rows, arrays.index(sample)); };
+      Formula slack = 1e-9 * abs(at(1)) + 1e-3 * abs(at(3) - at(0)) + floor;
+      found = choose(anyOf(abs(at(2) - at(1)) > slack), left, found);
+    }
+  });
+  return found;
+}
+
+} // namespace tgraph

@@ -1,0 +1,23 @@
+#ifndef TGRAPH_LIB_TRANSFORMS_SOLVERS_EXPANSIONS_H
+#define TGRAPH_LIB_TRANSFORMS_SOLVERS_EXPANSIONS_H
+
+#include "Variation.h"
+
+namespace tgraph {
+
+// Each of these builds the values that replace an op's results.
+
+Values expandSolver(ArrayBuilder &arrays, OdeOp op, const Variation &variation);
+Values expandSolver(ArrayBuilder &arrays, IntegrateOp op, const Variation &variation);
+Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation);
+Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variation);
+
+/// Replaces the op, and makes the solvers behind it quiet.
+void expandRecovery(RecoverOp op);
+
+/// The name of the exception that a solver raises.
+constexpr StringLiteral kSolverError = "SolverError";
+
+} // namespace tgraph
+
+#endif // TGRAPH_LIB_TRANSFORMS_SOLVERS_EXPANSIONS_H

@@ -1,0 +1,303 @@
+// One panel on the plain interval serves a smooth function. Any other is integrated along a
+// coordinate in which the distance to each end, or the nearness to infinity, falls exponentially.
+// A power at an end is then an exponential, whose tail is added in closed form.
+
+#include "Breaks.h"
+#include "Expansions.h"
+#include "Quadrature.h"
+#include "Sensitivity.h"
+
+namespace tgraph {
+
+/// The ends are looked at in steps of a factor 4, as far as 1e58.
+static constexpr double kRung = 2 * std::numbers::ln2;
+static constexpr int64_t kRungs = 96;
+
+namespace {
+/// An interval whose infinite ends are replaced by the other end, or by 0.
+struct Range {
+  Range(Formula from, Formula to)
+      : isOpenBelow(isEqual(from, -INFINITY) & from < to),
+        isOpenAbove(isEqual(to, INFINITY) & from < to),
+        low(choose(apply<IsInfOp>(from), choose(apply<IsInfOp>(to), 0, to), from)),
+        high(choose(apply<IsInfOp>(to), low, to)) {}
+
+  Formula isFinite() const { return ~(isOpenBelow | isOpenAbove); }
+  /// The point at a coordinate, and its rate of change.
+  std::pair<Formula, Formula> locate(Formula z) const;
+  /// The coordinate beyond which the numbers near one end are too coarse.
+  Formula getDepth(Formula isUpper) const;
+
+  Formula isOpenBelow, isOpenAbove, low, high;
+
+private:
+  Formula getUnit() const {
+    return fixed(choose(isFinite(), high - low, greater(0x1p-10 * abs(low), 1)));
+  }
+};
+} // namespace
+
+std::pair<Formula, Formula> Range::locate(Formula z) const {
+  Formula isUpper = z > 0;
+  Formula small = exp(-abs(z));
+  Formula end = choose(isUpper, high, low);
+  Formula share = choose(isFinite(), small / (small + 1), small);
+  Formula distance = choose(isFinite(), high - low, getUnit()) * share;
+  Formula near = clamp(end + choose(isUpper, -distance, distance), -1e308, 1e308);
+  // The point is rounded, and a power of its distance would magnify that.
+  Formula nearRate = fixed(abs(near - end) / greater(distance, kTiny)) * distance *
+                     choose(isFinite(), 1 - share, 1);
+  Formula reach = getUnit() * (1 / small);
+  Formula back = keepWhere(isOpenBelow & isOpenAbove, distance);
+  Formula isFar = (isUpper & isOpenAbove) | (~isUpper & isOpenBelow);
+  return {choose(isFar, end + choose(isUpper, reach - back, back - reach), near),
+          choose(isFar, reach + back, nearRate)};
+}
+
+Formula Range::getDepth(Formula isUpper) const {
+  Formula end =
+      keepWhere(~((isUpper & isOpenAbove) | (~isUpper & isOpenBelow)), choose(isUpper, high, low));
+  // A power of 2, so that the points from which the tail is found are exact.
+  Formula nearest = apply<Exp2Op>(apply<FloorOp>(apply<Log2Op>(greater(abs(end), 1e-280))) - 33);
+  Formula depth = log(getUnit() - keepWhere(isFinite(), nearest)) - log(nearest);
+  return choose(depth > 4 * kRung, depth, 4 * kRung);
+}
+
+namespace {
+class Integral : public Problem {
+public:
+  Integral(ArrayBuilder &arrays, IntegrateOp op, const Variation &variation)
+      : arrays(arrays), op(op), variation(variation), breaks(variation, /*isBounded=*/false),
+        tolerance{op.getRtol().convertToDouble(), op.getAtol().convertToDouble()} {}
+
+  Jet solve(const Jet &parameters) override;
+  std::pair<Formula, Pull> solveForReverse(const Parts &parameters) override;
+  /// Each direction costs a pass over the nodes.
+  std::optional<int64_t> getStateSize() override { return 16; }
+
+private:
+  /// From a function of the parameters and a piece's two ends, the arrays that are to be
+  /// integrated.
+  using Differentiator = function_ref<Parts(PartsFunction)>;
+
+  Parts getPieces(const Parts &parameters);
+  Parts integratePieces(Formula count, function_ref<Parts(Formula, Formula &, Formula &)> onPiece);
+  Parts integratePiece(const Parts &arguments, Differentiator derive, Formula &isGood,
+                       Formula &jump);
+  Estimate integrateToEnds(const Parts &arguments, Differentiator derive, Formula &jump);
+  Formula sample(const Parts &arguments, Formula z);
+  Parts findTail(const Parts &arguments, Formula z);
+
+  ArrayBuilder &arrays;
+  IntegrateOp op;
+  const Variation &variation;
+  Breaks breaks;
+  Tolerance tolerance;
+};
+} // namespace
+
+static Range getRange(const Parts &arguments) { return {arguments.end()[-2], arguments.back()}; }
+
+/// The lower and the upper ends of the pieces between the function's breaks.
+Parts Integral::getPieces(const Parts &parameters) {
+  IRMapping copies = variation.bind(parameters);
+  Formula a(arrays, copies.lookupOrDefault(op.getLower()));
+  Formula b(arrays, copies.lookupOrDefault(op.getUpper()));
+  Formula low = choose(b < a, b, a);
+  Formula high = choose(b < a, a, b);
+  if (!breaks.hasTimes())
+    return {joinParts({low}), joinParts({high})};
+  Formula cuts = breaks.buildTimes(arrays, parameters, low, high);
+  cuts = choose(cuts <= low, low, choose(cuts >= high, high, cuts));
+  Value order = arrays.apply<ArgSortRowsOp>(arrays.expandDims(fixed(cuts), 1));
+  cuts.value = arrays.gather(cuts, order);
+  return {joinParts({low, cuts}), joinParts({cuts, high})};
+}
+
+Formula Integral::sample(const Parts &arguments, Formula z) {
+  auto [point, rate] = getRange(arguments).locate(z);
+  return rate * variation.call(arguments, {point});
+}
+
+/// What lies beyond `z`. Then how far the samples are from a power, or if they are none, from those
+/// of a smooth end and from nothing.
+Parts Integral::findTail(const Parts &arguments, Formula z) {
+  Formula steps = makeTable(arrays, {0, kRung, 2 * kRung});
+  Formula samples = mapLastAxis({z - apply<SignOp>(z) * steps}, [&](const Parts &place) {
+    return Parts{sample(arguments, place[0])};
+  })[0];
+  auto at = [&](int64_t position) {
+    Subscripts place(getRank(samples) - 1);
+    place.push_back(Subscript::at(arrays.index(position)));
+    return samples.with(arrays.subtensor(samples, place));
+  };
+  auto decays = [](Formula outer, Formula inner) {
+    return abs(outer) > 1e-140 & inner / outer > 1.0001 & inner / outer < 1e30;
+  };
+  Formula isPower = decays(at(0), at(1)) & decays(at(1), at(2));
+  auto extrapolate = [&](Formula outer, Formula inner) {
+    return keepWhere(isPower,
+                     kRung * at(0) / log(choose(isPower, inner, 2) / choose(isPower, outer, 1)));
+  };
+  Formula tail = extrapolate(at(0), at(1));
+  Formula misfit = tail - extrapolate(at(1), at(2));
+  return {choose(isPower, tail, at(0)), choose(isPower, misfit, 1e3 * (at(0) - 0.25 * at(1))),
+          choose(isPower, misfit, 1e3 * at(0))};
+}
+
+Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive, Formula &jump) {
+  Range range = getRange(arguments);
+  Formula rungs = kRung * (toReal({arrays, arrays.iota(arrays.index(kRungs))}) + 1);
+  Formula depths = mapLastAxis({makeTable(arrays, {-1, 1})}, [&](const Parts &side) {
+    // A formula such as t^9 exp(-t) is NaN far beyond where it has vanished.
+    Formula deepest = range.getDepth(side[0] > 0);
+    Formula limits = mapLastAxis({lesser(rungs, deepest)}, [&](const Parts &z) {
+      Formula isSound = allOf(isFiniteNumber(sample(arguments, side[0] * z[0])));
+      return Parts{
+          choose(isSound, lesser(deepest, kRungs * kRung), greater(z[0] - kRung, 3 * kRung))};
+    })[0];
+    return Parts{side[0] * reduceAll(Combiner::Minimum, limits)};
+  })[0];
+  Parts tails = mapLastAxis({depths}, [&](const Parts &z) {
+    auto get = [&](size_t which) {
+      return derive([&](const Parts &own) { return Parts{findTail(own, z[0])[which]}; });
+    };
+    return flatten({get(0), mapParts([](Formula a, Formula b) { return lesser(abs(a), abs(b)); },
+                                     get(1), get(2))});
+  });
+  Jet halves = toJet(tails, 2);
+  auto addSides = [](Formula x) { return sumAlong(x, getRank(x) - 1); };
+  auto addSizes = [&](Formula x) { return addSides(abs(x)); };
+  Estimate known{mapParts(addSides, halves[0]), mapParts(addSizes, halves[1]),
+                 mapParts(addSizes, halves[0])};
+
+  // The hyperbolic sine keeps the panels near the middle narrow.
+  Formula first = apply<AsinhOp>(readRow(depths, arrays.index(0)));
+  Formula length = apply<AsinhOp>(readRow(depths, arrays.index(1))) - first;
+  auto getCoordinate = [&](Formula place) {
+    Formula growth = exp(first + length * place);
+    return std::pair(0.5 * (growth - 1 / growth), 0.5 * length * (growth + 1 / growth));
+  };
+  auto integrand = [&](Formula place) {
+    auto [z, rate] = getCoordinate(place);
+    return derive([&](const Parts &own) { return Parts{rate * sample(own, z)}; });
+  };
+  bool doEndsVary =
+      breaks.doTimesVary() || variation.varies(op.getLower()) || variation.varies(op.getUpper());
+  auto watch = [&](Formula left, Formula width) {
+    if (!breaks.hasUnforeseen(doEndsVary))
+      return;
+    auto getPoint = [&](Formula share) {
+      return range.locate(getCoordinate(left + share * width).first).first;
+    };
+    auto pieces = [&](Formula share) {
+      return breaks.buildPieces(arguments, {getPoint(share)}, doEndsVary);
+    };
+    auto values = [&](Formula share) {
+      Parts all = integrand(left + share * width);
+      all.truncate(variation.modes.size() > 1 ? std::max<size_t>(all.size() - 1, 1) : 1);
+      return all;
+    };
+    Formula share = findJump(pieces, values, left.with(0.0));
+    jump = choose(share >= 0, getPoint(share), jump);
+  };
+  return integrateAdaptively(integrand, known, tolerance, op.getMaxStepsAttr().getInt(), jump,
+                             watch);
+}
+
+Parts Integral::integratePiece(const Parts &arguments, Differentiator derive, Formula &isGood,
+                               Formula &jump) {
+  auto plain = [&](Formula place) {
+    return derive([&](const Parts &own) {
+      Range range = getRange(own);
+      Formula width = range.high - range.low;
+      return Parts{chain(width, variation.call(own, {range.low + place * width}))};
+    });
+  };
+  Estimate estimate = integratePanel(plain, jump.with(0.0), jump.with(1.0));
+  Range range = getRange(arguments);
+  Formula isMet = range.isFinite() & tolerance.isMetBy(estimate) &
+                  (~isBlank(estimate) | isEqual(range.low, range.high));
+  branch(~isMet, {estimate.values, isMet, jump}, [&] {
+    Estimate better = integrateToEnds(arguments, derive, jump);
+    assign(estimate.values, better.values);
+    isMet = tolerance.isMetBy(better);
+  });
+  isGood = isGood & isMet;
+  return estimate.values;
+}
+
+/// A row for each piece of what `onPiece` gives, with the sign of the integral's direction.
+Parts Integral::integratePieces(Formula count,
+                                function_ref<Parts(Formula, Formula &, Formula &)> onPiece) {
+  Formula isGood = makeFlag(arrays, true);
+  Formula jump = makeReal(arrays, NAN);
+  Parts rows;
+  if (matchInteger(count) == 1) {
+    rows = mapParts([&](Formula row) { return row.with(arrays.expandDims(row, 0)); },
+                    onPiece(makeCount(arrays, 0), isGood, jump));
+  } else {
+    auto step = [&](Formula piece) {
+      rows = onPiece(piece, isGood, jump);
+      return piece.with(Value());
+    };
+    repeat(count, {isGood, jump}, step, &rows);
+  }
+  Formula a = fixed({arrays, op.getLower()});
+  Formula b = fixed({arrays, op.getUpper()});
+  failed = failed ? failed : (~isGood).value;
+  return mapParts(
+      [&](Formula own) {
+        own.value =
+            arrays.check(choose(b < a, -own, own), apply<IsNanOp>(jump), "NotImplementedError",
+                         "the integrand jumps near {0}, at a place that moves with what is "
+                         "differentiated. Split the integral there",
+                         jump.value);
+        return op.getQuiet()
+                   ? choose(isGood, own, NAN)
+                   : own.with(arrays.check(own, isGood, kSolverError,
+                                           "the integral from {0} to {1} did not converge",
+                                           {a, b}));
+      },
+      rows);
+}
+
+Jet Integral::solve(const Jet &parameters) {
+  Jet ends = lift([&](const Parts &own) { return getPieces(own); }, parameters);
+  Formula count(arrays, arrays.dim(ends[0][0], 0));
+  Parts rows = integratePieces(count, [&](Formula piece, Formula &isGood, Formula &jump) {
+    Jet arguments = concatenate(parameters, readRows(ends, piece));
+    return integratePiece(
+        arguments[0], [&](PartsFunction f) { return flatten(lift(f, arguments)); }, isGood, jump);
+  });
+  return toJet(mapParts([](Formula own) { return sumAlong(own, 0); }, rows), parameters.size());
+}
+
+std::pair<Formula, Problem::Pull> Integral::solveForReverse(const Parts &parameters) {
+  auto pull = [=, this](Formula weights) {
+    Parts ends = getPieces(parameters);
+    Formula count(arrays, arrays.dim(ends[0], 0));
+    Parts rows = integratePieces(count, [&](Formula piece, Formula &isGood, Formula &jump) {
+      Parts arguments = flatten({parameters, readRows({ends}, piece)[0]});
+      // An end that does not vary must get no cotangent, which may be infinite.
+      auto derive = [&](PartsFunction f) {
+        auto whole = [&](const Parts &own) {
+          return f(flatten({own, readRows({getPieces(own)}, piece)[0]}));
+        };
+        return flatten({{sumAll(chain(weights, f(arguments)[0]))},
+                        mapParts(toReal, pullBack(whole, parameters, {weights}))});
+      };
+      return integratePiece(arguments, derive, isGood, jump);
+    });
+    return mapParts([](Formula own) { return sumAlong(own, 0); }, ArrayRef(rows).drop_front());
+  };
+  return {solve({parameters})[0][0], pull};
+}
+
+Values expandSolver(ArrayBuilder &arrays, IntegrateOp op, const Variation &variation) {
+  Integral integral(arrays, op, variation);
+  Formula area = solveWithDerivatives(arrays, integral, variation);
+  return {area, integral.failed};
+}
+
+} // namespace tgraph

@@ -1,0 +1,223 @@
+#include "Integrator.h"
+
+namespace tgraph {
+
+namespace {
+class Integrator {
+public:
+  Integrator(const Equation &equation, bool isRecorded);
+
+  /// Goes on in an interval until its end, or if steps are recorded, until one is accepted.
+  void advance(Formula interval);
+  Formula isDone() const { return fault > 0 | fraction >= 1; }
+  Solution finish(Parts ends) const { return {std::move(ends), state, fault, reached}; }
+
+  const Equation &equation;
+  ArrayBuilder &arrays;
+  bool isRecorded;
+  Parts state;
+  Formula fraction = makeReal(arrays, 0);
+  Formula attempts = makeCount(arrays, 0);
+  Formula fault = attempts, reached = fraction;
+  /// The time from the start or the last jump to the interval.
+  Formula elapsed = fraction;
+  /// The next step's length, in time.
+  Formula proposal = fraction;
+  Formula isStiff = makeFlag(arrays, equation.method == OdeMethod::Stiff);
+  /// The explicit steps that were taken in a row, how many it takes to try a stiff one, and how
+  /// long the last was.
+  Formula explicitCount = fraction, patience = fraction, explicitLength = fraction;
+  /// Those that last from one interval to the next.
+  Variables lasting{state, fault, reached, elapsed, proposal, isStiff, patience, explicitLength};
+
+  /// Of the last attempt.
+  Formula length = fraction;
+  Parts curve;
+
+private:
+  Formula attempt(const Flow &flow, Formula interval, Formula unit);
+  Formula measure(const Parts &error, const Parts &after, Formula rtol) const;
+  Formula chooseTolerance(Formula unit) const;
+  void chooseMethod(Formula isAccepted, Formula stiffness);
+  void fail(Formula condition, Fault kind) {
+    fault = choose(condition & fault < 1, llvm::to_underlying(kind), fault);
+  }
+
+  /// Roughly, how many explicit steps cost as much as a stiff one.
+  Formula stiffCost = fraction;
+  Formula leastPatience = fraction;
+};
+} // namespace
+
+Integrator::Integrator(const Equation &equation, bool isRecorded)
+    : equation(equation), arrays(*equation.duration.arrays), isRecorded(isRecorded),
+      state(equation.start) {
+  Formula typical = equation.duration / toReal(equation.intervalCount);
+  proposal = choose(typical > 0, 0.0625 * typical, 1);
+  Formula size = fraction;
+  for (Formula part : ArrayRef(state).take_front(equation.getFlow(attempts).baseSize))
+    size = size + toReal(countElements(part));
+  stiffCost = 0.125 * size + 0.002 * square(size) + 4;
+  patience = leastPatience = lesser(16 * stiffCost, 0.25 * static_cast<double>(equation.maxSteps));
+}
+
+/// The mean fourth power of the errors, in tolerances. However many there are, none can hide at
+/// more than 3 tolerances, as it could in a root mean square.
+Formula Integrator::measure(const Parts &error, const Parts &after, Formula rtol) const {
+  Formula count = makeCount(arrays, 0);
+  for (Formula part : state)
+    count = count + countElements(part);
+  return 1 / clamp(toReal(count), 1, 81) *
+         sumParts(mapParts(
+             [&](Formula own, Formula a, Formula b) {
+               Formula tolerance = 0.5 * rtol * (abs(a) + abs(b)) + equation.atol;
+               return square(square(own / tolerance));
+             },
+             error, state, after));
+}
+
+/// In a sudden change long after the start, a derivative swells by about the ratio of the two
+/// times, since the change moves. What is left of it afterwards keeps the errors from that peak.
+Formula Integrator::chooseTolerance(Formula unit) const {
+  constexpr double kMostTightening = 1e-4;
+  constexpr double kLeastTolerance = 1e-13;
+  if (!equation.isForDerivative)
+    return unit.with(equation.rtol);
+  Formula ratio = 1e3 * equation.rtol * proposal / (elapsed + fraction * unit + kTiny);
+  return choose(ratio < equation.rtol,
+                greater(ratio, std::min(equation.rtol, std::max(kMostTightening * equation.rtol,
+                                                                kLeastTolerance))),
+                equation.rtol);
+}
+
+/// Each method is kept for as long as it is the cheaper. That takes no estimate of eigenvalues, and
+/// so also finds stiffness that only a derivative feels.
+void Integrator::chooseMethod(Formula isAccepted, Formula stiffness) {
+  Formula tries = ~isStiff & explicitCount >= patience;
+  Formula gain = proposal / (stiffCost * explicitLength);
+  Formula givesUp = isStiff & (gain < 0.5 | stiffness < 0.5);
+  patience =
+      choose(tries, 2 * patience, choose(isStiff & isAccepted & gain > 4, leastPatience, patience));
+  explicitCount = choose(isStiff | tries, 0, explicitCount + 1);
+  explicitLength = choose(tries, proposal, explicitLength);
+  proposal = choose(tries, stiffCost * proposal, proposal);
+  isStiff = (isStiff | tries) & ~givesUp;
+}
+
+/// `unit` is the interval's length in time. Gives whether the step was accepted.
+Formula Integrator::attempt(const Flow &flow, Formula interval, Formula unit) {
+  Formula wanted = proposal * (1 / unit);
+  Formula left = 1 - fraction;
+  Formula isLast = left <= 1.1 * wanted;
+  length = choose(isLast, left, lesser(wanted, 0.5 * left));
+
+  Formula rtol = chooseTolerance(unit);
+  Parts after = state;
+  Formula excess = length;
+  Formula stiffness = length.with(0.0);
+  Variables results{after, excess, stiffness, curve};
+  auto take = [&](const Step &step) {
+    assign(after, step.state);
+    excess = measure(step.error, after, rtol);
+    stiffness = step.stiffness ? length.with(step.stiffness) : stiffness;
+    if (!isRecorded)
+      return;
+    assign(curve, flatten(step.curve));
+    // A stiff step can end well and be far off in between. This is the error of the best cubic.
+    if (step.stiffness)
+      excess = excess + measure(scaleParts(length.with(1.0 / 128), step.curve[2]), after, rtol);
+  };
+  branch(
+      equation.method == OdeMethod::Auto ? isStiff
+                                         : makeFlag(arrays, equation.method == OdeMethod::Stiff),
+      results, [&] { take(stepStiffly(flow, fraction, length, state)); },
+      [&] { take(stepExplicitly(flow, fraction, length, state)); });
+
+  Formula isAccepted = excess <= 1;
+  if (equation.findJump) {
+    Formula place = equation.findJump(flow, interval, fraction, length, state,
+                                      chooseParts(isAccepted, after, state));
+    fail(isAccepted & place >= 0, Fault::HiddenJump);
+  }
+  // The factor is near the error to the power -1/5, and between 1/9 and 9. A NaN takes the least.
+  Formula root = sqrt(sqrt(sqrt(sqrt(choose(excess < 1e60, excess, 1e60)))));
+  Formula next = 0.9 * unit * length * (root + 9) / (9 * root + 1);
+  proposal = choose(isAccepted & length < wanted & next < proposal & excess < 0.12, proposal, next);
+  fraction = choose(isAccepted, choose(isLast, 1, fraction + length), fraction);
+  assign(state, chooseParts(isAccepted, after, state));
+  attempts = attempts + 1;
+  Formula isShort = fraction < 1;
+  fail(isShort & ~(next > unit * (16 * kEpsilon * fraction + 1e-200)), Fault::Underflow);
+  fail(isShort & attempts >= makeCount(arrays, equation.maxSteps), Fault::TooManySteps);
+  if (equation.method == OdeMethod::Auto)
+    chooseMethod(isAccepted, choose(isLast, 1, stiffness));
+  return isAccepted;
+}
+
+void Integrator::advance(Formula interval) {
+  Flow flow = equation.getFlow(interval);
+  Formula span = abs(flow.end - flow.begin);
+  // An empty interval may yet have a derivative in its length.
+  Formula isEmpty = isEqual(span, 0);
+  Formula unit = choose(isEmpty, proposal, span);
+  Formula earlier = proposal;
+  Formula hadFault = fault > 0;
+  if (isRecorded)
+    curve = flatten({state, state, state});
+  Variables variables{lasting, fraction, attempts, explicitCount, length, curve};
+  repeat(makeCount(arrays, INT64_MAX), variables, [&](Formula) {
+    Formula isAccepted = attempt(flow, interval, unit);
+    return isRecorded ? isDone() | isAccepted : isDone();
+  });
+  proposal = choose(isEmpty & fraction >= 1, earlier, proposal);
+  if (!equation.hasJumps)
+    elapsed = choose(fraction >= 1, elapsed + span, elapsed);
+  reached = choose(hadFault, reached, flow.begin + fraction * (flow.end - flow.begin));
+}
+
+Solution solveEquation(const Equation &equation) {
+  Integrator own(equation, /*isRecorded=*/false);
+  Parts ends;
+  repeat(
+      equation.intervalCount, own.lasting,
+      [&](Formula interval) {
+        assign(own.state, equation.enter(interval, own.state));
+        own.advance(interval);
+        ends = own.state;
+        return interval.with(Value());
+      },
+      &ends);
+  return own.finish(ends);
+}
+
+std::pair<Solution, Steps> recordEquation(const Equation &equation) {
+  Integrator own(equation, /*isRecorded=*/true);
+  Formula interval = makeCount(own.arrays, 0);
+  Parts rows;
+  Variables variables{own.lasting, interval, own.fraction, own.attempts, own.explicitCount};
+  auto step = [&](Formula) {
+    Formula first = own.fraction;
+    assign(own.state,
+           chooseParts(isEqual(first, 0), equation.enter(interval, own.state), own.state));
+    Parts before = own.state;
+    own.advance(interval);
+    Formula isLast = own.fraction >= 1;
+    rows = flatten({{interval, first, own.length, isLast}, before, own.state, own.curve});
+    interval = choose(isLast, interval + 1, interval);
+    for (Formula *restarted : {&own.fraction, &own.attempts, &own.explicitCount})
+      *restarted = choose(isLast, 0, *restarted);
+    return own.fault > 0 | interval >= equation.intervalCount;
+  };
+  repeat(makeCount(own.arrays, INT64_MAX), variables, step, &rows);
+  Jet states = toJet(ArrayRef(rows).drop_front(4), 5);
+  return {own.finish({}),
+          {rows[0],
+           rows[1],
+           rows[2],
+           rows[3],
+           states[0],
+           states[1],
+           {states[2], states[3], states[4]}}};
+}
+
+} // namespace tgraph

@@ -1,0 +1,113 @@
+// The panels are taken from left to right, as an equation's steps are, and the whole sweep is done
+// again if the sum of their errors is too large. That needs no list of panels, so a batch of
+// integrals stays in vector lanes.
+
+#include "Quadrature.h"
+
+#include "Tableaus.h"
+
+namespace tgraph {
+
+Parts Tolerance::allow(const Estimate &estimate) const {
+  constexpr double kRounding = 50 * kEpsilon;
+  Parts allowed = mapParts(
+      [&](Formula value, Formula size) {
+        return greater(greater(rtol * abs(value), kRounding * size), atol + kTiny);
+      },
+      estimate.values, estimate.sizes);
+  // A derivative may be nothing but the rounding of terms that cancel.
+  for (Formula &derivative : llvm::drop_begin(allowed))
+    derivative = greater(derivative, kRounding * sumAll(estimate.sizes[0]));
+  return allowed;
+}
+
+static Formula areWithin(const Parts &errors, const Parts &allowed) {
+  Formula all = makeFlag(*errors[0].arrays, true);
+  for (auto [error, most] : llvm::zip(errors, allowed))
+    all = all & allOf(error <= most & most < INFINITY);
+  return all;
+}
+
+Formula Tolerance::isMetBy(const Estimate &estimate) const {
+  return areWithin(estimate.errors, allow(estimate));
+}
+
+Estimate integratePanel(Integrand integrand, Formula left, Formula width) {
+  ArrayBuilder &arrays = *left.arrays;
+  SmallVector<double> nodes;
+  SmallVector<double> weights;
+  SmallVector<double> differences;
+  for (size_t point : llvm::seq(2 * kronrod::kNodes.size() - 1)) {
+    size_t own = point / 2;
+    nodes.push_back(0.5 + (point % 2 ? 0.5 : -0.5) * kronrod::kNodes[own]);
+    weights.push_back(kronrod::kWeights[own] / 2);
+    differences.push_back(weights.back() - (own % 2 ? kronrod::kGaussWeights[own / 2] / 2 : 0));
+  }
+  Parts samples = mapLastAxis({makeTable(arrays, nodes)},
+                              [&](const Parts &node) { return integrand(left + width * node[0]); });
+  auto weigh = [&](Formula sample, ArrayRef<double> by) {
+    return width *
+           sumAlong(sample * withBatchOf(makeTable(arrays, by), sample), getRank(sample) - 1);
+  };
+  return {mapParts([&](Formula sample) { return weigh(sample, weights); }, samples),
+          mapParts([&](Formula sample) { return abs(weigh(sample, differences)); }, samples),
+          mapParts([&](Formula sample) { return weigh(abs(sample), weights); }, samples)};
+}
+
+Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Tolerance tolerance,
+                             int64_t maxPanels, const Variables &watched,
+                             function_ref<void(Formula, Formula)> onPanel) {
+  constexpr int64_t kMaxSweeps = 12;
+  constexpr double kNarrowest = 0x1p-50;
+  // A peak that this many panels all miss is taken not to be there.
+  constexpr double kFinestSearch = 1.0 / 512;
+  ArrayBuilder &arrays = *known.values[0].arrays;
+  Formula one = makeReal(arrays, 1);
+  Estimate total = known;
+  Formula panels = makeCount(arrays, 0);
+  Formula widest = one.with(0.125);
+  // Of the whole tolerance, for one panel. The first sweep takes every panel, to learn the sizes.
+  Formula share = one.with(INFINITY);
+  Variables others = watched;
+  Variables sums{total.values, total.errors, total.sizes, panels, others};
+  repeat(makeCount(arrays, kMaxSweeps), {sums, widest, share}, [&](Formula) {
+    Parts allowed = tolerance.allow(total);
+    assign(total.values, known.values);
+    assign(total.errors, known.errors);
+    assign(total.sizes, known.sizes);
+    Formula left = one.with(0.0);
+    Formula width = widest;
+    repeat(makeCount(arrays, INT64_MAX), {sums, left, width}, [&](Formula) {
+      width = lesser(width, 1 - left);
+      Estimate panel = integratePanel(integrand, left, width);
+      Estimate more{addScaled(total.values, one, panel.values),
+                    addScaled(total.errors, one, panel.errors),
+                    addScaled(total.sizes, one, panel.sizes)};
+      Formula isPoor = makeFlag(arrays, false);
+      Parts soFar = tolerance.allow(more);
+      for (auto [error, size, a, b] : llvm::zip(panel.errors, panel.sizes, allowed, soFar))
+        isPoor = isPoor | anyOf(error > share * greater(a, b) + 20 * kEpsilon * size);
+      Formula isTaken = ~isPoor | width <= kNarrowest;
+      onPanel(left, keepWhere(isTaken, width));
+      assign(total.values, chooseParts(isTaken, more.values, total.values));
+      assign(total.errors, chooseParts(isTaken, more.errors, total.errors));
+      assign(total.sizes, chooseParts(isTaken, more.sizes, total.sizes));
+      left = choose(isTaken, left + width, left);
+      width = choose(isTaken, lesser(2 * width, widest), 0.5 * width);
+      panels = panels + 1;
+      return left >= 1 | panels >= makeCount(arrays, maxPanels);
+    });
+    Formula isCutShort = left < 1;
+    assign(total.errors,
+           mapParts([&](Formula error) { return choose(isCutShort, NAN, error); }, total.errors));
+    Formula looksFurther = isBlank(total) & widest > kFinestSearch;
+    widest = choose(looksFurther, 0.25 * widest, widest);
+    share = choose(looksFurther, share, lesser(0.125 * share, 0.03));
+    Formula isHopeless = ~isFiniteNumber(sumParts(total.errors)) |
+                         ~areWithin(known.errors, tolerance.allow(total)) & share < 0.001;
+    return isHopeless | (tolerance.isMetBy(total) & ~looksFurther);
+  });
+  return total;
+}
+
+} // namespace tgraph

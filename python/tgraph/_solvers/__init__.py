@@ -1,0 +1,1 @@
+"""Differential equations and integrals, as PyTensor Ops."""

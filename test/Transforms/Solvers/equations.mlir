@@ -1,0 +1,114 @@
+// RUN: tgraph-opt %s --tgraph-solvers | FileCheck %s --implicit-check-not=tgraph.ode
+// RUN: %check-rules %s solvers
+
+!vector = tensor<?xf64>
+
+// With no derivative around it, an equation is two loops.
+// CHECK-LABEL: @doses(
+// CHECK-NOT:   tgraph.custom_derivative
+// CHECK:       tgraph.scan
+// CHECK:       tgraph.scan
+// CHECK-NOT:   tgraph.ifelse
+// CHECK:       "SolverError"
+// FIRES: expand-solver
+// ALWAYS: expand-solver
+// NOT-GREEDY: the phase has no patterns of its own
+// ARGS: 0.5; [1, 3]
+// GIVES: [exp(-k * t[0]), exp(-k * t[1]) + 4 * exp(-k * (t[1] - 2))]
+func.func @doses(%k: f64, %t: !vector) -> !vector {
+  %zero = tgraph.constant 0.0 : f64
+  %one = tgraph.constant 1.0 : f64
+  %when = tgraph.constant dense<2.0> : tensor<1xf64>
+  %amount = tgraph.constant dense<4.0> : tensor<1xf64>
+  %path, %failed = tgraph.ode explicit %one from %zero at %t jumps %when, %amount
+      {rtol = 1.0e-14, atol = 0.0}
+      : (f64, f64, !vector, tensor<1xf64>, tensor<1xf64>) -> (!vector, i1) {
+  ^bb0(%time: f64, %y: f64):
+    %loss = tgraph.mul %k, %y : f64
+    %slope = tgraph.neg %loss : f64
+    tgraph.yield %slope : f64
+  }
+  return %path : !vector
+}
+
+// A few parameters get a column each, in the same loops. The rule only reads those.
+// CHECK-LABEL: @by_columns(
+// CHECK:       tgraph.scan
+// CHECK:       tgraph.custom_derivative
+// CHECK-NOT:   tgraph.scan
+// CHECK:       return
+// FIRES: expand-solver
+// NOT-GREEDY: the phase has no patterns of its own
+// ARGS: 0.5
+// GIVES: -2 * exp(-2 * k)
+func.func @by_columns(%k: f64) -> f64 {
+  %zero = tgraph.constant 0.0 : f64
+  %one = tgraph.constant 1.0 : f64
+  %times = tgraph.constant dense<2.0> : tensor<1xf64>
+  %value, %gradient = tgraph.vjp %k weighted %one : (f64, f64) -> (f64, f64) {
+  ^bb0(%rate: f64):
+    %path, %failed = tgraph.ode explicit %one from %zero at %times {rtol = 1.0e-14, atol = 0.0}
+        : (f64, f64, tensor<1xf64>) -> (tensor<1xf64>, i1) {
+    ^bb0(%time: f64, %y: f64):
+      %loss = tgraph.mul %rate, %y : f64
+      %slope = tgraph.neg %loss : f64
+      tgraph.yield %slope : f64
+    }
+    %last = tgraph.reduce %path <add over [0]> : tensor<1xf64> -> f64
+    tgraph.yield %last : f64
+  }
+  return %gradient : f64
+}
+
+// With any number of parameters, the rule solves the adjoint equation.
+// CHECK-LABEL: @by_adjoint(
+// CHECK:       tgraph.custom_derivative
+// CHECK:       tgraph.scan
+// FIRES: expand-solver
+// NOT-GREEDY: the phase has no patterns of its own
+// ARGS: [0.5, 0.25]
+// GIVES: [-2 * exp(-2 * (k[0] + k[1]))] * 2
+func.func @by_adjoint(%k: !vector) -> !vector {
+  %zero = tgraph.constant 0.0 : f64
+  %one = tgraph.constant 1.0 : f64
+  %times = tgraph.constant dense<2.0> : tensor<1xf64>
+  %value, %gradient = tgraph.vjp %k weighted %one : (!vector, f64) -> (f64, !vector) {
+  ^bb0(%rates: !vector):
+    %path, %failed = tgraph.ode auto %one from %zero at %times {rtol = 1.0e-14, atol = 0.0}
+        : (f64, f64, tensor<1xf64>) -> (tensor<1xf64>, i1) {
+    ^bb0(%time: f64, %y: f64):
+      %losses = tgraph.mul %rates, %y : (!vector, f64) -> !vector
+      %loss = tgraph.reduce %losses <add over [0]> : !vector -> f64
+      %slope = tgraph.neg %loss : f64
+      tgraph.yield %slope : f64
+    }
+    %last = tgraph.reduce %path <add over [0]> : tensor<1xf64> -> f64
+    tgraph.yield %last : f64
+  }
+  return %gradient : !vector
+}
+
+// The derivative of a root is not that of its loop.
+// CHECK-LABEL: @cube_root(
+// CHECK:       tgraph.scan
+// CHECK:       tgraph.custom_derivative
+// CHECK-NOT:   tgraph.scan
+// CHECK:       return
+// FIRES: expand-solver
+// NOT-GREEDY: the phase has no patterns of its own
+// ARGS: 8
+// GIVES: a ** (-2 / 3) / 3
+func.func @cube_root(%a: f64) -> f64 {
+  %one = tgraph.constant 1.0 : f64
+  %value, %slope = tgraph.jvp %a along %one : (f64, f64) -> (f64, f64) {
+  ^bb0(%target: f64):
+    %x, %converged = tgraph.root newton %one : (f64) -> (f64, i1) {
+    ^bb0(%u: f64):
+      %cube = tgraph.mul %u, %u, %u : f64
+      %excess = tgraph.sub %cube, %target : f64
+      tgraph.yield %excess : f64
+    }
+    tgraph.yield %x : f64
+  }
+  return %slope : f64
+}

@@ -1,0 +1,56 @@
+// RUN: tgraph-opt %s --split-input-file --verify-diagnostics --tgraph-solvers
+
+func.func @f(%x: f64) {
+  // expected-error @below {{needs finite tolerances that are not negative, and not both 0}}
+  %area, %failed = tgraph.integrate %x to %x {rtol = 0.0} : (f64, f64) -> (f64, i1) {
+  ^bb0(%t: f64):
+    tgraph.yield %t : f64
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: f64, %times: tensor<2xf64>) {
+  // expected-error @below {{needs 2 region arguments, but has 1}}
+  %path, %failed = tgraph.ode auto %x from %x at %times : (f64, f64, tensor<2xf64>) -> (tensor<2xf64>, i1) {
+  ^bb0(%y: f64):
+    tgraph.yield %y : f64
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: f64, %times: tensor<2xf64>) {
+  // expected-error @below {{the yielded value must have rank 0}}
+  %path, %failed = tgraph.ode auto %x from %x at %times : (f64, f64, tensor<2xf64>) -> (tensor<2xf64>, i1) {
+  ^bb0(%t: f64, %y: f64):
+    tgraph.yield %times : tensor<2xf64>
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: f64) {
+  // expected-error @below {{cannot search by 'between' from 1 points}}
+  %root, %converged = tgraph.root between %x : (f64) -> (f64, i1) {
+  ^bb0(%u: f64):
+    tgraph.yield %u : f64
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: f64, %memory: memref<f64>) -> f64 {
+  // expected-error @below {{cannot solve with a function that may have effects}}
+  %best, %converged = tgraph.minimize bfgs %x : (f64) -> (f64, i1) {
+  ^bb0(%u: f64):
+    memref.store %u, %memory[] : memref<f64>
+    %y = tgraph.exp %u : f64
+    tgraph.yield %y : f64
+  }
+  return %best : f64
+}
