@@ -49,7 +49,9 @@ static std::vector<Global> takeGlobals(ModuleOp module, const Fingerprint &sourc
     } else if (op.getName() == kPtxName) {
       global.bytes = cast<StringAttr>(value).str();
     } else if (auto dense = dyn_cast<DenseElementsAttr>(value)) {
-      global.bytes.assign(dense.getRawData().begin(), dense.getRawData().end());
+      // MLIR holds equal elements as one.
+      for (int64_t copies = dense.isSplat() ? dense.size() : 1; copies > 0; --copies)
+        global.bytes.append(dense.getRawData().begin(), dense.getRawData().end());
     } else if (auto resource = dyn_cast<DenseResourceElementsAttr>(value)) {
       if (auto own = resources.find(resource.getRawHandle().getBlob()); own != resources.end()) {
         global.kind = Global::Kind::Resource;
