@@ -13,6 +13,7 @@ include(AddMLIR)
 # By the name that programs load it under, because a copy is installed.
 find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
+find_path(EIGEN_INCLUDE_DIR Eigen/OrderingMethods PATH_SUFFIXES eigen3 REQUIRED)
 find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 
 # Draws come from NumPy's own samplers, so even the tools need NumPy when they are built.

@@ -23,6 +23,7 @@ set(packages ${Python_NumPy_INCLUDE_DIRS}/../../..)
 tgraph_notice(LLVM /usr/share/doc/libmlir-${LLVM_VERSION_MAJOR}-dev/copyright)
 tgraph_notice(SLEEF /usr/share/doc/libsleef3/copyright)
 tgraph_notice(Boost /usr/share/doc/libboost1*-dev/copyright)
+tgraph_notice(Eigen /usr/share/doc/libeigen3-dev/copyright)
 tgraph_notice(KissFFT /usr/share/doc/libkissfft-dev/copyright)
 tgraph_notice(zlib /usr/share/doc/zlib1g-dev/copyright)
 tgraph_notice(zstd /usr/share/doc/libzstd-dev/copyright)
@@ -32,4 +33,5 @@ tgraph_notice(NumPy ${packages}/numpy-*.dist-info/licenses/LICENSE.txt
 tgraph_notice(NumPyRandom ${packages}/numpy/random/LICENSE.md)
 # Debian's files refer to these instead of quoting them.
 tgraph_notice(Apache2 /usr/share/common-licenses/Apache-2.0)
+tgraph_notice(MPL2 /usr/share/common-licenses/MPL-2.0)
 tgraph_notice(GPL3 /usr/share/common-licenses/GPL-3)

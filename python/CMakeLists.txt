@@ -16,6 +16,7 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/Module.cpp
   native/SamplerCallbacks.cpp
   native/ScipyLapack.cpp
+  native/Sparse.cpp
   native/Values.cpp
   native/Walker.cpp
 )

@@ -14,6 +14,8 @@ double tgraph::estimateElementCost(Operation *op) {
     return 0;
   if (auto routine = dyn_cast<RoutineOp>(op); routine && routine.is(RoutineKind::Grouping))
     return 10;
+  if (auto routine = dyn_cast<RoutineOp>(op); routine && routine.is(RoutineKind::Pattern))
+    return 100;
   auto element = dyn_cast<ElementOp>(op);
   return element ? element.getFacts().cost : 0.25;
 }

@@ -11,7 +11,8 @@ namespace tgraph {
 /// `tgraph.fixed`, and what is computed from those alone, outside loops and branches.
 class FixedData {
 public:
-  explicit FixedData(func::FuncOp function);
+  /// With `takesLoops`, a whole loop counts as one op.
+  explicit FixedData(func::FuncOp function, bool takesLoops = false);
 
   bool contains(Value value) const;
   /// Whether the ops of a block run at every call.
@@ -24,7 +25,9 @@ public:
 
 private:
   void visit(Block &block);
+  bool isFixedLoop(ScanOp loop) const;
 
+  bool takesLoops;
   DenseSet<Value> computed;
 };
 

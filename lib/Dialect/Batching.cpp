@@ -101,7 +101,8 @@ Values tgraph::batchCoreOp(CoreOp op, Batch &batch, ValueRange operands) {
        llvm::enumerate(operands, op->getOperands(), signature.operands)) {
     bool hasOwnBatch = getRank(original) > argument.getCoreRank();
     // An operand cannot have only the new one of two batches.
-    if (isStacked(stack, original) && (argument.isExtent() || (ownRank > 0 && !hasOwnBatch)))
+    if (isStacked(stack, original) &&
+        (signature.isAlwaysShared(argument) || (ownRank > 0 && !hasOwnBatch)))
       return {};
     bool isOverwritten = isa<RoutineOp>(op) && std::cmp_equal(position, signature.updatedOperand);
     aligned.push_back(hasOwnBatch || isOverwritten ? batch.spread(stack, original) : stack);
@@ -197,9 +198,20 @@ static Subscripts shiftSubscripts(Batch &batch, ArrayRef<int8_t> layout, ValueRa
   return subscripts;
 }
 
+/// Members that each read their own place of one table, by indices of its first axes.
+static Values gatherOwnPlaces(SubtensorOp op, Batch &batch, ValueRange operands) {
+  if (isStacked(operands[0], op.getInput()) ||
+      !llvm::all_of(op.getLayout(), [](int8_t parts) { return parts == kIndexPart; }))
+    return {};
+  Values indices;
+  for (auto [stack, index] : llvm::zip(operands.drop_front(), op.getBounds()))
+    indices.push_back(batch.spread(stack, index));
+  return {batch.arrays.gather(operands[0], indices)};
+}
+
 Values SubtensorOp::buildBatched(Batch &batch, ValueRange operands) {
   if (!areShared(*this, operands, 1))
-    return {};
+    return gatherOwnPlaces(*this, batch, operands);
   return {batch.arrays.subtensor(operands[0],
                                  shiftSubscripts(batch, getLayout(), operands.drop_front()))};
 }
@@ -221,6 +233,12 @@ Values IncSubtensorOp::buildBatched(Batch &batch, ValueRange operands) {
 }
 
 Values GatherOp::buildBatched(Batch &batch, ValueRange operands) {
+  if (!isStacked(operands[0], getInput())) {
+    Values indices;
+    for (auto [stack, index] : llvm::zip(operands.drop_front(), getIndices()))
+      indices.push_back(batch.spread(stack, index));
+    return {batch.arrays.gather(operands[0], indices)};
+  }
   if (!areShared(*this, operands, 1))
     return {};
   ArrayBuilder &arrays = batch.arrays;

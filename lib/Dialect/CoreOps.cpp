@@ -6,9 +6,8 @@ using namespace tgraph;
 using Kind = CoreSignature::Kind;
 
 Type tgraph::getArgumentElement(const CoreSignature::Argument &argument, Type own) {
-  return argument.kind == Kind::Data
-             ? own
-             : IntegerType::get(own.getContext(), argument.kind == Kind::Flag ? 1 : 64);
+  unsigned width = argument.kind == Kind::Flag ? 1 : argument.kind == Kind::Narrow ? 32 : 64;
+  return argument.kind == Kind::Data ? own : IntegerType::get(own.getContext(), width);
 }
 
 Type tgraph::getOwnElement(const CoreSignature &signature, ValueRange operands) {
@@ -51,8 +50,8 @@ LogicalResult tgraph::verifyCoreOp(CoreOp op) {
   for (auto [position, type, argument] :
        llvm::enumerate(op->getOperandTypes(), signature.operands)) {
     bool isOverwritten = isa<RoutineOp>(op) && std::cmp_equal(position, signature.updatedOperand);
-    bool isShared =
-        argument.isExtent() || (getRank(type) == argument.getCoreRank() && !isOverwritten);
+    bool isShared = signature.isAlwaysShared(argument) ||
+                    (getRank(type) == argument.getCoreRank() && !isOverwritten);
     if (failed(expectArray(op, "operand #" + Twine(position), type,
                            argument.getCoreRank() + (isShared ? 0 : batchRank),
                            getArgumentElement(argument, own))))

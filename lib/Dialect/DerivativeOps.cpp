@@ -67,12 +67,15 @@ LogicalResult VjpOp::verify() {
                                       joinTypes(*yielded, getInputs().getTypes()))));
 }
 
-LogicalResult JacobianOp::verify() {
-  FailureOr<SmallVector<Type>> yielded = verifyFunction(*this, getInputs());
-  if (succeeded(yielded) && (getInputs().empty() || yielded->empty()))
-    return emitOpError("needs a function with at least one input and one result");
+static LogicalResult verifyMatrixRequest(Operation *op) {
+  FailureOr<SmallVector<Type>> yielded = verifyFunction(op, op->getOperands());
+  if (succeeded(yielded) && (op->getNumOperands() == 0 || yielded->empty()))
+    return op->emitOpError("needs a function with at least one input and one result");
   return yielded;
 }
+
+LogicalResult JacobianOp::verify() { return verifyMatrixRequest(*this); }
+LogicalResult MatrixEntriesOp::verify() { return verifyMatrixRequest(*this); }
 
 LogicalResult BatchOp::verify() {
   if (getInputs().empty())
@@ -173,6 +176,20 @@ JacobianOp tgraph::buildJacobian(ArrayBuilder &arrays, ValueRange inputs, Type e
   };
   return buildRequest<JacobianOp>(arrays, inputs.getTypes(), body, getTypes, inputs,
                                   JacobianModeAttr());
+}
+
+MatrixEntriesOp tgraph::buildSparseJacobian(ArrayBuilder &arrays, ValueRange inputs, Type element,
+                                            RequestBody body) {
+  Type index = arrays.builder.getI64Type();
+  auto getTypes = [&](TypeRange) {
+    Type positions = getDynamicArrayType(1, index);
+    return SmallVector<Type>{getDynamicArrayType(1, element), positions, positions, index};
+  };
+  auto pushForward = [&](ValueRange tangents) {
+    ResultRange results = buildJvp(arrays, inputs, tangents, body).getResults();
+    return SmallVector<Value>(results.drop_front(results.size() / 2));
+  };
+  return buildRequest<MatrixEntriesOp>(arrays, inputs.getTypes(), pushForward, getTypes, inputs);
 }
 
 BatchOp tgraph::buildBatch(ArrayBuilder &arrays, ValueRange inputs, RequestBody body) {

@@ -6,13 +6,9 @@ static LogicalResult expectReals(Operation *op, const Twine &role, Type type, un
   return expectArray(op, role, type, rank, Float64Type::get(op->getContext()));
 }
 
-/// Checks the tolerances, and that the body maps arrays of these ranks to one of `resultRank`.
+/// Checks that the body maps arrays of these ranks to one of `resultRank`.
 template <typename Op>
-static LogicalResult verifySolver(Op op, ArrayRef<unsigned> ranks, unsigned resultRank) {
-  double rtol = op.getRtol().convertToDouble();
-  double atol = op.getAtol().convertToDouble();
-  if (!std::isfinite(rtol + atol) || rtol < 0 || atol < 0 || rtol + atol == 0)
-    return op.emitOpError("needs finite tolerances that are not negative, and not both 0");
+static LogicalResult verifySteps(Op op, ArrayRef<unsigned> ranks, unsigned resultRank) {
   if (op.getMaxStepsAttr().getInt() < 1)
     return op.emitOpError("needs at least one step");
   Block &body = *op.getBody();
@@ -25,6 +21,16 @@ static LogicalResult verifySolver(Op op, ArrayRef<unsigned> ranks, unsigned resu
     if (failed(expectReals(op, "region argument #" + Twine(position), type, rank)))
       return failure();
   return expectReals(op, "the yielded value", body.back().getOperand(0).getType(), resultRank);
+}
+
+/// The same, and the tolerances.
+template <typename Op>
+static LogicalResult verifySolver(Op op, ArrayRef<unsigned> ranks, unsigned resultRank) {
+  double rtol = op.getRtol().convertToDouble();
+  double atol = op.getAtol().convertToDouble();
+  if (!std::isfinite(rtol + atol) || rtol < 0 || atol < 0 || rtol + atol == 0)
+    return op.emitOpError("needs finite tolerances that are not negative, and not both 0");
+  return verifySteps(op, ranks, resultRank);
 }
 
 LogicalResult OdeOp::verify() {
@@ -98,6 +104,16 @@ LogicalResult MinimizeOp::verify() { return verifySearch(*this, 0); }
 
 void MinimizeOp::inferShapes(ShapeContext &shapes) {
   shapes.results = {shapes.shapeOf(getStarts()[0]), {}};
+}
+
+LogicalResult LaplaceOp::verify() {
+  return success(succeeded(expectReals(*this, "the start", getStart().getType(), 1)) &&
+                 succeeded(expectReals(*this, "the mode", getMode().getType(), 1)) &&
+                 succeeded(verifySteps(*this, 1, 0)));
+}
+
+void LaplaceOp::inferShapes(ShapeContext &shapes) {
+  shapes.results = {shapes.shapeOf(getStart()), {}, {}};
 }
 
 LogicalResult RecoverOp::verify() {

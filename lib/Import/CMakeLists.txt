@@ -14,6 +14,7 @@ add_tgraph_library(TGraphImport
   Searching.cpp
   Solvers.cpp
   Source.cpp
+  SparseMatrix.cpp
   TappedScan.cpp
   TextScreen.cpp
   LINK TGraphTransforms

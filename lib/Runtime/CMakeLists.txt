@@ -30,10 +30,17 @@ add_library(TGraphRuntime STATIC
   Routines/Products.cpp
   Routines/Solvers.cpp
   Routines/Sorting.cpp
-  Routines/SparseCholesky.cpp
   Routines/Spectral.cpp
   Routines/SquareSums.cpp
   Routines/Table.cpp
+  Sparse/Cholesky.cpp
+  Sparse/Compressed.cpp
+  Sparse/Descent.cpp
+  Sparse/Inverse.cpp
+  Sparse/Ordering.cpp
+  Sparse/Plan.cpp
+  Sparse/Positions.cpp
+  Sparse/Products.cpp
   Special/Bessel.cpp
   Special/Gamma.cpp
   Special/Half.cpp
@@ -46,7 +53,9 @@ add_library(TGraphRuntime STATIC
   Tiles.cpp
 )
 target_include_directories(TGraphRuntime SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR}
-                                                        ${KISSFFT_INCLUDE_DIR})
+                                                        ${EIGEN_INCLUDE_DIR} ${KISSFFT_INCLUDE_DIR})
+# With this, any part of Eigen that is under the LGPL fails to compile.
+set_source_files_properties(Sparse/Ordering.cpp PROPERTIES COMPILE_DEFINITIONS EIGEN_MPL2_ONLY)
 # As in NumPy's transforms, a complex product need not recover infinities from NaN.
 set_source_files_properties(Routines/Fourier.cpp PROPERTIES COMPILE_OPTIONS -fcx-limited-range)
 # A library that `tgraph-compile` links then keeps only what it uses.

@@ -31,6 +31,7 @@ void *lookupSymbol(std::string_view name) {
       TGRAPH_SYMBOL(tgraph_check_indices),
       TGRAPH_SYMBOL(tgraph_once),
       TGRAPH_SYMBOL(tgraph_once_bound),
+      TGRAPH_SYMBOL(tgraph_once_while_same),
       TGRAPH_SYMBOL(tgraph_tiles),
       TGRAPH_SYMBOL(tgraph_allocate_stacked),
       TGRAPH_SYMBOL(tgraph_cuda_start),

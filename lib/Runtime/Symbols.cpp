@@ -99,6 +99,11 @@ const Slot *tgraph_once_bound(Context *context, EntryPoint body, int64_t slotCou
   return results && body(context, arguments, results) == 0 ? results : nullptr;
 }
 
+const Slot *tgraph_once_while_same(Context *context, Once *once, EntryPoint body, int64_t slotCount,
+                                   const Slot *arguments, const int64_t *layout) {
+  return once->getWhileSame(*context, body, slotCount, arguments, layout);
+}
+
 void tgraph_fail(Context *context, const char *site, const char *places, int64_t first,
                  int64_t second) {
   std::string_view exception = site;

@@ -26,8 +26,8 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Differentiate.cpp
   Differentiate/ElementRules.cpp
   Differentiate/FatalZeros.cpp
-  Differentiate/Hazards.cpp
   Differentiate/HazardTrace.cpp
+  Differentiate/Hazards.cpp
   Differentiate/Jacobian.cpp
   Differentiate/KinkGroups.cpp
   Differentiate/Lanes.cpp
@@ -46,6 +46,13 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Singularity.cpp
   Differentiate/Slopes.cpp
   Differentiate/SolverRules.cpp
+  Differentiate/Sparse/ApartAxes.cpp
+  Differentiate/Sparse/Blocks.cpp
+  Differentiate/Sparse/MatrixEntries.cpp
+  Differentiate/Sparse/Products.cpp
+  Differentiate/Sparse/StatelessLoops.cpp
+  Differentiate/Sparse/Terms.cpp
+  Differentiate/SparseRules.cpp
   Differentiate/SpectralFunction.cpp
   Differentiate/SpectralReaders.cpp
   Differentiate/SpectralTies.cpp
@@ -61,8 +68,8 @@ add_tgraph_library(TGraphTransforms
   Fusion/Fusion.cpp
   Fusion/PostFusion.cpp
   Guards/HoistGuards.cpp
-  Inline/Inline.cpp
   InPlace/InPlace.cpp
+  Inline/Inline.cpp
   Legality/Legality.cpp
   Legalize/Legalize.cpp
   Merge/Merge.cpp
@@ -71,6 +78,7 @@ add_tgraph_library(TGraphTransforms
   Place/Costs.cpp
   Place/Place.cpp
   Place/Report.cpp
+  Precompute/Patterns.cpp
   Precompute/Precompute.cpp
   Random/LiftRandom.cpp
   Reroll/Batches.cpp
@@ -81,6 +89,7 @@ add_tgraph_library(TGraphTransforms
   Reroll/Units.cpp
   Routines/Choice.cpp
   Routines/Routines.cpp
+  Routines/Sparse.cpp
   Scalarize/Scalarize.cpp
   Scan/Congruence.cpp
   Scan/DeadState.cpp
@@ -97,6 +106,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Integrator.cpp
   Solvers/Intervals.cpp
   Solvers/Jet.cpp
+  Solvers/Laplace.cpp
   Solvers/Linearization.cpp
   Solvers/Newton.cpp
   Solvers/Notation.cpp
@@ -142,6 +152,7 @@ add_tgraph_library(TGraphTransforms
   Utils/Branches/SharedWork.cpp
   Utils/Branches/Sink.cpp
   Utils/Dependence.cpp
+  Utils/Entries.cpp
   Utils/Formula.cpp
   Utils/Loop.cpp
   Utils/LoopBlocks.cpp

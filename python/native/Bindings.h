@@ -9,6 +9,7 @@ void bindGraph(nb::module_ &module);
 void bindFunctions(nb::module_ &module);
 void bindDerivatives(nb::module_ &module);
 void bindEquations(nb::module_ &module);
+void bindSparse(nb::module_ &module);
 void bindCompiler(nb::module_ &module);
 void bindFunctionCall(nb::module_ &module);
 void bindCallable(nb::module_ &module);

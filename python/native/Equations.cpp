@@ -13,20 +13,25 @@ namespace tgraph::python {
 /// `rtol`, `atol` and `max_steps`.
 using Limits = std::tuple<double, double, int64_t>;
 
+/// Gives what the body yields.
+static Value fillSolver(Graph &graph, Region &region, TypeRange arguments,
+                        const nb::callable &body) {
+  llvm::SaveAndRestore place(graph.location);
+  OpBuilder::InsertionGuard guard(graph.ops);
+  SmallVector<Location> locations(arguments.size(), graph.location);
+  mlir::Block *block = graph.ops.createBlock(&region, {}, arguments, locations);
+  auto result = nb::cast<Value>(body(SmallVector<Value>(block->getArguments())));
+  YieldOp::create(graph.ops, graph.location, result);
+  return result;
+}
+
 /// The first result has `extraRank` more axes than what the body yields, or than `like`.
 template <typename Op>
 static Op makeSolver(Graph &graph, ValueRange operands, TypeRange arguments, Limits limits,
                      const nb::callable &body, Value like = {}, unsigned extraRank = 0) {
   Region region;
-  {
-    llvm::SaveAndRestore place(graph.location);
-    OpBuilder::InsertionGuard guard(graph.ops);
-    SmallVector<Location> locations(arguments.size(), graph.location);
-    Block *block = graph.ops.createBlock(&region, {}, arguments, locations);
-    auto result = nb::cast<Value>(body(SmallVector<Value>(block->getArguments())));
-    YieldOp::create(graph.ops, graph.location, result);
-    like = like ? like : result;
-  }
+  Value result = fillSolver(graph, region, arguments, body);
+  like = like ? like : result;
   OperationState state(graph.location, Op::getOperationName());
   state.addOperands(operands);
   state.addTypes({getDynamicArrayType(getRank(like) + extraRank, graph.ops.getF64Type()),
@@ -60,12 +65,23 @@ static SmallVector<Value> makeSearch(Graph &graph, StringRef method, ValueRange 
   return op->getResults();
 }
 
+static SmallVector<Value> makeLaplace(Graph &graph, Value start, int64_t maxSteps,
+                                      const nb::callable &body) {
+  Region region;
+  fillSolver(graph, region, start.getType(), body);
+  auto op = LaplaceOp::create(graph.ops, graph.location, start.getType(), graph.ops.getI1Type(),
+                              graph.ops.getF64Type(), start, maxSteps);
+  op.getRegion().takeBody(region);
+  return {op.getLogIntegral(), op.getMode()};
+}
+
 void bindEquations(nb::module_ &module) {
   nb::borrow<nb::class_<Graph>>(module.attr("Graph"))
       .def("ode", makeOde)
       .def("integrate", makeIntegral)
       .def("root", makeSearch<RootOp>)
       .def("minimize", makeSearch<MinimizeOp>)
+      .def("laplace", makeLaplace)
       .def("recover", [](Graph &graph, Value input) {
         return SmallVector<Value>(
             graph.create<RecoverOp>(input.getType(), graph.ops.getI1Type(), input)->getResults());

@@ -54,9 +54,6 @@ static void bindOps(nb::module_ &module, nb::class_<Graph> &graph) {
       .def("eig", applyOp<EigOp, V>)
       .def("schur", applyOp<SchurOp, V, EigenvalueRegion>)
       .def("qz", applyOp<QzOp, V, V, EigenvalueRegion>)
-      .def("expand_pointers", applyOp<RepeatPositionsOp, V, V>)
-      .def("sparse_dot", applyOp<SparseDotOp, V, V, V, V, V>)
-      .def("sampled_dot", applyOp<SampledDotOp, V, V, V, V>)
       .def("sparse_correlate", applyOp<SparseCorrelateOp, V, V, V, V>)
       .def("complex_function", applyComplex);
 }

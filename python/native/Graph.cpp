@@ -5,6 +5,7 @@
 #include "Bindings.h"
 #include "Casters.h"
 #include "tgraph/Runtime/Arena.h"
+#include "tgraph/Transforms/Rules.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -36,6 +37,14 @@ static std::string getDtype(Value array) {
 void Graph::nameArgument(unsigned position, StringRef name) {
   auto function = llvm::cast<func::FuncOp>(module->getBody()->front());
   function.setArgAttr(position, TGraphDialect::kNameAttr, ops.getStringAttr(name));
+}
+
+void Graph::markAsData(ArrayRef<unsigned> positions) {
+  auto function = llvm::cast<func::FuncOp>(module->getBody()->front());
+  // Nothing else reads the mark.
+  if (contains<MatrixEntriesOp, LaplaceOp>(function))
+    for (unsigned position : positions)
+      function.setArgAttr(position, TGraphDialect::kDataAttr, ops.getUnitAttr());
 }
 
 static TypedAttr borrowArray(PyArrayObject *array, Type type) {
@@ -198,6 +207,7 @@ void bindGraph(nb::module_ &module) {
       .def("add_argument", &Graph::addArgument)
       .def("finish", &Graph::finish)
       .def("name_argument", &Graph::nameArgument)
+      .def("mark_as_data", &Graph::markAsData)
       .def("fix_argument", [](Graph &graph, unsigned position,
                               nb::handle sample) { graph.fixArgument(position, asArray(sample)); })
 

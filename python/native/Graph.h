@@ -33,6 +33,7 @@ struct Graph : OwnedModule, GraphBuilder {
   PyArrayObject *snapshot(PyArrayObject *array);
   /// For a function that is finished.
   void nameArgument(unsigned position, StringRef name);
+  void markAsData(ArrayRef<unsigned> positions);
   void fixArgument(unsigned position, PyArrayObject *sample);
 
 private:

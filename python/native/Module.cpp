@@ -10,6 +10,7 @@ NB_MODULE(_native, module) {
   tgraph::python::bindFunctions(module);
   tgraph::python::bindDerivatives(module);
   tgraph::python::bindEquations(module);
+  tgraph::python::bindSparse(module);
   tgraph::python::bindCompiler(module);
   tgraph::python::bindCallable(module);
   tgraph::python::bindDeviceArrays(module);

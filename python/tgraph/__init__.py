@@ -18,6 +18,7 @@ from tgraph._mode import mode, set_default
 from tgraph._mrg import MRG31k3p
 from tgraph._report import Explanation, PhaseReport
 from tgraph._solvers.functions import integrate, solve_ode
+from tgraph._solvers.laplace import laplace
 
 __all__ = [
     "Explanation",
@@ -35,6 +36,7 @@ __all__ = [
     "integrate",
     "jacobian",
     "jvp",
+    "laplace",
     "mode",
     "set_default",
     "solve_ode",
@@ -46,7 +48,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    # PyMC is optional, and slow to import.
-    if name == "pymc":
-        return importlib.import_module("tgraph.pymc")
+    # PyMC is optional, and both are slow to import.
+    if name in ("pymc", "sparse"):
+        return importlib.import_module(f"tgraph.{name}")
     raise AttributeError(f"module 'tgraph' has no attribute {name!r}")

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
+from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.utils import MissingInputError
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
@@ -22,7 +23,7 @@ from tgraph._lower.arrays import axis_order
 from tgraph._lower.dispatch import find_entry, find_lowering
 from tgraph._lower.elementwise import element_name
 from tgraph._lower.registry import Lowering
-from tgraph._native import Foreign, Graph, Operand, Type, Value, Walker
+from tgraph._native import Foreign, Graph, Operand, SparseMatrix, Type, Value, Walker
 from tgraph._own_rules import import_with_rules
 from tgraph._requests import Request, apply_own_mode
 from tgraph._solvers.rejection import SOLVERS, holds_op
@@ -53,8 +54,9 @@ class Importer:
         self._turns = threading.RLock()
         self.in_place_nodes: list[Apply] = []
         self.seconds = 0.0
-        # The arrays that a complex or sparse value was put together from.
+        # What a complex value, or the host's object for a sparse one, was put together from.
         self.parts: dict[Value, list[Value]] = {}
+        self.matrices: dict[Value, SparseMatrix] = {}
         # Whether some value may be wider than its variable declares. See `_counts`.
         self.has_counts = False
         self.result_types: list[Any] = []
@@ -64,6 +66,7 @@ class Importer:
         self.scope = Scope((), ())
         # Variables whose values are not those that their nodes would compute.
         self._cuts: set[Variable] = set()
+        self._are_data: list[bool] = []
         self._sealed: dict[Apply, Apply] = {}
         self._elements: dict[str, Type] = {}
         self._foreign_ids: dict[Hashable, int] = {}
@@ -73,6 +76,7 @@ class Importer:
         value = self.graph.add_argument(self.type(variable), is_updated and is_tensor(variable))
         self.walker.bind(variable, value)
         self._cuts.add(variable)
+        self._are_data.append(isinstance(variable, SharedVariable) and not is_updated)
         return value
 
     def replace(self, variable: Variable, replacement: Variable) -> None:
@@ -104,6 +108,7 @@ class Importer:
             else [output.type for output in outputs]
         )
         self.graph.finish(values)
+        self.graph.mark_as_data([k for k, is_data in enumerate(self._are_data) if is_data])
 
     def detach(self, variables: Sequence[Variable]) -> list[Any]:
         """Stand-ins with no past, which some of PyTensor's functions would copy in full."""

@@ -69,6 +69,14 @@ def is_sparse(variable: Variable) -> bool:
     return type(variable.type) is not TensorType and isinstance(variable.type, TensorType)
 
 
+def has_native_entries(variable: Variable) -> bool:
+    """Whether an array or a sparse matrix has a dtype and a format that the sparse ops take."""
+    return (
+        getattr(variable.type, "format", "csr") != "bsr"
+        and getattr(variable.type, "dtype", "bool") in NATIVE_DTYPES
+    )
+
+
 def is_real(variable: Variable) -> bool:
     """Whether the variable is an array of floats."""
     return is_dense(variable) and variable.type.dtype.startswith("float")

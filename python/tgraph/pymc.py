@@ -1,4 +1,4 @@
-"""Sampling PyMC models with nutpie on tgraph's code. Needs the extra ``pymc``."""
+"""PyMC models: sampling them with nutpie, and integrating out effects. Needs the extra ``pymc``."""
 
 from typing import Any
 
@@ -7,9 +7,21 @@ import pytensor
 from pytensor.compile.mode import get_mode
 
 from tgraph import _hooks
+from tgraph._effects.draws import LaplaceCheck, check_laplace, recover_effects
+from tgraph._effects.fit import Fit, fit
+from tgraph._effects.split import marginalize
 from tgraph._nutpie.compile import compile_model
 
-__all__ = ["compile_model", "sample"]
+__all__ = [
+    "Fit",
+    "LaplaceCheck",
+    "check_laplace",
+    "compile_model",
+    "fit",
+    "marginalize",
+    "recover_effects",
+    "sample",
+]
 
 
 def sample(*args: Any, adaptation: str | None = None, **options: Any) -> Any:

@@ -36,6 +36,7 @@ def check_files():
         "LLVM",
         "SLEEF",
         "Boost",
+        "Eigen",
         "KissFFT",
         "NumPy",
         "NumPyRandom",

@@ -103,7 +103,8 @@ TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {
   std::vector<std::string> expected = {
       // No float of these depends on an operand.
       "apply_pivots", "argmax", "argsort_rows", "constant", "dim", "iota", "list.find",
-      "list.length", "repeat_positions", "search_sorted", "shape", "stop_gradient",
+      "list.length", "merge_positions", "product_positions", "repeat_positions", "search_sorted",
+      "shape", "stop_gradient",
       // An earlier phase replaces it.
       "recover",
       // Later phases make these.
@@ -111,7 +112,7 @@ TEST_F(Derivatives, EveryOpHasARuleOrIsListed) {
       "routine", "tiles", "upload", "view",
       // docs/derivatives.md names these.
       "eig", "foreign", "householder", "list.get", "list.make", "list.splice", "list.take", "qz",
-      "schur", "sparse_correlate", "triangular_sylvester", "tridiagonal_factor",
+      "schur", "sparse_correlate", "sparse_descent", "triangular_sylvester", "tridiagonal_factor",
       "tridiagonal_solve"};
   llvm::sort(without);
   llvm::sort(expected);

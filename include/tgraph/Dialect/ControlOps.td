@@ -110,7 +110,8 @@ def TGraph_IfElseOp : TGraph_RegionOp<"ifelse", [NoRegionArguments],
 
 def TGraph_YieldOp : TGraph_Op<"yield", [Pure, ReturnLike, Terminator,
     ParentOneOf<["BatchOp", "CustomDerivativeOp", "ElemwiseOp", "IfElseOp", "IntegrateOp",
-                 "JacobianOp", "JvpOp", "MinimizeOp", "OdeOp", "OnceOp", "RootOp", "TilesOp", "VjpOp"]>]> {
+                 "JacobianOp", "JvpOp", "LaplaceOp", "MatrixEntriesOp", "MinimizeOp", "OdeOp",
+                 "OnceOp", "RootOp", "TilesOp", "VjpOp"]>]> {
   let summary = "Gives the results of a region";
   let description = [{
     There is a value for each result of the op that holds the region.

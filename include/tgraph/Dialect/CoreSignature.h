@@ -23,6 +23,10 @@ struct RoutineFacts {
     Argmax,
     /// It hashes or factors every row of a data set.
     Grouping,
+    /// It sorts or orders the positions of a sparse matrix.
+    Pattern,
+    /// An op that needs a plan for such positions, which a batch must therefore share.
+    Planned,
   };
 
   Kind kind = Kind::Other;
@@ -39,9 +43,9 @@ using RoutineKind = RoutineFacts::Kind;
 struct CoreSignature {
   /// Axes of one name have one length. `Shorter` is the smaller of `M` and `N`.
   enum class Axis : uint8_t { M, N, K, A, B, C, D, Z, Shorter };
-  /// `Data` has the op's own element type, `Indices` are i64, and a `Flag` is i1. An `Extent` is an
-  /// i64 scalar that is the length of its one axis.
-  enum class Kind : uint8_t { Data, Indices, Flag, Extent };
+  /// `Data` has the op's own element type, `Indices` are i64, `Narrow` ones i32, and a `Flag` is
+  /// i1. An `Extent` is an i64 scalar that is the length of its one axis.
+  enum class Kind : uint8_t { Data, Indices, Narrow, Flag, Extent };
   /// The element types that `Data` may have. `Wide` is floats and 64-bit integers.
   enum class Domain : uint8_t { Floats, Wide, Integers, Any, Doubles };
   using Element = runtime::KernelElement;
@@ -54,6 +58,10 @@ struct CoreSignature {
     SmallVector<Axis, 2> axes;
   };
 
+  bool isAlwaysShared(const Argument &operand) const {
+    return operand.isExtent() ||
+           (facts.kind == RoutineKind::Planned && operand.kind == Kind::Indices);
+  }
   /// The most batch axes that any of these operands has.
   unsigned getBatchRank(ValueRange values) const;
   /// With dynamic extents.

@@ -97,6 +97,34 @@ def TGraph_JacobianOp : TGraph_RequestOp<"jacobian"> {
   let assemblyFormat = "($mode^)? $inputs attr-dict `:` functional-type($inputs, $result) $region";
 }
 
+def TGraph_MatrixEntriesOp : TGraph_RequestOp<"matrix_entries"> {
+  let summary = "The sparse matrix of a linear function";
+  let description = [{
+    The body is a linear function of arrays with the shapes of `inputs`, and rows and columns are as
+    for `tgraph.jacobian`. Around a `tgraph.jvp`, this gives a sparse Jacobian. Each position that the
+    body's ops can reach has one entry, row by row. So the positions depend on shapes and indices,
+    and not on values. An index that depends on `inputs` may reach anywhere.
+
+    ```mlir
+    // %x: tensor<3xf64> = [1, 0, 3]
+    %values, %rows, %columns, %height = tgraph.matrix_entries %x
+        : (tensor<3xf64>) -> (tensor<?xf64>, tensor<?xi64>, tensor<?xi64>, i64) {
+    ^bb0(%change: tensor<3xf64>):
+      %scaled = tgraph.mul %x, %change : tensor<3xf64>
+      tgraph.yield %scaled : tensor<3xf64>
+    }
+    // %values: tensor<?xf64> = [1, 0, 3]
+    // %rows: tensor<?xi64> = [0, 1, 2]
+    // %columns: tensor<?xi64> = [0, 1, 2]
+    // %height: i64 = 3
+    ```
+  }];
+  let arguments = (ins Variadic<TGraph_Array>:$inputs);
+  let results = (outs 1DTensorOf<[F32, F64]>:$values, 1DTensorOf<[I64]>:$rows,
+                      1DTensorOf<[I64]>:$columns, I64:$height);
+  let assemblyFormat = "$inputs attr-dict `:` functional-type($inputs, results) $region";
+}
+
 def TGraph_BatchOp : TGraph_RequestOp<"batch"> {
   let summary = "A function applied to each row of its inputs";
   let description = [{

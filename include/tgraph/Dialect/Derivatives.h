@@ -12,6 +12,9 @@ using RequestBody = function_ref<SmallVector<Value>(ValueRange)>;
 JvpOp buildJvp(ArrayBuilder &arrays, ValueRange inputs, ValueRange tangents, RequestBody body);
 VjpOp buildVjp(ArrayBuilder &arrays, ValueRange inputs, ValueRange cotangents, RequestBody body);
 JacobianOp buildJacobian(ArrayBuilder &arrays, ValueRange inputs, Type element, RequestBody body);
+/// A `tgraph.matrix_entries` around a `tgraph.jvp`.
+MatrixEntriesOp buildSparseJacobian(ArrayBuilder &arrays, ValueRange inputs, Type element,
+                                    RequestBody body);
 BatchOp buildBatch(ArrayBuilder &arrays, ValueRange inputs, RequestBody body);
 /// `pushforward` may be null.
 CustomDerivativeOp buildCustomDerivative(ArrayBuilder &arrays, ValueRange values, ValueRange inputs,

@@ -145,12 +145,42 @@ def TGraph_MinimizeOp : TGraph_SearchOp<"minimize", TGraph_Limits<"1.48e-8", "1e
   }];
 }
 
+def TGraph_LaplaceOp : TGraph_SolverOp<"laplace"> {
+  let summary = "Integrates a density by Laplace's method";
+  let description = [{
+    The body takes a vector of f64, and yields a log density. Newton's method finds its `mode` from
+    `start`, with a sparse Hessian. `log_integral` is that of the normal curve which has the same value
+    and curvature there. If `max_steps` do not find a point with no slope and a negative definite
+    Hessian, the op raises `SolverError`. If it is `quiet`, it gives NaN and sets `failed` instead.
+
+    ```mlir
+    // %start: tensor<1xf64> = [0]
+    // %two: f64 = 2
+    %mode, %failed, %log_integral = tgraph.laplace %start
+        : (tensor<1xf64>) -> (tensor<1xf64>, i1, f64) {
+    ^bb0(%u: tensor<1xf64>):
+      %rate = tgraph.exp %u : tensor<1xf64>
+      %gain = tgraph.mul %u, %two : (tensor<1xf64>, f64) -> tensor<1xf64>
+      %terms = tgraph.sub %gain, %rate : tensor<1xf64>
+      %density = tgraph.reduce %terms <add over [0]> : tensor<1xf64> -> f64
+      tgraph.yield %density : f64
+    }
+    // %mode: tensor<1xf64> = [0.693147]
+    // %log_integral: f64 = -0.0413407
+    ```
+  }];
+  let arguments = (ins TGraph_Tensor:$start, DefaultValuedAttr<I64Attr, "200">:$max_steps,
+                       UnitAttr:$quiet);
+  let results = (outs TGraph_Tensor:$mode, I1:$failed, F64:$log_integral);
+  let assemblyFormat = "$start attr-dict `:` functional-type(operands, results) $region";
+}
+
 def TGraph_RecoverOp : TGraph_ShapedOpBase<"recover"> {
   let summary = "Gives its input back, and says whether a solver behind it failed";
   let description = [{
-    Each `tgraph.ode` and `tgraph.integrate` that the input is computed from becomes `quiet`, unless it
-    is inside a derivative that this op is outside. A sampler can then reject the point, even if the
-    NaN did not get as far as the log density.
+    Each `tgraph.ode`, `tgraph.integrate` and `tgraph.laplace` that the input is computed from becomes
+    `quiet`, unless it is inside a derivative that this op is outside. A sampler can then reject the
+    point, even if the NaN did not get as far as the log density.
 
     ```mlir
     // %zero: f64 = 0

@@ -19,6 +19,9 @@ def TGraph_OnceOp : TGraph_OutlinedOp<"once", []> {
     are arguments of the function that are marked `tgraph.fixed`. With any, the work is done once
     for each binding of those, or at each call if the caller has made no binding.
 
+    With `while_same`, the inputs may be any arrays. Each call compares them with those for which the
+    work was last done, and does it again if they differ.
+
     ```mlir
     %logs = tgraph.once -> tensor<2xf64> {
       %data = tgraph.constant dense<[1.0, 2.0]> : tensor<2xf64>
@@ -28,10 +31,12 @@ def TGraph_OnceOp : TGraph_OutlinedOp<"once", []> {
     // %logs: tensor<2xf64> = [0, 0.693147]
     ```
   }];
-  let arguments = (ins Variadic<TGraph_Array>:$inputs);
-  let assemblyFormat = "($inputs^ `:` type($inputs))? `->` type($results) $region attr-dict";
+  let arguments = (ins Variadic<TGraph_Array>:$inputs, UnitAttr:$whileSame);
+  let assemblyFormat = [{
+    (`while_same` $whileSame^)? ($inputs^ `:` type($inputs))? `->` type($results) $region attr-dict
+  }];
   let builders = [OpBuilder<(ins "::mlir::TypeRange":$results),
-                            "build($_builder, $_state, results, ::mlir::ValueRange());">];
+                            "build($_builder, $_state, results, ::mlir::ValueRange(), false);">];
 }
 
 def TGraph_TilesOp : TGraph_OutlinedOp<"tiles", [AttrSizedOperandSegments]> {

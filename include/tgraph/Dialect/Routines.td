@@ -3,7 +3,7 @@
 #ifndef TGRAPH_ROUTINES_TD
 #define TGRAPH_ROUTINES_TD
 
-include "tgraph/Dialect/Signatures.td"
+include "tgraph/Dialect/SparseRoutines.td"
 
 // Each of these is also the signature of an op.
 def TGraph_CholeskyRoutine : TGraph_Signature<"cholesky",
@@ -47,18 +47,6 @@ def TGraph_FftRoutine : TGraph_Signature<"fft",
 def TGraph_IrfftRoutine : TGraph_Signature<"irfft",
     [TGraph_Data<"real", ["M"]>, TGraph_Data<"imaginary", ["M"]>, TGraph_Extent<"length", "N">],
     [TGraph_Data<"result", ["N"]>]>;
-def TGraph_SparseDotRoutine : TGraph_Signature<"sparse_dot",
-    [TGraph_Data<"values", ["Z"]>, TGraph_Indices<"rows", ["Z"]>, TGraph_Indices<"columns", ["Z"]>,
-     TGraph_Data<"dense", ["N", "K"]>, TGraph_Extent<"height", "M">],
-    [TGraph_Data<"result", ["M", "K"]>], "Wide">;
-def TGraph_SampledDotRoutine : TGraph_Signature<"sampled_dot",
-    [TGraph_Indices<"rows", ["Z"]>, TGraph_Indices<"columns", ["Z"]>,
-     TGraph_Data<"lhs", ["M", "K"]>, TGraph_Data<"rhs", ["N", "K"]>],
-    [TGraph_Data<"result", ["Z"]>], "Wide">;
-def TGraph_SparseCorrelateRoutine : TGraph_Signature<"sparse_correlate",
-    [TGraph_Data<"values", ["Z"]>, TGraph_Indices<"rows", ["Z"]>, TGraph_Indices<"columns", ["Z"]>,
-     TGraph_Updated<"noise", ["K", "N"]>],
-    [TGraph_Data<"result", ["K", "N"]>]>;
 
 class TGraph_Gemm<string routine, list<string> flags> : TGraph_Signature<routine,
     [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
@@ -81,8 +69,7 @@ defvar TGraph_Routines = [
   TGraph_CholeskyRoutine, TGraph_ExpmRoutine, TGraph_TriangularSylvesterRoutine,
   TGraph_LuFactorRoutine, TGraph_ApplyPivotsRoutine, TGraph_EigRoutine, TGraph_SortRoutine,
   TGraph_ArgsortRowsRoutine, TGraph_ArgmaxRoutine, TGraph_RepeatPositionsRoutine, TGraph_FftRoutine,
-  TGraph_IrfftRoutine, TGraph_SparseDotRoutine, TGraph_SampledDotRoutine,
-  TGraph_SparseCorrelateRoutine,
+  TGraph_IrfftRoutine,
   TGraph_Signature<"convolve",
     [TGraph_Data<"alpha">, TGraph_Data<"beta">, TGraph_Updated<"c", ["M", "N"]>,
      TGraph_Data<"a", ["A", "B"]>, TGraph_Data<"b", ["C", "D"]>],
@@ -174,7 +161,8 @@ defvar TGraph_Routines = [
   TGraph_TriangularSolve<"solve_unit_upper", ["hasUnitDiagonal"]>,
   TGraph_LuSolve<"lu_solve", []>,
   TGraph_LuSolve<"lu_solve_transposed", ["isTransposed"]>
-] # !foreach(name, ["abs", "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
+] # TGraph_SparseRoutines
+  # !foreach(name, ["abs", "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
                   "cosh", "tanh", "asinh", "acosh", "atanh"],
   TGraph_Signature<"complex_" # name,
     [TGraph_Data<"real">, TGraph_Data<"imaginary">],

@@ -17,6 +17,7 @@ class TGraph_Argument<string argumentName, string kindName, list<string> axisNam
                                      !if(!eq(axis, "Shorter"), "min(m, n)", !tolower(axis))), ", ");
   string text = "`" # argumentName # "`" # !cond(!eq(kindName, "Extent"): " = " # axes,
       !eq(kindName, "Indices"): " (" # axes # ") of i64", !eq(kindName, "Flag"): " of i1",
+      !eq(kindName, "Narrow"): " (" # axes # ") of i32",
       true: " (" # axes # ")");
 }
 
@@ -27,6 +28,8 @@ class TGraph_Data<string name, list<string> axes = []>
 class TGraph_Updated<string name, list<string> axes> : TGraph_Data<name, axes> { let isUpdated = 1; }
 class TGraph_Indices<string name, list<string> axes = []>
     : TGraph_Argument<name, "Indices", axes, TGraph_Array>;
+class TGraph_Narrow<string name, list<string> axes>
+    : TGraph_Argument<name, "Narrow", axes, TGraph_Array>;
 class TGraph_Flag<string name> : TGraph_Argument<name, "Flag", [], TGraph_Array>;
 // An i64 scalar that is the length of an axis.
 class TGraph_Extent<string name, string axis> : TGraph_Argument<name, "Extent", [axis], TGraph_Array>;

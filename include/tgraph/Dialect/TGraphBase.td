@@ -25,7 +25,8 @@ def TGraph_Dialect : Dialect {
     - **Ops that can raise** are removed when dead, but never moved to where they would not have
       run. Errors carry the name of a Python exception.
     - **A function's argument** may have a `tgraph.name`, which is any text, and may be
-      `tgraph.mutable`, which lets the function overwrite it.
+      `tgraph.mutable`, which lets the function overwrite it. One marked `tgraph.data` is no
+      parameter, so a sparse derivative may leave out the entries that its zeros cancel.
     - **A function marked `tgraph.lazy`** runs an op only if a branch that is taken needs it,
       wherever the op stands. The importer makes these, and the phase `scan` takes the mark off.
     - **A function marked `tgraph.host`** is another compiler's, and stays as it is. One marked
@@ -45,6 +46,7 @@ def TGraph_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kNameAttr = "tgraph.name";
     /// Marks an argument that many calls give one value. An array here is a sample of such values.
     static constexpr ::llvm::StringLiteral kFixedAttr = "tgraph.fixed";
+    static constexpr ::llvm::StringLiteral kDataAttr = "tgraph.data";
     /// Marks a function whose ops run only if a branch that is taken needs them.
     static constexpr ::llvm::StringLiteral kLazyAttr = "tgraph.lazy";
     static constexpr ::llvm::StringLiteral kHostAttr = "tgraph.host";

@@ -60,6 +60,8 @@ int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t c
 const Slot *tgraph_once(Context *context, Once *once, EntryPoint body, int64_t slotCount);
 const Slot *tgraph_once_bound(Context *context, EntryPoint body, int64_t slotCount,
                               const Slot *arguments);
+const Slot *tgraph_once_while_same(Context *context, Once *once, EntryPoint body, int64_t slotCount,
+                                   const Slot *arguments, const int64_t *layout);
 
 /// `arguments` starts with the rows of a tile and of a task, and then has those of `body`.
 int32_t tgraph_tiles(Context *context, EntryPoint body, const TileLayout *layout,

@@ -102,7 +102,7 @@ def DataPass : TGraph_Phase<"data"> {
 }
 
 def SolversPass : TGraph_Phase<"solvers"> {
-  let summary = "Writes equations, integrals, roots and minima as loops";
+  let summary = "Writes equations, integrals, roots, minima and modes as loops";
   let description = [{
     Each solver's function is copied into its steps, so that they fuse. Where a derivative will pass,
     the loops get a `tgraph.custom_derivative`, which solves for that too. The result asks for
@@ -113,9 +113,9 @@ def SolversPass : TGraph_Phase<"solvers"> {
 def DifferentiatePass : TGraph_Phase<"differentiate"> {
   let summary = "Makes the derivatives and batches that ops ask for";
   let description = [{
-    Replaces each `tgraph.jvp`, `tgraph.vjp`, `tgraph.jacobian` and `tgraph.batch`, from the inside
-    out, and then drops the ops that only steer derivatives. In a pipeline, a function that has such
-    ops is simplified before this pass, and stabilised again after it.
+    Replaces each `tgraph.jvp`, `tgraph.vjp`, `tgraph.jacobian`, `tgraph.matrix_entries` and
+    `tgraph.batch`, from the inside out, and then drops the ops that only steer derivatives. In a
+    pipeline, a function that has such ops is simplified before this pass, and stabilised again after it.
     [The guide](derivatives.md) has the rules.
   }];
   let options = [Option<"maxTapeBytes", "max-tape-bytes", "int64_t", "32 << 20",
@@ -233,7 +233,8 @@ def PrecomputePass : TGraph_Phase<"precompute"> {
   let summary = "Moves costly work on fixed data into a `tgraph.once`";
   let description = [{
     Work that is cheaper to repeat than to read from memory stays, and so does a result of more than
-    64 MB.
+    64 MB. Work on the positions of a sparse matrix that are not fixed is kept for as long as their
+    indices and shapes stay the same.
   }];
 }
 

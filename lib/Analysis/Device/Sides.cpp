@@ -68,8 +68,10 @@ std::optional<bool> tgraph::isNeededOnDevice(OpOperand &operand) {
 }
 
 bool tgraph::outlivesCall(Value tensor) {
+  if (auto once = tensor.getDefiningOp<OnceOp>())
+    return !once.getWhileSame();
   if (Operation *op = tensor.getDefiningOp())
-    return isa<ConstantOp, OnceOp>(op);
+    return isa<ConstantOp>(op);
   return isa<func::FuncOp>(tensor.getParentBlock()->getParentOp());
 }
 

@@ -2,6 +2,7 @@
 #include "Dialect/Utils/Remarks.h"
 
 #include "tgraph/Conversion/Passes.h"
+#include "tgraph/Runtime/Once.h"
 #include "tgraph/Runtime/Symbols.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -136,8 +137,9 @@ void Emitter::release(Storage storage) {
 
 Value Emitter::createOnce(const Twine &name) {
   OpBuilder detached(builder.getContext());
+  auto words = LLVM::LLVMArrayType::get(getPointerType(), sizeof(runtime::Once) / sizeof(void *));
   auto state =
-      LLVM::GlobalOp::create(detached, location, getPointerType(), /*isConstant=*/false,
+      LLVM::GlobalOp::create(detached, location, words, /*isConstant=*/false,
                              LLVM::Linkage::External, (kOncePrefix + name).str(), Attribute());
   symbols.insert(state);
   return LLVM::AddressOfOp::create(builder, location, state);

@@ -16,9 +16,16 @@ void FunctionLowering::lower(OnceOp op) {
   Value body = outline(op);
   Value slotCount = materialize(countSlots(op.getResults()));
   Value kept;
+  auto createState = [&] { return createOnce(source.name + "_" + Twine(source.outlinedCount)); };
   if (op.getInputs().empty()) {
-    Value state = createOnce(source.name + "_" + Twine(source.outlinedCount));
-    kept = callRuntime("tgraph_once", getPointerType(), {state, body, slotCount});
+    kept = callRuntime("tgraph_once", getPointerType(), {createState(), body, slotCount});
+  } else if (op.getWhileSame()) {
+    SmallVector<int64_t> layout = {op.getNumOperands()};
+    for (Value input : op.getInputs())
+      layout.append({getRank(input), getByteWidth(getElementType(input))});
+    kept = callRuntime("tgraph_once_while_same", getPointerType(),
+                       {createState(), body, slotCount, passInSlots(op.getInputs()),
+                        getAddress(builder.getI64TensorAttr(layout))});
   } else {
     kept = callRuntime("tgraph_once_bound", getPointerType(),
                        {body, slotCount, passInSlots(op.getInputs())});

@@ -82,7 +82,7 @@ static void convertAccumulate(AccumulateOp op) {
   rewriter.replaceOpWithNewOp<memref::StoreOp>(op, sum, table, index);
 }
 
-/// tgraph's own loader defines the state of each `tgraph.once`. To any other, it is a null pointer.
+/// tgraph's own loader defines the state of each `tgraph.once`. To any other, it is all zeros.
 static void defineOnceState(LLVM::GlobalOp global) {
   if (!global.getName().starts_with(kOncePrefix) || global.getInitializerBlock())
     return;

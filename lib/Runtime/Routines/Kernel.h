@@ -124,6 +124,19 @@ private:
   void *last = nullptr;
 };
 
+/// `out[j] += weight * row[j]`, in a form that the C++ compiler vectorises.
+template <typename T>
+void addRow(T *__restrict out, T weight, const T *__restrict row, int64_t count) {
+  for (int64_t j = 0; j < count; ++j)
+    out[j] += weight * row[j];
+}
+
+template <typename T>
+Matrix<T> withDenseRows(Workspace &workspace, Matrix<T> matrix) {
+  bool isDense = matrix.columnStride == 1 || matrix.columns == 1;
+  return isDense ? matrix : workspace.copy(matrix.transposed()).transposed();
+}
+
 template <typename Parameter>
 Parameter fromView(const View &view) {
   if constexpr (std::is_arithmetic_v<Parameter>)
@@ -179,7 +192,13 @@ void addSolvers(RoutineTable &table);
 void addOrthogonalFactorisations(RoutineTable &table);
 void addSpectralFactorisations(RoutineTable &table);
 void addMatrixFunctions(RoutineTable &table);
+void addSparseProducts(RoutineTable &table);
+void addCompressedProducts(RoutineTable &table);
+void addSparsePositions(RoutineTable &table);
+void addSparsePlans(RoutineTable &table);
 void addSparseCholesky(RoutineTable &table);
+void addSparseInverse(RoutineTable &table);
+void addSparseDescent(RoutineTable &table);
 void addFourierTransforms(RoutineTable &table);
 void addChains(RoutineTable &table);
 void addGroups(RoutineTable &table);

@@ -1,4 +1,4 @@
-// Dense and sparse products, and convolution.
+// Dense products, and convolution.
 
 #include "Lapack.h"
 
@@ -188,19 +188,6 @@ static void absorbingGemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Ma
     c.data[k] = alpha * product.data[k] + beta * c.data[k];
 }
 
-/// `out[j] += weight * row[j]`, in a form that the C++ compiler vectorises.
-template <typename T>
-static void addRow(T *__restrict out, T weight, const T *__restrict row, int64_t count) {
-  for (int64_t j = 0; j < count; ++j)
-    out[j] += weight * row[j];
-}
-
-template <typename T>
-static Matrix<T> withDenseRows(Workspace &workspace, Matrix<T> matrix) {
-  bool isDense = matrix.columnStride == 1 || matrix.columns == 1;
-  return isDense ? matrix : workspace.copy(matrix.transposed()).transposed();
-}
-
 /// With several partial sums, which the C++ compiler puts in vectors.
 template <typename T>
 static T sumProducts(const T *a, const T *b, int64_t count) {
@@ -259,35 +246,6 @@ static void convolve(Workspace &workspace, T alpha, T beta, Matrix<T> c, Matrix<
   });
 }
 
-static int64_t checkedIndex(int64_t index, int64_t extent) {
-  require(index >= 0 && index < extent, "IndexError", "a sparse index is out of bounds");
-  return index;
-}
-
-template <typename T>
-static void sparseDot(Workspace &workspace, Vector<T> values, Vector<int64_t> rows,
-                      Vector<int64_t> columns, Matrix<T> dense, Matrix<T> out) {
-  dense = withDenseRows(workspace, dense);
-  out.fill(0);
-  for (int64_t k = 0; k < values.rows; ++k)
-    addRow(&out(checkedIndex(rows(k), out.rows)), values(k),
-           &dense(checkedIndex(columns(k), dense.rows)), out.columns);
-}
-
-/// `(a @ b.T)[rows, columns]`.
-template <typename T>
-static void sampledDot(Workspace &, Vector<int64_t> rows, Vector<int64_t> columns, Matrix<T> a,
-                       Matrix<T> b, Vector<T> out) {
-  for (int64_t k = 0; k < out.rows; ++k) {
-    int64_t row = checkedIndex(rows(k), a.rows);
-    int64_t column = checkedIndex(columns(k), b.rows);
-    T sum = 0;
-    for (int64_t j = 0; j < a.columns; ++j)
-      sum += a(row, j) * b(column, j);
-    out(k) = sum;
-  }
-}
-
 void addProducts(RoutineTable &table) {
   // Unsigned arithmetic serves both kinds of integer, and wraps.
   table.emplace_back("gemm", kKernels<gemm<float>, gemm<double>>);
@@ -295,12 +253,6 @@ void addProducts(RoutineTable &table) {
   table.emplace_back(
       "convolve",
       kKernels<convolve<float>, convolve<double>, convolve<uint64_t>, convolve<uint64_t>>);
-  table.emplace_back(
-      "sparse_dot",
-      kKernels<sparseDot<float>, sparseDot<double>, sparseDot<uint64_t>, sparseDot<uint64_t>>);
-  table.emplace_back(
-      "sampled_dot",
-      kKernels<sampledDot<float>, sampledDot<double>, sampledDot<uint64_t>, sampledDot<uint64_t>>);
 }
 
 } // namespace tgraph::runtime

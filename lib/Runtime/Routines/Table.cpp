@@ -13,7 +13,13 @@ std::span<const KernelSet> getKernelSets() {
     addOrthogonalFactorisations(table);
     addSpectralFactorisations(table);
     addMatrixFunctions(table);
+    addSparseProducts(table);
+    addCompressedProducts(table);
+    addSparsePositions(table);
+    addSparsePlans(table);
     addSparseCholesky(table);
+    addSparseInverse(table);
+    addSparseDescent(table);
     addFourierTransforms(table);
     addChains(table);
     addGroups(table);

@@ -20,8 +20,8 @@ void registerDerivatives(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, TGraphDialect *) {
     for (auto attachRules :
          {attachElementRules, attachTensorRules, attachReductionRules, attachProductRules,
-          attachSolverRules, attachDeterminantRules, attachDecompositionRules, attachComplexRules,
-          attachBranchRules, attachLoopRules})
+          attachSolverRules, attachSparseRules, attachDeterminantRules, attachDecompositionRules,
+          attachComplexRules, attachBranchRules, attachLoopRules})
       attachRules(context);
   });
   registry.addExtension(
@@ -90,7 +90,8 @@ static void writeOutNonlinearTotals(Block &body) {
 namespace {
 struct DifferentiatePass
     : RulePass<impl::DifferentiatePassBase<DifferentiatePass>, addRulesThatKeepMasks, JvpOp, VjpOp,
-               JacobianOp, BatchOp, StopGradientOp, NoDerivativeOp, CustomDerivativeOp> {
+               JacobianOp, MatrixEntriesOp, BatchOp, StopGradientOp, NoDerivativeOp,
+               CustomDerivativeOp> {
   using RulePass::RulePass;
 
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -101,9 +102,10 @@ struct DifferentiatePass
   void transform() override {
     func::FuncOp function = getOperation();
     adoptUpstreamOps(function, *this);
-    if (contains<JvpOp, VjpOp, JacobianOp, BatchOp>(function))
+    if (contains<JvpOp, VjpOp, JacobianOp, MatrixEntriesOp, BatchOp>(function))
       placeLazyOps(function);
     count("drop-marker", dropSpentMarkers(function));
+    count("batch-stateless-loop", batchStatelessLoops(function));
     while (!madeInvalidIR) {
       SmallVector<Operation *> requests = findInnermostRequests(function);
       if (requests.empty())
@@ -159,6 +161,11 @@ struct DifferentiatePass
   }
 
   LogicalResult expand(Operation *op) {
+    if (auto matrix = dyn_cast<JacobianOp>(op))
+      if (count("read-without-jacobian", answerReaders(matrix)) && op->use_empty()) {
+        op->erase();
+        return success();
+      }
     unsigned order = isa<JvpOp, VjpOp>(op) ? countDerivatives(op) + 1 : 0;
     DenseSet<Operation *> written = order > 1 ? findSteps(op) : DenseSet<Operation *>();
     Operation *before = op->getPrevNode();
@@ -168,7 +175,7 @@ struct DifferentiatePass
     ArrayBuilder arrays(builder, op->getLoc());
     FailureOr<SmallVector<Value>> values =
         llvm::TypeSwitch<Operation *, FailureOr<SmallVector<Value>>>(op)
-            .Case<JvpOp, VjpOp, JacobianOp, BatchOp>(
+            .Case<JvpOp, VjpOp, JacobianOp, MatrixEntriesOp, BatchOp>(
                 [&](auto request) { return expandRequest(arrays, request); });
     if (failed(values))
       return failure();

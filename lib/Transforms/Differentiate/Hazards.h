@@ -42,7 +42,8 @@ size_t countHazards(Operation *op, Hazard hazard);
 
 /// Whether `op` is linear in each operand but not in all together.
 inline bool isBilinear(Operation *op) {
-  return isa<MulOp, AbsorbingMulOp, DotOp, ConvolveOp, SparseDotOp, SampledDotOp>(op);
+  return isa<MulOp, AbsorbingMulOp, DotOp, ConvolveOp, SparseDotOp, SampledDotOp, SparseProductOp>(
+      op);
 }
 
 /// Whether `op` only moves or adds up the elements of its floats.

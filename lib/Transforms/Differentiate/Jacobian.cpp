@@ -1,5 +1,6 @@
 // A Jacobian is a batch of products with the rows of an identity matrix, a few at a time.
 
+#include "Dialect/Utils/Matrices.h"
 #include "Requests.h"
 #include "Sweeps.h"
 
@@ -90,6 +91,11 @@ class JacobianBuilder {
 public:
   JacobianBuilder(ArrayBuilder &arrays, JacobianOp op);
   Value build();
+  /// The Jacobian times a vector, or in reverse its transpose.
+  Value multiply(JacobianMode mode, Value vector, bool isLastUse);
+  Value countSeeds(JacobianMode mode) const {
+    return mode == JacobianMode::Forward ? columns : rows;
+  }
 
 private:
   Value sweepAll(JacobianMode mode, bool isLastUse);
@@ -151,6 +157,27 @@ Value JacobianBuilder::chooseChunk() {
   return arrays.make<MaximumOp>(arrays.make<AndOp>(fitting, arrays.index(-kLanes)), least);
 }
 
+Value JacobianBuilder::multiply(JacobianMode mode, Value vector, bool isLastUse) {
+  bool isForward = mode == JacobianMode::Forward;
+  OpBuilder &builder = arrays.builder;
+  TypeRange inputTypes = op.getInputs().getTypes();
+  SmallVector<Value> seeds = unravel(arrays, vector, isForward ? inputs : outputs,
+                                     isForward ? inputTypes : TypeRange(outputTypes));
+  SmallVector<Type> types = outputTypes;
+  llvm::append_range(types, isForward ? TypeRange(outputTypes) : inputTypes);
+  Operation *product =
+      isForward
+          ? JvpOp::create(builder, arrays.location, types, op.getInputs(), seeds).getOperation()
+          : VjpOp::create(builder, arrays.location, types, op.getInputs(), seeds).getOperation();
+  IRMapping copies;
+  if (isLastUse)
+    product->getRegion(0).takeBody(op.getRegion());
+  else
+    op.getRegion().cloneInto(&product->getRegion(0), copies);
+  return ravel(arrays, product->getResults().drop_front(outputTypes.size()),
+               isForward ? outputs : inputs, element);
+}
+
 /// `count` columns of the Jacobian as rows, or that many of its rows.
 Value JacobianBuilder::sweepChunk(JacobianMode mode, Value first, Value count, bool isLastUse) {
   bool isForward = mode == JacobianMode::Forward;
@@ -166,23 +193,7 @@ Value JacobianBuilder::sweepChunk(JacobianMode mode, Value first, Value count, b
   Block *body = builder.createBlock(&batch.getRegion(), {}, getRowType(directions.getType()),
                                     arrays.location);
 
-  TypeRange inputTypes = op.getInputs().getTypes();
-  SmallVector<Value> seeds = unravel(arrays, body->getArgument(0), isForward ? inputs : outputs,
-                                     isForward ? inputTypes : TypeRange(outputTypes));
-  SmallVector<Type> types = outputTypes;
-  llvm::append_range(types, isForward ? TypeRange(outputTypes) : inputTypes);
-  Operation *product =
-      isForward
-          ? JvpOp::create(builder, arrays.location, types, op.getInputs(), seeds).getOperation()
-          : VjpOp::create(builder, arrays.location, types, op.getInputs(), seeds).getOperation();
-  IRMapping copies;
-  if (isLastUse)
-    product->getRegion(0).takeBody(op.getRegion());
-  else
-    op.getRegion().cloneInto(&product->getRegion(0), copies);
-  YieldOp::create(builder, arrays.location,
-                  ravel(arrays, product->getResults().drop_front(outputTypes.size()),
-                        isForward ? outputs : inputs, element));
+  YieldOp::create(builder, arrays.location, multiply(mode, body->getArgument(0), isLastUse));
   return batch.getResult(0);
 }
 
@@ -239,4 +250,81 @@ Value JacobianBuilder::build() {
 
 FailureOr<SmallVector<Value>> tgraph::expandRequest(ArrayBuilder &arrays, JacobianOp op) {
   return SmallVector<Value>{JacobianBuilder(arrays, op).build()};
+}
+
+//===----------------------------------------------------------------------===//
+// Readers that need less than the whole
+//===----------------------------------------------------------------------===//
+
+/// How the use is a product with the matrix, which may be transposed, if it is.
+static std::optional<JacobianMode> findProduct(OpOperand &use, bool isTransposed) {
+  std::optional<bool> isForward;
+  if (auto dot = dyn_cast<DotOp>(use.getOwner())) {
+    bool isLeft = use.getOperandNumber() == 0;
+    if (getShape(dot.getType())[isLeft] == 1 && dot.getLhs() != dot.getRhs())
+      isForward = isLeft;
+  } else if (auto read = dyn_cast<SubtensorOp>(use.getOwner())) {
+    Subscripts subscripts = read.getSubscripts();
+    if (subscripts[0].index || subscripts[1].index)
+      isForward = !subscripts[0].index;
+  }
+  if (!isForward)
+    return std::nullopt;
+  return *isForward != isTransposed ? JacobianMode::Forward : JacobianMode::Reverse;
+}
+
+static void answerReader(JacobianOp op, OpOperand &use, JacobianMode mode) {
+  Operation *reader = use.getOwner();
+  OpBuilder builder(reader);
+  ArrayBuilder arrays(builder, reader->getLoc());
+  JacobianBuilder jacobian(arrays, op);
+  Value length = jacobian.countSeeds(mode);
+  Value result;
+  if (auto read = dyn_cast<SubtensorOp>(reader)) {
+    Subscripts subscripts = read.getSubscripts();
+    bool isColumn = !subscripts[0].index;
+    Value unit = arrays.incSubtensor(Update::Set, arrays.alloc(arrays.number(0, op), length),
+                                     subscripts[isColumn], arrays.number(1, op));
+    result = arrays.subtensor(jacobian.multiply(mode, unit, false), subscripts[!isColumn]);
+  } else {
+    int64_t other = 1 - use.getOperandNumber();
+    Value vector = arrays.dimshuffle(reader->getOperand(other), 1 - other);
+    vector = arrays.specifyShape(vector, 0, length, "ValueError");
+    result = arrays.expandDims(jacobian.multiply(mode, vector, false), other);
+  }
+  reader->getResult(0).replaceAllUsesWith(arrays.shapeCast(result, reader->getResultTypes()[0]));
+  reader->erase();
+}
+
+size_t tgraph::answerReaders(JacobianOp op) {
+  constexpr size_t kMaxReaders = 4;
+  // The rules of such an op may serve one mode only.
+  bool hasOwnRules =
+      op.walk([](CustomDerivativeOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  SmallVector<std::pair<OpOperand *, JacobianMode>> readers;
+  SmallVector<Value> views = {op};
+  for (size_t next = 0; next < views.size(); ++next) {
+    for (OpOperand &use : views[next].getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<DimOp>(user))
+        continue;
+      if (next == 0 && isa<DimShuffleOp>(user) && getRank(user->getResult(0)) == 2 &&
+          getTransposed(user->getResult(0))) {
+        views.push_back(user->getResult(0));
+        continue;
+      }
+      std::optional<JacobianMode> mode = findProduct(use, /*isTransposed=*/next > 0);
+      if (!mode || user->getBlock() != op->getBlock() || readers.size() == kMaxReaders ||
+          (hasOwnRules && mode != op.getMode().value_or(JacobianMode::Reverse)) ||
+          llvm::any_of(readers, [&](auto reader) { return reader.first->getOwner() == user; }))
+        return 0;
+      readers.emplace_back(&use, *mode);
+    }
+  }
+  for (auto [use, mode] : readers)
+    answerReader(op, *use, mode);
+  for (Value view : llvm::drop_begin(views))
+    if (view.use_empty())
+      view.getDefiningOp()->erase();
+  return readers.size();
 }

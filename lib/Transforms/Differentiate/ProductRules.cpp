@@ -1,4 +1,4 @@
-// Ops that are linear in each of two operands.
+// Ops that are linear in each of two dense operands.
 
 #include "Rules.h"
 
@@ -40,19 +40,18 @@ static Formula absorb(Formula a, Formula b, function_ref<Value(Value, Value)> pr
   return a.with(arrays.create<ShapeHintOp>(result.getType(), result, arrays.dims(plain)));
 }
 
-/// The forward rule of an op whose operands at `First` and `Second` are its factors.
-template <unsigned First, unsigned Second>
-static void pushThroughFactors(Operation *op, ForwardSweep &sweep) {
-  auto product = [&](Value a, Value b) {
-    Operation *copy = sweep.arrays.builder.clone(*op);
-    copy->setOperand(First, a);
-    copy->setOperand(Second, b);
-    return copy->getResult(0);
+static void pushThroughConvolution(ConvolveOp op, ForwardSweep &sweep) {
+  auto convolve = [&](Value a, Value b) -> Value {
+    return sweep.arrays.create<ConvolveOp>(op.getType(), a, b, op.getFull());
   };
-  Formula a(sweep.arrays, op->getOperand(First));
-  Formula b(sweep.arrays, op->getOperand(Second));
-  sweep.setTangent(op->getResult(0), absorb(getTangent(sweep, a), b, product) +
-                                         absorb(a, getTangent(sweep, b), product));
+  Formula a(sweep.arrays, op.getLhs());
+  Formula b(sweep.arrays, op.getRhs());
+  // The test for NaN would make a sparse matrix dense, and its entries absorb anyway.
+  auto multiply = [&](Formula x, Formula y) {
+    bool isSparse = x && y && op->getParentOfType<MatrixEntriesOp>();
+    return isSparse ? x.with(convolve(x, y)) : absorb(x, y, convolve);
+  };
+  sweep.setTangent(op, multiply(getTangent(sweep, a), b) + multiply(a, getTangent(sweep, b)));
 }
 
 static void pullThroughConvolution(ConvolveOp op, ReverseSweep &sweep) {
@@ -78,44 +77,9 @@ static void pullThroughConvolution(ConvolveOp op, ReverseSweep &sweep) {
   }
 }
 
-/// The sparse matrix with these entries, times `dense`.
-static Formula multiplySparse(Formula values, Value rows, Value columns, Formula dense,
-                              Value height) {
-  return absorb(values, dense, [&](Value a, Value b) -> Value {
-    return values.arrays->apply<SparseDotOp>(a, rows, columns, b, height);
-  });
-}
-
-static void pullThroughSparseDot(SparseDotOp op, ReverseSweep &sweep) {
-  Formula cotangent = getCotangent(sweep, op);
-  Formula dense = cotangent.with(op.getDense());
-  if (sweep.isActive(op.getValues()))
-    sweep.addCotangent(op.getValues(), absorb(cotangent, dense, [&](Value a, Value b) -> Value {
-                         return sweep.arrays.apply<SampledDotOp>(op.getRows(), op.getColumns(), a,
-                                                                 b);
-                       }));
-  if (sweep.isActive(dense))
-    sweep.addCotangent(dense, multiplySparse(dense.with(op.getValues()), op.getColumns(),
-                                             op.getRows(), cotangent, getLength(dense, 1)));
-}
-
-static void pullThroughSampledDot(SampledDotOp op, ReverseSweep &sweep) {
-  Formula cotangent = getCotangent(sweep, op);
-  Formula lhs = cotangent.with(op.getLhs());
-  Formula rhs = cotangent.with(op.getRhs());
-  if (sweep.isActive(lhs))
-    sweep.addCotangent(
-        lhs, multiplySparse(cotangent, op.getRows(), op.getColumns(), rhs, getLength(lhs, 1)));
-  if (sweep.isActive(rhs))
-    sweep.addCotangent(
-        rhs, multiplySparse(cotangent, op.getColumns(), op.getRows(), lhs, getLength(rhs, 1)));
-}
-
 void attachProductRules(MLIRContext *context) {
   attach<DotOp, pushThroughDot, pullThroughDot>(context);
-  attach<ConvolveOp, pushThroughFactors<0, 1>, pullThroughConvolution>(context);
-  attach<SparseDotOp, pushThroughFactors<0, 3>, pullThroughSparseDot>(context);
-  attach<SampledDotOp, pushThroughFactors<2, 3>, pullThroughSampledDot>(context);
+  attach<ConvolveOp, pushThroughConvolution, pullThroughConvolution>(context);
 }
 
 } // namespace tgraph

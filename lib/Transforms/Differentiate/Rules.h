@@ -15,6 +15,7 @@ void attachTensorRules(MLIRContext *context);
 void attachReductionRules(MLIRContext *context);
 void attachProductRules(MLIRContext *context);
 void attachSolverRules(MLIRContext *context);
+void attachSparseRules(MLIRContext *context);
 void attachDecompositionRules(MLIRContext *context);
 void attachComplexRules(MLIRContext *context);
 void attachBranchRules(MLIRContext *context);

@@ -40,6 +40,18 @@ static void pullThroughShuffle(DimShuffleOp op, ReverseSweep &sweep) {
   sweep.addCotangent(op.getInput(), sweep.arrays.dimshuffle(sweep.getCotangent(op), order));
 }
 
+/// `x`, or its sum along `axis` if `length` is 1.
+static Value sumByScatter(ArrayBuilder &arrays, Value x, int64_t axis, Value length) {
+  SmallVector<int64_t> swapped = llvm::to_vector(llvm::seq<int64_t>(getRank(x)));
+  std::swap(swapped[0], swapped[axis]);
+  Value rows = arrays.dimshuffle(x, swapped);
+  SmallVector<Value> extents = arrays.dims(rows);
+  Value places = arrays.make<MinimumOp>(arrays.iota(std::exchange(extents[0], length)),
+                                        arrays.make<SubOp>(length, arrays.index(1)));
+  Value zeros = arrays.alloc(arrays.number(0, x), extents);
+  return arrays.dimshuffle(arrays.scatter(Update::Add, zeros, places, rows), swapped);
+}
+
 static void pullThroughBroadcast(BroadcastOp op, ReverseSweep &sweep) {
   ArrayBuilder &arrays = sweep.arrays;
   Value input = op.getInput();
@@ -53,6 +65,11 @@ static void pullThroughBroadcast(BroadcastOp op, ReverseSweep &sweep) {
   for (auto [axis, extent] : llvm::zip(op.getAxes(), op.getExtents())) {
     if (getShape(input)[axis] != kDynamic || isExtentOf(extent, input, axis))
       continue;
+    // The positions of a sparse matrix need one shape, whichever way a branch goes.
+    if (op->getParentOfType<MatrixEntriesOp>()) {
+      total = sumByScatter(arrays, total, axis, arrays.dim(input, axis));
+      continue;
+    }
     total = arrays.ifElse(
         arrays.make<EqOp>(arrays.dim(input, axis), arrays.index(1)),
         [&] { return SmallVector<Value>{sumInPlace(total, axis)}; },

@@ -1,6 +1,8 @@
 #include "Analysis/Cost.h"
 #include "Analysis/FixedData.h"
 #include "Dialect/Utils/Remarks.h"
+#include "Dialect/Utils/Views.h"
+#include "Patterns.h"
 #include "Transforms/Utils/Branches/Branches.h"
 #include "Transforms/Utils/Phase.h"
 
@@ -8,7 +10,6 @@
 
 namespace tgraph {
 #define GEN_PASS_DEF_PRECOMPUTEPASS
-#include "Dialect/Utils/Views.h"
 #include "tgraph/Transforms/Passes.h.inc"
 
 static constexpr int64_t kMaxKeptBytes = 64 << 20;
@@ -33,6 +34,9 @@ static bool isNoLargerThanItsData(Value value) {
 
 /// The nanoseconds by which the op takes longer than reading its results would.
 static double estimateSaving(Operation *op) {
+  if (auto loop = dyn_cast<ScanOp>(op))
+    return kMemoryCost *
+           static_cast<double>(matchInteger(loop.getSteps()).value_or(kGuessedLength));
   bool isCheaperThanMemory = isa<ElementOp>(op) && estimateElementCost(op) < kMemoryCost;
   return isCheaperThanMemory ? 0 : estimateCost(op, kGuessedLength);
 }
@@ -50,16 +54,18 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
       moveToOnce(kept);
       applyRules();
     }
+    if (count("remembered-pattern", rememberPatterns(getOperation().front())))
+      applyRules();
   }
 
   void findConstantOps() {
     savings.clear();
     dataSize = 0;
-    for (Operation *op : FixedData(getOperation()).ops) {
+    for (Operation *op : FixedData(getOperation(), /*takesLoops=*/true).ops) {
       if (op->getParentOp() != getOperation())
         continue;
       double saving = estimateSaving(op);
-      for (Value operand : op->getOperands()) {
+      for (Value operand : getInputs(op)) {
         saving = std::max(saving, savings.lookup(operand.getDefiningOp()));
         if (isa<BlockArgument>(operand) || operand.getDefiningOp<ConstantOp>())
           dataSize = std::max(dataSize, getStaticSize(getShape(operand)).value_or(0));
@@ -73,7 +79,8 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
   SmallVector<Value> findKeptValues() {
     SmallVector<Value> kept;
     for (auto &[op, saving] : llvm::reverse(savings)) {
-      auto runsEachCall = [&](Operation *user) {
+      auto runsEachCall = [&](Operation *inner) {
+        Operation *user = getOperation().front().findAncestorOpInBlock(*inner);
         return !savings.contains(user) || staying.contains(user);
       };
       for (Value result : op->getResults()) {
@@ -100,9 +107,9 @@ struct PrecomputePass : RulePass<impl::PrecomputePassBase<PrecomputePass>, addNo
     auto builder = OpBuilder::atBlockBegin(&getOperation().front());
     SetVector<Value> inputs;
     for (Operation *op : llvm::make_first_range(savings))
-      inputs.insert_range(llvm::make_filter_range(op->getOperands(), llvm::IsaPred<BlockArgument>));
+      inputs.insert_range(llvm::filter_to_vector(getInputs(op), llvm::IsaPred<BlockArgument>));
     auto once = OnceOp::create(builder, kept[0].getLoc(), ValueRange(kept).getTypes(),
-                               inputs.getArrayRef());
+                               inputs.getArrayRef(), /*whileSame=*/false);
     Block *body = builder.createBlock(&once.getRegion());
     IRMapping copies;
     for (Value input : inputs)

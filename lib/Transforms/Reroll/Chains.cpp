@@ -53,7 +53,7 @@ Value tgraph::foldChainsInLoops(ArrayBuilder &arrays, Columns &columns, ArrayRef
   auto getFirst = [&](int64_t chain) { return chain == 0 ? 0 : ends[chain - 1]; };
   auto getLength = [&](int64_t chain) { return ends[chain] - getFirst(chain); };
   auto order = llvm::to_vector(llvm::seq(std::ssize(ends)));
-  std::ranges::stable_sort(order, std::greater(), getLength);
+  std::ranges::sort(order, {}, [&](int64_t chain) { return std::pair(-getLength(chain), chain); });
 
   SmallVector<Value> results;
   for (ArrayRef<int64_t> rest = order; !rest.empty();) {

@@ -1,6 +1,8 @@
 // The factorisations and routines that compute each `CoreOp`. A solve, an inverse and a determinant
 // all start from `lu_factor`, so those of one matrix share it by being merged.
 
+#include "Choice.h"
+
 #include "Dialect/Utils/Batch.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Replace.h"
@@ -8,10 +10,7 @@
 
 namespace tgraph {
 
-using Results = SmallVector<Value, 2>;
-
-/// A routine, where the operand that it overwrites may lack the batch of the others.
-static Results call(ArrayBuilder &arrays, StringRef name, SmallVector<Value> operands) {
+Results call(ArrayBuilder &arrays, StringRef name, SmallVector<Value> operands) {
   const CoreSignature &signature = *RoutineOp::findSignature(name);
   unsigned batchRank = signature.getBatchRank(operands);
   auto hasBatch = [&](size_t position) {
@@ -189,6 +188,8 @@ static Results choose(ArrayBuilder &arrays, RealFftOp op) {
 }
 
 static Results chooseRoutines(ArrayBuilder &arrays, CoreOp op) {
+  if (Results results = chooseSparseRoutines(arrays, op); !results.empty())
+    return results;
   // A routine takes as further operands what the op has as attributes.
   auto callWith = [&](StringRef name, ValueRange further) {
     SmallVector<Value> operands = op->getOperands();

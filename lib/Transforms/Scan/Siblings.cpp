@@ -1,3 +1,4 @@
+#include "Analysis/FixedData.h"
 #include "Analysis/Schedule.h"
 #include "Steps.h"
 #include "Transforms/Utils/Loop.h"
@@ -36,6 +37,11 @@ static void merge(ArrayRef<ScanOp> scans) {
 
 size_t tgraph::mergeSiblingLoops(Operation *root) {
   size_t merged = 0;
+  // A loop on fixed data will run once, unless it joins another.
+  DenseSet<Operation *> fixed;
+  root->walk([&](func::FuncOp function) {
+    fixed.insert_range(FixedData(function, /*takesLoops=*/true).ops);
+  });
   root->walk([&](Block *block) {
     if (!llvm::hasNItemsOrMore(block->getOps<ScanOp>(), 2) || !mayReorder(*block))
       return;
@@ -49,7 +55,8 @@ size_t tgraph::mergeSiblingLoops(Operation *root) {
         stage = std::max(stage, stages.lookup(producer) + isa<ScanOp>(producer));
       });
       stages[&op] = stage;
-      if (auto scan = dyn_cast<ScanOp>(op); scan && !scan.getNext().getUntil())
+      if (auto scan = dyn_cast<ScanOp>(op);
+          scan && !scan.getNext().getUntil() && !fixed.contains(scan))
         groups[{scan.getSteps(), stage}].push_back(scan);
     }
     size_t before = merged;

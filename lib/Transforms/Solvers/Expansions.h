@@ -11,7 +11,10 @@ Values expandSolver(ArrayBuilder &arrays, OdeOp op, const Variation &variation);
 Values expandSolver(ArrayBuilder &arrays, IntegrateOp op, const Variation &variation);
 Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation);
 Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variation);
+Values expandSolver(ArrayBuilder &arrays, LaplaceOp op, const Variation &variation);
 
+/// The solvers in the regions of `op` then give NaN where they fail.
+void makeInnerSolversQuiet(Operation *op);
 /// Replaces the op, and makes the solvers behind it quiet.
 void expandRecovery(RecoverOp op);
 

@@ -6,6 +6,14 @@
 
 namespace tgraph {
 
+// A solver backs away from a point at which one inside it gives NaN.
+void makeInnerSolversQuiet(Operation *op) {
+  op->getRegion(0).walk([](Operation *inner) {
+    TypeSwitch<Operation *>(inner).Case<OdeOp, IntegrateOp, LaplaceOp>(
+        [](auto solver) { solver.setQuiet(true); });
+  });
+}
+
 static Value reportFailures(Operation *op);
 
 /// Whether any solver among these ops fails, or null if there is none.
@@ -45,13 +53,14 @@ static Value reportFailures(Operation *op) {
   OpBuilder builder(op);
   ArrayBuilder arrays(builder, op->getLoc());
   return TypeSwitch<Operation *, Value>(op)
-      .Case<OdeOp, IntegrateOp, RootOp, MinimizeOp>([&](auto) {
-        // A solver backs away from a point at which one inside it gives NaN.
-        op->walk([](Operation *inner) {
-          TypeSwitch<Operation *>(inner).Case<OdeOp, IntegrateOp>(
-              [](auto own) { own.setQuiet(true); });
-        });
-        return isa<OdeOp, IntegrateOp>(op) ? op->getResult(1) : Value();
+      .Case<RootOp, MinimizeOp>([&](auto) {
+        makeInnerSolversQuiet(op);
+        return Value();
+      })
+      .Case<OdeOp, IntegrateOp, LaplaceOp>([&](auto solver) -> Value {
+        makeInnerSolversQuiet(op);
+        solver.setQuiet(true);
+        return solver.getFailed();
       })
       .Case([&](ScanOp scan) -> Value {
         Value flag = reportBlock(*scan.getBody());

@@ -27,15 +27,10 @@ static SearchLimits getLimits(Op op) {
           op.getMaxStepsAttr().getInt()};
 }
 
-/// From the parameters and a point, what is 0 at the solution.
-using Residual = function_ref<Formula(const Parts &, Formula)>;
-
-static Values withImplicitRules(const Variation &variation, Formula solution, Formula converged,
-                                Residual residual) {
-  if (variation.modes.empty())
-    return {solution, converged};
-  ArrayBuilder &arrays = *solution.arrays;
-  Parts parameters = toParts(arrays, variation.varying);
+/// With a dense Jacobian.
+static Values withDenseRules(const Variation &variation, Formula solution, Formula converged,
+                             Residual residual) {
+  Parts parameters = toParts(*solution.arrays, variation.varying);
   auto solve = [&](Formula x, Formula sides, bool isTransposed) {
     Linearization model(
         [&](const Parts &own) { return toUnknowns(residual(parameters, fromUnknowns(own, x)), x); },
@@ -43,22 +38,7 @@ static Values withImplicitRules(const Variation &variation, Formula solution, Fo
     Formula answer = fromUnknowns(model.solve(toUnknowns(sides, x), isTransposed), x);
     return choose(converged, -answer, chain(sides, sides.with(NAN)));
   };
-  auto asRule = [&](auto build) {
-    return [&, build](const Parts &results, const Parts &seeds) {
-      auto at = [&](const Parts &own) { return Parts{residual(own, results[0])}; };
-      Parts images;
-      auto run = [&] { images = build(results[0], at, seeds); };
-      variation.modes.size() == 1 ? buildOutermost(arrays, run) : run();
-      return images;
-    };
-  };
-  auto pull = asRule([&](Formula x, PartsFunction at, const Parts &weights) {
-    return pullBack(at, parameters, {solve(x, weights[0], /*isTransposed=*/true)});
-  });
-  auto push = asRule([&](Formula x, PartsFunction at, const Parts &tangents) {
-    return Parts{solve(x, lift(at, {parameters, tangents})[1][0], /*isTransposed=*/false)};
-  });
-  return {withRules({solution}, parameters, variation.modes, pull, push)[0], converged};
+  return {withImplicitRules(variation, solution, residual, solve), converged};
 }
 
 Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation) {
@@ -79,8 +59,7 @@ Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation)
           },
           toUnknowns(starts[0], starts[0]), getLimits(op));
   });
-  return withImplicitRules(variation, fromUnknowns(found.point, starts[0]), found.converged,
-                           residual);
+  return withDenseRules(variation, fromUnknowns(found.point, starts[0]), found.converged, residual);
 }
 
 Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variation) {
@@ -109,7 +88,7 @@ Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variat
                         x - x.with(copies.lookupOrDefault(bound.value)), gradient);
     return gradient;
   };
-  return withImplicitRules(variation, solution, found.converged, residual);
+  return withDenseRules(variation, solution, found.converged, residual);
 }
 
 } // namespace tgraph

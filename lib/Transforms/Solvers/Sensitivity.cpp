@@ -26,6 +26,30 @@ Parts withRules(const Parts &values, const Parts &inputs, ArrayRef<Mode> modes, 
                              .getResults());
 }
 
+Formula withImplicitRules(const Variation &variation, Formula solution, Residual residual,
+                          Correction correct) {
+  if (variation.modes.empty())
+    return solution;
+  ArrayBuilder &arrays = *solution.arrays;
+  Parts parameters = toParts(arrays, variation.varying);
+  auto asRule = [&](auto build) {
+    return [&, build](const Parts &results, const Parts &seeds) {
+      auto at = [&](const Parts &own) { return Parts{residual(own, results[0])}; };
+      Parts images;
+      auto run = [&] { images = build(results[0], at, seeds); };
+      variation.modes.size() == 1 ? buildOutermost(arrays, run) : run();
+      return images;
+    };
+  };
+  auto pull = asRule([&](Formula x, PartsFunction at, const Parts &weights) {
+    return pullBack(at, parameters, {correct(x, weights[0], /*isTransposed=*/true)});
+  });
+  auto push = asRule([&](Formula x, PartsFunction at, const Parts &tangents) {
+    return Parts{correct(x, lift(at, {parameters, tangents})[1][0], /*isTransposed=*/false)};
+  });
+  return withRules({solution}, parameters, variation.modes, pull, push)[0];
+}
+
 Formula getMagnitude(const Parts &direction) {
   Parts sizes = mapParts([](Formula part) { return abs(toReal(part)); }, direction);
   Formula count = sizes[0].with(1.0);
@@ -101,7 +125,9 @@ Jet Sensitivity::solve(const Jet &inputs, const Jet &varied, ArrayRef<Mode> mode
     return results;
   }
   bool isForward = llvm::all_equal(modes) && modes[0] == Mode::Forward;
-  bool isOneDirection = variation.modes.size() == 1 && !variation.op->getParentOfType<JacobianOp>();
+  bool isOneDirection = variation.modes.size() == 1 &&
+                        !variation.op->getParentOfType<JacobianOp>() &&
+                        !variation.op->getParentOfType<MatrixEntriesOp>();
   return isForward && (isOneDirection || !areColumnsCheap())
              ? solveForward(inputs, varied, modes)
              : solveByColumns(inputs, varied, modes);

@@ -35,6 +35,14 @@ using DerivativeRule = function_ref<Parts(const Parts &results, const Parts &see
 Parts withRules(const Parts &values, const Parts &inputs, ArrayRef<Variation::Mode> modes,
                 DerivativeRule pull, DerivativeRule push);
 
+/// From the parameters and a point, what is 0 at a solution.
+using Residual = function_ref<Formula(const Parts &, Formula)>;
+/// At a solution, the move that cancels a change of the residual, or the transpose of that map.
+using Correction = function_ref<Formula(Formula solution, Formula change, bool isTransposed)>;
+/// `solution`, with the derivatives of the implicit function.
+Formula withImplicitRules(const Variation &variation, Formula solution, Residual residual,
+                          Correction correct);
+
 /// A constant by which to divide a direction, so that an absolute tolerance suits it.
 Formula getMagnitude(const Parts &direction);
 

@@ -22,7 +22,7 @@ static SmallVector<Operation *> findOutermostSolvers(Operation *root) {
 /// Left to choose, it would take the rules that this phase adds as a reason to go by rows.
 static void chooseMode(JacobianOp op) {
   ArrayRef<int64_t> shape = getShape(op.getType());
-  if (!op.getMode() && contains<OdeOp, IntegrateOp, RootOp, MinimizeOp>(op) &&
+  if (!op.getMode() && contains<OdeOp, IntegrateOp, RootOp, MinimizeOp, LaplaceOp>(op) &&
       !contains<CustomDerivativeOp>(op) && (shape[0] == kDynamic || shape[1] <= shape[0]))
     op.setMode(JacobianMode::Forward);
 }
@@ -31,13 +31,16 @@ static void chooseMode(JacobianOp op) {
 static LogicalResult expandOne(Operation *op) {
   if (!isMemoryEffectFree(op))
     return op->emitOpError("cannot solve with a function that may have effects");
+  if (isa<LaplaceOp>(op))
+    makeInnerSolversQuiet(op);
   Variation variation(op);
   if (failed(variation.verify()))
     return failure();
   OpBuilder builder(op);
   ArrayBuilder arrays(builder, op->getLoc());
-  Values values = TypeSwitch<Operation *, Values>(op).Case<OdeOp, IntegrateOp, RootOp, MinimizeOp>(
-      [&](auto solver) { return expandSolver(arrays, solver, variation); });
+  Values values =
+      TypeSwitch<Operation *, Values>(op).Case<OdeOp, IntegrateOp, RootOp, MinimizeOp, LaplaceOp>(
+          [&](auto solver) { return expandSolver(arrays, solver, variation); });
   for (auto [result, value] : llvm::zip(op->getResults(), values))
     result.replaceAllUsesWith(arrays.shapeCast(value, result.getType()));
   op->erase();
@@ -46,7 +49,7 @@ static LogicalResult expandOne(Operation *op) {
 
 namespace {
 struct SolversPass : RulePass<impl::SolversPassBase<SolversPass>, addRulesThatKeepMasks, OdeOp,
-                              IntegrateOp, RootOp, MinimizeOp, RecoverOp> {
+                              IntegrateOp, RootOp, MinimizeOp, LaplaceOp, RecoverOp> {
   void getDependentDialects(DialectRegistry &registry) const override {
     RulePass::getDependentDialects(registry);
     registerDerivatives(registry);

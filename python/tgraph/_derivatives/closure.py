@@ -6,8 +6,6 @@ from typing import Any, Self
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.traversal import toposort
 
-from tgraph._types import is_sparse
-
 type NodeCopier = Callable[[Apply, list[Variable]], Sequence[Variable]]
 
 
@@ -66,9 +64,6 @@ class Closure:
     @property
     def inputs(self) -> list[Variable]:
         return [*self.arguments, *self.captured]
-
-    def makes_sparse_values(self) -> bool:
-        return any(is_sparse(output) for node in self.nodes for output in node.outputs)
 
     def apply(self, values: Sequence[Variable], copy: NodeCopier = copy_node) -> list[Variable]:
         """The outputs, on other values of the arguments and then of the captured variables."""

@@ -16,6 +16,8 @@ from tgraph._derivatives.ops import (
     Hvp,
     Jacobian,
     Jvp,
+    SparseHessian,
+    SparseJacobian,
     report_disconnected,
 )
 from tgraph._derivatives.requests import Function, Variables
@@ -231,6 +233,25 @@ def _matrix_type(rows: Variables, columns: Variables) -> pt.TensorType:
     return pt.TensorType(dtype, shape=(_static_size(rows), _static_size(columns)))
 
 
+def _request_sparse(
+    kind: type[SparseJacobian],
+    output: Variable,
+    arguments: Variables,
+    constants: Sequence[Variable] | None,
+    action: str,
+) -> Any:
+    # This is slow to import.
+    from pytensor.sparse import SparseTensorType
+
+    if not _are_real(output, *arguments):
+        raise TypeError(
+            "a sparse derivative needs an expression and variables that are dense floats"
+        )
+    function, _ = _close([output], arguments, constants, action)
+    dtype = _matrix_type(arguments, arguments).dtype
+    return function.request(kind, [SparseTensorType("csr", dtype)])[0]
+
+
 def _unravel(matrix: Any, rows: Any, columns: Any) -> Variable:
     if rows.type.ndim == columns.type.ndim == 1:
         block = matrix
@@ -247,12 +268,19 @@ def jacobian(
     consider_constant: Sequence[Variable] | None = None,
     disconnected_inputs: Action = "raise",
     vectorize: bool = False,
+    *,
+    sparse: bool = False,
 ) -> Any:
     """As `pytensor.gradient.jacobian`. The axes of `expression` come first in each result.
 
-    It is always vectorised, whatever `vectorize` says.
+    It is always vectorised, whatever `vectorize` says. With `sparse`, each result is a CSR matrix,
+    with a row for each element of `expression` and a column for each of the variable's.
     """
     variables = _as_list(wrt)
+    if sparse:
+        options = consider_constant, disconnected_inputs
+        matrices = [_request_sparse(SparseJacobian, expression, [v], *options) for v in variables]
+        return _packed_like(wrt, matrices)
     if not (variables and _are_real(expression, *variables)):
         return gradient.jacobian(expression, wrt, consider_constant, disconnected_inputs, vectorize)
     function, idle = _close([expression], variables, consider_constant, disconnected_inputs)
@@ -277,24 +305,32 @@ def hessian(
     disconnected_inputs: Action = "raise",
     *,
     flat: bool = False,
+    sparse: bool = False,
 ) -> Any:
     """As `pytensor.gradient.hessian`: one for each variable, which may have any number of axes.
 
-    With `flat`, it is one matrix over all the variables, ravelled and joined.
+    With `flat`, it is one matrix over all the variables, ravelled and joined. With `sparse`,
+    each is a CSR matrix, with a row and a column for each element.
     """
     _check_cost(cost, ValueError)
     variables = _as_list(wrt)
-    if not flat and not _are_real(cost, *variables):
+    if not (flat or sparse) and not _are_real(cost, *variables):
         return gradient.hessian(cost, wrt, consider_constant, disconnected_inputs)
     if not _are_real(cost, *variables) or (flat and not 0 < len(set(variables)) == len(variables)):
         raise TypeError(
-            "a flat Hessian needs a cost of floats, and distinct dense variables of floats"
+            "a flat or sparse Hessian needs a cost and distinct dense variables, all of floats"
         )
 
     def request(arguments: Variables) -> Any:
+        if sparse:
+            return _request_sparse(
+                SparseHessian, cost, arguments, consider_constant, disconnected_inputs
+            )
         function, _ = _close([cost], arguments, consider_constant, disconnected_inputs)
         return function.request(Hessian, [_matrix_type(arguments, arguments)])[0]
 
     if flat:
         return request(variables)
-    return _packed_like(wrt, [_unravel(request([v]), v, v) for v in variables])
+    return _packed_like(
+        wrt, [request([v]) if sparse else _unravel(request([v]), v, v) for v in variables]
+    )

@@ -167,6 +167,23 @@ class Hessian(Jacobian):
         return super().in_pytensor([slopes], arguments, points, seeds)
 
 
+class SparseJacobian(Transform):
+    """The same matrix in CSR format."""
+
+    def expand(self, inputs: Sequence[Variable]) -> Variables:
+        """PyTensor cannot find a pattern, so another backend calls tgraph."""
+        # That module needs this one.
+        from tgraph._solvers.ops import Enclosed
+
+        roots = [v.type() for v in inputs]
+        closure = Closure.between(self.make_node(*roots).outputs, roots, ())
+        return list(Enclosed(closure, self.output_types).make_node(*inputs).outputs)
+
+
+class SparseHessian(SparseJacobian):
+    pass
+
+
 class Batch(Transform):
     """Each point has batch axes before those of its argument, and those broadcast."""
 

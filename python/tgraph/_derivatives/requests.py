@@ -5,6 +5,7 @@ Pickled functions name `OpenRequest` and hold its attributes, so both must stay 
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,12 +20,33 @@ from tgraph._derivatives.closure import Closure
 from tgraph._derivatives.search import LazyApply, Search, find_body, finish
 from tgraph._derivatives.wiring import Wiring
 from tgraph._internals import find_ends_of_running_grad
-from tgraph._types import is_real
+from tgraph._types import is_complex, is_real, is_sparse
 
 if TYPE_CHECKING:
     from tgraph._derivatives.ops import Transform
 
 type Variables = list[Any]
+
+
+def get_reals(result: Any) -> Any:
+    """The result itself, or the data of a sparse one."""
+    return sys.modules["pytensor.sparse"].csm_data(result) if is_sparse(result) else result
+
+
+def pair_with_weight(result: Any, cotangent: Any) -> tuple[Any, Any] | None:
+    """Both as dense arrays, or None if the cotangent counts for nothing."""
+    if is_sparse(result) and (is_sparse(cotangent) or is_real(cotangent)):
+        basic = sys.modules["pytensor.sparse.basic"]
+        dense = basic.dense_from_sparse(cotangent) if is_sparse(cotangent) else cotangent
+        if getattr(cotangent.type, "format", None) != result.type.format:
+            cotangent = basic.SparseFromDense(result.type.format)(dense)
+        cotangent = basic.CSMGrad()(*basic.csm_properties(result), *basic.csm_properties(cotangent))
+    reals = get_reals(result)
+    return (
+        (reals, cotangent.astype(reals.type.dtype))
+        if is_real(reals) and is_real(cotangent)
+        else None
+    )
 
 
 class RequestOp(Op):
@@ -69,7 +91,8 @@ class RequestOp(Op):
         return {
             k
             for v, k in places.items()
-            if is_real(v) and (v in ends or not isinstance(v, Constant))
+            if (is_real(v) or is_complex(v) or is_sparse(v))
+            and (v in ends or not isinstance(v, Constant))
         }
 
     def connection_pattern(self, node: Apply) -> list[list[bool]]:
@@ -84,16 +107,17 @@ class RequestOp(Op):
     ) -> Variables:
         """Another request, which leaves to `pt.grad` only what lies beyond the varying inputs."""
         results = self.make_node(*inputs).outputs
-        weights = {
-            result: cotangent.astype(result.type.dtype)
-            for result, cotangent in zip(results, cotangents, strict=True)
-            if is_real(result) and is_real(cotangent)
-        }
+        pairs = (pair_with_weight(*pair) for pair in zip(results, cotangents, strict=True))
+        weights = dict(filter(None, pairs))
         varying = sorted(self.find_varying(inputs, find_ends_of_running_grad()))
-        wrt, terms = [inputs[k] for k in varying], {}
-        if weights:
-            function = Function(list(weights), wrt, frozenset(wrt))
-            terms = dict(zip(varying, function.pull_back(weights.values())[1], strict=True))
+        reason = "It is not a real array. Take the outer derivative with tgraph too."
+        terms = {
+            k: gradient.grad_not_implemented(self, k, inputs[k], reason) for k in varying if weights
+        }
+        if weights and (reals := [k for k in varying if is_real(inputs[k])]):
+            wrt = [inputs[k] for k in reals]
+            function = Function(list(weights), wrt, frozenset(inputs[k] for k in varying))
+            terms.update(zip(reals, function.pull_back(weights.values())[1], strict=True))
         return [terms.get(k, gradient.disconnected_type()) for k in range(len(inputs))]
 
 

@@ -8,11 +8,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pytensor.gradient import NullTypeGradError
 
-from tgraph._derivatives.ops import Batch, Hessian, Hvp, Jacobian, Jvp, Vjp
+from tgraph._derivatives.closure import Closure
+from tgraph._derivatives.ops import (
+    Batch,
+    Hessian,
+    Hvp,
+    Jacobian,
+    Jvp,
+    SparseHessian,
+    SparseJacobian,
+    Vjp,
+)
 from tgraph._derivatives.replaced import Replaced
 from tgraph._lower.registry import Node, import_expansion, lowers
 from tgraph._native import Value
-from tgraph._types import is_sparse_in_use
+from tgraph._types import has_native_entries, is_sparse, is_sparse_in_use
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
@@ -28,7 +38,7 @@ def _make_body(importer: Importer, node: Node, captured: list[Value], order: int
     owner = node if isinstance(op, Batch) else None
 
     # A forward rule may be the transpose of a pullback, which takes a derivative of its own.
-    is_forward = isinstance(op, Jvp | Hvp)
+    is_forward = isinstance(op, Jvp | Hvp | SparseJacobian)
 
     def body(arguments: list[Value]) -> list[Value]:
         with importer.differentiating(importer.order + order + is_forward, is_forward):
@@ -47,11 +57,45 @@ def _make_gradient(importer: Importer, node: Node, captured: list[Value]) -> _Bo
     return lambda arguments: graph.vjp(arguments, [one], cost)[1:]
 
 
+def _hands_over_a_matrix(importer: Importer, closure: Closure) -> bool:
+    """Whether Python or a loop gets a varying sparse matrix, which only `pt.grad` can follow."""
+    made = {v for node in closure.nodes for v in node.outputs if is_sparse(v)}
+
+    def stays_native(node: Node) -> bool:
+        module = type(node.op).__module__
+        return module.startswith("tgraph.") or (
+            importer.can_lower(node)
+            and all(map(has_native_entries, made.intersection((*node.inputs, *node.outputs))))
+            and (module.startswith("pytensor.sparse") or made.isdisjoint(node.outputs))
+        )
+
+    touching = (
+        node for node in closure.nodes if not made.isdisjoint((*node.inputs, *node.outputs))
+    )
+    return bool(made) and not all(map(stays_native, touching))
+
+
+@lowers(SparseJacobian, SparseHessian, arrays_only=False)
+def _sparse_derivative(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    # PyTensor's sparse module is slow to import.
+    from tgraph._lower.sparse import hold_matrix
+
+    op, [output] = node.op, node.outputs
+    op.check_connections()
+    points, _, captured = op.split(inputs)
+    body = (
+        _make_gradient(importer, node, captured)
+        if isinstance(op, SparseHessian)
+        else _make_body(importer, node, captured, order=1)
+    )
+    matrix = importer.graph.sparse_jacobian(points, importer.element(output.type.dtype), body)
+    return [hold_matrix(importer, matrix, output.type)]
+
+
 @lowers(Vjp, Jvp, Hvp, Jacobian, arrays_only=False)
 def _derivative(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     graph, op = importer.graph, node.op
-    # PyTensor has two kinds of gradient for a sparse matrix, and knows which each Op means.
-    if is_sparse_in_use() and op.closure.makes_sparse_values():
+    if is_sparse_in_use() and _hands_over_a_matrix(importer, op.closure):
         return import_expansion(importer, node, op.expand(importer.detach(node.inputs)))
     op.check_connections()
     points, seeds, captured = op.split(inputs)

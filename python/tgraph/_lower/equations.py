@@ -9,7 +9,15 @@ import numpy as np
 from tgraph._lower.registry import Node, lowers
 from tgraph._native import Operand, Value
 from tgraph._requests import CHECKS_ARE_REMOVED, CHECKS_GIVE_NINF
-from tgraph._solvers.ops import Enclosed, Integral, Ode
+from tgraph._solvers.ops import (
+    Enclosed,
+    Integral,
+    Laplace,
+    Ode,
+    OnFactor,
+    SparseCorrelate,
+    SparseLogDet,
+)
 from tgraph._solvers.rejection import Rejecting
 
 if TYPE_CHECKING:
@@ -55,6 +63,31 @@ def _integral(importer: Importer, node: Node, inputs: list[Value]) -> list[Value
     op, (ends, captured) = node.op, _split(node, inputs)
     body = make_body(importer, op.closure, captured, extra_order=0)
     return [importer.graph.integrate(ends, tuple(op.limits), body)]
+
+
+@lowers(Laplace, arrays_only=False)
+def _laplace(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    op, ([start], captured) = node.op, _split(node, inputs)
+    # The Hessian is a forward derivative of the gradient.
+    with importer.differentiating(importer.order, is_forward=True):
+        body = make_body(importer, op.closure, captured, extra_order=2)
+        return importer.graph.laplace(start, op.max_steps, body)
+
+
+@lowers(OnFactor, arrays_only=False)
+def _on_factor(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
+    # PyTensor's sparse module is slow to import.
+    from tgraph._lower.sparse import read_matrix
+
+    graph, matrix = importer.graph, read_matrix(importer, node.inputs[0])
+    if isinstance(node.op, SparseLogDet):
+        result = graph.sparse_logdet(matrix)
+    elif isinstance(node.op, SparseCorrelate):
+        values, rows, columns, *_ = matrix.entries()
+        [result] = graph.sparse_correlate(values, rows, columns, inputs[1])
+    else:
+        result = graph.sparse_solve(matrix, inputs[1])
+    return [graph.cast(result, importer.element(node.outputs[0].type.dtype))]
 
 
 @lowers(Enclosed, arrays_only=False)

@@ -36,6 +36,19 @@ def _build(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     return results
 
 
+class ListEntries(Op):
+    def perform(self, *_: Any) -> None:
+        raise NotImplementedError("only tgraph can run this Op")
+
+
+@lowers(ListEntries, arrays_only=False)
+def _list_entries(importer: Importer, node: Node, _: list[Value]) -> list[Value]:
+    # PyTensor's sparse module is slow to import.
+    from tgraph._lower.sparse import read_matrix
+
+    return read_matrix(importer, node.inputs[0]).entries()
+
+
 def _apply(build: _Build, inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> list[Tensor]:
     return list(Apply(_Primitive(build), inputs, outputs).outputs)
 
@@ -53,6 +66,12 @@ def call(method: Callable[..., Any], *operands: Tensor, dtype: str, rank: int) -
         return [graph.cast(result, graph.array_type(dtype, ()))]
 
     return _apply(build, list(map(pt.as_tensor, operands)), [_array(dtype, rank)])[0]
+
+
+def list_entries(matrix: Tensor) -> list[Tensor]:
+    """The values, rows and columns of a sparse or a dense matrix, and then its height and width."""
+    outputs = [_array(matrix.dtype, 1), *pt.lvectors(2), *pt.lscalars(2)]
+    return list(Apply(ListEntries(), [matrix], outputs).outputs)
 
 
 def call_batched(
@@ -112,8 +131,3 @@ def common_shape(*shapes: Sequence[Tensor]) -> list[Tensor]:
 
 def require(value: Tensor, condition: Tensor, exception: type[Exception], message: str) -> Tensor:
     return CheckAndRaise(exception, message)(value, pt.all(condition))
-
-
-def repeat_positions(counts: Tensor) -> Tensor:
-    """Each position of a vector, as often as it says."""
-    return call(Graph.repeat_positions, counts, dtype="int64", rank=1)

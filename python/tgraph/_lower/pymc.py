@@ -9,10 +9,9 @@ from pymc.math import BatchedDiag
 from pymc.variational.minibatch_rv import MinibatchRandomVariable
 from scipy.interpolate import BSpline, PPoly
 
-from tgraph._lower.primitives import call, draw, require
+from tgraph._lower.primitives import call, draw, list_entries, require
 from tgraph._lower.random import batch_shape, drawing, stretch_batch
 from tgraph._lower.registry import Op, Tensor, expands, lowers
-from tgraph._lower.sparse import Entries
 from tgraph._native import Graph
 
 for _op_class, _distribution in {
@@ -75,18 +74,19 @@ def _autoregressive_field(op: Op, rng: Tensor, size: Tensor, *parameters: Tensor
     alpha, tau = (x.ravel()[0].astype("float64") for x in (alpha, tau))
     tau = require(tau, is_valid, ValueError, "W must be a valid adjacency matrix")
     tau = require(tau, abs(alpha) < 1, ValueError, "the domain of alpha is: -1 < alpha < 1")
-    links = Entries.of(weights if weights.ndim == 2 else weights[(0,) * (weights.ndim - 2)])
+    matrix = weights if weights.ndim == 2 else weights[(0,) * (weights.ndim - 2)]
+    links, starts, ends, order, _ = list_entries(matrix)
     # Each link adds to the diagonal, too.
-    values = tau * pt.concatenate([-alpha * links.values, links.values])
-    rows, columns = (pt.concatenate([ends, links.columns]) for ends in (links.rows, links.columns))
+    values = tau * pt.concatenate([-alpha * links, links])
+    rows, columns = pt.concatenate([starts, ends]), pt.concatenate([ends, ends])
     batch = batch_shape(op, size, mean)
-    rng, noise = draw("normal", rng, [*batch, links.height], 0.0, 1.0)
+    rng, noise = draw("normal", rng, [*batch, order], 0.0, 1.0)
     field = call(
         Graph.sparse_correlate,
         values,
         rows,
         columns,
-        noise.reshape([-1, links.height]),
+        noise.reshape([-1, order]),
         dtype="float64",
         rank=2,
     )

@@ -1,4 +1,4 @@
-"""CSR and CSC matrices, as operations on their three arrays.
+"""CSR and CSC matrices.
 
 A matrix itself is a host object. It is built from its arrays, or taken apart, only where Python
 has to see it: as an argument, a result, loop state or an operand of a fallback.
@@ -7,36 +7,51 @@ has to see it: as an argument, a result, loop state or an operand of a fallback.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pytensor.tensor as pt
 from pytensor.graph.basic import Constant
 from pytensor.sparse import basic, math
 from pytensor.sparse.type import SparseTensorType
+from pytensor.tensor.elemwise import Elemwise
 
-from tgraph._lower.primitives import call, repeat_positions, require
-from tgraph._lower.registry import Expansion, Node, Op, Tensor, expands, lowers
-from tgraph._native import Graph, Value
-from tgraph._types import NATIVE_DTYPES
+from tgraph._lower.registry import Node, Tensor, lowers
+from tgraph._native import Operand, SparseMatrix, Value
+from tgraph._types import has_native_entries, is_sparse
 
 if TYPE_CHECKING:
     from tgraph._importer import Importer
 
+# Takes the importer, a node, and a `SparseMatrix` or a value for each input. It gives one of those.
+type _Builder = Callable[..., SparseMatrix | Value]
 
-def _is_sparse(x: Tensor) -> bool:
-    return isinstance(x.type, SparseTensorType)
+
+def read_matrix(importer: Importer, variable: Tensor) -> SparseMatrix:
+    """A dense matrix gives the entries that may not be zero."""
+    graph, value = importer.graph, importer.value(variable)
+    if not is_sparse(variable):
+        may_vary = importer.order > 0 and not isinstance(variable, Constant)
+        return graph.sparse_from_dense(True, value, may_vary)
+    if value in importer.matrices:
+        return importer.matrices[value]
+    arrays = list(map(importer.value, basic.csm_properties(variable)))
+    return graph.sparse_from_arrays(variable.type.format == "csr", arrays)
 
 
-def _is_supported(x: Tensor) -> bool:
-    return (
-        getattr(x.type, "format", "csr") != "bsr"
-        and getattr(x.type, "dtype", "bool") in NATIVE_DTYPES
+def hold_matrix(importer: Importer, matrix: SparseMatrix, type_: Any) -> Value:
+    """The host's object, which is made only if something other than these lowerings reads it."""
+    matrix = matrix.cast(importer.element(type_.dtype))
+    arrays = [pt.vector(dtype=type_.dtype), *pt.ivectors(3)]
+    for array, value in zip(arrays, matrix.to_arrays(False), strict=True):
+        importer.walker.bind(array, value)
+    matrix_class = SparseTensorType.format_cls[type_.format]
+    [whole] = importer.marshal(
+        lambda parts: [matrix_class(tuple(parts[:3]), tuple(parts[3]))],
+        basic.CSM(type_.format).make_node(*arrays),
     )
-
-
-def _arrays_of(x: Tensor) -> Any:
-    return basic.csm_properties(x)
+    importer.matrices[whole] = matrix
+    return whole
 
 
 def _take_apart(operands: list[Any]) -> list[Any]:
@@ -47,346 +62,176 @@ def _take_apart(operands: list[Any]) -> list[Any]:
 @lowers(basic.CSMProperties, arrays_only=False)
 def _properties(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
     [matrix] = node.inputs
-    if not _is_supported(matrix):
+    if not has_native_entries(matrix):
         return None
     if isinstance(matrix, Constant):
         arrays = zip(_take_apart([importer.constants.keep(matrix)]), node.outputs, strict=True)
         return [
             importer.value(pt.constant(np.asarray(array, output.dtype))) for array, output in arrays
         ]
-    return importer.parts.get(inputs[0]) or importer.marshal(_take_apart, node)
+    if inputs[0] in importer.matrices:
+        return importer.matrices[inputs[0]].to_arrays(importer.order > 0)
+    return importer.marshal(_take_apart, node)
+
+
+def _map_entries(importer: Importer, node: Node) -> SparseMatrix | None:
+    """PyTensor writes `-x` and its kin on the data, which would lose the zeros that are hidden."""
+    data, *positions = node.inputs
+    source = positions[0].owner
+    if (
+        not (source and isinstance(source.op, basic.CSMProperties))
+        or positions != source.outputs[1:]
+    ):
+        return None
+    [original], operand, scalars = source.inputs, data, []
+    while operand.owner and isinstance(operand.owner.op, Elemwise):
+        vectors = {v for v in operand.owner.inputs if not all(v.type.broadcastable)}
+        if len(vectors) != 1:
+            return None
+        scalars += [v for v in operand.owner.inputs if v not in vectors]
+        [operand] = vectors
+    matrix = importer.matrices.get(importer.value(original))
+    if operand is not source.outputs[0] or not matrix or original.type.format != node.op.format:
+        return None
+    values = [matrix.entries()[0], *map(importer.value, scalars)]
+    return matrix.map_stored(*importer.substitute([operand, *scalars], values, [data]))
 
 
 @lowers(basic.CSM, arrays_only=False)
-def _matrix(importer: Importer, node: Node, _: list[Value]) -> list[Value] | None:
-    data, indices, pointers, shape = node.inputs
-    if not _is_supported(data):
+def _matrix(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+    if not has_native_entries(node.outputs[0]):
         return None
-    matrix_class = SparseTensorType.format_cls[node.op.format]
-    [whole] = importer.marshal(
-        lambda arrays: [matrix_class(tuple(arrays[:3]), tuple(arrays[3]))], node
+    matrix = _map_entries(importer, node) or importer.graph.sparse_from_arrays(
+        node.op.format == "csr", inputs
     )
-    shape = require(shape, pt.eq(shape.shape[0], 2), ValueError, "the shape must have length 2")
-    lines = shape[0 if node.op.format == "csr" else 1]
-    fits = pt.eq(data.shape[0], indices.shape[0]) & pt.eq(pointers.shape[0], lines + 1)
-    data = require(data, fits, ValueError, "the lengths of the sparse arrays do not match")
-    arrays = data, *(x.astype("int32") for x in (indices, pointers, shape))
-    importer.parts[whole] = [importer.value(array) for array in arrays]
-    return [whole]
+    return [hold_matrix(importer, matrix, node.outputs[0].type)]
 
 
-class Entries(NamedTuple):
-    """A matrix as a list of entries, which may repeat a position."""
+def _builds(*names: str) -> Callable[[_Builder], _Builder]:
+    """By name, because these Ops were renamed between releases of PyTensor 3.3.
 
-    values: Tensor
-    rows: Tensor
-    columns: Tensor
-    height: Tensor
-    width: Tensor
+    Each operand that is not an index gets the dtype of the result.
+    """
+    op_classes = [vars(m)[name] for m in (basic, math) for name in names if name in vars(m)]
 
-    @classmethod
-    def of(cls, x: Tensor) -> Entries:
-        if not _is_sparse(x):
-            rows, columns = x.nonzero()
-            return cls(x[rows, columns], rows, columns, *x.shape)
-        return cls.of_arrays(x.type.format, *_arrays_of(x))
+    def register(build: _Builder) -> _Builder:
+        @lowers(*op_classes, arrays_only=False)
+        def lowering(importer: Importer, node: Node, inputs: list[Value]) -> list[Value] | None:
+            [output] = node.outputs
+            if not all(map(has_native_entries, (*node.inputs, output))):
+                return None
+            graph, element = importer.graph, importer.element(output.type.dtype)
+            indices = _INDEX_OPERANDS.get(type(node.op).__name__, ())
+            operands = [
+                read_matrix(importer, variable).cast(element)
+                if is_sparse(variable)
+                else (value if k in indices else graph.cast(value, element))
+                for k, (variable, value) in enumerate(zip(node.inputs, inputs, strict=True))
+            ]
+            built = build(importer, node, *operands)
+            if isinstance(built, SparseMatrix):
+                return [hold_matrix(importer, built, output.type)]
+            return [graph.cast(built, element)]
 
-    @classmethod
-    def of_arrays(
-        cls, layout: str, data: Tensor, indices: Tensor, pointers: Tensor, shape: Tensor
-    ) -> Entries:
-        count, (height, width) = pointers[-1], (shape[axis].astype("int64") for axis in (0, 1))
-        lines = call(
-            Graph.expand_pointers, pointers[1:] - pointers[:-1], count, dtype="int64", rank=1
-        )
-        across = indices[:count].astype("int64")
-        rows, columns = (lines, across) if layout == "csr" else (across, lines)
-        return cls(data[:count], rows, columns, height, width)
-
-    def transposed(self) -> Entries:
-        return Entries(self.values, self.columns, self.rows, self.width, self.height)
-
-    def at(self, positions: Tensor) -> Entries:
-        return self._replace(
-            values=self.values[positions],
-            rows=self.rows[positions],
-            columns=self.columns[positions],
-        )
-
-    def merged(self) -> Entries:
-        """One entry for each position, row by row."""
-        keys, places = pt.unique(self.rows * self.width + self.columns, return_inverse=True)
-        values = pt.zeros(keys.shape, self.values.dtype)[places].inc(self.values)
-        return Entries(values, keys // self.width, keys % self.width, *self[3:])
-
-    def without_zeros(self) -> Entries:
-        return self.at(self.values.nonzero()[0])
-
-    def look_up(self, rows: Tensor, columns: Tensor) -> Tensor:
-        merged = self.merged()
-        # One more entry, past every position, gives each search somewhere to end.
-        keys = pt.concatenate(
-            [merged.rows * self.width + merged.columns, [self.height * self.width]]
-        )
-        values = pt.concatenate([merged.values, pt.zeros(1, self.values.dtype)])
-        wanted = rows * self.width + columns
-        found = pt.searchsorted(keys, wanted)
-        return pt.switch(pt.eq(keys[found], wanted), values[found], 0).astype(values.dtype)
-
-    def row_pointers(self) -> Tensor:
-        return pt.zeros([self.height + 1], "int64")[self.rows + 1].inc(1).cumsum()
-
-    def to_dense(self) -> Tensor:
-        return pt.zeros(self[3:], self.values.dtype)[self.rows, self.columns].inc(self.values)
-
-    def to_sparse(self, layout: str, dtype: str | None = None, keep_zeros: bool = False) -> Tensor:
-        lines = (self if layout == "csr" else self.transposed()).merged()
-        lines = lines if keep_zeros else lines.without_zeros()
-        arrays = (
-            x.astype("int32") for x in (lines.columns, lines.row_pointers(), pt.stack(self[3:]))
-        )
-        return basic.CSM(layout)(lines.values.astype(dtype or lines.values.dtype), *arrays)
-
-
-def _expands(*names: str) -> Callable[[Expansion], Expansion]:
-    """By name, because these Ops were renamed between releases of PyTensor 3.3."""
-
-    def register(expansion: Expansion) -> Expansion:
-        @expands(
-            *(
-                vars(module)[name]
-                for module in (basic, math)
-                for name in names
-                if name in vars(module)
-            ),
-            arrays_only=False,
-        )
-        def if_supported(op: Op, *inputs: Tensor) -> Any:
-            return expansion(op, *inputs) if all(map(_is_supported, inputs)) else None
-
-        return expansion
+        return build
 
     return register
 
 
-def _with_values(x: Tensor, values: Tensor) -> Tensor:
-    _, indices, pointers, shape = _arrays_of(x)
-    return basic.CSM(x.type.format)(values, indices[: pointers[-1]], pointers, shape)
+def _on_operands(method: _Builder) -> _Builder:
+    return lambda _importer, _node, *operands: method(*operands)
 
 
-def _matching(
-    value: Tensor, *pairs: tuple[Tensor, Tensor], exception: type[Exception] = ValueError
-) -> Tensor:
-    return require(value, [pt.eq(*pair) for pair in pairs], exception, "the shapes do not match")
+_INDEX_OPERANDS = {
+    "CSMGrad": (1, 2, 3, 5, 6, 7),
+    "GetItem2Lists": (1, 2),
+    "GetItemScalar": (1, 2),
+    "StructuredDotGradCSC": (0, 1),
+    "StructuredDotGradCSR": (0, 1),
+}
+
+_METHODS: dict[tuple[str, ...], _Builder] = {
+    ("AddSparseSparse", "AddSS"): SparseMatrix.add,
+    ("AddSparseSparseData", "AddSSData"): SparseMatrix.add_values,
+    ("Cast",): lambda x: x,
+    ("ColScaleCSC", "MultiplySparseDense", "SparseDenseMultiply"): SparseMatrix.scale,
+    ("DenseFromSparse",): SparseMatrix.to_dense,
+    ("Diag",): SparseMatrix.diagonal,
+    ("EnsureSortedIndices",): SparseMatrix.sort_indices,
+    ("GetItem2Lists", "GetItemScalar"): SparseMatrix.read,
+    ("MultiplySparseDenseVector", "SparseDenseVectorMultiply"): lambda x, v: x.scale(v).tidy(),
+    ("MultiplySparseSparse", "SparseSparseMultiply"): SparseMatrix.multiply,
+    ("Remove0",): SparseMatrix.hide_zeros,
+    ("RowScaleCSC",): lambda x, v: x.transpose().scale(v).transpose(),
+    ("SamplingDot",): lambda a, b, x: x.scale_by_product(a, b),
+    ("StructuredAddSparseDenseVector", "StructuredAddSV"): SparseMatrix.add_row,
+    ("Transpose",): SparseMatrix.transpose,
+}
+for _names, _method in _METHODS.items():
+    _builds(*_names)(_on_operands(_method))
 
 
-def _alike(x: Tensor, y: Tensor) -> tuple[Entries, Entries]:
-    """Two matrices of one shape, in their common dtype."""
-    dtype = np.promote_types(x.dtype, y.dtype).name
-    a, b = (e._replace(values=e.values.astype(dtype)) for e in map(Entries.of, (x, y)))
-    return a._replace(
-        height=_matching(a.height, *zip(a[3:], b[3:], strict=True), exception=AssertionError)
-    ), b
+def _to_dense(x: SparseMatrix | Value) -> Value:
+    return x.to_dense() if isinstance(x, SparseMatrix) else x
 
 
-def _concatenate(parts: list[Entries], height: Tensor, width: Tensor) -> Entries:
-    values, rows, columns = (pt.concatenate([part[k] for part in parts]) for k in range(3))
-    return Entries(values, rows, columns, height, width)
+@_builds("SparseFromDense")
+def _from_dense(importer: Importer, node: Node, x: Value) -> SparseMatrix:
+    may_vary = importer.order > 0 and not isinstance(node.inputs[0], Constant)
+    return importer.graph.sparse_from_dense(node.op.format == "csr", x, may_vary)
 
 
-@_expands("DenseFromSparse")
-def _to_dense(_: Op, x: Tensor) -> Tensor:
-    return Entries.of(x).to_dense()
+@_builds("HStack", "VStack")
+def _stack(_: Importer, node: Node, *blocks: SparseMatrix) -> SparseMatrix:
+    return SparseMatrix.stack(node.op.format == "csr", blocks, isinstance(node.op, basic.VStack))
 
 
-@_expands("SparseFromDense")
-def _from_dense(op: Op, x: Tensor) -> Tensor:
-    return Entries.of(x).to_sparse(op.format)
+@_builds("SpSum")
+def _sum(_: Importer, node: Node, x: SparseMatrix) -> Value:
+    return x.sum(node.op.axis)
 
 
-@_expands("Cast")
-def _cast(op: Op, x: Tensor) -> Tensor:
-    return (
-        _with_values(x, Entries.of(x).values.astype(op.out_type))
-        if op.out_type in NATIVE_DTYPES
-        else None
-    )
+@_builds("AddSparseDense", "AddSD")
+def _add_dense(importer: Importer, node: Node, x: SparseMatrix, y: Value) -> Value:
+    mask = sum(1 << axis for axis, length in enumerate(node.inputs[1].type.shape) if length == 1)
+    element = importer.element(node.outputs[0].type.dtype)
+    return importer.graph.elemwise("add", [Operand(x.to_dense(), 0), Operand(y, mask)], element)
 
 
-@_expands("Transpose")
-def _transpose(_: Op, x: Tensor) -> Tensor:
-    *arrays, shape = _arrays_of(x)
-    return basic.CSM("csc" if x.type.format == "csr" else "csr")(*arrays, shape[::-1])
+@_builds("Dot", "StructuredDot", "TrueDot")
+def _dot(importer: Importer, node: Node, x: Any, y: Any) -> SparseMatrix | Value:
+    graph, [output] = importer.graph, node.outputs
+
+    def turn(dense: Value) -> Value:
+        return graph.dimshuffle(dense, list(reversed(range(dense.ndim))))
+
+    if not isinstance(x, SparseMatrix):
+        return turn(y.transpose().dot_dense(turn(x)))
+    if isinstance(y, SparseMatrix):
+        return x.dot_sparse(y) if is_sparse(output) else x.dot_sparse(y).to_dense()
+    product: Value = x.dot_dense(y)
+    if not is_sparse(output):
+        return product
+    return graph.sparse_from_dense(output.type.format == "csr", product, importer.order > 0)
 
 
-@_expands("EnsureSortedIndices", "Remove0")
-def _tidy(op: Op, x: Tensor) -> Tensor:
-    entries = Entries.of(x)
-    lines = entries if x.type.format == "csr" else entries.transposed()
-    if isinstance(op, basic.Remove0):
-        lines = lines.without_zeros()
-    else:
-        lines = lines.at((lines.rows * lines.width + lines.columns).argsort())
-    arrays = (array.astype("int32") for array in (lines.columns, lines.row_pointers()))
-    return basic.CSM(x.type.format)(lines.values, *arrays, basic.csm_shape(x))
+def _read_lines(importer: Importer, data: Value, indices: Value, pointers: Value) -> SparseMatrix:
+    """As rows, of a width that has room for any index."""
+    graph, lines = importer.graph, pt.ivector()
+    importer.walker.bind(lines, pointers)
+    shape = importer.value(pt.stack([lines.shape[0] - 1, np.iinfo("int32").max]))
+    return graph.sparse_from_arrays(True, [data, indices, pointers, shape])
 
 
-@_expands("HStack", "VStack")
-def _stack(op: Op, *blocks: Tensor) -> Tensor:
-    def turn(entries: Entries) -> Entries:
-        return entries.transposed() if isinstance(op, basic.HStack) else entries
-
-    if op.format == "bsr" or op.dtype not in NATIVE_DTYPES:
-        return None
-    parts, top = [], 0
-    for part in map(turn, map(Entries.of, blocks)):
-        parts.append(part._replace(rows=part.rows + top))
-        top += part.height
-    width = _matching(parts[0].width, *((part.width, parts[0].width) for part in parts))
-    return turn(_concatenate(parts, top, width)).to_sparse(op.format, op.dtype, keep_zeros=True)
+@_builds("CSMGrad")
+def _gradient_of_values(importer: Importer, _: Node, *arrays: Value) -> Value:
+    return _read_lines(importer, *arrays[:3]).read_like(_read_lines(importer, *arrays[4:7]))
 
 
-@_expands("SpSum")
-def _sum(op: Op, x: Tensor) -> Tensor:
-    entries = Entries.of(x) if op.axis != 0 else Entries.of(x).transposed()
-    if op.axis is None:
-        return entries.values.sum()
-    return pt.zeros([entries.height], x.dtype)[entries.rows].inc(entries.values)
-
-
-@_expands("Diag")
-def _diagonal(_: Op, x: Tensor) -> Tensor:
-    entries = Entries.of(x)
-    positions = pt.arange(_matching(entries.height, (entries.height, entries.width)))
-    return entries.look_up(positions, positions)
-
-
-@_expands("GetItem2Lists", "GetItemScalar")
-def _get_entries(_: Op, x: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
-    entries = Entries.of(x)
-    return entries.look_up(pt.arange(entries.height)[rows], pt.arange(entries.width)[columns])
-
-
-@_expands("CSMGrad")
-def _gradient_of_values(_: Op, *arrays: Tensor) -> Tensor:
-    """Both matrices have one layout, so their lines can be read as rows."""
-    shape = pt.stack([arrays[2].shape[0] - 1, arrays[3].max()])
-    wanted, gradient = (
-        Entries.of_arrays("csr", arrays[k], arrays[k + 1], arrays[k + 2], shape) for k in (0, 4)
-    )
-    found = gradient.look_up(wanted.rows, wanted.columns)
-    return pt.zeros(arrays[0].shape, found.dtype)[: found.shape[0]].set(found)
-
-
-@_expands("AddSparseSparse", "AddSS")
-def _add(_: Op, x: Tensor, y: Tensor) -> Tensor:
-    a, b = _alike(x, y)
-    return _concatenate([a, b], *a[3:]).to_sparse(x.type.format)
-
-
-@_expands("AddSparseSparseData", "AddSSData")
-def _add_values(_: Op, x: Tensor, y: Tensor) -> Tensor:
-    return _with_values(x, Entries.of(x).values + Entries.of(y).values)
-
-
-@_expands("AddSparseDense", "AddSD")
-def _add_dense(_: Op, x: Tensor, y: Tensor) -> Tensor:
-    return Entries.of(x).to_dense() + y
-
-
-@_expands("MultiplySparseSparse", "SparseSparseMultiply")
-def _multiply(_: Op, x: Tensor, y: Tensor) -> Tensor:
-    a, b = _alike(x, y)
-    return a._replace(values=a.values * b.look_up(a.rows, a.columns)).to_sparse(x.type.format)
-
-
-@_expands("MultiplySparseDense", "SparseDenseMultiply")
-def _multiply_dense(_: Op, x: Tensor, y: Tensor) -> Tensor:
-    a = Entries.of(x)
-    if y.ndim > 0:
-        y = _matching(y, *zip(a[3:], y.shape, strict=True), exception=AssertionError)[
-            a.rows, a.columns
-        ]
-    return _with_values(x, a.values * y)
-
-
-@_expands("ColScaleCSC", "RowScaleCSC", "MultiplySparseDenseVector", "SparseDenseVectorMultiply")
-def _scale(op: Op, x: Tensor, scales: Tensor) -> Tensor:
-    a = Entries.of(x).transposed() if isinstance(op, basic.RowScaleCSC) else Entries.of(x)
-    values = (
-        a.values
-        * _matching(scales, (scales.shape[0], a.width), exception=AssertionError)[a.columns]
-    )
-    if isinstance(op, basic.ColScaleCSC | basic.RowScaleCSC):
-        return _with_values(x, values.astype(x.dtype))
-    return a._replace(values=values).to_sparse(x.type.format)
-
-
-@_expands("StructuredAddSparseDenseVector", "StructuredAddSV")
-def _add_to_entries(_: Op, x: Tensor, row: Tensor) -> Tensor:
-    a = Entries.of(x).merged().without_zeros()
-    row = _matching(row, (row.shape[0], a.width), exception=AssertionError)
-    return a._replace(values=a.values + row[a.columns]).to_sparse(x.type.format)
-
-
-def _times_dense(a: Entries, b: Tensor) -> Tensor:
-    dtype = np.promote_types(a.values.dtype, b.dtype).name
-    columns = (
-        _matching(b, (b.shape[0], a.width)).astype(dtype).dimshuffle(0, 1 if b.ndim == 2 else "x")
-    )
-    product = call(
-        Graph.sparse_dot,
-        a.values.astype(dtype),
-        a.rows,
-        a.columns,
-        columns,
-        a.height,
-        dtype=dtype,
-        rank=2,
-    )
-    return product if b.ndim == 2 else product[:, 0]
-
-
-def _times_sparse(a: Entries, b: Entries) -> Entries:
-    """Pairs each entry of `a` with each in the matching row of `b`."""
-    b = b.merged()
-    pointers = _matching(b.row_pointers(), (a.width, b.height))
-    counts = pointers[a.columns + 1] - pointers[a.columns]
-    left = repeat_positions(counts)
-    right = (pointers[a.columns + 1] - counts.cumsum())[left] + pt.arange(left.shape[0])
-    return Entries(
-        a.values[left] * b.values[right], a.rows[left], b.columns[right], a.height, b.width
-    )
-
-
-@_expands("Dot", "StructuredDot", "TrueDot")
-def _dot(op: Op, x: Tensor, y: Tensor) -> Tensor:
-    if not _is_sparse(x):
-        return _times_dense(Entries.of(y).transposed(), x.T).T
-    if _is_sparse(y):
-        product = _times_sparse(Entries.of(x), Entries.of(y))
-        return product.to_dense() if isinstance(op, math.Dot) else product.to_sparse(x.type.format)
-    dense = _times_dense(Entries.of(x), y)
-    return Entries.of(dense).to_sparse(x.type.format) if isinstance(op, math.TrueDot) else dense
-
-
-def _sampled_dot(at: Entries, a: Tensor, b: Tensor) -> Tensor:
-    dtype = np.promote_types(a.dtype, b.dtype).name
-    a, b = ((Entries.of(x).to_dense() if _is_sparse(x) else x).astype(dtype) for x in (a, b))
-    return call(Graph.sampled_dot, at.rows, at.columns, a, b, dtype=dtype, rank=1)
-
-
-@_expands("StructuredDotGradCSC", "StructuredDotGradCSR")
-def _dot_gradient(op: Op, indices: Tensor, pointers: Tensor, b: Tensor, gradient: Tensor) -> Tensor:
-    layout = "csr" if isinstance(op, math.StructuredDotGradCSR) else "csc"
-    found = _sampled_dot(
-        Entries.of_arrays(layout, indices, indices, pointers, pt.zeros(2)), gradient, b
-    )
-    return pt.zeros(indices.shape, found.dtype)[: found.shape[0]].set(found)
-
-
-@_expands("SamplingDot")
-def _sampling_dot(_: Op, a: Tensor, b: Tensor, pattern: Tensor) -> Tensor:
-    at = Entries.of(pattern)
-    a = _matching(a, (a.shape[0], at.height), (b.shape[0], at.width))
-    return _with_values(pattern, at.values * _sampled_dot(at, a, b))
+@_builds("StructuredDotGradCSC", "StructuredDotGradCSR")
+def _dot_gradient(
+    importer: Importer, node: Node, indices: Value, pointers: Value, b: Any, gradient: Any
+) -> Value:
+    lines = _read_lines(importer, indices, indices, pointers)
+    matrix = lines if isinstance(node.op, math.StructuredDotGradCSR) else lines.transpose()
+    return matrix.sample_product(_to_dense(gradient), _to_dense(b))

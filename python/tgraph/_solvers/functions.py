@@ -62,7 +62,7 @@ def _from_pairs(x: Any, as_pairs: bool) -> Any:
     return pt.complex(x[..., 0], x[..., 1]) if as_pairs else x
 
 
-def _close(result: Variable, arguments: Variables) -> tuple[Closure, Variables]:
+def close_without_draws(result: Variable, arguments: Variables) -> tuple[Closure, Variables]:
     closure, outer = close_over(result, arguments)
     if any(isinstance(v.type, RandomType) for v in outer):
         raise ValueError("a solver's function cannot make a draw that depends on its arguments")
@@ -115,7 +115,9 @@ def solve_ode(
             raise ValueError(f"{name} must have a row of the shape {static} for each time")
         return _to_pairs(_fit_to(name, array, None, (*rows.type.shape, *static)), as_pairs)
 
-    closure, outer = _close(convert("the slope", _to_tensor(slope(time, seen))), [time, state])
+    closure, outer = close_without_draws(
+        convert("the slope", _to_tensor(slope(time, seen))), [time, state]
+    )
     events = []
     if jumps is not None:
         when, amounts = jumps
@@ -147,5 +149,5 @@ def integrate(
     limits, point = _make_limits(rtol, atol, max_steps), pt.dscalar("t")
     ends = _to_reals("a", a, 0), _to_reals("b", b, 0)
     value = _to_tensor(f(point))
-    closure, outer = _close(_to_pairs(value, is_complex(value)), [point])
+    closure, outer = close_without_draws(_to_pairs(value, is_complex(value)), [point])
     return _from_pairs(Integral(closure, limits)(*ends, *outer), is_complex(value))

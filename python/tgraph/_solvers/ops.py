@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 from pytensor.gradient import disconnected_type, grad_not_implemented
 from pytensor.graph.basic import Apply, Constant, Variable
 from pytensor.graph.op import Op
+from pytensor.tensor.type import TensorType
 
 from tgraph._compile import LIBRARY_FOLDERS
 from tgraph._derivatives.closure import Closure, stand_in_for
 from tgraph._derivatives.functions import jvp, vjp
-from tgraph._derivatives.requests import Variables
+from tgraph._derivatives.requests import Variables, get_reals, pair_with_weight
 from tgraph._derivatives.search import find_body, finish
 from tgraph._derivatives.vectorize import vectorize
 from tgraph._internals import register_vectorizer
-from tgraph._types import is_discrete, is_real
+from tgraph._types import is_discrete, is_real, is_sparse
 
 
 class Limits(NamedTuple):
@@ -33,7 +34,7 @@ def close_over(result: Variable, arguments: Variables) -> tuple[Closure, Variabl
     fresh, inner = [v.type() for v in arguments], list(map(stand_in_for, body.captured))
     outer = [v for v in body.captured if not isinstance(v, Constant)]
     outputs = body.apply([*fresh, *inner])
-    closure = Closure.between(outputs, fresh, ())
+    closure = Closure.between(outputs, fresh, (), body.unreached)
     closure.captured = [v for v in inner if not isinstance(v, Constant)]
     return closure, outer
 
@@ -87,22 +88,41 @@ class NativeOp(Op):
         outputs: Sequence[Variable],
         cotangents: Sequence[Variable],
     ) -> Variables:
-        used = [k for k, weight in enumerate(cotangents) if is_real(weight)]
+        pairs = enumerate(map(pair_with_weight, outputs, cotangents))
+        weights = {k: pair[1] for k, pair in pairs if pair}
 
         def pull(position: int) -> Any:
             if is_discrete(inputs[position]):
                 return disconnected_type()
+            if is_sparse(inputs[position]):
+                return self._pull_to_entries(inputs, weights, position)
             if not is_real(inputs[position]):
                 return grad_not_implemented(self, position, inputs[position], "Use tgraph.grad.")
 
             # One node for each input, so that a solver carries only the derivatives that are read.
-            def build(roots: Variables, results: Variables, weights: Variables) -> Variables:
-                ends = [results[k] for k in used]
-                return [vjp(ends, roots[position], weights, disconnected_inputs="ignore")]
+            def build(roots: Variables, results: Variables, seeds: Variables) -> Variables:
+                ends = [get_reals(results[k]) for k in weights]
+                return [vjp(ends, roots[position], seeds, disconnected_inputs="ignore")]
 
-            return self._enclose(inputs, [cotangents[k] for k in used], build)[0]
+            return self._enclose(inputs, [*weights.values()], build)[0]
 
         return list(map(pull, range(len(inputs))))
+
+    def _pull_to_entries(
+        self, inputs: Sequence[Variable], weights: dict[int, Any], position: int
+    ) -> Any:
+        """A sparse matrix's cotangent has its stored entries, as for PyTensor's structured Ops."""
+        from pytensor.sparse import CSM, csm_properties
+
+        assemble, arrays = CSM(inputs[position].type.format), csm_properties(inputs[position])
+
+        def build(roots: Variables, _: Variables, others: Variables) -> Variables:
+            operands = [*roots[:position], assemble(*others[:4]), *roots[position + 1 :]]
+            results = self.make_node(*operands).outputs
+            ends = [get_reals(results[k]) for k in weights]
+            return [vjp(ends, others[0], others[4:], disconnected_inputs="ignore")]
+
+        return assemble(*self._enclose(inputs, [*arrays, *weights.values()], build), *arrays[1:])
 
     def pushforward(
         self, inputs: Sequence[Variable], outputs: Sequence[Variable], tangents: Sequence[Variable]
@@ -135,6 +155,33 @@ class Integral(NativeOp):
     def __init__(self, closure: Closure, limits: Limits) -> None:
         super().__init__(closure, [closure.outputs[0].type])
         self.limits = limits
+
+
+class Laplace(NativeOp):
+    """Takes the start. It gives the log integral and the mode."""
+
+    def __init__(self, closure: Closure, max_steps: int) -> None:
+        super().__init__(closure, [TensorType("float64", ()), closure.arguments[0].type])
+        self.max_steps = max_steps
+
+
+class OnFactor(NativeOp):
+    """Takes a positive definite matrix and then any arrays. It has no function of its own."""
+
+    def __init__(self, output_type: Any) -> None:
+        super().__init__(Closure((), (), (), ()), [output_type])
+
+
+class SparseSolve(OnFactor):
+    pass
+
+
+class SparseLogDet(OnFactor):
+    pass
+
+
+class SparseCorrelate(OnFactor):
+    """Gives rows of white noise this precision."""
 
 
 def _vectorize_native(op: NativeOp, node: Apply, *batched: Variable) -> Variables:

@@ -84,7 +84,7 @@ def holds_op(nodes: Iterable[Apply], names: frozenset[str]) -> bool:
     return False
 
 
-MAY_FAIL = frozenset({"NativeOp", "DifferentialEquation"})
+MAY_FAIL = frozenset({"Ode", "Integral", "Laplace", "Enclosed", "DifferentialEquation"})
 SOLVERS = MAY_FAIL | {"ScipyWrapperOp"}
 
 

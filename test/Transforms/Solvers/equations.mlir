@@ -112,3 +112,31 @@ func.func @cube_root(%a: f64) -> f64 {
   }
   return %slope : f64
 }
+
+// The search has inexact steps, and the result an exact factor.
+// CHECK-LABEL: @counts(
+// CHECK:       tgraph.scan
+// CHECK:         tgraph.matrix_entries
+// CHECK:         tgraph.sparse_descent
+// CHECK:       tgraph.sparse_logdet
+// CHECK:       "SolverError"
+// FIRES: expand-solver
+// NOT-GREEDY: the phase has no patterns of its own
+// ARGS: [3, 40]
+// GIVES: log(y); sum(y * log(y) - y + log(2 * pi / y) / 2)
+// ARGS: [3, 0]
+// GIVES: SolverError
+func.func @counts(%y: !vector) -> (!vector, f64) {
+  %zero = tgraph.constant 0.0 : f64
+  %n = tgraph.dim %y[0] : !vector
+  %start = tgraph.alloc %zero to [%n] : f64 -> !vector
+  %mode, %failed, %log_integral = tgraph.laplace %start : (!vector) -> (!vector, i1, f64) {
+  ^bb0(%u: !vector):
+    %rate = tgraph.exp %u : !vector
+    %gain = tgraph.mul %u, %y : !vector
+    %terms = tgraph.sub %gain, %rate : !vector
+    %density = tgraph.reduce %terms <add over [0]> : !vector -> f64
+    tgraph.yield %density : f64
+  }
+  return %mode, %log_integral : !vector, f64
+}

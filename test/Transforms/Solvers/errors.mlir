@@ -54,3 +54,14 @@ func.func @f(%x: f64, %memory: memref<f64>) -> f64 {
   }
   return %best : f64
 }
+
+// -----
+
+func.func @f(%x: tensor<2x2xf64>, %y: f64) {
+  // expected-error @below {{the start must have rank 1}}
+  %mode, %failed, %log = tgraph.laplace %x : (tensor<2x2xf64>) -> (tensor<2x2xf64>, i1, f64) {
+  ^bb0(%u: tensor<2x2xf64>):
+    tgraph.yield %y : f64
+  }
+  return
+}

@@ -78,3 +78,12 @@ def test_stored_solvers_are_compiled_again():
     fn = pickle.loads((STORED.parent / "version-2/solvers.pickle").read_bytes())
     for loaded in fn, fn.copy():
         np.testing.assert_allclose(loaded(0.5), [np.exp(-1), -2 * np.exp(-1), 2], rtol=1e-5)
+
+
+@pytest.mark.skipif(pytensor.__version__.startswith("3.3."), reason="PyTensor 3.4 made it")
+def test_stored_sparse_functions_are_compiled_again():
+    """Laplace's method for two Poisson counts, `x * eye(2)`, and the slopes of two powers."""
+    fn = pickle.loads((STORED.parent / "version-2/sparse.pickle").read_bytes())
+    expected = [4 * np.log(2) - 4 + np.log(np.pi), np.log(2), np.log(4), 0.5, 12, 4]
+    for loaded in fn, fn.copy():
+        np.testing.assert_allclose(loaded(2), expected)

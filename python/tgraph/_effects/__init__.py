@@ -1,0 +1,1 @@
+"""Laplace's method for the effects of a PyMC model."""
