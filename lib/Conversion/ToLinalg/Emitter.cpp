@@ -76,8 +76,10 @@ Value Emitter::takeStackSlot(Type element, int64_t count) {
   // Where alignment allows, LLVM widens the load of a short vector, and junk lanes can be slow.
   unsigned alignment =
       bytes <= kMaxRegisterBytes ? sizeof(runtime::Slot) : runtime::Arena::kAlignment;
-  Value slot = LLVM::AllocaOp::create(builder, location, getPointerType(), builder.getI8Type(),
-                                      materialize(bytes), alignment);
+  // LLVM's SROA takes one array, but not a number of bytes.
+  Value slot = LLVM::AllocaOp::create(builder, location, getPointerType(),
+                                      LLVM::LLVMArrayType::get(builder.getI8Type(), bytes),
+                                      materialize(1), alignment);
   stackBytes += bytes;
   stackSlotBytes[slot] = bytes;
   return slot;

@@ -2,12 +2,29 @@
 
 #include "FunctionLowering.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace tgraph;
+
+/// Or both infinities, which a sum is quicker to take for it than to tell apart.
+static Value hasNan(Emitter &emit, const Buffer &array) {
+  Allocation total = emit.allocate(array.element, {});
+  emit.store(emit.arrays().constant(array.element, Number()), total.buffer);
+  Buffer sums = total.buffer;
+  for (auto [axis, extent] : llvm::enumerate(array.shape))
+    sums.insertAxis(axis, extent);
+  emit.emitNest(array, NestOutput{sums, Combiner::Add},
+                [](ValueRange elements) { return SmallVector<Value>(elements); });
+  Value isNan = emit.arrays().make<IsNanOp>(emit.load(total.buffer));
+  emit.release(total.storage);
+  return isNan;
+}
 
 Allocation FunctionLowering::multiply(Buffer lhs, Buffer rhs, const Shape &shape,
                                       bool isAbsorbing) {
   Allocation result = allocate(lhs.element, shape);
-  copy(Buffer::splat(arrays().constant(lhs.element, Number())), result.buffer);
+  Buffer zero = Buffer::splat(arrays().constant(lhs.element, Number()));
+  copy(zero, result.buffer);
   unsigned summed = lhs.getRank() - 1;
   if (source.namesProducts && !isOnDevice && !isAbsorbing && isa<FloatType>(lhs.element) &&
       lhs.data && rhs.data && summed <= 2) {
@@ -24,14 +41,36 @@ Allocation FunctionLowering::multiply(Buffer lhs, Buffer rhs, const Shape &shape
                                     ValueRange(getView(result.buffer)));
     return result;
   }
+  // Each row of the result would gather the rows of a transposed factor again.
+  std::optional<Allocation> dense;
+  if (rhs.data && summed == 1 && !rhs.strides[1].is(1) && !rhs.strides[1].is(0) &&
+      shape[0].getConstant() > 2 && shape[1].getConstant() > 2)
+    if ((dense = allocateOnStack(rhs.element, rhs.shape))) {
+      copy(rhs, dense->buffer);
+      rhs = dense->buffer;
+    }
   // The loops are the batch, the row, the summed axis and the column.
   lhs.insertAxis(summed + 1, shape.back());
   rhs.insertAxis(summed - 1, shape[summed - 1]);
   Buffer sums = result.buffer;
   sums.insertAxis(summed, lhs.shape[summed]);
-  emitNest({lhs, rhs}, NestOutput{sums, Combiner::Add}, [&](ValueRange factors) {
-    return SmallVector<Value>{arrays().multiply(factors[0], factors[1], isAbsorbing)};
-  });
+  auto addProducts = [&](bool absorbs) {
+    emitNest({lhs, rhs}, NestOutput{sums, Combiner::Add}, [&](ValueRange factors) {
+      return SmallVector<Value>{arrays().multiply(factors[0], factors[1], absorbs)};
+    });
+  };
+  // The plain product is twice as fast, and differs only where it is NaN.
+  bool triesPlain = isAbsorbing && !isOnDevice && lhs.shape[summed].getConstant() > 3 &&
+                    current->getParentOfType<ScanOp>();
+  addProducts(isAbsorbing && !triesPlain);
+  if (triesPlain)
+    scf::IfOp::create(builder, location, hasNan(*this, result.buffer), [&](OpBuilder &, Location) {
+      copy(zero, result.buffer);
+      addProducts(/*absorbs=*/true);
+      scf::YieldOp::create(builder, location);
+    });
+  if (dense)
+    release(dense->storage);
   return result;
 }
 

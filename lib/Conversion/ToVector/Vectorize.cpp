@@ -73,6 +73,13 @@ private:
     Value offsets = emit.create<arith::MulIOp>(laneNumbers(), splat(stream.strides.back()));
     return offsetPointer(builder, emit.location, first, stream.element.getType(), offsets);
   }
+  Value getLanePointer(const Stream &stream, Value first, int64_t lane) {
+    Value offset = emit.create<arith::MulIOp>(index(lane), stream.strides.back());
+    return offsetPointer(builder, emit.location, first, stream.element.getType(), offset);
+  }
+  /// LLVM moves an array to registers only if its vectors have a power of 2 for their length.
+  bool goesByLanes(const Stream &stream) const;
+  void fetchNextRow(const Stream &stream, Value first);
   /// Runs `contiguous` or `strided` with the pointer for the first lane.
   Value access(const Stream &stream, Value position, Type result,
                function_ref<Value(Value)> contiguous, function_ref<Value(Value)> strided);
@@ -101,6 +108,10 @@ private:
   /// The loops from here on leave every reduced output in place, so accumulators stay in registers.
   unsigned firstAccumulating = 0;
   bool isUnrolled = false;
+  /// Whether at least the loop around the one vector is.
+  bool unrollsRow = false;
+  /// Whether the body takes so long that the processor cannot fetch the next row by itself.
+  bool fetchesAhead = false;
   /// Whether a vector has so many lanes that it would take longer to mask than to use.
   bool isTooWideToMask = false;
   DenseMap<Value, Value> vectors;
@@ -206,8 +217,15 @@ void Vectorizer::run() {
   uint64_t unrolledOps = nest.getBody()->getOperations().size();
   for (Value extent : ArrayRef(extents).drop_back())
     unrolledOps = llvm::SaturatingMultiply<uint64_t>(unrolledOps, getConstant(extent).value_or(-1));
-  isUnrolled = getConstant(extents.back()) == emit.width && unrolledOps <= kMaxUnrolledOps &&
-               nest->getParentOfType<LoopLikeOpInterface>();
+  bool isOneVectorInLoop =
+      getConstant(extents.back()) == emit.width && nest->getParentOfType<LoopLikeOpInterface>();
+  isUnrolled = isOneVectorInLoop && unrolledOps <= (emit.width <= 4 ? 2 : 1) * kMaxUnrolledOps;
+  unrollsRow = isOneVectorInLoop && extents.size() > 1 &&
+               llvm::SaturatingMultiply<uint64_t>(nest.getBody()->getOperations().size(),
+                                                  getConstant(extents.end()[-2]).value_or(-1)) <=
+                   kMaxUnrolledOps;
+  fetchesAhead = extents.size() == 2 && !getConstant(extents.back()) &&
+                 nest.getBody()->getOperations().size() > kMaxUnrolledOps;
 
   for (auto [operand, element] : llvm::zip(nest.getInputs(), nest.getBody()->getArguments()))
     if (isElementType(operand.getType()))
@@ -265,6 +283,8 @@ Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream>
   if (loop + 1 == extents.size()) {
     accumulators = emitLastLoop(streams, accumulators);
   } else {
+    llvm::SaveAndRestore unrolled(isUnrolled,
+                                  isUnrolled || (unrollsRow && loop + 2 == extents.size()));
     emitFor(index(0), extents[loop], 1, accumulators, [&](Value position, ValueRange carried) {
       positions[loop] = position;
       SmallVector<Stream> inner = streams;
@@ -454,6 +474,13 @@ Value Vectorizer::loadScalar(const Stream &stream) {
                     emit.create<LLVM::LoadOp>(getStoredType(element), stream.data), element);
 }
 
+bool Vectorizer::goesByLanes(const Stream &stream) const {
+  Value base = stream.data;
+  while (auto offset = base.getDefiningOp<LLVM::GEPOp>())
+    base = offset.getBase();
+  return emit.width % 3 == 0 && emit.width <= 9 && base.getDefiningOp<LLVM::AllocaOp>();
+}
+
 Value Vectorizer::access(const Stream &stream, Value position, Type result,
                          function_ref<Value(Value)> contiguous,
                          function_ref<Value(Value)> strided) {
@@ -462,7 +489,7 @@ Value Vectorizer::access(const Stream &stream, Value position, Type result,
   Value first = offsetPointer(builder, emit.location, stream.data, element,
                               emit.create<arith::MulIOp>(position, stride));
   if (std::optional<int64_t> constant = getConstant(stride))
-    return constant == 1 ? contiguous(first) : strided(first);
+    return constant == 1 && !goesByLanes(stream) ? contiguous(first) : strided(first);
 
   // A stride that is known only at run time is usually 1.
   auto yield = [&](Value value) {
@@ -474,6 +501,12 @@ Value Vectorizer::access(const Stream &stream, Value position, Type result,
       [&](OpBuilder &, Location) { yield(contiguous(first)); },
       [&](OpBuilder &, Location) { yield(strided(first)); });
   return result ? choice.getResult(0) : Value();
+}
+
+void Vectorizer::fetchNextRow(const Stream &stream, Value first) {
+  Value next =
+      offsetPointer(builder, emit.location, first, stream.element.getType(), stream.strides[0]);
+  LLVM::Prefetch::create(builder, emit.location, next, /*rw=*/0, /*hint=*/3, /*cache=*/1);
 }
 
 /// As one load of twice the width, which is quicker than a gather. The mask skips the gaps.
@@ -493,6 +526,8 @@ Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
   Value stored = access(
       stream, position, type,
       [&](Value pointer) {
+        if (fetchesAhead && stream.strides[0])
+          fetchNextRow(stream, pointer);
         return mask ? emit.create<LLVM::MaskedLoadOp>(type, pointer, mask, zero, alignment)
                     : emit.create<LLVM::LoadOp>(type, pointer, alignment);
       },
@@ -505,10 +540,8 @@ Value Vectorizer::load(const Stream &stream, Value position, Value mask) {
         // On most processors, a gather instruction is slower than its loads.
         return emit.create<vector::FromElementsOp>(
             type, llvm::map_to_vector(llvm::seq<int64_t>(emit.width), [&](int64_t lane) {
-              Value offset = emit.create<arith::MulIOp>(index(lane), stream.strides.back());
-              return emit.create<LLVM::LoadOp>(
-                  getElementTypeOrSelf(type),
-                  offsetPointer(builder, emit.location, first, stream.element.getType(), offset));
+              return emit.create<LLVM::LoadOp>(getElementTypeOrSelf(type),
+                                               getLanePointer(stream, first, lane));
             }));
       });
   return fromStored(builder, emit.location, stored, stream.element.getType());
@@ -532,6 +565,13 @@ void Vectorizer::store(const Stream &stream, Value position, Value mask, Value v
         return Value();
       },
       [&](Value first) {
+        if (!mask && emit.width <= kMaxSeparateLoads) {
+          for (int64_t lane : llvm::seq(emit.width))
+            LLVM::StoreOp::create(builder, emit.location,
+                                  emit.create<vector::ExtractOp>(stored, lane),
+                                  getLanePointer(stream, first, lane));
+          return Value();
+        }
         LLVM::masked_scatter::create(builder, emit.location, stored, getLanePointers(stream, first),
                                      mask ? mask : allLanes(), alignment);
         return Value();

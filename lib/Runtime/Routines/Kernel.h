@@ -110,6 +110,9 @@ public:
     return copied;
   }
 
+  /// For a workspace that ends sooner.
+  Context &getContext() const { return context; }
+
   /// Ends the routine if the host wants the call stopped.
   void poll() const {
     require(!context.host || context.host->poll(context), "InterruptedError",

@@ -58,12 +58,23 @@ static bool isNarrow(Matrix<T> a, Matrix<T> c) {
          static_cast<double>(c.rows) * c.columns * a.columns <= kMaxWork;
 }
 
+/// A copy of a matrix whose columns are dense, with dense rows.
+template <typename T>
+static Matrix<T> copyByRows(Workspace &workspace, Matrix<T> matrix) {
+  const MatrixKernels<T> &kernels = getOwnKernels<T>();
+  auto pad = [&](int64_t extent) { return (extent + kernels.lanes - 1) & -kernels.lanes; };
+  Matrix<T> copy = workspace.take<T>(pad(matrix.columns), pad(matrix.rows)).transposed();
+  kernels.transposePadded(matrix.data, matrix.columns, matrix.rows, matrix.columnStride, copy.data,
+                          copy.rowStride);
+  return copy.getRows(0, matrix.rows).getColumns(0, matrix.columns);
+}
+
 template <typename T>
 static void addNarrowProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<T> c,
                              bool isAbsorbing) {
   const MatrixKernels<T> &kernels = getOwnKernels<T>();
   if (b.columnStride != 1)
-    b = workspace.copy(b.transposed()).transposed();
+    b = b.rowStride == 1 ? copyByRows(workspace, b) : withDenseRows(workspace, b);
   for (int64_t first = 0; first < c.columns; first += kernels.stripColumns)
     kernels.addStrip({alpha, a.data, &b(0, first), &c(0, first), c.rows, a.columns,
                       std::min(kernels.stripColumns, c.columns - first), a.rowStride,
@@ -104,6 +115,39 @@ static void addProductInStrips(Workspace &workspace, T alpha, Matrix<T> a, Matri
 }
 
 template <typename T>
+static bool isTransposeOf(Matrix<T> a, Matrix<T> b) {
+  return a.data == b.data && a.rows == b.columns && a.rowStride == b.columnStride &&
+         a.columnStride == b.rowStride;
+}
+
+/// `c += alpha * a @ a.T` for a finite `a`. Each band of rows goes as far as the diagonal, and over
+/// only the terms that are not zero in it.
+template <typename T>
+static void addSymmetricProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> c) {
+  constexpr int64_t kMinBand = 48;
+  int64_t height = std::max(kMinBand, c.rows / 12);
+  for (int64_t top = 0; top < c.rows; top += height) {
+    Workspace own(workspace.getContext());
+    int64_t bottom = std::min(top + height, c.rows);
+    auto [first, end] = findNonzeroRows(a.getRows(top, bottom).transposed());
+    Matrix<T> terms = a.getColumns(first, end);
+    Matrix<T> band = own.take<T>(bottom, bottom - top).transposed();
+    std::fill_n(band.data, band.rows * band.columns, 0);
+    Matrix<T> left = terms.getRows(top, bottom);
+    Matrix<T> right = terms.getRows(0, bottom).transposed();
+    if (isNarrow(left, band))
+      addNarrowProduct(own, alpha, left, right, band, /*isAbsorbing=*/false);
+    else if (first < end)
+      addBlasProduct(own, alpha, left, right, band);
+    for (int64_t row = top; row < bottom; ++row)
+      addRow(&c(row), T{1}, &band(row - top), bottom);
+    Matrix<T> mirrored = copyByRows(own, band.getColumns(0, top).transposed());
+    for (int64_t row = 0; row < top; ++row)
+      addRow(&c(row, top), T{1}, &mirrored(row), bottom - top);
+  }
+}
+
+template <typename T>
 void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<T> c) {
   if (static_cast<double>(c.rows) * c.columns * a.columns < kMinBlasWork) {
     c.forEach([&](T &entry, int64_t row, int64_t column) {
@@ -123,6 +167,9 @@ void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<
     Vector<T> y = withPositiveStride(workspace, a);
     blas<"ger", T>(c.columns, c.rows, alpha, x.data, x.rowStride, y.data, y.rowStride, c.data,
                    c.columns);
+  } else if (isTransposeOf(a, b) && c.rows >= 3 * kMinStrip && a.columns >= kMinStrip &&
+             c.columnStride == 1 && a.isFinite()) {
+    addSymmetricProduct(workspace, alpha, a, c);
   } else if (std::min({c.rows, c.columns, a.columns}) >= 3 * kMinStrip &&
              (looksTriangular(a) || looksTriangular(b)) && a.isFinite() && b.isFinite()) {
     addProductInStrips(workspace, alpha, a, b, c);

@@ -12,7 +12,7 @@ static constexpr int64_t kMaxSmallOrder = 12;
 /// Of a small system. With fewer, most of a panel would be padding.
 static constexpr int64_t kMinPanelColumns = 5;
 /// With more multiplications than this, the threads of BLAS make up for its slower solves.
-static constexpr double kMaxPanelWork = 1e7;
+static constexpr double kMaxPanelWork = 7e7;
 
 template <typename T>
 static bool factorSmall(Matrix<T> a) {
@@ -101,6 +101,12 @@ static void solveLowerInPanels(Workspace &workspace, Matrix<T> a, Matrix<T> b,
   }
 }
 
+template <typename T>
+static bool looksLower(Matrix<T> b) {
+  return b.rows == b.columns &&
+         b.getColumns(b.columns - 1, b.columns).countLeadingZeroRows() + 1 >= b.rows;
+}
+
 template <typename T, bool IsLower, bool HasUnitDiagonal>
 static void solveTriangular(Workspace &workspace, Matrix<T> a, Matrix<T> b) {
   int64_t order = a.rows;
@@ -109,7 +115,8 @@ static void solveTriangular(Workspace &workspace, Matrix<T> a, Matrix<T> b) {
     return;
   }
   if (order > 2 && b.columns >= (order <= 2 * kMaxSmallOrder ? kMinPanelColumns : kMaxSmallOrder) &&
-      static_cast<double>(order) * order * b.columns <= kMaxPanelWork) {
+      static_cast<double>(order) * order * b.columns <=
+          (IsLower && looksLower(b) ? 3 : 1) * kMaxPanelWork) {
     solveLowerInPanels(workspace,
                        IsLower ? a : a.upsideDown().transposed().upsideDown().transposed(),
                        IsLower ? b : b.upsideDown(), HasUnitDiagonal);

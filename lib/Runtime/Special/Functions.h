@@ -17,6 +17,14 @@ double tgraph_polygamma(double n, double x);
 double tgraph_gammainc(double a, double x);
 double tgraph_gammaincc(double a, double x);
 double tgraph_betainc(double a, double b, double x);
+double tgraph_log_gammainc(double a, double x);
+double tgraph_log_gammaincc(double a, double x);
+double tgraph_log_betainc(double a, double b, double x);
+double tgraph_log_betaincc(double a, double b, double x);
+double tgraph_log_gammainc_partial(double orders, double a, double x);
+double tgraph_log_gammaincc_partial(double orders, double a, double x);
+double tgraph_log_betainc_partial(double orders, double a, double b, double x);
+double tgraph_log_betaincc_partial(double orders, double a, double b, double x);
 
 double tgraph_jv(double v, double x);
 double tgraph_ive(double v, double x);

@@ -4,10 +4,11 @@
 
 #include "Compensated.h"
 #include "Extremes.h"
+#include "Incomplete.h"
 #include "Panels.h"
 #include "Products.h"
 #include "Special.h"
-#include "Strips.h"
+#include "Transposes.h"
 
 namespace tgraph::runtime {
 
@@ -16,47 +17,85 @@ namespace tgraph::runtime {
 #define TGRAPH_NAME_IN(name, width, isa) TGRAPH_JOIN(name, width, isa)
 #define TGRAPH_NAME(name, width) TGRAPH_NAME_IN(name, width, TGRAPH_ISA)
 
-#define TGRAPH_SCALAR(name, width)                                                                 \
-  double TGRAPH_NAME(name, width)(double x) { return name(Lanes<double, 2>(x))[0]; }
-#define TGRAPH_ONE_REGISTER(name, width)                                                           \
-  Lanes<double, width> TGRAPH_NAME(name, width)(Lanes<double, width> x) { return name(x); }
-// LLVM passes and returns such a vector in two registers. Clang would take it from memory.
-#define TGRAPH_TWO_REGISTERS(name, width)                                                          \
-  Lanes<double, width> TGRAPH_NAME(name, width)(Lanes<double, (width) / 2> low,                    \
-                                                Lanes<double, (width) / 2> high) {                 \
-    Lanes<double, width> x;                                                                        \
-    x.lo = low;                                                                                    \
-    x.hi = high;                                                                                   \
-    return name(x);                                                                                \
+// `each` for the name of each operand.
+#define TGRAPH_OPERANDS_1(each, width) each(a, width)
+#define TGRAPH_OPERANDS_2(each, width) TGRAPH_OPERANDS_1(each, width), each(b, width)
+#define TGRAPH_OPERANDS_3(each, width) TGRAPH_OPERANDS_2(each, width), each(c, width)
+#define TGRAPH_OPERANDS_4(each, width) TGRAPH_OPERANDS_3(each, width), each(d, width)
+#define TGRAPH_EXPORT(Result, name, count, width, take, pass)                                      \
+  Result TGRAPH_NAME(name, width)(TGRAPH_OPERANDS_##count(take, width)) {                          \
+    return narrow<Result>(name(TGRAPH_OPERANDS_##count(pass, width)));                             \
   }
 
+template <int Width>
+using Doubles = Lanes<double, Width>;
+
+template <typename Result, typename V>
+TGRAPH_INLINE Result narrow(V lanes) {
+  if constexpr (sizeof(Result) == sizeof(double))
+    return lanes[0];
+  else
+    return lanes;
+}
+
+template <typename V>
+TGRAPH_INLINE Doubles<2 * kWidth<V>> joinHalves(V low, V high) {
+  Doubles<2 * kWidth<V>> whole;
+  whole.lo = low;
+  whole.hi = high;
+  return whole;
+}
+
+#define TGRAPH_TAKE_SCALAR(x, width) double x
+#define TGRAPH_PASS_SCALAR(x, width) Doubles<2>(x)
+#define TGRAPH_SCALAR(name, count, width)                                                          \
+  TGRAPH_EXPORT(double, name, count, width, TGRAPH_TAKE_SCALAR, TGRAPH_PASS_SCALAR)
+#define TGRAPH_TAKE_ONE(x, width) Doubles<width> x
+#define TGRAPH_PASS_ONE(x, width) x
+#define TGRAPH_ONE_REGISTER(name, count, width)                                                    \
+  TGRAPH_EXPORT(Doubles<width>, name, count, width, TGRAPH_TAKE_ONE, TGRAPH_PASS_ONE)
+// LLVM passes and returns such a vector in two registers. Clang would take it from memory.
+#define TGRAPH_TAKE_TWO(x, width) Doubles<(width) / 2> x##Low, Doubles<(width) / 2> x##High
+#define TGRAPH_PASS_TWO(x, width) joinHalves(x##Low, x##High)
+#define TGRAPH_TWO_REGISTERS(name, count, width)                                                   \
+  TGRAPH_EXPORT(Doubles<width>, name, count, width, TGRAPH_TAKE_TWO, TGRAPH_PASS_TWO)
+
 #if defined(__AVX512F__)
-#define TGRAPH_WIDTHS(name, scalar, one, two)                                                      \
-  scalar(name, 1) one(name, 2) one(name, 4) one(name, 8) two(name, 16)
+#define TGRAPH_WIDTHS(name, n, scalar, one, two)                                                   \
+  scalar(name, n, 1) one(name, n, 2) one(name, n, 4) one(name, n, 8) two(name, n, 16)
 #elif defined(__AVX2__)
-#define TGRAPH_WIDTHS(name, scalar, one, two) scalar(name, 1) one(name, 2) one(name, 4) two(name, 8)
+#define TGRAPH_WIDTHS(name, n, scalar, one, two)                                                   \
+  scalar(name, n, 1) one(name, n, 2) one(name, n, 4) two(name, n, 8)
 #else
-#define TGRAPH_WIDTHS(name, scalar, one, two) scalar(name, 1) one(name, 2) two(name, 4)
+#define TGRAPH_WIDTHS(name, n, scalar, one, two) scalar(name, n, 1) one(name, n, 2) two(name, n, 4)
 #endif
 
+// Each with the number of its operands.
+// clang-format off
 #define TGRAPH_FUNCTIONS(each)                                                                     \
-  each(exp) each(expm1) each(log) each(log1p) each(tanh) each(lgamma) each(digamma) each(erf)      \
-      each(erfc) each(erfcx)
+  each(exp, 1) each(expm1, 1) each(log, 1) each(log1p, 1) each(tanh, 1) each(lgamma, 1)            \
+  each(digamma, 1) each(erf, 1) each(erfc, 1) each(erfcx, 1)                                       \
+  each(gammainc, 2) each(gammaincc, 2) each(log_gammainc, 2) each(log_gammaincc, 2)                \
+  each(betainc, 3) each(log_betainc, 3) each(log_betaincc, 3)                                      \
+  each(log_gammainc_partial, 3) each(log_gammaincc_partial, 3)                                     \
+  each(log_betainc_partial, 4) each(log_betaincc_partial, 4)
+// clang-format on
 
-#define TGRAPH_DEFINE(name)                                                                        \
-  TGRAPH_WIDTHS(name, TGRAPH_SCALAR, TGRAPH_ONE_REGISTER, TGRAPH_TWO_REGISTERS)
+#define TGRAPH_DEFINE(name, count)                                                                 \
+  TGRAPH_WIDTHS(name, count, TGRAPH_SCALAR, TGRAPH_ONE_REGISTER, TGRAPH_TWO_REGISTERS)
 extern "C" {
 TGRAPH_FUNCTIONS(TGRAPH_DEFINE)
 }
 
-#define TGRAPH_ADDRESS(name, width) reinterpret_cast<void *>(&TGRAPH_NAME(name, width)),
-#define TGRAPH_DESCRIBE(name)                                                                      \
-  {#name, {TGRAPH_WIDTHS(name, TGRAPH_ADDRESS, TGRAPH_ADDRESS, TGRAPH_ADDRESS)}},
+#define TGRAPH_ADDRESS(name, count, width) reinterpret_cast<void *>(&TGRAPH_NAME(name, width)),
+#define TGRAPH_DESCRIBE(name, count)                                                               \
+  {#name, {TGRAPH_WIDTHS(name, count, TGRAPH_ADDRESS, TGRAPH_ADDRESS, TGRAPH_ADDRESS)}},
 
 template <typename T>
 static constexpr MatrixKernels<T> kMatrixKernels = {
-    multiplyPlain<T>, multiplyTransposed<T>, solvePanel<T>,
-    kPanelColumns<T>, addStrip<T>,           kStripRegisters *kWidth<Register<T>>};
+    multiplyPlain<T>,   multiplyTransposed<T>, solvePanel<T>,
+    kPanelColumns<T>,   addStrip<T>,           kStripRegisters *kWidth<Register<T>>,
+    transposePadded<T>, kWidth<Register<T>>};
 
 #define TGRAPH_FINDERS(isMaximum)                                                                  \
   {findExtreme<float, isMaximum>,   findExtreme<double, isMaximum>,                                \

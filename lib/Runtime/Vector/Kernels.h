@@ -46,6 +46,10 @@ struct MatrixKernels {
   int64_t panelColumns;
   void (*addStrip)(const StripProduct<T> &strip);
   int64_t stripColumns;
+  /// The target must have room for whole squares of `lanes`, and gets junk beyond the transpose.
+  void (*transposePadded)(const T *source, int64_t rows, int64_t columns, int64_t stride, T *target,
+                          int64_t targetStride);
+  int64_t lanes;
 };
 
 /// For each column, the sum over the rows of `(high + low) * factors`.
@@ -63,7 +67,7 @@ constexpr int kExtremeBlockBytes = 512;
 using ExtremeFinder = int64_t (*)(const void *data, int64_t count);
 
 struct VectorKernels {
-  VectorFunction functions[10];
+  VectorFunction functions[21];
   MatrixKernels<float> floats;
   MatrixKernels<double> doubles;
   /// For the least and the greatest, and then in the order of `KernelElement`.

@@ -16,6 +16,14 @@ constexpr int kStripRegisters = kRegisterBytes == 64 ? 4 : 2;
 template <typename T>
 using Mask = Lanes<bool, kWidth<Register<T>>>;
 
+template <typename T>
+TGRAPH_INLINE Mask<T> maskFirst(int64_t count) {
+  Register<T> lanes;
+  for (int lane = 0; lane < kWidth<Register<T>>; ++lane)
+    lanes[lane] = lane;
+  return __builtin_convertvector(lanes < static_cast<T>(count), Mask<T>);
+}
+
 template <typename T, int Rows, int Registers, bool IsAbsorbing>
 TGRAPH_INLINE void sumBlock(const StripProduct<T> &strip, const T *a, Mask<T> last,
                             Register<T> (&sums)[Rows][Registers]) {
@@ -55,16 +63,21 @@ TGRAPH_INLINE void addBlock(const StripProduct<T> &strip, int64_t first, Mask<T>
       sumBlock<T, Rows, Registers, true>(strip, a, last, sums);
   }
 
+  // All the loads come first. One that overlaps a masked store, as that of the next short row does,
+  // would wait for it to reach the cache.
+  auto forEachPlace = [&](auto visit) __attribute__((always_inline)) {
 #pragma unroll
-  for (int row = 0; row < Rows; ++row) {
+    for (int row = 0; row < Rows; ++row)
 #pragma unroll
-    for (int part = 0; part < Registers; ++part) {
-      T *c = strip.c + (first + row) * strip.cRowStride + part * kLanes;
-      Mask<T> mask = part == Registers - 1 ? last : Mask<T>(true);
-      Register<T> old = __builtin_masked_load(mask, c);
-      __builtin_masked_store(mask, mulAdd(sums[row][part], strip.alpha, old), c);
-    }
-  }
+      for (int part = 0; part < Registers; ++part)
+        visit(sums[row][part], strip.c + (first + row) * strip.cRowStride + part * kLanes,
+              part == Registers - 1 ? last : Mask<T>(true));
+  };
+  forEachPlace([&](Register<T> &sum, T *c, Mask<T> mask) __attribute__((always_inline)) {
+    sum = mulAdd(sum, strip.alpha, __builtin_masked_load(mask, c));
+  });
+  forEachPlace([](Register<T> &sum, T *c, Mask<T> mask)
+                   __attribute__((always_inline)) { __builtin_masked_store(mask, sum, c); });
 }
 
 template <typename T, int Registers = kStripRegisters>
@@ -77,11 +90,7 @@ static void addStrip(const StripProduct<T> &given) {
   }
   // A copy, which no store to the result can change.
   const StripProduct<T> strip = given;
-  constexpr int kLanes = kWidth<Register<T>>;
-  Register<T> columns;
-  for (int lane = 0; lane < kLanes; ++lane)
-    columns[lane] = (Registers - 1) * kLanes + lane;
-  auto last = __builtin_convertvector(columns < static_cast<T>(strip.columns), Mask<T>);
+  Mask<T> last = maskFirst<T>(strip.columns - (Registers - 1) * kWidth<Register<T>>);
   int64_t row = 0;
   for (; row + kStripRows <= strip.rows; row += kStripRows)
     addBlock<T, kStripRows, Registers>(strip, row, last);
