@@ -51,7 +51,10 @@ def read_argument(text, type_):
 
 
 def read_header(source):
-    return re.search(r"^func.func(?s:.*?)\{$", source, re.MULTILINE)[0]
+    """With its aliases written out."""
+    aliases = dict(re.findall(r"^(!\w+) = (.*)$", source, re.MULTILINE))
+    header = re.search(r"^func.func(?s:.*?)\{$", source, re.MULTILINE)[0]
+    return re.sub(r"!\w+", lambda name: aliases.get(name[0], name[0]), header)
 
 
 def evaluate(given, source, arguments):

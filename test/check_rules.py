@@ -27,17 +27,20 @@ from slopes import EARLY_PHASES, check_derivatives
 SUBJECTS = {
     "adopt": "constant|if",
     "canonicalize": "select",
-    "data": "reduce|lgamma",
+    "data": "reduce|lgamma|select|triangular_solve",
     "differentiate": "vjp|jacobian|scan|stop_gradient",
     "fusion": "exp|add|mul|reduce",
     "in-place": "neg|add|inc_subtensor|scan",
     "precompute": "constant",
+    "profile": "exp",
     "reroll": "add",
     "scalarize": "scan",
     "scan": "scan",
     "solvers": "ode|integrate|root|minimize|laplace",
+    "sparse-data": "dot",
     "stabilize": "exp|log|mul",
     "tile": "elemwise|routine",
+    "triangles": "cholesky",
 }
 
 

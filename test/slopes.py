@@ -38,6 +38,7 @@ EARLY_PHASES = {
     "canonicalize",
     "stabilize",
     "data",
+    "triangles",
     "structure",
     "scan",
     "reroll",
@@ -77,8 +78,7 @@ def is_float(type_):
 
 class Signature:
     def __init__(self, case):
-        aliases = dict(re.findall(r"^(!\w+) = (.*)$", case, re.MULTILINE))
-        header = re.sub(r"!\w+", lambda name: aliases.get(name[0], name[0]), read_header(case))
+        header = read_header(case)
         self.name, self.arguments, results = re.search(
             r"@(\w+)\((.*)\)\s*->(.*?)(?:attributes.*)?\{$", header, re.DOTALL
         ).groups()

@@ -87,6 +87,8 @@ PhaseRegistry &PhaseRegistry::global() {
         {"stabilize", 40, always, onFunctions(createStabilizePass)},
         // While a likelihood is one sum, whose terms no gradient reads.
         {"data", 41, {"fast_run", "precompute"}, onFunctions(createDataPass)},
+        {"triangles", 41.2, forSpeed, onFunctions(createTrianglesPass), /*isRequired=*/false,
+         "cpu"},
         // While it can still see which derivatives will be taken.
         {"solvers", 41.5, always, onFunctions(createSolversPass), /*isRequired=*/true},
         // While a logsumexp or a solve is still one op, with a rule of its own.
@@ -94,6 +96,12 @@ PhaseRegistry &PhaseRegistry::global() {
         {"expand", 44, always, addExpansion},
         {"lift-random", 45, {}, onFunctions(createLiftRandomPass)},
         {"structure", 47, forSpeed, onFunctions(createStructurePass)},
+        {"sparse-data",
+         47.5,
+         {"fast_run", "precompute"},
+         onFunctions(createSparseDataPass),
+         /*isRequired=*/false,
+         "cpu"},
         // Before the scan phase, which can then take a factorisation out of a loop.
         {"routines", 48, always, onFunctions(createRoutinesPass)},
         {"scan", 50, forSpeed, onFunctions(createScanPass)},
@@ -124,6 +132,7 @@ PhaseRegistry &PhaseRegistry::global() {
         {"place-all", 134, {}, onFunctions(createPlaceAllPass), /*isRequired=*/false, "cuda"},
         {"place", 135, {"gpu"}, onFunctions(createPlacePass), /*isRequired=*/true, "cuda"},
         {"in-place", 140, {"fast_run", "inplace"}, onFunctions(createInPlacePass)},
+        {"profile", 145, {}, onFunctions(createProfilePass), /*isRequired=*/false, "cpu"},
         {"lowering", 150, always, addLowering, /*isRequired=*/true},
     };
     return own;

@@ -48,6 +48,7 @@ add_library(TGraphRuntime STATIC
   Special/Incomplete.cpp
   Special/Normal.cpp
   Special/Partials.cpp
+  Stopwatch.cpp
   Symbols.cpp
   Threads.cpp
   Tiles.cpp

@@ -26,11 +26,13 @@ void Context::reset() {
   if (scratch)
     scratch->reset();
   host = nullptr;
+  stopwatch = nullptr;
   failure.location.clear();
 }
 
 Context &Context::getScratch() {
   if (!scratch)
     scratch = std::make_unique<Context>();
+  scratch->stopwatch = stopwatch;
   return *scratch;
 }

@@ -19,6 +19,7 @@ void *lookupSymbol(std::string_view name) {
       TGRAPH_SYMBOL(tgraph_routine),
       TGRAPH_SYMBOL(tgraph_foreign),
       TGRAPH_SYMBOL(tgraph_poll),
+      TGRAPH_SYMBOL(tgraph_mark),
       TGRAPH_SYMBOL(tgraph_fail),
       TGRAPH_SYMBOL(tgraph_integer_power),
       TGRAPH_SYMBOL(tgraph_list_create),

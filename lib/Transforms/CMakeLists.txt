@@ -11,11 +11,14 @@ add_tgraph_library(TGraphTransforms
   Canonicalize/Masks.cpp
   Convolution/Convolution.cpp
   Data/Census.cpp
+  Data/ChosenArms.cpp
   Data/Data.cpp
   Data/DistinctValues.cpp
   Data/MergeRows.cpp
   Data/Rows.cpp
+  Data/SparseData.cpp
   Data/Squares.cpp
+  Data/Tables.cpp
   Differentiate/BranchRules.cpp
   Differentiate/Checkpoints.cpp
   Differentiate/Choices.cpp
@@ -37,6 +40,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Members.cpp
   Differentiate/Models.cpp
   Differentiate/Neighbour.cpp
+  Differentiate/NormalDensity.cpp
   Differentiate/ProductRules.cpp
   Differentiate/Reach.cpp
   Differentiate/ReductionRules.cpp
@@ -63,6 +67,7 @@ add_tgraph_library(TGraphTransforms
   Differentiate/Ties.cpp
   Differentiate/Vectorize.cpp
   Draw/Draw.cpp
+  Expand/ComplexFunctions.cpp
   Expand/Expand.cpp
   Expand/Expansions.cpp
   Fusion/Fusion.cpp
@@ -80,6 +85,7 @@ add_tgraph_library(TGraphTransforms
   Place/Report.cpp
   Precompute/Patterns.cpp
   Precompute/Precompute.cpp
+  Profile/Profile.cpp
   Random/LiftRandom.cpp
   Reroll/Batches.cpp
   Reroll/Chains.cpp
@@ -96,6 +102,7 @@ add_tgraph_library(TGraphTransforms
   Scan/Invariants.cpp
   Scan/OuterProducts.cpp
   Scan/Partition.cpp
+  Scan/Probabilities.cpp
   Scan/PushOut.cpp
   Scan/Scan.cpp
   Scan/Siblings.cpp
@@ -145,6 +152,7 @@ add_tgraph_library(TGraphTransforms
   Structure/Structure.cpp
   Tile/Kernels.cpp
   Tile/Tile.cpp
+  Triangles/Triangles.cpp
   Uncanonicalize/Uncanonicalize.cpp
   Useless/Useless.cpp
   Utils/Branches/Demands.cpp
@@ -156,6 +164,7 @@ add_tgraph_library(TGraphTransforms
   Utils/Formula.cpp
   Utils/Loop.cpp
   Utils/LoopBlocks.cpp
+  Utils/OwnFormula.cpp
   Utils/RunningTotals.cpp
   Utils/ScaleAndAdd.cpp
   Utils/Shifts.cpp

@@ -21,6 +21,7 @@
 // RUN: tgraph-opt %s --tgraph-pipeline='start-after=stabilize stop-after=expand print-phases' 2>&1 | FileCheck %s --check-prefix=BETWEEN
 // BETWEEN-NOT:  stabilize
 // BETWEEN:      data
+// BETWEEN-NEXT: triangles
 // BETWEEN-NEXT: solvers
 // BETWEEN-NEXT: differentiate
 // BETWEEN-NEXT: expand

@@ -9,6 +9,9 @@
 
 namespace tgraph {
 
+/// Marks the op that starts a part of a profile, with the strings of `runtime::Stopwatch::Part`.
+constexpr llvm::StringLiteral kPartAttr = "tgraph.part";
+
 /// Whether phases and lowering leave the function as it is.
 inline bool isHostFunction(func::FuncOp function) {
   return function.isExternal() || function->hasAttr(TGraphDialect::kHostAttr);

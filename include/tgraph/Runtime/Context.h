@@ -45,6 +45,7 @@ struct Failure {
 
 class Context;
 class Once;
+class Stopwatch;
 
 /// The program that calls compiled code. A method that fails returns false after `Context::fail`.
 class Host {
@@ -89,6 +90,8 @@ public:
   /// Keeps work on the arguments marked `tgraph.fixed`. All calls with one binding must give those
   /// the same values. With none, each call does that work.
   Once *binding = nullptr;
+  /// Hears of the marks in code that was compiled for a profile. May be null.
+  Stopwatch *stopwatch = nullptr;
   /// Made by the first code that needs it.
   std::unique_ptr<Device> device;
 

@@ -53,6 +53,9 @@ int32_t tgraph_foreign(Context *context, int64_t id, const Slot *operands, Slot 
 
 int32_t tgraph_poll(Context *context);
 
+/// Starts a part of a profile. `Stopwatch::Part` describes the label.
+void tgraph_mark(Context *context, const char *label);
+
 /// Fails unless NumPy would take each index for an axis of this extent.
 int32_t tgraph_check_indices(Context *context, const int64_t *indices, int64_t count,
                              int64_t extent);

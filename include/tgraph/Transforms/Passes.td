@@ -95,9 +95,20 @@ def DataPass : TGraph_Phase<"data"> {
     - A sum of squares that is linear in some columns runs on their QR factor, one for each group of
       rows that agree in the other columns.
     - A costly function runs once for each distinct value, or before a gather.
+    - Work on matrices that rows take from a table runs on the table, and the rows that take one
+      matrix are solved together.
+    - A costly arm of a select on fixed data runs only where it is chosen.
 
     It looks at the data only to judge what these would save. [The page on numerics](numerics.md#fixed-data)
     says how they round.
+  }];
+}
+
+def TrianglesPass : TGraph_Phase<"triangles"> {
+  let summary = "Computes only the half of a matrix that its Cholesky factor reads";
+  let description = [{
+    A costly formula of element ops that nothing else needs becomes a loop over bands of rows, each
+    as far as the diagonal. This is for the kernels of Gaussian processes, from order 96 on.
   }];
 }
 
@@ -123,11 +134,12 @@ def DifferentiatePass : TGraph_Phase<"differentiate"> {
 }
 
 def ExpandPass : TGraph_Phase<"expand"> {
-  let summary = "Writes out running totals, logsumexp, softmax and their kin";
+  let summary = "Writes out running totals, logsumexp, softmax and complex arithmetic";
   let description = [{
     The largest exponent comes off all the others first. A sum, its logarithm and its shares then
     have one maximum and one set of exponentials between them. A running total becomes a loop. Along
-    the last axis of a large array, that finishes each row before the next.
+    the last axis of a large array, that finishes each row before the next. A complex quotient,
+    exponential, square root or absolute value becomes real element ops.
   }];
   let options = [Option<"forDevice", "for-device", "bool", "false",
                         "A running total always takes a whole slice at each step">];
@@ -150,6 +162,14 @@ def StructurePass : TGraph_Phase<"structure"> {
   }];
 }
 
+def SparseDataPass : TGraph_Phase<"sparse-data"> {
+  let summary = "Multiplies a fixed matrix that is mostly zeros as a sparse one";
+  let description = [{
+    The dense product stays in a branch, for other data with more entries, and for a factor that is
+    not finite, which a zero must turn into NaN.
+  }];
+}
+
 def RoutinesPass : TGraph_Phase<"routines"> {
   let summary = "Chooses the factorisations and routines for linear algebra, sorting and the like";
   let description = [{
@@ -164,7 +184,8 @@ def ScanPass : TGraph_Phase<"scan"> {
   let description = [{
     Drops what is unused or constant, merges congruent carries and sibling loops, keeps only the
     rows and steps that are read, and computes invariant and per-sequence work before the loop.
-    Nothing raises from a loop that does not run.
+    Nothing raises from a loop that does not run. The recurrence of a hidden Markov model runs on
+    probabilities, and again on their logarithms only if one came near underflow.
   }];
   let options = [Option<"onlyShrink", "only-shrink", "bool", "false",
                         "Leaves each loop's own work in it, as a derivative wants">];
@@ -315,6 +336,15 @@ def InPlacePass : TGraph_Phase<"in-place"> {
     A result takes over the memory of an operand that nothing reads later. The plan covers element
     ops, writes, scan carries and generators, and is recorded in `tgraph.overwrites`. An argument
     is overwritten only if it is marked `tgraph.mutable`, and only once nothing more can raise.
+  }];
+}
+
+def ProfilePass : TGraph_Phase<"profile"> {
+  let summary = "Marks the parts of a function that a profile times";
+  let description = [{
+    Each loop and routine is a part, and so is each stretch of smaller ops between them. A part's
+    first op gets `tgraph.part`, which says what it does, for which variables, and at which line.
+    Lowering reads the clock there. This phase runs only when it is asked for by name.
   }];
 }
 

@@ -2,6 +2,7 @@
 
 #include "Allocations.h"
 #include "Device/Lowerings.h"
+#include "tgraph/Dialect/Functions.h"
 
 using namespace tgraph;
 
@@ -123,6 +124,8 @@ void FunctionLowering::lowerBlock(Block &block) {
     current = &op;
     location = op.getLoc();
     llvm::SaveAndRestore side(isOnDevice, runsOnDevice(&op));
+    if (auto label = op.getAttrOfType<ArrayAttr>(kPartAttr); label && hasContext)
+      markPart(label);
     lowerOp(&op);
     for (Storage storage : std::exchange(temporaries, {}))
       release(storage);

@@ -140,6 +140,7 @@ protected:
 
 private:
   void lowerOp(Operation *op);
+  void markPart(ArrayAttr label);
   void lowerForeign(Operation *op);
   void lowerLinalg(linalg::LinalgOp op);
   void lowerGemm(RoutineOp op);

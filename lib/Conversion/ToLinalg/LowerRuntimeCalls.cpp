@@ -56,6 +56,18 @@ void FunctionLowering::receiveInSlots(ValueRange values, function_ref<void(Value
     readValue(slots, value, Storage::Kind::Arena);
 }
 
+void FunctionLowering::markPart(ArrayAttr label) {
+  constexpr size_t kFields = 3;
+  SmallVector<char> text;
+  for (size_t field : llvm::seq(kFields)) {
+    if (auto own = field < label.size() ? dyn_cast<StringAttr>(label[field]) : nullptr)
+      llvm::replace_copy(own.getValue(), std::back_inserter(text), '\0', ' ');
+    text.push_back('\0');
+  }
+  auto type = RankedTensorType::get(std::ssize(text), builder.getI8Type());
+  callRuntime("tgraph_mark", {}, getAddress(DenseElementsAttr::getFromRawBuffer(type, text)));
+}
+
 static bool isStandIn(ForeignOp op) {
   return op.getIdAttr().getInt() == kStandInId && op.getNumOperands() == 1 &&
          op.getNumResults() == 1 && isa<ListType>(op.getOperandTypes()[0]) &&

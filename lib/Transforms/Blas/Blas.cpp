@@ -1,5 +1,6 @@
 #include "Dialect/Utils/Algebra.h"
 #include "Dialect/Utils/Extents.h"
+#include "Dialect/Utils/Matrices.h"
 #include "Transforms/Utils/Phase.h"
 #include "Transforms/Utils/ScaleAndAdd.h"
 
@@ -7,12 +8,13 @@ namespace tgraph {
 #define GEN_PASS_DEF_BLASPASS
 #include "tgraph/Transforms/Passes.h.inc"
 
-/// Whether `value`, perhaps after scaling, only goes into a sum.
+/// Whether `value`, perhaps after scaling, only goes into a sum that has no loop to share.
 static bool isOnlyAdded(Value value) {
   Operation *user = value.hasOneUse() ? *value.user_begin() : nullptr;
   if (isa_and_present<MulOp, NegOp>(user))
     user = user->hasOneUse() ? *user->user_begin() : nullptr;
-  return isa_and_present<AddOp, SubOp>(user);
+  return isa_and_present<AddOp, SubOp>(user) &&
+         llvm::none_of(user->getUsers(), llvm::IsaPred<ElementOp, ReduceOp>);
 }
 
 /// Whether a call beats loops of our own, which can fuse with their neighbours.
@@ -57,6 +59,16 @@ static Value batchAsRows(DotOp op, ArrayBuilder &arrays) {
                 : Value();
 }
 
+/// (a.T @ b).T -> b.T @ a, which is written in the order that it is read.
+static Value transposeIntoProduct(DimShuffleOp op, ArrayBuilder &arrays) {
+  Value product = getTransposed(op);
+  auto dot = product && product.hasOneUse() ? product.getDefiningOp<DotOp>() : DotOp();
+  Value rows = dot ? getTransposed(dot.getLhs()) : Value();
+  return rows && !llvm::is_contained(getShape(product).take_back(2), 1)
+             ? arrays.dot(arrays.transpose(dot.getRhs()), rows, dot.getAbsorbing())
+             : Value();
+}
+
 static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
   if (!isFloat(op))
     return {};
@@ -65,8 +77,14 @@ static Value dotAsGemm(DotOp op, ArrayBuilder &arrays) {
                           : arrays.refuse("loops that can fuse are quicker than a call");
 }
 
+static void addLayoutRulesForBlas(Rules &rules) {
+  rules.add("transpose-into-product", transposeIntoProduct,
+            "the transpose of a product whose left factor is one, and that nothing else reads");
+}
+
 static void addBlasRules(Rules &rules) {
   addUselessRules(rules);
+  addLayoutRulesForBlas(rules);
   rules.add("batch-as-rows", batchAsRows, "a batch of products with one shared matrix");
   rules.add("dot-as-gemm", dotAsGemm, "floats");
   addScaleAndAddRules(rules);
@@ -75,6 +93,17 @@ static void addBlasRules(Rules &rules) {
 void populateBlasPatterns(RewritePatternSet &patterns) { populate(patterns, addBlasRules); }
 
 namespace {
-struct BlasPass : RulePass<impl::BlasPassBase<BlasPass>, addBlasRules, DotOp> {};
+struct BlasPass : RulePass<impl::BlasPassBase<BlasPass>, addBlasRules, DotOp> {
+  void transform() override {
+    auto stopAtTransposed = [](DotOp op) {
+      return WalkResult(failure(op->hasOneUse() && isa<DimShuffleOp>(*op->user_begin()) &&
+                                getTransposed(op.getLhs()) && getShape(op.getType()).back() != 1));
+    };
+    // First, since a product becomes a call before its users have their turn.
+    if (getOperation().walk(stopAtTransposed).wasInterrupted())
+      applyRules(addLayoutRulesForBlas);
+    applyRules();
+  }
+};
 } // namespace
 } // namespace tgraph

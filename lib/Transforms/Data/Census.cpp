@@ -1,7 +1,7 @@
 #include "Census.h"
 
 #include "Analysis/FixedData.h"
-#include "tgraph/Dialect/Constants.h"
+#include "Dialect/Utils/Views.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/Support/xxhash.h"
@@ -109,4 +109,48 @@ double tgraph::estimateDistinctRows(ArrayRef<Value> keys, int64_t rows) {
     distinct.insert(hash >> 1);
   double share = distinct.size() / std::max<double>(1, hashes.size());
   return std::min<double>(share * unmerged, rows);
+}
+
+/// The sample of the constant or the fixed argument behind some views and casts, or null.
+static ElementsAttr findViewedSample(Value value) {
+  while (isView(value.getDefiningOp()) || value.getDefiningOp<CastOp>())
+    value = value.getDefiningOp()->getOperand(0);
+  auto constant = value.getDefiningOp<ConstantOp>();
+  auto argument = dyn_cast<BlockArgument>(value);
+  return dyn_cast_if_present<ElementsAttr>(constant   ? constant.getValue()
+                                           : argument ? FixedData::getMark(argument)
+                                                      : Attribute());
+}
+
+double tgraph::estimateNonzeroShare(Value matrix) {
+  ElementsAttr sample = findViewedSample(matrix);
+  if (!sample || sample.empty())
+    return 1;
+  auto count = static_cast<double>(sample.size());
+  // The sign is left out, since a mask makes -0 of a negative entry.
+  auto hasSize = [](Number x) { return (x.integer & INT64_MAX) != 0; };
+  if (std::optional<Numbers> numbers = readNumbers(sample))
+    return llvm::count_if(*numbers, hasSize) / count;
+  auto resource = dyn_cast<DenseResourceElementsAttr>(sample);
+  auto dense = dyn_cast<DenseElementsAttr>(sample);
+  ArrayRef<char> data = resource ? resource.getData()
+                        : dense  ? dense.getRawData()
+                                 : ArrayRef<char>();
+  size_t width = data.size() / sample.size();
+  if (width == 0)
+    return 1;
+  int64_t nonzeros = 0;
+  for (; !data.empty(); data = data.drop_front(width))
+    nonzeros += (data[width - 1] & INT8_MAX) != 0 ||
+                llvm::any_of(data.take_front(width - 1), std::identity());
+  return static_cast<double>(nonzeros) / count;
+}
+
+std::optional<int64_t> tgraph::findSampledLength(Value tensor) {
+  if (llvm::any_of(Viewed(tensor).getViews(), llvm::IsaPred<BroadcastOp>))
+    return std::nullopt;
+  ElementsAttr sample = findViewedSample(tensor);
+  return sample && getRank(sample.getType()) > 0
+             ? std::optional(*llvm::max_element(getShape(sample.getType())))
+             : std::nullopt;
 }

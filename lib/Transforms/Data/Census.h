@@ -14,6 +14,12 @@ std::optional<int64_t> estimateRows(Value tensor);
 /// as it knows, if there is no sample to look at.
 double estimateDistinctRows(ArrayRef<Value> keys, int64_t rows);
 
+/// The share of a fixed matrix's elements that are not zero. All are, if there is no sample.
+double estimateNonzeroShare(Value matrix);
+
+/// The most elements along any axis of the fixed argument that `tensor` is a view of.
+std::optional<int64_t> findSampledLength(Value tensor);
+
 } // namespace tgraph
 
 #endif // TGRAPH_TRANSFORMS_DATA_CENSUS_H

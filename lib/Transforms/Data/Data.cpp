@@ -17,8 +17,13 @@ OpBuilder DataWork::getBuilder() {
   return OpBuilder(firstVarying);
 }
 
+static void addDataRules(Rules &rules) {
+  addGatherRules(rules);
+  addTableRules(rules);
+}
+
 namespace {
-struct DataPass : RulePass<impl::DataPassBase<DataPass>, addGatherRules> {
+struct DataPass : RulePass<impl::DataPassBase<DataPass>, addDataRules> {
   void transform() override {
     auto stopAtRows = [](Operation *op) {
       ArrayRef<int64_t> shape =
@@ -36,6 +41,10 @@ struct DataPass : RulePass<impl::DataPassBase<DataPass>, addGatherRules> {
     applyRules();
     DataWork functions(getOperation());
     if (count("distinct-values", evaluateOnDistinctValues(functions)))
+      applyRules();
+    DataWork choices(getOperation());
+    bool hasSolves = count("solve-by-groups", solveByGroups(choices));
+    if (count("chosen-arm", restrictToChosenArms(choices)) || hasSolves)
       applyRules();
   }
 };

@@ -9,8 +9,6 @@
 
 using namespace tgraph;
 
-/// The most that a plan may cost, as a share of the formula as written.
-static constexpr double kMaxCostShare = 0.7;
 /// In nanoseconds: the call that gives the residual, and then each of its entries.
 static constexpr double kResidualCallCost = 60;
 static constexpr double kResidualEntryCost = 0.4;

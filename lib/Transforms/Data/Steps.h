@@ -23,6 +23,8 @@ private:
 
 /// Fewer rows take too little time to matter.
 constexpr int64_t kMinDataRows = 64;
+/// The most that a plan may cost, as a share of the formula as written.
+constexpr double kMaxCostShare = 0.7;
 
 struct MergeCounts {
   size_t merged = 0;
@@ -33,7 +35,12 @@ struct MergeCounts {
 MergeCounts mergeRows(DataWork &work);
 /// Computes costly element ops once for each distinct value. Returns how many it changed.
 size_t evaluateOnDistinctValues(DataWork &work);
+/// Computes the costly arm of a select on fixed data only where it is chosen. Returns how many.
+size_t restrictToChosenArms(DataWork &work);
+/// Solves together the rows that take one matrix from a table. Returns how many solves it changed.
+size_t solveByGroups(DataWork &work);
 void addGatherRules(Rules &rules);
+void addTableRules(Rules &rules);
 
 } // namespace tgraph
 

@@ -2,6 +2,7 @@
 
 #include "Dialect/Utils/Remarks.h"
 #include "Tape.h"
+#include "Transforms/Data/Census.h"
 #include "Transforms/Utils/Formula.h"
 
 using namespace tgraph;
@@ -31,14 +32,39 @@ struct Footprint {
 };
 } // namespace
 
+/// Whether the steps only write to a carry, and read parts of it that the tape has anyway.
+static bool isOnlyTouched(Value carry, ArrayRef<Value> taped) {
+  for (SmallVector<Value> versions = {carry}; !versions.empty();) {
+    for (OpOperand &use : versions.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<IncSubtensorOp, ScatterOp>(user) && use.getOperandNumber() == 0)
+        versions.push_back(user->getResult(0));
+      else if (!isa<DimOp, NextOp>(user) &&
+               !(isa<SubtensorOp, GatherOp>(user) && llvm::is_contained(taped, user->getResult(0))))
+        return false;
+    }
+  }
+  return true;
+}
+
+/// Fixed data say how long a loop over them is.
+static std::optional<int64_t> estimateSteps(const Loop &loop) {
+  std::optional<int64_t> steps = matchInteger(loop.steps);
+  for (const Loop::Sequence &sequence : loop.sequences)
+    steps = steps ? steps : findSampledLength(sequence.tensor);
+  return steps;
+}
+
 /// A carry that is only added to is not wanted again.
 static bool isTapeLarge(const Loop &loop, int64_t maxTapeBytes) {
   Footprint tape;
   Footprint kept;
+  SmallVector<Value> costly = findCostlyValues(loop.op);
   for (const Loop::Carry &carry : loop.carries)
-    if (!getAccumulatedTerm(carry))
+    if (!getAccumulatedTerm(carry) &&
+        (getRank(carry.argument) == 0 || !isOnlyTouched(carry.argument, costly)))
       tape.add(carry.argument);
-  for (Value value : findCostlyValues(loop.op))
+  for (Value value : costly)
     tape.add(value);
   for (const Loop::Sequence &sequence : loop.sequences)
     kept.add(sequence.row);
@@ -47,8 +73,9 @@ static bool isTapeLarge(const Loop &loop, int64_t maxTapeBytes) {
       kept.add(output.row);
 
   std::optional<int64_t> steps = matchInteger(loop.steps);
-  if (steps && tape.isKnown &&
-      tape.elements * static_cast<double>(*steps) * sizeof(double) <=
+  if (std::optional<int64_t> likely = estimateSteps(loop);
+      likely && tape.isKnown &&
+      tape.elements * static_cast<double>(*likely) * sizeof(double) <=
           static_cast<double>(maxTapeBytes))
     return false;
   // Two levels of so few steps would save next to nothing.

@@ -26,6 +26,8 @@ static void pushThroughCholesky(CholeskyOp op, ForwardSweep &sweep) {
 
 /// The transpose of that, written out so that both solves share one test of the factor.
 static void pullThroughCholesky(CholeskyOp op, ReverseSweep &sweep) {
+  if (Formula whole = pullThroughNormal(op, sweep))
+    return sweep.addCotangent(op.getMatrix(), whole);
   Formula factor(sweep.arrays, op.getFactor());
   Formula halves = apply<SelectOp>(isOnDiagonal(factor), factor.with(0.5), 1);
   Formula inner = tril(matmul(transposed(factor), getCotangent(sweep, op))) * halves;

@@ -20,6 +20,10 @@ inline double getEpsilon(Value x) {
   return std::ldexp(1.0, 1 - digits);
 }
 
+/// The cotangent of the matrix, if its factor only goes into quadratic forms, solves and the log
+/// determinant, as in a normal density. Otherwise null.
+Formula pullThroughNormal(CholeskyOp op, ReverseSweep &sweep);
+
 /// A full factor, raising unless it has only `count` columns. Any others are not unique.
 Formula requireUnique(Formula basis, Value count);
 

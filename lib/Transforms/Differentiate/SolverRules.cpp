@@ -25,6 +25,12 @@ Formula solveTriangle(Formula matrix, Formula rhs, bool isLower, bool hasUnitDia
   ArrayBuilder &arrays = *rhs.arrays;
   Value source = getTransposed(matrix);
   Formula own = source ? matrix.with(source) : matrix;
+  // A Cholesky factor is regular, or else all NaN.
+  if (own.value.getDefiningOp<CholeskyOp>() && isLower == !source && !hasUnitDiagonal &&
+      countDerivatives(own.value.getDefiningOp()) <= 1) {
+    Formula x = rhs.with(arrays.apply<TriangularSolveOp>(matrix.value, rhs.value, isLower, false));
+    return keepZeros(x, rhs, getRank(x) - 2);
+  }
   Formula onDiagonal = isOnDiagonal(own);
   Formula read = isLower == !source ? tril(own) : triu(own);
   if (hasUnitDiagonal)

@@ -138,6 +138,7 @@ ReverseSweep::ReverseSweep(ReverseSweep &&) noexcept = default;
 ReverseSweep::~ReverseSweep() = default;
 
 void ReverseSweep::seed(Value end, Value cotangent, Value weight) {
+  seeded.insert(end);
   addCotangent(end, cotangent);
   if (reach && cotangent && isActive(end))
     reach->add(end, {arrays, weight ? weight : arrays.number(1, cotangent)});

@@ -83,6 +83,7 @@ public:
   /// stands for everywhere.
   void seed(Value end, Value cotangent, Value weight = {});
   void run();
+  bool isEnd(Value value) const { return seeded.contains(value); }
   /// Zero where the cotangent of `value` is zero all around the point. Null if no pole is left that
   /// could ask.
   Value getReach(Value value);
@@ -127,6 +128,7 @@ private:
   Operation *last;
   Dependence activity;
   DenseMap<Value, Sum> sums;
+  DenseSet<Value> seeded;
   /// It is kept up as far as the first op with a pole.
   std::unique_ptr<CotangentReach> reach;
   Operation *firstPole = nullptr;

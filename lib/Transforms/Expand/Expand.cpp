@@ -1,3 +1,4 @@
+#include "ComplexFunctions.h"
 #include "Transforms/Utils/Phase.h"
 #include "Transforms/Utils/RunningTotals.h"
 
@@ -9,6 +10,7 @@ namespace tgraph {
 static void addRulesForDevice(Rules &rules) {
   addCanonicalRules(rules);
   addExpansionRules(rules);
+  addComplexExpansionRules(rules);
 }
 
 static void addRulesForHost(Rules &rules) {
@@ -19,8 +21,9 @@ static void addRulesForHost(Rules &rules) {
 void populateExpandPatterns(RewritePatternSet &patterns) { populate(patterns, addRulesForHost); }
 
 namespace {
-struct ExpandPass : RulePass<impl::ExpandPassBase<ExpandPass>, addRulesForHost, LogSumExpOp,
-                             SoftmaxOp, LogSoftmaxOp, LogAddExpOp, CumulateOp> {
+struct ExpandPass
+    : RulePass<impl::ExpandPassBase<ExpandPass>, addRulesForHost, LogSumExpOp, SoftmaxOp,
+               LogSoftmaxOp, LogAddExpOp, CumulateOp, ComplexUnaryOp, ComplexBinaryOp> {
   using RulePass::RulePass;
 
   void transform() override { applyRules(forDevice ? addRulesForDevice : addRulesForHost); }

@@ -25,6 +25,10 @@ struct ScanPass : RulePass<impl::ScanPassBase<ScanPass>, addCanonicalRules> {
     if (getOperation().walk(stopAtEffect).wasInterrupted())
       return;
     shrink();
+    if (onEachLoop("leave-log-space", leaveLogSpace)) {
+      applyRules();
+      shrink();
+    }
     if (onlyShrink)
       return;
     bool changed = onEachLoop("push-out-sequence-work", pushOutSequenceWork);

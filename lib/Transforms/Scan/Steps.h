@@ -24,6 +24,9 @@ size_t shortenTraces(ScanOp scan);
 /// Stops after the last step whose row is read.
 size_t shortenSteps(ScanOp scan);
 
+/// Runs a recurrence of logsumexp on the exponentials, wherever their range allows.
+size_t leaveLogSpace(ScanOp scan);
+
 /// Moves invariant work that cannot raise, or any if the loop is sure to run, before the loop.
 size_t hoistInvariants(ScanOp scan);
 /// Moves the rest too, into a branch that is taken only if the loop runs.

@@ -106,12 +106,26 @@ static Value diagonalOfChecked(GatherOp op, ArrayBuilder &arrays) {
   return diagonal;
 }
 
+/// diag(a[rows]) -> a[rows, arange(n)], and so for its transpose.
+static Value diagonalOfGather(GatherOp op, ArrayBuilder &arrays) {
+  if (!areOnDiagonal(op.getIndices()) || getRank(op.getInput()) != 2)
+    return {};
+  Value transposed = getTransposed(op.getInput());
+  auto rows = (transposed ? transposed : op.getInput()).getDefiningOp<GatherOp>();
+  if (!rows || rows.getIndices().size() != 1 || getRank(rows.getInput()) != 2)
+    return {};
+  Value positions = op.getIndices()[0];
+  return arrays.gather(rows.getInput(),
+                       {takeFirst(arrays, rows.getIndices()[0], positions), positions});
+}
+
 void addDiagonalRules(Rules &rules) {
   rules.add("diagonal-of-product", diagonalOfProduct,
             "the diagonal of a product that nothing else reads");
   rules.add("diagonal-of-formula", diagonalOfFormula,
             "the diagonal of an element op that nothing else reads");
   rules.add("diagonal-of-formula", diagonalOfChecked, "the diagonal of a checked matrix");
+  rules.add("diagonal-of-gather", diagonalOfGather, "the diagonal of some rows of a matrix");
   rules.add("diagonal-of-write", diagonalOfWrite, "a diagonal that has just been written");
 }
 

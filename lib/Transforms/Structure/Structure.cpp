@@ -60,6 +60,9 @@ static Value factorStructured(ArrayBuilder &arrays, Value matrix) {
     root = arrays.create<AssumeOp>(root.getType(), root, Structure::Lower | Structure::Upper);
   }
   Value diagonal = getDiagonal(arrays, root);
+  // Its signs change only where there is no factor, so they are no kinks.
+  if (countDerivatives(diagonal.getDefiningOp()) > 0)
+    diagonal = arrays.create<StopGradientOp>(diagonal.getType(), diagonal);
   // A zero or NaN on the diagonal makes the whole matrix NaN, as the factorisation would.
   int64_t last = getRank(diagonal) - 1;
   Value exists = arrays.reduce(

@@ -58,3 +58,21 @@ func.func @own_matrices(%a: tensor<?x?x?xf64>) -> tensor<?x?x?xf64> {
   %product = tgraph.dot %a, %a : (tensor<?x?x?xf64>, tensor<?x?x?xf64>) -> tensor<?x?x?xf64>
   return %product : tensor<?x?x?xf64>
 }
+
+// FIRES: transpose-into-product
+// NOT-GREEDY: the product becomes a call first
+// ARGS: [[1, 2, 3], [4, 5, 6]]; [[1, -1], [2, 0]]
+// GIVES: (a.T @ b).T
+func.func @turned_twice(%a: !matrix, %b: !matrix) -> !matrix {
+  %turned = tgraph.dimshuffle %a [1, 0] : !matrix -> !matrix
+  %product = tgraph.dot %turned, %b : (!matrix, !matrix) -> !matrix
+  %y = tgraph.dimshuffle %product [1, 0] : !matrix -> !matrix
+  return %y : !matrix
+}
+
+// SPARES: transpose-into-product
+func.func @turned_once(%a: !matrix, %b: !matrix) -> !matrix {
+  %product = tgraph.dot %a, %b : (!matrix, !matrix) -> !matrix
+  %y = tgraph.dimshuffle %product [1, 0] : !matrix -> !matrix
+  return %y : !matrix
+}

@@ -59,3 +59,26 @@ func.func @incremented(%a: !matrix, %v: !vector) -> !vector {
   %diagonal = tgraph.gather %new[%i, %i] : (!matrix, !positions, !positions) -> !vector
   return %diagonal : !vector
 }
+
+// CHECK-LABEL: @one_from_each_row(
+// CHECK:       tgraph.gather %arg0[%{{.+}}, %{{.+}}]
+// CHECK-NEXT:  return
+// FIRES: diagonal-of-gather
+// ARGS: [[1, 2, 3], [4, 5, 6]]; [1, -2, 1]
+// GIVES: diag(a[rows])
+// ARGS: [[1, 2, 3], [4, 5, 6]]; [1, 2]
+// GIVES: IndexError
+func.func @one_from_each_row(%a: !matrix, %rows: !positions) -> !vector {
+  %picked = tgraph.gather %a[%rows] : (!matrix, !positions) -> !matrix
+  %n = tgraph.dim %rows[0] : !positions
+  %i = tgraph.iota %n : !positions
+  %diagonal = tgraph.gather %picked[%i, %i] : (!matrix, !positions, !positions) -> !vector
+  return %diagonal : !vector
+}
+
+// SPARES: diagonal-of-gather
+func.func @off_the_diagonal(%a: !matrix, %rows: !positions, %i: !positions) -> !vector {
+  %picked = tgraph.gather %a[%rows] : (!matrix, !positions) -> !matrix
+  %some = tgraph.gather %picked[%i, %i] : (!matrix, !positions, !positions) -> !vector
+  return %some : !vector
+}

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import likelihoods
 import pytest
 from formulas.catalogue import sums_of_exponentials
 from formulas.compare import Case
@@ -51,6 +52,7 @@ def test_every_rewrite_of_arithmetic_has_a_formula():
     waiting = set(re.findall(r'(?:rules\.add[^("]*|count)\(\s*"([^"]+)', text))
     # It changes no arithmetic. Random graphs have plain running totals, which it writes out.
     waiting.remove("totals-by-slices")
+    waiting -= likelihoods.REWRITES
     assert len(waiting) > 20
     for case in map(Case, range(2000)):
         function = tgraph.function(case.variables, case.result, on_unused_input="ignore")
