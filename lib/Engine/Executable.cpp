@@ -74,6 +74,22 @@ std::unique_ptr<Executable> Executable::compile(ModuleOp module, const PipelineO
   return executable;
 }
 
+std::unique_ptr<Executable> Executable::load(StringRef saved, StringRef cpu) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+  FailureOr<Target> target = Target::lookup(cpu, UnknownLoc::get(&context));
+  if (failed(target) || !target->runsOnHost())
+    return nullptr;
+  std::optional<Image> image = Image::decodeAlone(saved, identifyPlatform(*target));
+  if (!image)
+    return nullptr;
+  std::unique_ptr<Executable> executable(new Executable());
+  Parts &parts = *executable->parts;
+  parts.origin = Origin::Saved;
+  parts.image = std::move(*image);
+  return llvm::errorToBool(parts.loaded.load(parts.image, {})) ? nullptr : std::move(executable);
+}
+
 std::optional<runtime::Function> Executable::getFunction(StringRef name) const {
   auto signature = parts->signatures.find(name);
   if (signature == parts->signatures.end() || !lookup(name))
@@ -87,4 +103,18 @@ runtime::EntryPoint Executable::lookup(StringRef function) const {
 
 ArrayRef<int64_t> Executable::getForeignIds() const { return parts->image.foreignIds; }
 Executable::Origin Executable::getOrigin() const { return parts->origin; }
-std::string Executable::save() const { return parts->image.encode(); }
+
+std::string Executable::save(bool withData) const {
+  if (!withData)
+    return parts->image.encode();
+  Image whole = parts->image;
+  whole.hasData = true;
+  for (auto [global, content] : llvm::zip_equal(whole.globals, parts->loaded.contents))
+    global.bytes = content;
+  return whole.encode();
+}
+
+size_t Executable::getDataSize() const {
+  return llvm::sum_of(llvm::map_range(parts->loaded.contents, std::mem_fn(&StringRef::size)),
+                      size_t{0});
+}

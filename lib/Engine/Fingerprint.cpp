@@ -61,6 +61,9 @@ public:
   }
   void addOp(Operation *op);
 
+  /// Whether the code will hold the text of the locations, and so serves no others.
+  bool readsLocations = false;
+
   Fingerprint finish() {
     flush();
     result.key = llvm::toHex(digest.final(), /*LowerCase=*/true);
@@ -134,6 +137,8 @@ void Hasher::addAttribute(Attribute attribute) {
 void Hasher::addLocation(Location location) {
   auto [entry, isNew] = locationNumbers.try_emplace(location);
   if (isNew) {
+    if (readsLocations)
+      addPrinted(location);
     auto [place, isNewPlace] =
         placeNumbers.try_emplace(describePlace(location), placeNumbers.size());
     if (isNewPlace)
@@ -182,6 +187,13 @@ void Hasher::addOp(Operation *op) {
   }
 }
 
+std::string tgraph::identifyPlatform(const Target &target) {
+  Hasher hasher;
+  hasher.addText(getCompilerIdentity());
+  hasher.addText(target.cpu + llvm::join(target.features, ""));
+  return hasher.finish().key;
+}
+
 FailureOr<Fingerprint> tgraph::takeFingerprint(ModuleOp module, PipelineOptions options,
                                                const Target &target) {
   options.startAfter.clear();
@@ -193,14 +205,17 @@ FailureOr<Fingerprint> tgraph::takeFingerprint(ModuleOp module, PipelineOptions 
     return failure();
 
   Hasher hasher;
-  hasher.addText(getCompilerIdentity());
-  hasher.addText(target.cpu + llvm::join(target.features, ""));
+  std::string platform = identifyPlatform(target);
+  hasher.addText(platform);
   hasher.addNumber(options.verifyEach);
   if (options.device == "cuda")
     hasher.addText(identifyAssembler());
   hasher.addNumber(phases->size());
   for (const Phase &phase : *phases)
     hasher.addText(phase.name);
+  hasher.readsLocations = std::ranges::find(*phases, "profile", &Phase::name) != phases->end();
   hasher.addOp(module);
-  return hasher.finish();
+  Fingerprint fingerprint = hasher.finish();
+  fingerprint.platform = std::move(platform);
+  return fingerprint;
 }

@@ -13,10 +13,14 @@ namespace tgraph {
 struct Fingerprint {
   /// A digest of the IR, the phases, the processor and this build of the compiler.
   std::string key;
+  /// A digest of the last two alone.
+  std::string platform;
   /// The module's resources and its places in the user's program, in order of first use.
   std::vector<AsmResourceBlob *> resources;
   std::vector<std::string> places;
 };
+
+std::string identifyPlatform(const Target &target);
 
 /// Reports bad options, or a module past a limit.
 FailureOr<Fingerprint> takeFingerprint(ModuleOp module, PipelineOptions options,

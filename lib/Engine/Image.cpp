@@ -76,6 +76,7 @@ FailureOr<Image> Image::compile(ModuleOp module, const Fingerprint &source,
                                 function_ref<void(PhaseReport)> afterPhase) {
   Image image;
   image.key = source.key;
+  image.platform = source.platform;
   auto record = [&](PhaseReport report) {
     if (report.name == "legality")
       module.walk([&](ForeignOp op) { image.foreignIds.push_back(op.getIdAttr().getInt()); });

@@ -40,8 +40,12 @@ struct Image {
   std::string encode() const;
   /// Nothing unless `bytes` is whole, and is code for `source` and its data.
   static std::optional<Image> decode(StringRef bytes, const Fingerprint &source);
+  /// The same with no source, for bytes that hold all their data.
+  static std::optional<Image> decodeAlone(StringRef bytes, StringRef platform);
 
-  std::string key;
+  std::string key, platform;
+  /// Whether the globals of every kind have their bytes.
+  bool hasData = false;
   std::vector<std::string> objects;
   std::vector<Global> globals;
   /// Without `kEntryPrefix`.

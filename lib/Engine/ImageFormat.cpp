@@ -1,5 +1,5 @@
 // An image as bytes: a checksum, and then each field in order, with its length first. The format
-// has no version, because only the build that wrote an image has its key.
+// has no version, because only the build that wrote an image has its platform.
 
 #include "Image.h"
 #include "tgraph/Conversion/Passes.h"
@@ -17,8 +17,8 @@ static void transferFields(Archive &archive, Record &record) {
   auto each = [&](auto &...fields) { (archive.transfer(fields), ...); };
   using Bare = std::remove_const_t<Record>;
   if constexpr (std::is_same_v<Bare, Image>)
-    each(record.objects, record.globals, record.functions, record.imports, record.foreignIds,
-         record.phases, record.limitPlaces);
+    each(record.key, record.hasData, record.objects, record.globals, record.functions,
+         record.imports, record.foreignIds, record.phases, record.limitPlaces);
   else if constexpr (std::is_same_v<Bare, Image::Global>)
     each(record.name, record.kind, record.bytes, record.positions, record.largestIndex);
   else if constexpr (std::is_same_v<Bare, PhaseReport>)
@@ -87,7 +87,7 @@ struct Reader {
 
 std::string Image::encode() const {
   Writer writer{std::string(sizeof(uint64_t), '\0')};
-  writer.transfer(key);
+  writer.transfer(platform);
   writer.transfer(*this);
   uint64_t checksum = llvm::xxh3_64bits(StringRef(writer.bytes).drop_front(sizeof(uint64_t)));
   std::memcpy(writer.bytes.data(), &checksum, sizeof(checksum));
@@ -117,16 +117,34 @@ static void placeLimits(Image &image, const Fingerprint &source) {
         limit.place = source.places[position];
 }
 
-std::optional<Image> Image::decode(StringRef bytes, const Fingerprint &source) {
+static std::optional<Image> readImage(StringRef bytes, StringRef platform) {
   Reader reader{bytes};
   auto checksum = reader.read<uint64_t>();
-  if (checksum != llvm::xxh3_64bits(reader.rest) || reader.read<std::string>() != source.key)
+  if (checksum != llvm::xxh3_64bits(reader.rest) || reader.read<std::string>() != platform)
     return std::nullopt;
   auto image = reader.read<Image>();
-  image.key = source.key;
-  if (!reader.isWhole ||
-      !llvm::all_of(image.globals, [&](const Global &g) { return suits(g, source); }))
+  image.platform = platform;
+  return reader.isWhole ? std::optional(std::move(image)) : std::nullopt;
+}
+
+std::optional<Image> Image::decodeAlone(StringRef bytes, StringRef platform) {
+  std::optional<Image> image = readImage(bytes, platform);
+  if (!image || !image->hasData)
     return std::nullopt;
-  placeLimits(image, source);
+  for (Global &global : image->globals)
+    global.kind = global.kind == Global::Kind::Once ? global.kind : Global::Kind::Bytes;
+  return image;
+}
+
+std::optional<Image> Image::decode(StringRef bytes, const Fingerprint &source) {
+  std::optional<Image> image = readImage(bytes, source.platform);
+  if (!image || image->key != source.key ||
+      !llvm::all_of(image->globals, [&](const Global &g) { return suits(g, source); }))
+    return std::nullopt;
+  image->hasData = false;
+  for (Global &global : image->globals)
+    if (global.kind != Global::Kind::Bytes)
+      global.bytes = std::string();
+  placeLimits(*image, source);
   return image;
 }

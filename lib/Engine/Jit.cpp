@@ -44,23 +44,25 @@ LoadedImage::~LoadedImage() { llvm::consumeError(linker->session.endSession()); 
 
 llvm::Error LoadedImage::defineGlobals(const Image &image, const Fingerprint &source) {
   auto keep = [&](AsmResourceBlob blob) {
-    return constants.emplace_back(std::move(blob)).getData().data();
+    ArrayRef<char> data = constants.emplace_back(std::move(blob)).getData();
+    return StringRef(data.data(), data.size());
   };
   orc::SymbolMap symbols;
-  std::vector<const char *> taken(source.resources.size());
+  std::vector<StringRef> taken(source.resources.size());
   std::string scratch;
   for (const Image::Global &global : image.globals) {
-    const void *data = nullptr;
-    if (global.kind == Image::Global::Kind::Once) {
-      data = &precomputed.emplace_back();
-    } else if (global.kind == Image::Global::Kind::Resource) {
-      const char *&own = taken[global.positions[0]];
-      data = own = own ? own : keep(std::move(*source.resources[global.positions[0]]));
-    } else {
+    StringRef &content = contents.emplace_back();
+    if (global.kind == Image::Global::Kind::Resource) {
+      StringRef &own = taken[global.positions[0]];
+      content = own = own.data() ? own : keep(std::move(*source.resources[global.positions[0]]));
+    } else if (global.kind != Image::Global::Kind::Once) {
       StringRef bytes = global.getBytes(source, scratch);
-      data = keep(HeapAsmResourceBlob::allocateAndCopyWithAlign({bytes.data(), bytes.size()},
-                                                                runtime::Arena::kAlignment));
+      content = keep(HeapAsmResourceBlob::allocateAndCopyWithAlign({bytes.data(), bytes.size()},
+                                                                   runtime::Arena::kAlignment));
     }
+    const void *data = content.data();
+    if (global.kind == Image::Global::Kind::Once)
+      data = &precomputed.emplace_back();
     symbols[linker->session.intern(global.name)] = exportAddress(data);
   }
   return symbols.empty() ? llvm::Error::success()

@@ -20,6 +20,8 @@ public:
   llvm::Error load(const Image &image, const Fingerprint &source);
 
   llvm::StringMap<runtime::EntryPoint> entryPoints;
+  /// The bytes of each of the image's globals.
+  std::vector<StringRef> contents;
 
 private:
   struct Linker;

@@ -72,8 +72,15 @@ nb::list Callable::callIn(runtime::Context &context, ArrayRef<PyObject *> argume
 
   InterpreterHost host(foreigns);
   context.host = &host;
+  context.binding = binding.get();
+  std::unique_ptr<runtime::Stopwatch> held = std::move(stopwatch);
+  context.stopwatch = held.get();
   int32_t status = entry(&context, slots.data(), next);
+  if (held)
+    held->switchTo(nullptr);
   host.released.reset();
+  if (held)
+    stopwatch = std::move(held);
   if (status != 0 && context.device)
     // The device may still be reading what was lent.
     context.device->reset();
@@ -113,6 +120,19 @@ static nb::list timeKernels(Callable &callable, const nb::args &given) {
   return rows;
 }
 
+static nb::list takeTimes(Callable &callable) {
+  nb::list rows;
+  if (!callable.stopwatch)
+    return rows;
+  for (const auto &[label, seconds, runs] : callable.stopwatch->take()) {
+    std::string_view work = label;
+    std::string_view variables = work.data() + work.size() + 1;
+    std::string_view place = variables.data() + variables.size() + 1;
+    rows.append(nb::make_tuple(work, variables, place, seconds, runs));
+  }
+  return rows;
+}
+
 static Kind makeKind(Kind::Form form, nb::handle dtype, int rank) {
   return {form, dtype.is_none() ? NPY_NOTYPE : nb::cast<int>(dtype.attr("num")), rank};
 }
@@ -147,6 +167,11 @@ void bindCallable(nb::module_ &module) {
       .def_rw("uses_device", &Callable::usesDevice)
       .def_rw("plain_arguments", &Callable::plainArguments)
       .def("time_kernels", timeKernels)
+      .def("keep_times",
+           [](Callable &callable) { callable.stopwatch = std::make_unique<runtime::Stopwatch>(); })
+      .def("take_times", takeTimes)
+      .def("fix_data",
+           [](Callable &callable) { callable.binding = std::make_unique<runtime::Once>(); })
       .def("name_arguments", &Callable::nameArguments)
       .def("__call__", [](Callable &callable) { return callable.call(); });
 }

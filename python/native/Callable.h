@@ -4,6 +4,8 @@
 #include "DeviceArrays.h"
 #include "Hosts.h"
 #include "tgraph/Engine/Executable.h"
+#include "tgraph/Runtime/Once.h"
+#include "tgraph/Runtime/Stopwatch.h"
 
 namespace tgraph::python {
 
@@ -54,6 +56,10 @@ struct Callable {
   nb::dict positions;
   /// There is one for each call that has ever run at the same time.
   std::vector<std::unique_ptr<runtime::Context>> idleContexts;
+  /// Set for a caller that never changes the arguments marked `tgraph.fixed`.
+  std::unique_ptr<runtime::Once> binding;
+  /// Null while a call has it, and unless the code was compiled for a profile.
+  std::unique_ptr<runtime::Stopwatch> stopwatch;
 
 private:
   nb::list callIn(runtime::Context &context, ArrayRef<PyObject *> arguments,

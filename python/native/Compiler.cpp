@@ -93,8 +93,14 @@ void bindCompiler(nb::module_ &module) {
       .def_prop_ro("origin", &Executable::getOrigin)
       .def_prop_ro("foreign_ids",
                    [](const Executable &executable) { return executable.getForeignIds().vec(); })
-      .def("save", [](const Executable &executable) {
-        std::string bytes = executable.save();
+      .def_prop_ro("data_size", &Executable::getDataSize)
+      .def_static("load",
+                  [](const nb::bytes &saved, StringRef cpu) {
+                    std::shared_ptr<Executable> loaded = Executable::load(asText(saved), cpu);
+                    return loaded ? std::optional(loaded) : std::nullopt;
+                  })
+      .def("save", [](const Executable &executable, bool withData) {
+        std::string bytes = executable.save(withData);
         return nb::bytes(bytes.data(), bytes.size());
       });
 

@@ -12,8 +12,10 @@ namespace {
 
 class Walker {
 public:
-  Walker(Graph &graph, nb::handle tensorType, nb::handle tensorConstant)
-      : graph(graph), tensorType(tensorType), tensorConstant(tensorConstant), scopes(1) {}
+  /// With `keepsNames`, each op's location also names the first named variable that needs it.
+  Walker(Graph &graph, nb::handle tensorType, nb::handle tensorConstant, bool keepsNames)
+      : graph(graph), tensorType(tensorType), tensorConstant(tensorConstant),
+        keepsNames(keepsNames), scopes(1) {}
 
   /// Imports whatever `variable` depends on. `importer` is asked about all that is not simple.
   Value getValue(nb::handle variable, nb::handle importer);
@@ -45,7 +47,7 @@ public:
 
   /// Where the user's program made the current node, if PyTensor recorded that.
   std::optional<std::pair<std::string_view, unsigned>> getPlace() const {
-    auto place = dyn_cast<FileLineColLoc>(graph.location);
+    auto place = graph.location->findInstanceOf<FileLineColLoc>();
     return place ? std::optional(
                        std::pair(std::string_view(place.getFilename().getValue()), place.getLine()))
                  : std::nullopt;
@@ -94,6 +96,8 @@ private:
                                     : graph.create<AssumeOp>(matrices.getType(), matrices, known);
   }
   void locate(nb::handle variable);
+  /// Null if it has none, or if names are not kept.
+  StringAttr readName(nb::handle variable);
   const Description &describe(nb::handle node, nb::handle importer);
   void importLeaf(nb::handle variable, nb::handle importer);
   void importNode(nb::handle node, nb::handle output, const nb::object &inputs,
@@ -101,6 +105,9 @@ private:
 
   Graph &graph;
   nb::handle tensorType, tensorConstant;
+  bool keepsNames;
+  /// What the node that is being imported is credited to. May be null.
+  StringAttr credited;
   nb::handle dataName = intern("data"), dtypeName = intern("dtype"), inputsName = intern("inputs"),
              opName = intern("op"), ownerName = intern("owner"), shapeName = intern("shape"),
              tagName = intern("tag"), traceName = intern("trace"), typeName = intern("type");
@@ -177,6 +184,14 @@ void Walker::locate(nb::handle variable) {
   }
 }
 
+StringAttr Walker::readName(nb::handle variable) {
+  nb::object name = keepsNames ? nb::getattr(variable, "name", nb::none()) : nb::none();
+  if (!nb::isinstance<nb::str>(name) || nb::len(name) == 0)
+    return {};
+  auto text = nb::cast<nb::bytes>(name.attr("encode")("utf-8", "backslashreplace"));
+  return StringAttr::get(&graph.context, StringRef(text.c_str(), text.size()));
+}
+
 const Walker::Description &Walker::describe(nb::handle node, nb::handle importer) {
   nb::object op = node.attr(opName);
   if (auto known = descriptions.find(op.ptr()); known != descriptions.end())
@@ -205,6 +220,10 @@ void Walker::importNode(nb::handle node, nb::handle output, const nb::object &in
                         nb::handle importer) {
   llvm::SaveAndRestore outer(graph.location);
   locate(output);
+  if (credited) {
+    auto named = dyn_cast<NameLoc>(graph.location);
+    graph.location = NameLoc::get(credited, named ? named.getChildLoc() : graph.location);
+  }
   Declared declared = readType(output);
   bool isPlain = static_cast<bool>(declared.element);
   SmallVector<Operand, 4> operands;
@@ -226,11 +245,11 @@ void Walker::importNode(nb::handle node, nb::handle output, const nb::object &in
 Value Walker::getValue(nb::handle variable, nb::handle importer) {
   constexpr size_t kStepsBetweenSignals = 4096;
   // Each of these is kept alive by the one below it, or by the importer.
-  SmallVector<nb::handle, 16> pending = {variable};
+  SmallVector<std::pair<nb::handle, StringAttr>, 16> pending = {{variable, credited}};
   for (size_t step = 1; !pending.empty(); ++step) {
     if (step % kStepsBetweenSignals == 0 && PyErr_CheckSignals() < 0)
       throw nb::python_error();
-    nb::handle current = pending.back();
+    auto [current, userName] = pending.back();
     auto isKnown = [&](nb::handle other) { return scopes.back().contains(other.ptr()); };
     if (isKnown(current)) {
       pending.pop_back();
@@ -238,16 +257,18 @@ Value Walker::getValue(nb::handle variable, nb::handle importer) {
       if (isKnown(replacement))
         add(current, getValue(replacement, importer), readType(current));
       else
-        pending.push_back(replacement);
+        pending.emplace_back(replacement, userName);
     } else if (nb::object node = current.attr(ownerName); node.is_none()) {
       importLeaf(current, importer);
     } else {
       size_t waiting = pending.size();
+      StringAttr name = readName(current);
+      llvm::SaveAndRestore outer(credited, name ? name : userName);
       bool isRequest = std::get<bool>(describe(node, importer));
       nb::object inputs = isRequest ? importer.attr("seal")(node) : node.attr(inputsName);
       for (nb::handle input : inputs)
         if (!isKnown(input))
-          pending.push_back(input);
+          pending.emplace_back(input, credited);
       std::reverse(pending.begin() + waiting, pending.end());
       if (pending.size() == waiting)
         importNode(node, current, inputs, importer);
@@ -260,7 +281,7 @@ Value Walker::getValue(nb::handle variable, nb::handle importer) {
 
 void bindWalker(nb::module_ &module) {
   nb::class_<Walker>(module, "Walker")
-      .def(nb::init<Graph &, nb::handle, nb::handle>(), nb::keep_alive<1, 2>())
+      .def(nb::init<Graph &, nb::handle, nb::handle, bool>(), nb::keep_alive<1, 2>())
       .def("value", &Walker::getValue)
       .def("bind", &Walker::bind)
       .def("rebind", &Walker::rebind)

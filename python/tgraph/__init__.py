@@ -16,6 +16,7 @@ from tgraph._inspect import explain, to_dot, to_mlir
 from tgraph._library import compile_library
 from tgraph._mode import mode, set_default
 from tgraph._mrg import MRG31k3p
+from tgraph._profile import Profile, ProfilePart
 from tgraph._report import Explanation, PhaseReport
 from tgraph._solvers.functions import integrate, solve_ode
 from tgraph._solvers.laplace import laplace
@@ -24,6 +25,8 @@ __all__ = [
     "Explanation",
     "MRG31k3p",
     "PhaseReport",
+    "Profile",
+    "ProfilePart",
     "PythonFallbackWarning",
     "SolverError",
     "compile_library",

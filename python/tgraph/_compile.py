@@ -17,7 +17,7 @@ from pytensor.graph.traversal import graph_inputs
 
 from tgraph import _native
 from tgraph._cache import open_cache, pickled_code
-from tgraph._errors import reporting_missing_derivatives
+from tgraph._errors import ExceptionTable, reporting_missing_derivatives
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._importer import Importer
 from tgraph._internals import is_pool_worker
@@ -111,6 +111,33 @@ def _describe_input(variable: Variable, cell: list[Any], is_updated: bool) -> _n
     return _native.Input(kind_of(variable.type), cell, is_updated and is_tensor(variable), shape)
 
 
+def bind(
+    executable: _native.Executable,
+    inputs: Sequence[Variable],
+    cells: Sequence[list[Any]],
+    *,
+    result_types: Sequence[Any],
+    updates: Mapping[int, int],
+    exceptions: ExceptionTable,
+    foreigns: Sequence[_native.Foreign] = (),
+    uses_device: bool = False,
+) -> _native.Callable:
+    """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
+    if is_pool_worker():
+        _native.prefer_one_thread()
+    # Code for a GPU overwrites no argument.
+    updated = set() if uses_device else set(updates.values())
+    call = _native.Callable(
+        executable,
+        [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
+        [_native.Output(kind_of(type_), updates.get(k)) for k, type_ in enumerate(result_types)],
+        foreigns,
+        exceptions.raise_failure,
+    )
+    call.uses_device = uses_device
+    return call
+
+
 class Code(NamedTuple):
     executable: _native.Executable
     phases: list[PhaseReport]
@@ -145,9 +172,6 @@ def make_callable(
     updates: Mapping[int, int],
     uses_device: bool,
 ) -> tuple[_native.Callable, Explanation]:
-    """`cells` hold the arguments, and `updates` gives the input that some outputs replace."""
-    if is_pool_worker():
-        _native.prefer_one_thread()
     executable, phases, has_cache = code
     live = [importer.fallbacks[i] for i in executable.foreign_ids if i in importer.fallbacks]
     fallbacks = tuple(dict.fromkeys(str(fallback.op) for fallback in live))
@@ -159,18 +183,15 @@ def make_callable(
             skip_file_prefixes=LIBRARY_FOLDERS,
         )
 
-    # Code for a GPU overwrites no argument.
-    updated = set() if uses_device else set(updates.values())
-    call = _native.Callable(
-        executable,
-        [_describe_input(variable, cells[k], k in updated) for k, variable in enumerate(inputs)],
-        [
-            _native.Output(kind_of(type_), updates.get(k))
-            for k, type_ in enumerate(importer.result_types)
-        ],
-        importer.foreigns,
-        importer.exceptions.raise_failure,
+    interface: dict[str, Any] = {
+        "result_types": importer.result_types,
+        "updates": dict(updates),
+        "exceptions": importer.exceptions,
+    }
+    call = bind(
+        executable, inputs, cells, foreigns=importer.foreigns, uses_device=uses_device, **interface
     )
-    call.uses_device = uses_device
+    # What a pickle needs in order to bind the code again without its graph.
+    vars(call)["interface"] = interface
     outcome = _REUSED.get(executable.origin, "miss" if has_cache else "off")
     return call, Explanation(tuple(phases), fallbacks, outcome)

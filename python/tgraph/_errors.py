@@ -45,7 +45,10 @@ def reporting_missing_derivatives() -> Iterator[None]:
 
 
 class ExceptionTable:
-    """Compiled code knows exceptions by name; this knows their classes."""
+    """Compiled code knows exceptions by name; this knows their classes.
+
+    Pickled functions name this class and hold its attributes, so both must stay as they are.
+    """
 
     def __init__(self) -> None:
         self._classes: dict[str, type[BaseException]] = {

@@ -16,6 +16,7 @@ from pytensor.graph.traversal import ancestors
 from tgraph._linker import get_own_mode
 from tgraph._maker import Maker, NeedsCopyError
 from tgraph._requests import plain_request
+from tgraph._types import is_real
 
 type _Pairs = Mapping[Variable, Any] | Iterable[tuple[Variable, Any]]
 
@@ -71,8 +72,9 @@ def _read_givens(givens: list[tuple[Any, Any]], inputs: list[In]) -> dict[Variab
 def _are_plain(givens: list[tuple[Any, Any]], updates: list[tuple[Any, Any]]) -> bool:
     """Whether each given can simply stand for its variable, wherever the importer meets that."""
     replaced = {old for old, _ in givens}
-    # Lowerings read constants directly.
-    if len(replaced) < len(givens) or any(isinstance(old, Constant) for old in replaced):
+    # Other constants may have decided a static shape or an axis.
+    constants = (old for old in replaced if isinstance(old, Constant))
+    if len(replaced) < len(givens) or not all(map(is_real, constants)):
         return False
     mentioned = ancestors([new for _, new in givens if isinstance(new, Variable)])
     return replaced.isdisjoint(mentioned) and replaced.isdisjoint(target for target, _ in updates)

@@ -25,7 +25,7 @@ from tgraph._lower.elementwise import element_name
 from tgraph._lower.registry import Lowering
 from tgraph._native import Foreign, Graph, Operand, SparseMatrix, Type, Value, Walker
 from tgraph._own_rules import import_with_rules
-from tgraph._requests import Request, apply_own_mode
+from tgraph._requests import PROFILE, Request, apply_own_mode
 from tgraph._solvers.rejection import SOLVERS, holds_op
 from tgraph._types import (
     held_dtype,
@@ -45,7 +45,7 @@ type _HostFunction = Callable[[list[Any]], list[Any]]
 class Importer:
     def __init__(self, request: Request) -> None:
         self.graph = Graph()
-        self.walker = Walker(self.graph, TensorType, TensorConstant)
+        self.walker = Walker(self.graph, TensorType, TensorConstant, request.asks_for(PROFILE))
         self.exceptions = ExceptionTable()
         self.foreigns: list[Foreign] = []
         self.fallbacks: dict[int, Fallback] = {}
@@ -253,7 +253,7 @@ class Importer:
     def import_node(self, node: Apply) -> None:
         if node.op.destroy_map:
             self.in_place_nodes.append(node)
-        sealed = self._sealed.pop(node, node)
+        sealed = self._hide_replaced_constants(self._sealed.pop(node, node))
         if self.order > 0:
             results = import_with_rules(self, sealed)
         else:
@@ -274,6 +274,17 @@ class Importer:
         ):
             for variable, result in zip(find_differentiated(node), results, strict=False):
                 self.walker.rebind(variable, result)
+
+    def _hide_replaced_constants(self, node: Apply) -> Apply:
+        """Lowerings read a constant directly, so they must not see one that a given replaces."""
+        hidden = {v: v.type() for v in node.inputs if isinstance(v, Constant) and v in self._cuts}
+        if not hidden:
+            return node
+        for constant, stand_in in hidden.items():
+            self.walker.bind(stand_in, self.value(constant))
+        copy = Apply(node.op, [hidden.get(v, v) for v in node.inputs], [])
+        copy.outputs = node.outputs
+        return copy
 
     def _check_result(self, node: Apply, output: Variable, result: Value) -> None:
         """Whatever reads a result trusts its variable's type for the layout of its memory."""

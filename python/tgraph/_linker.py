@@ -1,6 +1,7 @@
 """tgraph as a PyTensor linker."""
 
 import copy
+import functools
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,8 @@ from pytensor.link.basic import Container, Linker
 from tgraph import _cuda, _native
 from tgraph._compile import Code, generate_code, import_graph, make_callable
 from tgraph._importer import Importer
-from tgraph._requests import PYTENSOR_PIPELINES, TAG, recorded_request
+from tgraph._profile import add_times
+from tgraph._requests import PROFILE, PYTENSOR_PIPELINES, TAG, recorded_request
 
 
 @dataclass
@@ -35,6 +37,7 @@ class TGraphLinker(Linker):
 
     # For a function that was pickled without one.
     device = "cpu"
+    is_profiled = False
 
     def __init__(self, cpu: str = "host", verify: bool = False, device: str = "cpu") -> None:
         super().__init__(allow_gc=True)
@@ -45,7 +48,7 @@ class TGraphLinker(Linker):
 
     def accept(self, fgraph: Any, no_recycling: Any = None, profile: Any = None) -> "TGraphLinker":
         bound = copy.copy(self)
-        bound.fgraph = fgraph
+        bound.fgraph, bound.is_profiled = fgraph, bool(profile)
         return bound
 
     def make_options(
@@ -72,7 +75,7 @@ class TGraphLinker(Linker):
         if isinstance(fgraph, ImportedGraph):
             importer, started = fgraph.importer, fgraph.code
         else:
-            request, started = recorded_request(fgraph), None
+            request, started = recorded_request(fgraph).profiled_if(self.is_profiled), None
             importer = import_graph(fgraph.inputs, fgraph.outputs, request, set(updates.values()))
         code = started.result() if started else self.generate_code(importer)
         vm: Any
@@ -81,6 +84,9 @@ class TGraphLinker(Linker):
         )
         vm.explanation, vm.allow_gc, vm.storage_map = explanation, self.allow_gc, {}
         vm.constants = importer.constants
+        if importer.request.asks_for(PROFILE):
+            vm.keep_times()
+            vm.update_profile = functools.partial(add_times, vm)
         inputs = [
             Container(variable, cell) for variable, cell in zip(fgraph.inputs, cells, strict=True)
         ]

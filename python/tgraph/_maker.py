@@ -1,17 +1,12 @@
 """Makes PyTensor's Function objects without the FunctionGraph that its own maker builds."""
 
-import collections
 import functools
-import itertools
-import threading
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import Any
 
-import numpy as np
 from pytensor import config
-from pytensor.compile import executor
 from pytensor.compile.io import In, SymbolicOutput
 from pytensor.compile.maker import FunctionMaker, UnusedInputError
 from pytensor.compile.mode import get_mode
@@ -21,59 +16,14 @@ from pytensor.graph.fg import FunctionGraph
 from pytensor.graph.replace import clone_replace
 
 from tgraph import _native
+from tgraph._calling import CompiledFunction
 from tgraph._compile import LIBRARY_FOLDERS, importing
-from tgraph._cuda import hide_from_filter
 from tgraph._importer import Importer
 from tgraph._linker import ImportedGraph
-from tgraph._pickling import reduce_function
 from tgraph._requests import Request, plain_request
 from tgraph._types import is_array, to_held
 
 _MAX_BACKGROUND_OPS = 20_000
-
-
-def _align(argument: Any) -> Any:
-    """PyTensor refuses an array that is not aligned, as those that dask has sent may be."""
-    is_misaligned = isinstance(argument, np.ndarray) and not argument.flags.aligned
-    return argument.copy() if is_misaligned else argument
-
-
-class CompiledFunction(executor.Function):
-    """Pickled functions name this class, so it must stay where it is."""
-
-    __call__ = _native.call_function
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._cells_lock = threading.RLock()
-        explicit = [spec for spec in self.maker.inputs if not spec.implicit]
-        is_plain = all(
-            spec.value is None and spec.update is None and not spec.strict and spec is position
-            for spec, position in zip(explicit, self.maker.inputs, strict=False)
-        )
-        self.vm.plain_arguments = len(explicit) if is_plain else -1
-        uses = collections.Counter(spec.name for spec in self.maker.inputs)
-        self.vm.name_arguments([spec.name if uses[spec.name] == 1 else None for spec in explicit])
-
-    def _call_in_python(self, /, *args: Any, **kwargs: Any) -> Any:
-        if self.vm.uses_device:
-            variables = {spec.name: spec.variable for spec in self.maker.inputs}
-            kwargs = {k: hide_from_filter(value, variables.get(k)) for k, value in kwargs.items()}
-            in_order = itertools.chain(
-                (spec.variable for spec in self.maker.inputs), itertools.repeat(None)
-            )
-            args = tuple(map(hide_from_filter, args, in_order))
-        named = {name: _align(value) for name, value in kwargs.items()}
-        # PyTensor passes arguments through cells that every caller shares.
-        with self._cells_lock:
-            return executor.Function.__call__(self, *map(_align, args), **named)
-
-    def copy(self, *args: Any, **kwargs: Any) -> Any:
-        with self.vm.constants.restored():
-            return super().copy(*args, **kwargs)
-
-    def __reduce__(self) -> Any:
-        return reduce_function(self)
 
 
 class NeedsCopyError(Exception):
@@ -168,7 +118,7 @@ class Maker(FunctionMaker):
     def _import(self, updates: Mapping[Variable, Variable]) -> ImportedGraph:
         request = plain_request(get_mode(self.mode))
         assert request is not None
-        importer = _SharedFinder(self, request, updates)
+        importer = _SharedFinder(self, request.profiled_if(self.profile), updates)
         outputs, update_mapping = [spec.variable for spec in self.outputs], {}
         with importing(importer):
             for spec in self.inputs:

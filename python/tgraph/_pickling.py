@@ -57,7 +57,7 @@ def check_format(version: int) -> int:
     return version
 
 
-class _Format:
+class Format:
     """Is checked as it is loaded, before anything that a newer format may have changed."""
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,23 +95,32 @@ def _find_ops(nodes: Iterable[Apply]) -> Iterator[Any]:
         pending += getattr(op, "core_op", None), getattr(op, "original", None)
 
 
-def reduce_function(function: executor.Function) -> Any:
-    reduced = reduce_plain_function(function)
-    if not isinstance(function.vm, _native.Callable):
-        return reduced
-    nodes, code = _sort_nodes(function.maker), function.vm.executable.save()
+def list_graph(function: executor.Function) -> list[Any]:
+    """What must be pickled ahead of the function's maker."""
+    nodes = _sort_nodes(function.maker)
     interned: set[Variable] = set()
     for op in _find_ops(nodes):
         if isinstance(op, OpFromGraph):
             forget_derivatives(op)
         if inner := getattr(op, "fgraph", None):
             interned.update(*(node.inputs for node in inner.apply_nodes))
-    repairs = cast(Any, function.vm).constants.list_repairs(interned)
-    return load_function, (_Format(), [*nodes, *repairs], code, *reduced[1])
+    return [*nodes, *cast(Any, function.vm).constants.list_repairs(interned)]
+
+
+def reduce_function(function: executor.Function) -> Any:
+    reduced = reduce_plain_function(function)
+    if not isinstance(function.vm, _native.Callable):
+        return reduced
+    code = function.vm.executable.save(False)
+    return load_function, (Format(), list_graph(function), code, *reduced[1])
+
+
+def end_load() -> None:
+    _open_loads.set(_open_loads.get() - 1)
 
 
 def load_function(version: int, nodes: list[Any], code: bytes, *state: Any) -> Any:
-    _open_loads.set(_open_loads.get() - 1)
+    end_load()
     token = pickled_code.set(code)
     try:
         return make_plain_function(*state)

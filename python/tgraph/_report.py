@@ -3,10 +3,24 @@
 import html
 import shutil
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 _PLACING = ("place", "place-all")
+
+
+def render_table(rows: Sequence[Sequence[str]], numbers: Container[int]) -> str:
+    """HTML whose first row is the head. The columns in `numbers` line up on the right."""
+
+    def render(row: Sequence[str], tag: str) -> str:
+        cells = (
+            f'<{tag} style="text-align: {"right" if k in numbers else "left"}">{text}</{tag}>'
+            for k, text in enumerate(map(html.escape, row))
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    head, *body = rows
+    return f"<table>{render(head, 'th')}{''.join(render(row, 'td') for row in body)}</table>"
 
 
 @dataclass(frozen=True)
@@ -71,11 +85,5 @@ class Explanation:
         return "\n".join([*lines, *self._notes()])
 
     def _repr_html_(self) -> str:
-        def render(row: tuple[str, ...], tag: str) -> str:
-            sides = zip(("left", "right", "right", "left"), map(html.escape, row), strict=True)
-            cells = (f'<{tag} style="text-align: {side}">{text}</{tag}>' for side, text in sides)
-            return f"<tr>{''.join(cells)}</tr>"
-
-        head, *body = self._rows()
-        table = render(head, "th") + "".join(render(row, "td") for row in body)
-        return f"<table>{table}</table><p>{'<br/>'.join(map(html.escape, self._notes()))}</p>"
+        notes = "<br/>".join(map(html.escape, self._notes()))
+        return f"{render_table(self._rows(), numbers=(1, 2))}<p>{notes}</p>"

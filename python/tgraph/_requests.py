@@ -21,6 +21,7 @@ from tgraph._internals import ordered_rewrites, tagged_rewrites
 # Whatever has one of these tags is part of PyTensor's own pipeline, which tgraph replaces.
 PYTENSOR_PIPELINES = ("fast_run", "fast_compile")
 TAG = "tgraph"
+PROFILE = "profile"
 # PyMC asks for these. The importer does the work of the first two, and the buffer plan of the last.
 CHECKS_GIVE_NINF = "local_check_parameter_to_ninf_switch"
 CHECKS_ARE_REMOVED = "local_remove_check_parameter"
@@ -49,6 +50,9 @@ class Request(NamedTuple):
 
     def asks_for(self, name: str) -> bool:
         return name in self.include and name not in self.exclude
+
+    def profiled_if(self, is_profiled: Any) -> "Request":
+        return self._replace(include=(*self.include, PROFILE)) if is_profiled else self
 
     def foreign_names(self) -> set[str]:
         return set(self.include).difference(_native.tags(), _BUILT_IN)

@@ -11,6 +11,7 @@ from tgraph._effects.draws import LaplaceCheck, check_laplace, recover_effects
 from tgraph._effects.fit import Fit, fit
 from tgraph._effects.split import marginalize
 from tgraph._nutpie.compile import compile_model
+from tgraph._nutpie.profile import profile
 
 __all__ = [
     "Fit",
@@ -19,6 +20,7 @@ __all__ = [
     "compile_model",
     "fit",
     "marginalize",
+    "profile",
     "recover_effects",
     "sample",
 ]

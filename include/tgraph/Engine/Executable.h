@@ -30,6 +30,10 @@ public:
                                              function_ref<void(PhaseReport)> afterPhase = {},
                                              const Reuse &reuse = {});
 
+  /// From what `save` gave with its data, and so from someone trusted. Null unless that is code of
+  /// this build for `cpu`, which runs here. Its functions are for `lookup` alone.
+  static std::unique_ptr<Executable> load(StringRef saved, StringRef cpu);
+
   ~Executable();
 
   /// Nothing unless the module had a public function of that name, on arrays and generators.
@@ -40,8 +44,10 @@ public:
   /// Those of the `tgraph.foreign` ops that the code may call.
   ArrayRef<int64_t> getForeignIds() const;
   Origin getOrigin() const;
-  /// The code, for `Reuse::saved`.
-  std::string save() const;
+  /// The code, for `Reuse::saved`. With its data, it also serves `load`.
+  std::string save(bool withData = false) const;
+  /// The bytes of the constants that the code reads.
+  size_t getDataSize() const;
 
 private:
   struct Parts;

@@ -180,7 +180,7 @@ class _Unread(NamedTuple):
             or any(isinstance(v, Constant) for v in body.arguments)
         ):
             return None
-        body.captured = [v for v in body.captured if not isinstance(v, Constant)]
+        body.captured = [v for v in body.captured if v in cuts or not isinstance(v, Constant)]
         return self.op.make_transform(body, body.arguments, self.seeds)
 
 

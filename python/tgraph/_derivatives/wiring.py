@@ -118,7 +118,8 @@ class Wiring:
     def read(self, inputs: Sequence[Variable], cuts: Collection[Variable]) -> Closure | None:
         """The function in the inputs' own nodes, if those are as they were, and will serve."""
         arguments, results = inputs[: self.arguments.stop], list(inputs[self.captured.stop :])
-        captured = [inputs[k] for k in self.captured if not isinstance(inputs[k], Constant)]
+        captured = [inputs[k] for k in self.captured]
+        captured = [v for v in captured if v in cuts or not isinstance(v, Constant)]
         distinct = {*results, *captured, *arguments}
         if (
             self.cut

@@ -1,5 +1,8 @@
 """Calls as optimisers make them: many scalars, from NumPy or by name."""
 
+import inspect
+
+import iminuit
 import numpy as np
 import pytensor
 import pytensor.tensor as pt
@@ -70,3 +73,13 @@ def test_a_name_that_two_inputs_have_is_refused():
     first, second = pt.dscalars("x", "x")
     with pytest.raises(TypeError):
         tgraph.function([first, second], first - second)(1.0, x=2.0)
+
+
+def test_a_function_names_its_parameters():
+    mean, unnamed, odd, taken = map(pt.dscalar, ["mean", None, "sigma.b", "x1"])
+    offset = pytensor.shared(1.0, "offset")
+    misfit = (mean - offset) ** 2 + (unnamed - 2) ** 2 + (odd - 3) ** 2 + (taken - 4) ** 2
+    fn = tgraph.function([mean, unnamed, odd, taken], misfit)
+    assert str(inspect.signature(fn)) == "(mean, x1_, x2, /, x1)"
+    fitted = iminuit.Minuit(fn, **{"mean": 0, "x1_": 0, "sigma.b": 0, "x1": 0}).migrad().values
+    np.testing.assert_allclose([fitted["mean"], fitted["sigma.b"]], [1, 3], atol=1e-2)

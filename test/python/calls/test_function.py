@@ -192,3 +192,14 @@ def test_named_dimensions(make):
 
     table = as_xtensor(v, dims=["row"]) * as_xtensor(v, dims=["column"])
     assert make([v], table.sum("row").values)([1.0, 2.0]).tolist() == [3, 6]
+
+
+def test_a_given_on_a_constant_does_not_copy_the_graph(monkeypatch):
+    counts, toy, rate = pt.constant(np.array([1.0, 2.0, 3.0])), pt.dvector(), pt.dscalar()
+    looped = pytensor.scan(lambda count: count * rate, counts, return_updates=False)
+    cost = (counts * pt.log(rate)).sum() + looped.sum() + pt.sort(counts)[0] * pt.max(counts * rate)
+    outputs = [cost, tgraph.grad(cost, rate), tgraph.hessian(cost, rate)]
+    monkeypatch.setattr(pytensor, "function", None)
+    fn = tgraph.function([rate, toy], outputs, givens={counts: toy})
+    expected = [15 * np.log(2) + 30 + 48, 15 / 2 + 15 + 24, -15 / 4]
+    np.testing.assert_allclose(fn(2, np.array([6.0, 4.0, 5.0])), expected)
