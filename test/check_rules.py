@@ -25,6 +25,7 @@ from slopes import EARLY_PHASES, check_derivatives
 
 # MLIR logs each pattern that it tries. Other rewrites are tried on every op of these kinds.
 SUBJECTS = {
+    "plain-first": "absorbing_mul",
     "adopt": "constant|if",
     "canonicalize": "select",
     "data": "reduce|lgamma|select|triangular_solve",

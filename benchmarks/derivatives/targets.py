@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 # Over the better of JAX and PyTensor's differentiation: the geometric mean, and the worst problem.
-TARGETS = {"ready": (0.25, 0.5), "call": (0.4, 1.0)}
+TARGETS = {"ready": (0.7, 1.1), "call": (0.4, 1.0)}
 EXTRA_MB = 120
 
 

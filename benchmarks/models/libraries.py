@@ -7,6 +7,7 @@ import pandas as pd
 import pymc as pm
 import pytensor.tensor as pt
 from registry import library_model
+from statespaces import series, statespace
 
 
 def survey(n: int = 2000, groups: int = 40) -> pd.DataFrame:
@@ -86,30 +87,6 @@ def clv_pareto() -> pm.Model:
     m = ParetoNBDModel()
     m.build_model(customers())
     return m.model
-
-
-def series(n: int = 200) -> pd.DataFrame:
-    r, y = np.random.default_rng(3), np.zeros(n)
-    for t in range(1, n):
-        y[t] = 0.6 * y[t - 1] + r.normal() + 0.5 * np.sin(2 * np.pi * t / 12)
-    return pd.DataFrame({"y": y}, index=pd.date_range("2000-01-01", periods=n, freq="MS"))
-
-
-def statespace(ss: Any, data: pd.DataFrame) -> pm.Model:
-    """Gives every parameter a plain prior, and returns the model."""
-    with pm.Model(coords=ss.coords) as m:
-        for name, info in ss.param_info.items():
-            shape, dims = info["shape"], ss.param_dims.get(name)
-            if name == "P0":
-                pm.Deterministic(name, pt.eye(shape[0]) * pm.Gamma("P0_scale", 5, 5), dims=dims)
-            elif name == "x0":
-                pm.Deterministic(name, pt.zeros(shape), dims=dims)
-            elif "sigma" in name:
-                pm.Gamma(name, 2, 2, shape=shape, dims=dims)
-            else:
-                pm.Normal(name, 0, 0.25, shape=shape, dims=dims)
-        ss.build_statespace_graph(data)
-    return m
 
 
 def structural_object() -> Any:

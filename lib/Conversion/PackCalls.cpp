@@ -113,9 +113,18 @@ struct PackCalls : impl::PackCallsBase<PackCalls> {
       if (isa<linalg::GenericOp>(block->getParentOp()))
         return;
       SmallVector<Operation *> run;
+      DenseSet<Operation *> members;
+      auto isInRun = [&](Value value) { return members.contains(value.getDefiningOp()); };
       for (Operation &op : *block) {
-        if (isa<ElementOp, ConstantOp>(op)) {
+        if (isa<ElementOp>(op)) {
           run.push_back(&op);
+          members.insert(&op);
+          continue;
+        }
+        // A load between two calls need not keep them apart, since the run can move past it.
+        if (&op != &block->back() && op.getNumRegions() == 0 &&
+            (isa<ConstantOp>(op) || 2 * run.size() < maxOps) &&
+            llvm::none_of(op.getOperands(), isInRun)) {
           continue;
         }
         if (llvm::count_if(run, isVectorCall) > 1) {
@@ -126,6 +135,7 @@ struct PackCalls : impl::PackCallsBase<PackCalls> {
                                          " scalar ops makes its maths calls one by one");
         }
         run.clear();
+        members.clear();
       }
     });
   }

@@ -123,6 +123,8 @@ PhaseRegistry &PhaseRegistry::global() {
         {"scalarize", 90, always, onFunctions(createScalarizePass)},
         {"precompute", 95, forSpeed, onFunctions(createPrecomputePass)},
         {"reroll", 100, always, onFunctions(createRerollPass)},
+        {"plain-first", 105, forSpeed, onFunctions(createPlainFirstPass), /*isRequired=*/false,
+         "cpu"},
         // Fusion hides ops inside regions, so every rewrite of them comes first.
         {"fusion", 110, always, onFunctions(createFusionPass)},
         {"post-fusion", 120, always, onFunctions(createPostFusionPass)},

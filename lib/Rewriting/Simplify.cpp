@@ -24,6 +24,7 @@ namespace {
 struct Census {
   size_t ops = 0;
   bool asksForExtents = false;
+  bool needsPins = false;
 };
 } // namespace
 
@@ -37,6 +38,7 @@ static void removeDeadOps(Block &block, Census &census, Suspects &suspects) {
     }
     ++census.ops;
     census.asksForExtents |= isa<DimOp>(op);
+    census.needsPins = census.needsPins || needsExactTypes(&op);
     for (Region &region : op.getRegions())
       for (Block &inner : region)
         removeDeadOps(inner, census, suspects);
@@ -247,11 +249,12 @@ bool tgraph::simplify(Operation *root, const FrozenRewritePatternSet &patterns,
   PatternApplicator applicator(patterns);
   applicator.applyDefaultCostModel();
   Block &body = root->getRegion(0).front();
-  TypePins pins(root);
-
   Suspects suspects;
   Census census;
   removeDeadOps(body, census, suspects);
+  std::optional<TypePins> pins;
+  if (census.needsPins)
+    pins.emplace(root);
   std::string steps = llvm::join(std::exchange(counts.unverified, {}), "' or '");
   if (!steps.empty())
     body.walk([&](Operation *op) { suspects.add(op, steps); });

@@ -85,6 +85,7 @@ add_tgraph_library(TGraphTransforms
   Place/Report.cpp
   Precompute/Patterns.cpp
   Precompute/Precompute.cpp
+  PlainFirst/PlainFirst.cpp
   Profile/Profile.cpp
   Random/LiftRandom.cpp
   Reroll/Batches.cpp

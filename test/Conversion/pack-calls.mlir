@@ -29,3 +29,22 @@ func.func @one_needs_the_other(%a: f64) -> f64 {
   %second = tgraph.tanh %square : f64
   return %second : f64
 }
+
+// CHECK-LABEL: @read_between(
+// CHECK:       tgraph.subtensor
+// CHECK:       tgraph.packed "tanh"
+func.func @read_between(%a: f64, %v: tensor<?xf64>, %i: i64) -> (f64, f64) {
+  %first = tgraph.tanh %a : f64
+  %b = tgraph.subtensor %v[%i] : tensor<?xf64> -> f64
+  %second = tgraph.tanh %b : f64
+  return %first, %second : f64, f64
+}
+
+// CHECK-LABEL: @read_of_a_result_between(
+// CHECK-NOT:   tgraph.packed
+func.func @read_of_a_result_between(%a: f64, %b: f64) -> (tensor<1xf64>, f64) {
+  %first = tgraph.tanh %a : f64
+  %v = tgraph.make_vector(%first) : (f64) -> tensor<1xf64>
+  %second = tgraph.tanh %b : f64
+  return %v, %second : tensor<1xf64>, f64
+}

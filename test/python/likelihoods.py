@@ -14,6 +14,7 @@ REWRITES = {
     "leave-log-space",
     "lower-half-only",
     "matrix-before-gather",
+    "plain-first",
     "solve-by-groups",
     "sparse-data",
     "transpose-into-product",
@@ -148,3 +149,15 @@ def classes(random, p):
     shares = pt.special.softmax(scores, axis=0)
     picked = one_of(random, lambda: pt.diag(shares[labels]), lambda: pt.diag(shares.T[:, labels]))
     return pt.log(picked).sum()
+
+
+@kind
+def stepped(random, p):
+    def step(weight, y):
+        for _ in range(3):
+            y = y + pt.stack([(p[0] - y[1]) * y[0], (p[1] * y[0] - weight) * y[1]]) / 50
+        return y
+
+    weights = random.random(40) * (random.random(40) < 0.7)
+    path = pytensor.scan(step, [weights], [pt.ones(2) + p[2]], return_updates=False)
+    return one_of(random, lambda: pt.log(path).sum(), lambda: path[-1].prod())

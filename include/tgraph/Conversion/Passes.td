@@ -89,7 +89,7 @@ def PackCalls : Pass<"tgraph-pack-calls", "::mlir::func::FuncOp"> {
     Reorders each run of scalar ops so that independent calls meet. Every width of a maths function
     gives the same bits, so no result changes.
   }];
-  let options = [Option<"maxOps", "max-ops", "unsigned", "10000",
+  let options = [Option<"maxOps", "max-ops", "unsigned", "20000",
                         "Longer runs are left alone, as they are compiled with little effort">];
   let dependentDialects = ["::tgraph::TGraphDialect"];
 }

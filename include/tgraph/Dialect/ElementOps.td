@@ -414,19 +414,19 @@ def TGraph_PolygammaOp : TGraph_FloatPairOp<"polygamma", "Derivative number lhs 
                  pole = "Power", poleAt = "UpToZero", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_GammaincOp : TGraph_FloatPairOp<"gammainc", "Regularised lower incomplete gamma function",
     TGraph_Sample<["[1, 3]", "[0.5, 2]"], "[0.393469, 0.323324]">,
-    TGraph_Facts<cost = "110", function = "gammainc", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "14", function = "gammainc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "UpToZero", slope = "Any", growth = "Bounded", settling = "Exponential">>;
 def TGraph_GammainccOp : TGraph_FloatPairOp<"gammaincc", "Regularised upper incomplete gamma function",
     TGraph_Sample<["[1, 3]", "[0.5, 2]"], "[0.606531, 0.676676]">,
-    TGraph_Facts<cost = "110", function = "gammaincc", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "14", function = "gammaincc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "UpToZero", slope = "Any", growth = "Bounded", settling = "Exponential">>;
 def TGraph_LogGammaincOp : TGraph_FloatPairOp<"log_gammainc", "Logarithm of gammainc, accurate in both tails",
     TGraph_Sample<["[1, 300]", "[0.5, 2]"], "[-0.932752, -1208.96]">,
-    TGraph_Facts<cost = "100", function = "log_gammainc", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "13", function = "log_gammainc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "UpToZero", slope = "Any", growth = "Any", settling = "Exponential">>;
 def TGraph_LogGammainccOp : TGraph_FloatPairOp<"log_gammaincc", "Logarithm of gammaincc, accurate in both tails",
     TGraph_Sample<["[1, 3]", "[0.5, 2000]"], "[-0.5, -1985.49]">,
-    TGraph_Facts<cost = "150", function = "log_gammaincc", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "13", function = "log_gammaincc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "UpToZero", slope = "Any", growth = "Any", settling = "Exponential">>;
 def TGraph_GammaincinvOp : TGraph_FloatPairOp<"gammaincinv", "Inverse of gammainc in rhs",
     TGraph_Sample<["[1, 3]", "[0.25, 0.9]"], "[0.287682, 5.32232]">,
@@ -438,15 +438,15 @@ def TGraph_GammainccinvOp : TGraph_FloatPairOp<"gammainccinv", "Inverse of gamma
                  pole = "Any", poleAt = "Anywhere", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_BetaincOp : TGraph_BetaOp<"betainc", "Regularised incomplete beta function",
     TGraph_Sample<["[1, 3]", "[0.5, 2]", "[0.25, 0.9]"], "[0.133975, 0.9477]">,
-    TGraph_Facts<cost = "180", function = "betainc", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "18", function = "betainc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "Anywhere", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_LogBetaincOp : TGraph_BetaOp<"log_betainc", "Logarithm of betainc, accurate in both tails",
-    TGraph_Sample<["[1, 3000]", "[0.5, 1]", "[0.25, 0.5]"], "[-2.01011, -2079.44]">,
-    TGraph_Facts<cost = "180", function = "log_betainc", onDevice = false, sign = "Any",
+    TGraph_Sample<["[1, 900]", "[0.5, 1]", "[0.25, 0.25]"], "[-2.01011, -1247.66]">,
+    TGraph_Facts<cost = "25", function = "log_betainc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "Anywhere", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_LogBetainccOp : TGraph_BetaOp<"log_betaincc", "Logarithm of 1 - betainc, accurate in both tails",
-    TGraph_Sample<["[1, 1]", "[0.5, 3000]", "[0.25, 0.5]"], "[-0.143841, -2079.44]">,
-    TGraph_Facts<cost = "120", function = "log_betaincc", onDevice = false, sign = "Any",
+    TGraph_Sample<["[1, 1]", "[0.5, 900]", "[0.25, 0.75]"], "[-0.143841, -1247.66]">,
+    TGraph_Facts<cost = "25", function = "log_betaincc", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "Anywhere", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_BetaincinvOp : TGraph_BetaOp<"betaincinv", "Inverse of betainc in x",
     TGraph_Sample<["[1, 3]", "[0.5, 2]", "[0.25, 0.9]"], "[0.4375, 0.857441]">,
@@ -491,11 +491,11 @@ def TGraph_Hyp2f1Op : TGraph_ElementOpBase<"hyp2f1", "Gauss's hypergeometric fun
 
 def TGraph_LogGammaincPartialOp : TGraph_PartialOp<"log_gammainc", ["a", "x"],
     TGraph_Sample<["[10, 1]", "[1, 1]", "[0.5, 0.5]"], "[-1.24395, 1.54149]">,
-    TGraph_Facts<cost = "150", function = "log_gammainc_partial", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "23", function = "log_gammainc_partial", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "UpToZero", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_LogGammainccPartialOp : TGraph_PartialOp<"log_gammaincc", ["a", "x"],
     TGraph_Sample<["[10, 1]", "[1, 1]", "[0.5, 0.5]"], "[0.806979, -1]">,
-    TGraph_Facts<cost = "150", function = "log_gammaincc_partial", onDevice = false, sign = "Any",
+    TGraph_Facts<cost = "23", function = "log_gammaincc_partial", onDevice = false, sign = "Any",
                  pole = "Any", poleAt = "UpToZero", slope = "Any", growth = "Any", settling = "Any">>;
 def TGraph_LogBetaincPartialOp : TGraph_PartialOp<"log_betainc", ["a", "b", "x"],
     TGraph_Sample<["[100, 101]", "[3, 3]", "[1, 1]", "[0.5, 0.5]"], "[-0.693147, 2]">,

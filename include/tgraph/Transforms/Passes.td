@@ -272,6 +272,15 @@ def RerollPass : TGraph_Phase<"reroll"> {
                         "Rolls only what is still to be differentiated">];
 }
 
+def PlainFirstPass : TGraph_Phase<"plain-first"> {
+  let summary = "Tries the absorbing products of scalar code as plain ones";
+  let description = [{
+    A small loop, or a long line of scalar ops, runs with `tgraph.mul` in the place of each
+    `tgraph.absorbing_mul`. The two differ only where the first gives NaN, so if no result has a
+    NaN, it is right. Otherwise the code runs again as it was written.
+  }];
+}
+
 def FusionPass : TGraph_Phase<"fusion"> {
   let summary = "Groups element ops and reductions into `tgraph.elemwise` ops";
   let description = [{

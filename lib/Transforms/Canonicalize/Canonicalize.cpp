@@ -16,8 +16,12 @@ struct CanonicalizePass
     applyRules(addRulesThatKeepMasks);
     if (!contains<SelectOp>(getOperation()))
       return;
-    count("apply-mask-last", applyMasksLast(getOperation()));
-    applyRules();
+    auto stopAtFoldable = [](SelectOp op) {
+      return WalkResult(failure(op.getCondition().getDefiningOp<ConstantOp>() != nullptr));
+    };
+    if (count("apply-mask-last", applyMasksLast(getOperation())) ||
+        getOperation().walk(stopAtFoldable).wasInterrupted())
+      applyRules();
   }
 };
 } // namespace

@@ -20,6 +20,16 @@ namespace tgraph {
 /// In one stack of static shape.
 static constexpr int64_t kMaxElements = 1 << 20;
 
+/// Loops among mostly irregular scalars cost more to fill and read than they save.
+static constexpr double kMinRolledShare = 0.25;
+
+static size_t getCodeSize(Operation *op) {
+  auto isTensor = [](Type type) { return isa<TensorType>(type); };
+  return isa<ConstantOp>(op)                                                   ? 0
+         : llvm::any_of(op->getOperandTypes(), isTensor) && isa<ElementOp>(op) ? kTensorOpSize
+                                                                               : 1;
+}
+
 static bool isInsideDerivative(Block &block) {
   Operation *op = block.getParentOp();
   while (op && !isa<JvpOp, VjpOp, JacobianOp>(op))
@@ -32,11 +42,12 @@ class Roller {
 public:
   Roller(Block &block, RewriteCounts &counts)
       : isDifferentiated(isInsideDerivative(block)), builder(OpBuilder::atBlockTerminator(&block)),
-        arrays(builder, block.getParentOp()->getLoc()), columns(arrays), counts(counts) {}
+        arrays(builder, block.getParentOp()->getLoc()), columns(arrays), counts(counts),
+        lastOld(block.back().getPrevNode()) {}
 
   /// Leaves the batch alone unless rolling it gives less code.
   void roll(ArrayRef<const Unit *> batch);
-  /// Removes the ops that were rolled. Returns whether there were any.
+  /// Removes the ops that were rolled, or else the new ones. Returns whether any were rolled.
   bool finish(ArrayRef<Unit> units);
 
   /// Whether any stack has an axis of unknown length.
@@ -54,7 +65,9 @@ private:
   ArrayBuilder arrays;
   Columns columns;
   RewriteCounts &counts;
+  Operation *lastOld;
   DenseMap<const Unit *, Value> rolled;
+  size_t loops = 0;
 };
 } // namespace
 
@@ -157,18 +170,14 @@ void Roller::roll(ArrayRef<const Unit *> batch) {
     return;
   arrays.location = batch[0]->ops.back()->getLoc();
   if (kind == Unit::Kind::TensorSum) {
-    if (Value sum = rollSum(*batch[0]); counts.count("rolled-sum", static_cast<bool>(sum)))
+    if (Value sum = rollSum(*batch[0]); sum)
       rolled[batch[0]] = sum;
     return;
   }
   Value results = kind == Unit::Kind::Tree ? rollTrees(batch) : rollChains(batch);
   if (!results)
     return;
-  counts.count("rolled-loop");
-  if (kind == Unit::Kind::Tree)
-    counts.count("rolled-expression", batch.size());
-  else
-    counts.count("rolled-chain", batch.size());
+  ++loops;
   for (auto [position, unit] : llvm::enumerate(batch)) {
     columns.define(unit->getResult(), {results, static_cast<int64_t>(position)});
     rolled[unit] = results;
@@ -176,11 +185,30 @@ void Roller::roll(ArrayRef<const Unit *> batch) {
 }
 
 bool Roller::finish(ArrayRef<Unit> units) {
+  size_t whole = 0;
+  size_t covered = 0;
+  for (const Unit &unit : units)
+    for (Operation *op : unit.ops) {
+      whole += getCodeSize(op);
+      covered += rolled.contains(&unit) ? getCodeSize(op) : 0;
+    }
+  if (rolled.empty() ||
+      static_cast<double>(covered) < kMinRolledShare * static_cast<double>(whole)) {
+    while (lastOld->getNextNode() != &lastOld->getBlock()->back()) {
+      lastOld->getNextNode()->dropAllUses();
+      lastOld->getNextNode()->erase();
+    }
+    return false;
+  }
+  counts.count("rolled-loop", loops);
   columns.finish();
   for (const Unit &unit : llvm::reverse(units)) {
     Value replacement = rolled.lookup(&unit);
     if (!replacement)
       continue;
+    counts.count("rolled-sum", unit.kind == Unit::Kind::TensorSum);
+    counts.count("rolled-expression", unit.kind == Unit::Kind::Tree);
+    counts.count("rolled-chain", unit.kind == Unit::Kind::Chain);
     Value result = unit.getResult();
     if (!result.use_empty())
       result.replaceAllUsesWith(unit.kind == Unit::Kind::TensorSum
@@ -189,7 +217,7 @@ bool Roller::finish(ArrayRef<Unit> units) {
     for (Operation *op : llvm::reverse(unit.ops))
       op->erase();
   }
-  return !rolled.empty();
+  return true;
 }
 
 namespace {

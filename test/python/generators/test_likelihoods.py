@@ -48,3 +48,17 @@ def test_each_rewrite_for_much_data_fires_in_those():
             phases = tgraph.explain(tgraph.function([p], tgraph.grad(cost, p))).phases
             fired.update(name for phase in phases for name in phase.rewrites)
     assert not likelihoods.REWRITES - fired
+
+
+@pytest.mark.parametrize("weight", [0.0, 1.0])
+def test_long_scalar_code_absorbs_what_a_zero_in_the_data_hides(weight):
+    p, w, random = pt.tensor("p", shape=(3,)), pt.dscalar("w"), np.random.default_rng(0)
+    values = [p[0], p[1], p[2]]
+    for _ in range(300):
+        a, b, c = (values[k] for k in random.integers(len(values), size=3))
+        values.append(pt.tanh(a * b - c) + random.uniform())
+    cost, point = sum(values[-100:]), np.array([0.3, 0.7, 0.0])
+    slope = tgraph.function([p, w], tgraph.grad(cost + w * pt.sqrt(p[2]), p))
+    assert any("plain-first" in phase.rewrites for phase in tgraph.explain(slope).phases)
+    expected = differences(pytensor.function([p], cost, Mode("py", None)), point)
+    assert_allclose(slope(point, weight), np.add(expected, [0, 0, np.inf if weight else 0]), 1e-6)

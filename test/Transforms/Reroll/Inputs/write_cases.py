@@ -33,13 +33,18 @@ RECURRENCE = """
 func.func @recurrence(%x: f64) -> f64 {"""
 
 
-def print_sum(header, type_, each_needs_the_last=False):
-    """The sum over k of exp(sin(k / 100 * x))."""
+FEW_REPEATS = """
+// SPARES: rolled-loop
+func.func @few_repeats(%x: f64) -> f64 {"""
+
+
+def print_sum(header, type_, independent=COUNT):
+    """The sum over k of exp(sin(k / 100 * x)). Later terms have the sum so far for x."""
     print(header)
     total = "%x"
     for k in range(COUNT):
         print(f"  %c{k} = tgraph.constant {(k + 1.5) / 100} : f64")
-        operand = total if each_needs_the_last else "%x"
+        operand = "%x" if k < independent else total
         print(f"  %product{k} = tgraph.mul {operand}, %c{k} : ({type_}, f64) -> {type_}")
         print(f"  %sin{k} = tgraph.sin %product{k} : {type_}")
         print(f"  %exp{k} = tgraph.exp %sin{k} : {type_}")
@@ -51,4 +56,5 @@ def print_sum(header, type_, each_needs_the_last=False):
 print_sum(SCALAR_TERMS, "f64")
 print_sum(VECTOR_TERMS, "tensor<3xf64>")
 print_sum(LONG_TERMS, "tensor<?xf64>")
-print_sum(RECURRENCE, "f64", each_needs_the_last=True)
+print_sum(RECURRENCE, "f64", independent=0)
+print_sum(FEW_REPEATS, "f64", independent=COUNT // 6)
