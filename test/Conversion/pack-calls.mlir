@@ -7,6 +7,7 @@
 // VALUES-NEXT: 2.71645928739
 // LONG:        remark: a run of more than 3 scalar ops
 // LONG-NOT:    tgraph.packed
+// LONG:        @one_needs_the_other
 
 // CHECK-LABEL: @main(
 // CHECK-SAME:  %[[A:.*]]: f64, %[[B:.*]]: f64)

@@ -161,3 +161,13 @@ def stepped(random, p):
     weights = random.random(40) * (random.random(40) < 0.7)
     path = pytensor.scan(step, [weights], [pt.ones(2) + p[2]], return_updates=False)
     return one_of(random, lambda: pt.log(path).sum(), lambda: path[-1].prod())
+
+
+@kind
+def votes(random, p):
+    group, is_yes = random.integers(3, size=3000), random.random(3000) < 0.4
+    chance = pt.sigmoid(p[group] + p[0] * random.integers(9, size=3000) / 9)
+    kept = pt.switch(pt.eq(chance, 0), 1e-16, chance)
+    chance = one_of(random, lambda: chance, lambda: pt.switch(pt.eq(kept, 1), 1 - 1e-16, kept))
+    terms = pt.switch(is_yes, pt.log(chance), pt.log1p(-chance))
+    return pt.switch((chance <= 1).all(), terms, -np.inf).sum() - (p**2).sum()

@@ -67,14 +67,23 @@ TieModeller::TieModeller(Block &body, unsigned order)
 // Comparisons and signs
 //===----------------------------------------------------------------------===//
 
+/// Whether `x` is `bound` only by rounding, as a sigmoid may be 1.
+static bool onlyRoundsTo(Viewed x, double bound) {
+  // A probability may have been kept off its other bound.
+  if (x.is<SelectOp>() && x.getOperand(1).getNumber().value_or(bound) != bound)
+    x = x.getOperand(2);
+  return (x.is<SigmoidOp>() && bound == 1) || (x.is<TanhOp, ErfOp>() && std::abs(bound) == 1);
+}
+
 /// The step, as it is decided beside a tie.
 Value TieModeller::decide(Operation *op, ValueRange operands) {
   Value own = op->getResult(0);
-  // Only an overflow or an underflow gets to such a tie, and then it holds all around.
+  // Only rounding, an overflow or an underflow gets to such a tie, and then it holds all around.
   for (auto [x, bound] :
        {std::pair(operands.front(), operands.back()), {operands.back(), operands.front()}})
     if (std::optional<double> number = Viewed(bound).getNumber();
-        number && (std::isinf(*number) || (*number == 0 && facts.isPositive(x))))
+        number &&
+        (std::isinf(*number) || (*number == 0 && facts.isPositive(x)) || onlyRoundsTo(x, *number)))
       return own;
   SmallVector<Neighbour *> neighbours = {groups.find(op)};
   if (isComparison(op) && groups.holdsOnlyAtTie(op))

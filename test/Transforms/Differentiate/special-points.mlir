@@ -207,3 +207,22 @@ func.func @divided_by_its_root(%x: f64) -> f64 {
   }
   return %slope : f64
 }
+
+// Only rounding makes a sigmoid 1, and then it is 1 nearby too.
+// SPARES: model-tie
+// ARGS: 0.5
+// GIVES: exp(-x) / (1 + exp(-x))**2
+// ARGS: 50
+// GIVES: 0
+func.func @kept_below_one(%x: f64) -> f64 {
+  %one = tgraph.constant 1.0 : f64
+  %almost = tgraph.constant 0.9999999999999999 : f64
+  %y, %slope = tgraph.vjp %x weighted %one : (f64, f64) -> (f64, f64) {
+  ^bb0(%a: f64):
+    %p = tgraph.sigmoid %a : f64
+    %isOne = tgraph.eq %p, %one : (f64, f64) -> i1
+    %kept = tgraph.select %isOne, %almost, %p : (i1, f64, f64) -> f64
+    tgraph.yield %kept : f64
+  }
+  return %slope : f64
+}
