@@ -28,7 +28,7 @@ SUBJECTS = {
     "plain-first": "absorbing_mul",
     "adopt": "constant|if",
     "canonicalize": "select",
-    "data": "reduce|lgamma|select|triangular_solve",
+    "data": "reduce|lgamma|select|triangular_solve|dot",
     "differentiate": "vjp|jacobian|scan|stop_gradient",
     "fusion": "exp|add|mul|reduce",
     "in-place": "neg|add|inc_subtensor|scan",

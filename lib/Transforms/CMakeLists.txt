@@ -12,6 +12,7 @@ add_tgraph_library(TGraphTransforms
   Convolution/Convolution.cpp
   Data/Census.cpp
   Data/ChosenArms.cpp
+  Data/Combinations.cpp
   Data/Data.cpp
   Data/DistinctValues.cpp
   Data/MergeRows.cpp

@@ -10,6 +10,7 @@ import pytensor.tensor as pt
 REWRITES = {
     "chosen-arm",
     "diagonal-of-gather",
+    "dot-of-combination",
     "expand-complex",
     "leave-log-space",
     "lower-half-only",
@@ -171,3 +172,14 @@ def votes(random, p):
     chance = one_of(random, lambda: chance, lambda: pt.switch(pt.eq(kept, 1), 1 - 1e-16, kept))
     terms = pt.switch(is_yes, pt.log(chance), pt.log1p(-chance))
     return pt.switch((chance <= 1).all(), terms, -np.inf).sum() - (p**2).sum()
+
+
+@kind
+def field(random, p):
+    count = random.integers(70, 100)
+    w, d = random.random((count, count)) < 0.03, np.diag(random.uniform(1, 4, count))
+    z = pt.sin(p[2] * random.normal(size=count))
+    precision = one_of(
+        random, lambda: pt.exp(p[0]) * (d - p[1] * w), lambda: (d * p[0] + w).T / (2 + p[1])
+    )
+    return one_of(random, lambda: z @ precision @ z, lambda: pt.cos(precision @ z).sum())

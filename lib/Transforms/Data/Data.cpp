@@ -39,6 +39,9 @@ struct DataPass : RulePass<impl::DataPassBase<DataPass>, addDataRules> {
     count("merge-rows", counts.merged);
     count("factor-squares", counts.factored);
     applyRules();
+    DataWork products(getOperation());
+    if (count("dot-of-combination", splitCombinations(products)))
+      applyRules();
     DataWork functions(getOperation());
     if (count("distinct-values", evaluateOnDistinctValues(functions)))
       applyRules();

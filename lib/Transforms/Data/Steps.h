@@ -39,6 +39,8 @@ size_t evaluateOnDistinctValues(DataWork &work);
 size_t restrictToChosenArms(DataWork &work);
 /// Solves together the rows that take one matrix from a table. Returns how many solves it changed.
 size_t solveByGroups(DataWork &work);
+/// Multiplies a vector by each fixed matrix of a weighted sum. Returns how many products it split.
+size_t splitCombinations(DataWork &work);
 void addGatherRules(Rules &rules);
 void addTableRules(Rules &rules);
 

@@ -37,6 +37,10 @@ static double estimateSaving(Operation *op) {
   if (auto loop = dyn_cast<ScanOp>(op))
     return kMemoryCost *
            static_cast<double>(matchInteger(loop.getSteps()).value_or(kGuessedLength));
+  // Sorting and the like take several passes.
+  constexpr double kRoutinePasses = 4;
+  if (isa<RoutineOp>(op))
+    return kRoutinePasses * estimateCost(op, kGuessedLength);
   bool isCheaperThanMemory = isa<ElementOp>(op) && estimateElementCost(op) < kMemoryCost;
   return isCheaperThanMemory ? 0 : estimateCost(op, kGuessedLength);
 }
