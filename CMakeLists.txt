@@ -6,6 +6,7 @@ project(tgraph VERSION 0.2.0 LANGUAGES C CXX)
 option(TGRAPH_BUILD_PYTHON "Build the Python extension module" ON)
 option(TGRAPH_BUILD_TESTS "Build the lit and unit tests" OFF)
 option(TGRAPH_SANITIZE "Build with ASan and UBSan, and make the fuzzers" OFF)
+set(TGRAPH_SYSROOT "" CACHE PATH "An older glibc to link the Python package with")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,4 +1,4 @@
-"""On an NVIDIA GPU: run the conformance cases, and then a benchmark beside JAX on the same card."""
+"""On an NVIDIA GPU: check values, and then run a benchmark beside JAX on the same card."""
 
 import argparse
 import collections
@@ -26,7 +26,9 @@ SIZES = {
 BATCHED = "garch11"
 TARGETS = {"call_s": 0.8, "compile_s": 0.25}
 BACKENDS = ("TGRAPH", "JAX")
-SECONDS_IN_ALL, SECONDS_FOR_CASES = 470, 200
+CASES = ("test/python/gpu", "test/python/conformance")
+SHARING_CARD = os.environ | {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+SECONDS_IN_ALL, SECONDS_FOR_CASES = 540, 270
 SAMPLED_VALUES = 10_000
 MEMORY_CLOCK_KHZ, MEMORY_BUS_BITS = 36, 37
 
@@ -97,11 +99,10 @@ def measure(name: str, size: int, backend: str, values: Path) -> Record:
 
 
 def run_worker(name: str, size: int, backend: str, folder: Path, seconds: float) -> Record:
-    environment = os.environ | {
+    environment = SHARING_CARD | {
         "CUDA_CACHE_DISABLE": "1",
         "PYTENSOR_FLAGS": "cxx=",
         "TGRAPH_CACHE_MB": "0",
-        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     }
     command = [sys.executable, __file__, "--worker", name, str(size), backend, folder / backend]
     try:
@@ -133,12 +134,13 @@ def report(name: str, own: Record, peer: Record, bandwidth: float) -> bool:
 
 
 def run_cases() -> bool:
-    command = [sys.executable, "-m", "pytest", "-q", "--cuda", "test/python/conformance"]
-    workers = ["-n", str(min(len(os.sched_getaffinity(0)), 8))]
+    """Also lists what was skipped, and why."""
+    command = [sys.executable, "-m", "pytest", "-q", "-rfEs", "--tb=short", "--cuda", *CASES]
+    command += ["-n", str(min(len(os.sched_getaffinity(0)), 8))]
     try:
-        return not subprocess.call([*command, *workers], cwd=ROOT, timeout=SECONDS_FOR_CASES)
+        return not subprocess.call(command, cwd=ROOT, env=SHARING_CARD, timeout=SECONDS_FOR_CASES)
     except subprocess.TimeoutExpired:
-        print("The conformance cases ran out of time.")
+        print("The tests ran out of time.")
         return False
 
 
@@ -157,7 +159,11 @@ def main() -> None:
     deadline = time.monotonic() + SECONDS_IN_ALL
     card, bandwidth = describe_card()
     print(f"{card}, {bandwidth / 1e9:.0f} GB/s", flush=True)
-    verdicts = [] if options.no_cases else [run_cases()]
+    verdicts = []
+    if not options.no_cases:
+        print("\nValues", flush=True)
+        verdicts.append(run_cases())
+    print("\nSpeed" if all(verdicts) else "\nSpeed, although not all values are right", flush=True)
     for name in options.workloads:
         size = max(round(options.scale * SIZES[name]), 2)
         with tempfile.TemporaryDirectory() as folder:

@@ -12,7 +12,8 @@ if(TGRAPH_SANITIZE)
   set(TGRAPH_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize=function,vptr -shared-libsan)
   add_compile_options(${TGRAPH_SANITIZER_FLAGS} -fsanitize=fuzzer-no-link -fno-sanitize-recover=all
                       -fno-sanitize-coverage=stack-depth,trace-cmp -gline-tables-only)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-x86_64.so
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER}
+                          -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
                   OUTPUT_VARIABLE asan_library)
   cmake_path(GET asan_library PARENT_PATH asan_folder)
   list(APPEND TGRAPH_SANITIZER_FLAGS -Wl,-rpath,${asan_folder})
@@ -56,4 +57,19 @@ function(tgraph_link_mlir_statically target)
   target_link_libraries(${target} PRIVATE "$<LINK_GROUP:RESCAN,${archives}>" :libz.a :libzstd.a)
   target_link_options(${target} PRIVATE $<$<NOT:$<BOOL:${TGRAPH_SANITIZE}>>:-static-libstdc++>
                                         LINKER:--exclude-libs,ALL,--gc-sections)
+  # Merging equal functions saves a tenth of the size.
+  if(CMAKE_MODULE_LINKER_FLAGS MATCHES "-fuse-ld=lld" AND NOT TGRAPH_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--icf=all)
+  endif()
+endfunction()
+
+# Links with the glibc in TGRAPH_SYSROOT, so that the target runs wherever that or a later one does.
+function(tgraph_link_for_wheel target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
+  if(TGRAPH_SYSROOT)
+    set(libraries ${TGRAPH_SYSROOT}/usr/lib64)
+    target_link_options(${target} PRIVATE -B${libraries} -L${libraries}
+                                          LINKER:--sysroot=${TGRAPH_SYSROOT})
+    target_link_libraries(${target} PRIVATE TGraphGlibc dl pthread rt)
+  endif()
 endfunction()

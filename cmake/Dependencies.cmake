@@ -9,9 +9,18 @@ list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
+# A cross build takes only TableGen and these modules from this machine's LLVM.
+if(TGRAPH_TARGET_LLVM)
+  set(LLVM_INCLUDE_DIRS ${TGRAPH_TARGET_LLVM}/include)
+  set(MLIR_INCLUDE_DIRS ${TGRAPH_TARGET_LLVM}/include)
+  set(LLVM_LIBRARY_DIR ${TGRAPH_TARGET_LLVM}/lib)
+endif()
 
 # By the name that programs load it under, because a copy is installed.
 find_library(SLEEF_LIBRARY libsleef.so.3 REQUIRED)
+# A copy is installed, because the system that links compiled code may have an older one.
+find_library(STDCXX_LIBRARY libstdc++.a REQUIRED NO_CMAKE_FIND_ROOT_PATH
+             HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
 find_path(EIGEN_INCLUDE_DIR Eigen/OrderingMethods PATH_SUFFIXES eigen3 REQUIRED)
 find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)

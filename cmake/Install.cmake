@@ -10,7 +10,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include
         FILES_MATCHING PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
 
 # The copies in the build tree are files, where the system's may be links.
-foreach(library IN ITEMS ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY} ${SLEEF_LIBRARY})
+foreach(library IN ITEMS ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY} ${SLEEF_LIBRARY} ${STDCXX_LIBRARY})
   cmake_path(GET library FILENAME name)
   install(FILES ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR}/${name} DESTINATION ${TGRAPH_RUNTIME_DIR})
 endforeach()

@@ -17,12 +17,14 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/SamplerCallbacks.cpp
   native/ScipyLapack.cpp
   native/Sparse.cpp
+  native/Tools.cpp
   native/Values.cpp
   native/Walker.cpp
 )
-target_link_libraries(_native PRIVATE TGraphEngine Python::NumPy)
+target_link_libraries(_native PRIVATE TGraphTools Python::NumPy)
 target_precompile_headers(_native PRIVATE native/Casters.h ../lib/Precompiled.h)
 tgraph_link_mlir_statically(_native)
+tgraph_link_for_wheel(_native)
 add_dependencies(_native TGraphPtx)
 
 # Writing the stub imports the module, which a sanitized build cannot do unaided.
@@ -36,12 +38,15 @@ endif()
 tgraph_notice(nanobind ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE
                        ${nanobind_ROOT}/../LICENSE)
 
-# The package holds the tools and their libraries in the layout of an installation.
-set(tools tgraph/_tools)
-set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/_tools/${TGRAPH_RUNTIME_DIR})
+# This one comes with no file but its headers, which start with the notice.
+file(READ ${nanobind_ROOT}/../ext/robin_map/include/tsl/robin_map.h robin_map)
+string(REGEX REPLACE "#ifndef.*" "" robin_map "${robin_map}")
+file(WRITE ${TGRAPH_NOTICES_DIR}/robin_map.txt "${robin_map}")
+
+set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/_libraries)
 set(in_package COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS _native LIBRARY DESTINATION tgraph ${in_package})
-install(TARGETS tgraph-tools RUNTIME DESTINATION ${tools}/bin ${in_package})
-install(DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR} DESTINATION ${tools}/lib ${in_package})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR}/ DESTINATION tgraph/_libraries
+        ${in_package})
 install(DIRECTORY ${TGRAPH_NOTICES_DIR} DESTINATION tgraph ${in_package})
 install(FILES _tgraph_tools.py DESTINATION . ${in_package})

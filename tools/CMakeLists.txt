@@ -1,6 +1,6 @@
 # A library, because an executable cannot use the precompiled header.
-add_library(TGraphTools STATIC CompilerFlags.cpp Dialects.cpp Input.cpp tgraph-opt/Upstream.cpp
-                               tgraph-run/Literal.cpp tgraph-run/Npy.cpp)
+add_library(TGraphTools STATIC ByName.cpp CompilerFlags.cpp Dialects.cpp Input.cpp
+                               tgraph-opt/Upstream.cpp tgraph-run/Literal.cpp tgraph-run/Npy.cpp)
 tgraph_use_mlir(TGraphTools)
 target_link_libraries(TGraphTools PUBLIC TGraphEngine)
 

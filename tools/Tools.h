@@ -15,7 +15,9 @@ void registerUsualDialects(DialectRegistry &registry);
 /// With the interfaces that they need.
 void registerUpstreamPasses(DialectRegistry &registry);
 
-int runCompile(int argc, char **argv);
+/// Runs the tool that `argv[0]` names. `runtimeFolder` has the libraries that compiled code needs.
+int runTool(int argc, char **argv, StringRef runtimeFolder);
+int runCompile(int argc, char **argv, StringRef runtimeFolder);
 int runLspServer(int argc, char **argv);
 int runOpt(int argc, char **argv);
 int runRun(int argc, char **argv);

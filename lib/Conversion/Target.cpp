@@ -1,6 +1,7 @@
 #include "tgraph/Conversion/Target.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
@@ -16,20 +17,20 @@ static SmallVector<std::string> spell(const llvm::StringMap<bool> &features) {
   return spelled;
 }
 
-static const Target &getHost() {
-  static const Target host{llvm::sys::getHostCPUName().str(),
-                           spell(llvm::sys::getHostCPUFeatures()), runtime::getHostIsa()};
-  return host;
+static bool isOnArm() { return runtime::getHostIsa() == VectorIsa::Neon; }
+
+static bool isArmName(StringRef name) { return llvm::AArch64::parseCpu(name).has_value(); }
+
+static bool isX86Name(StringRef name) {
+  return llvm::X86::parseArchX86(name, /*Only64Bit=*/true) != llvm::X86::CK_None;
 }
 
-FailureOr<Target> Target::lookup(StringRef name, Location location) {
-  if (name == "host")
-    return getHost();
-  if (getHost().isa == VectorIsa::None ||
-      llvm::X86::parseArchX86(name, /*Only64Bit=*/true) == llvm::X86::CK_None)
-    return emitError(location) << "unknown processor '" << name
-                               << "': use 'host' or, on x86-64, a name such as 'x86-64-v3'";
+/// Only NEON is used, which all of them have. So the name decides speed alone.
+static Target describeArm(StringRef name) {
+  return {"generic", name.str(), {"+neon"}, VectorIsa::Neon};
+}
 
+static Target describeX86(StringRef name) {
   SmallVector<StringRef> listed;
   llvm::X86::getFeaturesForCPU(name, listed);
   llvm::StringMap<bool> features;
@@ -37,7 +38,7 @@ FailureOr<Target> Target::lookup(StringRef name, Location location) {
     features[feature] = true;
     llvm::X86::updateImpliedFeatures(feature, true, features);
   }
-  Target target{name.str(), spell(features), VectorIsa::Sse2};
+  Target target{name.str(), name.str(), spell(features), VectorIsa::Sse2};
   if (features.contains("avx512vl") && features.contains("avx512dq"))
     target.isa = VectorIsa::Avx512;
   else if (features.contains("avx2") && features.contains("fma"))
@@ -45,10 +46,26 @@ FailureOr<Target> Target::lookup(StringRef name, Location location) {
   return target;
 }
 
-unsigned Target::getVectorBits() const {
-  if (isa == VectorIsa::Avx512)
-    return 512;
-  return isa == VectorIsa::Avx2 ? 256 : 128;
+static const Target &getHost() {
+  static const std::string name = llvm::sys::getHostCPUName().str();
+  static const Target host =
+      isOnArm() ? describeArm(name)
+                : Target{name, name, spell(llvm::sys::getHostCPUFeatures()), runtime::getHostIsa()};
+  return host;
+}
+
+FailureOr<Target> Target::lookup(StringRef name, Location location) {
+  if (name == "host")
+    return getHost();
+  if (isOnArm() ? isArmName(name) : isX86Name(name))
+    return isOnArm() ? describeArm(name) : describeX86(name);
+  return emitError(location) << "unknown processor '" << name << "': use 'host' or, on "
+                             << (isOnArm() ? "aarch64, a name such as 'neoverse-n1'"
+                                           : "x86-64, a name such as 'x86-64-v3'");
+}
+
+bool Target::isOfOtherArchitecture(StringRef name) {
+  return isOnArm() ? isX86Name(name) : isArmName(name);
 }
 
 /// LLVM selects these instructions only for their own intrinsics, which tgraph never emits. Virtual

@@ -190,7 +190,7 @@ void Hasher::addOp(Operation *op) {
 std::string tgraph::identifyPlatform(const Target &target) {
   Hasher hasher;
   hasher.addText(getCompilerIdentity());
-  hasher.addText(target.cpu + llvm::join(target.features, ""));
+  hasher.addText(target.tunedCpu + llvm::join(target.features, ""));
   return hasher.finish().key;
 }
 

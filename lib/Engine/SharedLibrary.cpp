@@ -89,19 +89,20 @@ Error Link::run(const std::string &folder) const {
     files.emplace_back(std::to_string(number) + ".o", object);
 
   // The runtime's threads outlive `dlclose`, so the library must stay loaded.
-  std::vector<std::string> flags = {"-shared",
-                                    "-fPIC",
-                                    "-O1",
-                                    "-s",
-                                    "-pthread",
-                                    "-o",
-                                    folder + "/library",
-                                    "-Wl,--gc-sections,-z,nodelete,-z,defs,-z,noexecstack",
-                                    "-x",
-                                    "c",
-                                    folder + "/interface.c",
-                                    "-x",
-                                    "none"};
+  std::vector<std::string> flags = {
+      "-shared",
+      "-fPIC",
+      "-O1",
+      "-s",
+      "-pthread",
+      "-o",
+      folder + "/library",
+      "-Wl,--as-needed,--gc-sections,-z,nodelete,-z,defs,-z,noexecstack",
+      "-x",
+      "c",
+      folder + "/interface.c",
+      "-x",
+      "none"};
   // Unlike `-Wl`, this does not split a path at its commas.
   auto tellLinker = [&](const std::string &flag) { flags.insert(flags.end(), {"-Xlinker", flag}); };
   tellLinker("--version-script=" + folder + "/exports");
@@ -113,7 +114,8 @@ Error Link::run(const std::string &folder) const {
     if (file.ends_with(".o"))
       flags.push_back(path);
   }
-  for (const char *archive : {"/libTGraphRuntime.a", "/libnpyrandom.a", "/libnpymath.a"})
+  for (const char *archive : {"/libTGraphRuntime.a", "/libnpyrandom.a", "/libnpymath.a",
+                              "/libstdc++.a", "/libTGraphGlibc.a"})
     flags.push_back(runtimeFolder + archive);
   if (llvm::any_of(image.imports, [](StringRef symbol) { return symbol.starts_with("Sleef_"); })) {
     flags.push_back(runtimeFolder + "/libsleef.so.3");

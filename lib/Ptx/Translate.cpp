@@ -101,6 +101,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> tgraph::ptx::translate(StringRef k
   if (parsed && succeeded(convertToNvvm(*parsed))) {
     // Places in the text would become debugging information.
     parsed->walk([&](Operation *op) { op->setLoc(UnknownLoc::get(&own)); });
+    // By LLVM's default an i64 is aligned to four bytes, and would be moved in halves.
+    parsed->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(), StringAttr::get(&own, "e-i64:64"));
     module = translateModuleToLLVMIR(*parsed, context, "tgraph");
   }
   if (!module)

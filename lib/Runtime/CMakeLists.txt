@@ -81,12 +81,21 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_vector_kernels(Baseline sse2)
   add_vector_kernels(Avx2 avx2 -mavx2 -mfma)
   add_vector_kernels(Avx512 avx512 -mavx512vl -mavx512dq -mfma -mprefer-vector-width=512)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # Only compiled code calls these functions, so C need not be able to declare them.
+  add_vector_kernels(Baseline neon -Wno-return-type-c-linkage)
 else()
-  add_vector_kernels(Baseline none)
+  message(FATAL_ERROR "tgraph runs on x86-64 and aarch64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
+add_library(TGraphGlibc STATIC Glibc.c)
+set_target_properties(TGraphGlibc PROPERTIES C_VISIBILITY_PRESET hidden
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})
+install(TARGETS TGraphGlibc ARCHIVE DESTINATION ${TGRAPH_RUNTIME_DIR})
+
 # The tools look for these beside their own folder, in the build tree as in an installation.
-set(runtime_files $<TARGET_FILE:TGraphRuntime> ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY})
+set(runtime_files $<TARGET_FILE:TGraphRuntime> ${NPYRANDOM_LIBRARY} ${NPYMATH_LIBRARY}
+                  ${STDCXX_LIBRARY})
 add_custom_command(TARGET TGraphRuntime POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy_if_different
                    ${runtime_files} ${SLEEF_LIBRARY} ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${TGRAPH_RUNTIME_DIR})

@@ -1,10 +1,10 @@
 #include "tgraph/Runtime/Math.h"
 
+#include "Processor.h"
 #include "Special/Symbols.h"
 #include "Vector/Kernels.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <dlfcn.h>
 #include <unordered_map>
@@ -43,16 +43,14 @@ static void *getSpecialFunction(std::string_view symbol) {
 bool isSpecialFunction(std::string_view symbol) { return getSpecialFunction(symbol) != nullptr; }
 
 static std::string getOwnSymbol(std::string_view function, unsigned lanes, VectorIsa isa) {
-  static constexpr std::array kSuffixes = {"_none", "_sse2", "_avx2", "_avx512"};
-  return "tgraph_" + std::string(function) + "_d" + std::to_string(lanes) +
-         kSuffixes[static_cast<size_t>(isa)];
+  return "tgraph_" + std::string(function) + "_d" + std::to_string(lanes) + "_" + getIsaName(isa);
 }
 
 /// The functions in Vector/, for each instruction set that this processor has.
 static void *getOwnFunction(std::string_view symbol) {
   static const auto functions = [] {
     std::unordered_map<std::string, void *> all;
-    for (VectorIsa isa : {VectorIsa::None, VectorIsa::Sse2, VectorIsa::Avx2, VectorIsa::Avx512})
+    for (VectorIsa isa : getArchitectureIsas())
       for (const VectorFunction &function : getKernels(std::min(isa, getHostIsa())).functions)
         for (unsigned lanes = 1; void *address : function.byWidth)
           all[getOwnSymbol(function.name, std::exchange(lanes, 2 * lanes), isa)] = address;
@@ -62,43 +60,27 @@ static void *getOwnFunction(std::string_view symbol) {
   return found == functions.end() ? nullptr : found->second;
 }
 
+static bool isOwnFunction(std::string_view function) {
+  const auto &own = getBaselineKernels().functions;
+  return std::ranges::find(own, function, &VectorFunction::name) != std::end(own);
+}
+
 bool hasVectorRoutine(std::string_view function) {
-  const auto &own = getKernels(VectorIsa::None).functions;
-  return getSleefAccuracy(function) ||
-         std::ranges::find(own, function, &VectorFunction::name) != std::end(own);
+  return getSleefAccuracy(function) || isOwnFunction(function);
 }
 
 MathRoutine selectMathRoutine(std::string_view function, unsigned bits, unsigned lanes,
                               VectorIsa isa) {
-  std::string name(function);
   const char *accuracy = getSleefAccuracy(function);
   // SLEEF keeps the f32 functions that it has, which need half the lanes.
-  if ((bits == 64 || !accuracy) && getOwnFunction(getOwnSymbol(function, 1, VectorIsa::None))) {
-    static constexpr std::array<unsigned, 4> kMaxLanes = {2, 4, 8, 16};
-    unsigned width = std::min(std::bit_ceil(lanes), kMaxLanes[static_cast<size_t>(isa)]);
+  if ((bits == 64 || !accuracy) && isOwnFunction(function)) {
+    unsigned width = std::min(std::bit_ceil(lanes), 2 * getRegisterBits(isa) / 64);
     return {getOwnSymbol(function, width, isa), 64, width};
   }
-  if (!accuracy || isa == VectorIsa::None)
-    return {getSpecialFunction("tgraph_" + name) ? "tgraph_" + name : name, 64, 1};
-
-  bool fused = isa >= VectorIsa::Avx2;
-  unsigned registerBits = 128;
-  const char *suffix = fused ? "avx2128" : "sse2";
-  if (lanes == 1) {
-    registerBits = bits;
-    suffix = fused ? "purecfma" : "purec";
-  } else if (isa == VectorIsa::Avx512 && lanes * bits > 256) {
-    registerBits = 512;
-    suffix = "avx512f";
-  } else if (fused && lanes * bits > 128) {
-    registerBits = 256;
-    suffix = "avx2";
-  }
-  // "finz" and "cinz" are SLEEF's families that give the same bits at every width.
-  unsigned width = registerBits / bits;
-  return {std::string(fused ? "Sleef_finz_" : "Sleef_cinz_") + name + (bits == 64 ? "d" : "f") +
-              std::to_string(width) + "_" + accuracy + suffix,
-          bits, width};
+  if (accuracy)
+    return selectSleefRoutine(function, accuracy, bits, lanes, isa);
+  std::string name(function);
+  return {getSpecialFunction("tgraph_" + name) ? "tgraph_" + name : name, 64, 1};
 }
 
 void *lookupMathSymbol(std::string_view symbol) {

@@ -4,6 +4,7 @@
 #include "Casters.h"
 #include "Graph.h"
 #include "tgraph/Conversion/Passes.h"
+#include "tgraph/Conversion/Target.h"
 #include "tgraph/Dialect/Limits.h"
 #include "tgraph/Engine/Executable.h"
 #include "tgraph/Engine/SharedLibrary.h"
@@ -104,6 +105,7 @@ void bindCompiler(nb::module_ &module) {
         return nb::bytes(bytes.data(), bytes.size());
       });
 
+  module.def("is_of_other_architecture", Target::isOfOtherArchitecture);
   module.def("tags", [] { return PhaseRegistry::global().getTags(); });
   module.def("resolve_phases", [](const PipelineOptions &options) {
     llvm::Expected<std::vector<Phase>> phases = PhaseRegistry::global().resolve(options);

@@ -84,14 +84,20 @@ bool isDeviceArray(nb::handle object) {
 }
 
 static Imported importArray(nb::handle object, int typeNumber) {
+  using namespace nb::literals;
+  // The producer's work then ends before that of the default stream, which a session's waits for.
+  constexpr int kDefaultStream = 1;
   Imported array;
-  if (!nb::try_cast(object, array, /*convert=*/false))
+  if (!nb::try_cast(object.attr("__dlpack__")("stream"_a = kDefaultStream), array,
+                    /*convert=*/false))
     throw nb::type_error("an argument on the GPU does not give its memory through DLPack");
   if (array.dtype() != describeElement(typeNumber))
     nb::raise_type_error("an argument on the GPU must have the dtype of its variable, %s",
                          nb::str(getDtype(typeNumber)).c_str());
   if (array.device_id() != 0)
     throw nb::type_error("an argument lies on another GPU than the first, which tgraph uses");
+  if (reinterpret_cast<uintptr_t>(array.data()) % array.itemsize() != 0)
+    throw nb::type_error("an argument on the GPU must be aligned to the size of its elements");
   int64_t stride = 1;
   for (size_t axis = array.ndim(); axis-- > 0 && array.size() > 0;
        stride *= array.shape_ptr()[axis])

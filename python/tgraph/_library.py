@@ -30,5 +30,5 @@ def compile_library(
     request = Request(tuple(query.include), tuple(query.exclude))
     importer = import_named(inputs, outputs, request)
     options = linker.make_options(*request.phase_tags())
-    runtime = Path(_native.__file__).parent / "_tools/lib/tgraph"
+    runtime = Path(_native.__file__).with_name("_libraries")
     _native.write_shared_library(importer.graph, options, os.fsencode(path), os.fsencode(runtime))

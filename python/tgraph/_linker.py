@@ -46,6 +46,12 @@ class TGraphLinker(Linker):
         self.device = device
         self.fgraph: Any = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # A name says nothing about the processors of another architecture.
+        if _native.is_of_other_architecture(self.cpu):
+            self.cpu = "host"
+
     def accept(self, fgraph: Any, no_recycling: Any = None, profile: Any = None) -> "TGraphLinker":
         bound = copy.copy(self)
         bound.fgraph, bound.is_profiled = fgraph, bool(profile)

@@ -1,5 +1,6 @@
 // Loop nests that tgraph did not make.
 
+// REQUIRES: x86-64
 // RUN: tgraph-opt %s --convert-tgraph-to-vector=cpu=x86-64-v3 | FileCheck %s --implicit-check-not=linalg.
 // RUN: tgraph-opt %s --convert-tgraph-to-vector --convert-scf-to-cf --convert-tgraph-to-llvm \
 // RUN:   | mlir-runner --entry-point-result=void --shared-libs=%llvm-libraries/libmlir_c_runner_utils.so \

@@ -1,3 +1,4 @@
+// REQUIRES: x86-64
 // RUN: tgraph-opt %s --tgraph-pipeline=stop-after=in-place --convert-tgraph-to-linalg | FileCheck %s --check-prefix=LINALG
 // RUN: tgraph-opt %s --tgraph-pipeline=cpu=x86-64-v4 | FileCheck %s --check-prefixes=CHECK,AVX512
 // RUN: tgraph-opt %s --tgraph-pipeline=cpu=x86-64-v3 | FileCheck %s --check-prefixes=CHECK,AVX2

@@ -1,5 +1,5 @@
 // RUN: rm -rf %t && mkdir -p '%t/a, b' && cd '%t/a, b'
-// RUN: tgraph-compile %s -o libmodel.so --cpu=x86-64
+// RUN: tgraph-compile %s -o libmodel.so --cpu=%oldest-cpu
 // RUN: %cc -std=c99 -Wall -Wextra -pedantic -Werror -I. %S/Inputs/call_model.c -L. -lmodel -o call
 // RUN: env LD_LIBRARY_PATH=. ./call | FileCheck %s
 // RUN: FileCheck %s --check-prefix=HEADER < model.h

@@ -10,7 +10,7 @@ namespace tgraph::runtime::cuda {
 
 static pid_t starter = 0;
 
-static int64_t getSetting(const char *name, int64_t usual) {
+int64_t getSetting(const char *name, int64_t usual) {
   int64_t value = getMachine().numbers[name];
   return value ? value : usual;
 }

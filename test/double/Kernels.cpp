@@ -6,6 +6,7 @@
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -51,6 +52,15 @@ static void *findHostFunction(llvm::StringRef name) {
   return standard ? standard : lookupSymbol(("tgraph_" + name).str());
 }
 
+/// A GPU moves any other value in pieces.
+static void demandAlignment(llvm::Function &kernel) {
+  for (llvm::Instruction &access : llvm::instructions(kernel))
+    if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access))
+      demand(8 * llvm::getLoadStoreAlignment(&access).value() >=
+                 llvm::getLoadStoreType(&access)->getScalarSizeInBits(),
+             "that loads and stores be aligned to their size");
+}
+
 static void bindToHost(llvm::Module &module) {
   llvm::IRBuilder<> builder(module.getContext());
   for (llvm::Function &function : module) {
@@ -66,6 +76,7 @@ static void bindToHost(llvm::Module &module) {
 
 /// Adds a function that calls the kernel with the parameters in an array.
 static CUfunc_st addRunner(llvm::Function &kernel) {
+  demandAlignment(kernel);
   llvm::IRBuilder<> builder(kernel.getContext());
   kernel.setCallingConv(llvm::CallingConv::C);
   auto *runner = llvm::Function::Create(

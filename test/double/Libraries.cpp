@@ -167,6 +167,7 @@ static int askForScratch(int n, int *size) {
   }                                                                                                \
   int cublas##letter##getrfBatched(Blas handle, int n, T *const *a, int lda, int *pivots,          \
                                    int *statuses, int count) {                                     \
+    demand(n <= 128, "small matrices for the batched LU");                                         \
     return submit("getrf", handle, [=] {                                                           \
       for (int i = 0; i < count; ++i)                                                              \
         statuses[i] = factorLu(n, onDevice(a)[i], lda, pivots + i * n);                            \
@@ -202,9 +203,19 @@ static int askForScratch(int n, int *size) {
 TGRAPH_ROUTINES(float, S)
 TGRAPH_ROUTINES(double, D)
 
+extern "C" size_t cudnnGetCudartVersion() { return getSetting("version of the libraries", 13000); }
+
+static void demandSuitableDriver() {
+  int driver = 0;
+  cuDriverGetVersion(&driver);
+  demand(cudnnGetCudartVersion() / 1000 <= static_cast<size_t>(driver) / 1000,
+         "a driver for the libraries' major version of CUDA");
+}
+
 #define TGRAPH_OBJECT(Type, create, destroy)                                                       \
   int create(Type **object) {                                                                      \
     Call call;                                                                                     \
+    demandSuitableDriver();                                                                        \
     *object = new Type();                                                                          \
     return 0;                                                                                      \
   }                                                                                                \

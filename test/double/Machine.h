@@ -62,6 +62,8 @@ private:
 };
 
 Machine &getMachine();
+/// What a test has set, or else `usual`.
+int64_t getSetting(const char *name, int64_t usual);
 
 /// How many contexts this thread has pushed.
 extern thread_local int contextDepth;

@@ -9,16 +9,19 @@ namespace tgraph {
 
 /// The processor that code is generated for.
 struct Target {
-  /// `name` is "host" or LLVM's name for an x86-64 processor. Reports an unknown one at `location`.
+  /// `name` is "host" or LLVM's name for a processor of the host's architecture. Reports any other
+  /// at `location`.
   static llvm::FailureOr<Target> lookup(llvm::StringRef name, mlir::Location location);
+  static bool isOfOtherArchitecture(llvm::StringRef name);
 
-  unsigned getVectorBits() const;
+  unsigned getVectorBits() const { return runtime::getRegisterBits(isa); }
   bool runsOnHost() const;
 
-  std::string cpu;
+  /// The code may use this one's instructions, and is arranged to suit `tunedCpu`.
+  std::string cpu, tunedCpu;
   /// Each as LLVM writes it, such as "+avx2".
   llvm::SmallVector<std::string> features;
-  runtime::VectorIsa isa = runtime::VectorIsa::None;
+  runtime::VectorIsa isa;
 };
 
 } // namespace tgraph

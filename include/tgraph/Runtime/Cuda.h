@@ -13,6 +13,15 @@ namespace tgraph::runtime::cuda {
 std::vector<std::string> getFolders();
 void addFolder(std::string folder);
 
+/// Dense integers on the device.
+struct IndexArray {
+  void *data;
+  int64_t count;
+  /// The bytes of an element.
+  int64_t width;
+  int64_t isUnsigned;
+};
+
 /// The positions of a scatter, sorted by their indices and cut into runs that one thread adds up.
 /// The arrays are on the device, in one block that starts at `order`.
 struct ScatterPlan {

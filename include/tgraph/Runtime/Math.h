@@ -7,10 +7,11 @@
 
 namespace tgraph::runtime {
 
-/// The instruction sets that have their own maths routines, narrowest first.
-enum class VectorIsa : uint8_t { None, Sse2, Avx2, Avx512 };
+/// The instruction sets that have their own maths routines. Each architecture's narrowest is first.
+enum class VectorIsa : uint8_t { Sse2, Avx2, Avx512, Neon };
 
 VectorIsa getHostIsa();
+unsigned getRegisterBits(VectorIsa isa);
 
 /// The highest total order that an op such as `tgraph.hyp2f1_partial` has.
 constexpr int kMaxPartialOrder = 4;

@@ -75,6 +75,22 @@ bool tgraph::outlivesCall(Value tensor) {
   return isa<func::FuncOp>(tensor.getParentBlock()->getParentOp());
 }
 
+Value tgraph::getUnwidened(Value indices) {
+  Value source;
+  if (auto widening = indices.getDefiningOp<CastOp>()) {
+    source = widening->getOperand(0);
+  } else if (auto fused = indices.getDefiningOp<ElemwiseOp>()) {
+    unsigned number = cast<OpResult>(indices).getResultNumber();
+    widening = fused.getBody()->back().getOperand(number).getDefiningOp<CastOp>();
+    auto element = widening ? dyn_cast<BlockArgument>(widening->getOperand(0)) : BlockArgument();
+    if (element && !fused.getReduction(number))
+      source = fused->getOperand(element.getArgNumber());
+  }
+  bool isSame = source && getRank(source) == getRank(indices) &&
+                isa<IntegerType>(getElementType(source)) && !getElementType(source).isInteger(1);
+  return isSame ? source : indices;
+}
+
 static WalkResult verifyOp(Operation *op, bool isPlaced) {
   bool usesDevice = op->getDiscardableAttr(kDeviceAttr) || isa<UploadOp, DownloadOp>(op);
   if (!isPlaced && !usesDevice)

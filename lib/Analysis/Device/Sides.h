@@ -30,6 +30,9 @@ std::optional<bool> isNeededOnDevice(OpOperand &operand);
 /// from before the call.
 bool outlivesCall(Value tensor);
 
+/// The narrower integers that these indices are a cast of, or else the indices.
+Value getUnwidened(Value indices);
+
 /// Reports marks that lowering could not follow.
 LogicalResult verifySides(func::FuncOp function);
 

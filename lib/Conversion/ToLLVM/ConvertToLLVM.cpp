@@ -109,6 +109,8 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
         signalPassFailure();
       function->removeDiscardableAttr(TGraphDialect::kKeepSignatureAttr);
       function.setTargetCpu(target->cpu);
+      if (target->tunedCpu != target->cpu)
+        function.setTuneCpu(target->tunedCpu);
       function.setTargetFeaturesAttr(features);
     }
   }

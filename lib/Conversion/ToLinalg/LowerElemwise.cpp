@@ -95,7 +95,7 @@ void ElemwiseLowering::emitOnDevice(ArrayRef<Buffer> inputs, ArrayRef<NestOutput
   SmallVector<NestOutput> all(outputs);
   for (Operation *access : llvm::make_filter_range(accesses, llvm::IsaPred<IncSubtensorOp>)) {
     const Buffer &table = tables[getTable(*access)];
-    Buffer indices = emit.getDense(getOperand(getIndex(*access)));
+    Buffer indices = getIndicesToSort(emit, getOperand(getIndex(*access)));
     increments.push_back({table, DeviceScatter(emit, indices, table.shape[0]),
                           emit.allocate(table.element, indices.shape)});
     all.push_back({increments.back().terms.buffer});

@@ -1,10 +1,12 @@
 #include "Api.h"
 
+#include "Driver.h"
 #include "tgraph/Runtime/Context.h"
 #include "tgraph/Runtime/Cuda.h"
 
 #include <dlfcn.h>
 #include <mutex>
+#include <utility>
 
 namespace tgraph::runtime::cuda {
 
@@ -17,16 +19,25 @@ void addFolder(std::string folder) {
 }
 
 std::vector<std::string> getFolders() {
-  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
-    if (const char *folder = std::getenv(variable); folder && *folder)
-      return {folder};
   std::scoped_lock locked(foldersLock);
   std::vector<std::string> folders = addedFolders;
+  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const char *folder = std::getenv(variable); folder && *folder) {
+      folders.insert(folders.begin(), folder);
+      return folders;
+    }
+  }
   folders.emplace_back("/usr/local/cuda");
   return folders;
 }
 
-Library::Library(std::initializer_list<const char *> files, const char *remedy, int outOfMemory)
+/// cuDNN's files have one name for every version of CUDA.
+static bool suitsDriver(void *library) {
+  auto getVersion = reinterpret_cast<size_t (*)()>(dlsym(library, "cudnnGetCudartVersion"));
+  return !getVersion || std::cmp_less_equal(getVersion() / 1000, getDriver().version / 1000);
+}
+
+Library::Library(const std::vector<const char *> &files, const std::string &remedy, int outOfMemory)
     : outOfMemory(outOfMemory) {
   std::vector<std::string> prefixes = {""};
   for (const std::string &folder : getFolders())
@@ -35,10 +46,12 @@ Library::Library(std::initializer_list<const char *> files, const char *remedy, 
   for (const char *file : files) {
     for (const std::string &prefix : prefixes) {
       handle = dlopen((prefix + file).c_str(), RTLD_LAZY);
-      if (handle)
+      if (handle && (!std::string_view(file).starts_with("libcudnn") || suitsDriver(handle)))
         return;
       if (reason.empty())
-        reason = dlerror();
+        reason = handle ? prefix + file + " needs a later driver" : dlerror();
+      if (handle)
+        dlclose(handle);
     }
   }
   throw Failure{"RuntimeError", remedy + (" (" + reason + ")"), ""};
@@ -64,23 +77,35 @@ void Library::fail(const char *function, int status) const {
   throw Failure{"RuntimeError", message, ""};
 }
 
-#define TGRAPH_REMEDY(library)                                                                     \
-  "cannot load " library ": install pytensor-tgraph[cuda], or set CUDA_HOME to a CUDA toolkit"
+/// A library cannot start on a driver for an earlier major version of CUDA.
+template <typename Api>
+static Api load(const std::string &name, const char *for13, const char *for12, int outOfMemory) {
+  if (getDriver().version >= 13000)
+    return {{for13, for12},
+            "cannot load " + name +
+                ": install pytensor-tgraph[cuda], or set CUDA_HOME to a CUDA toolkit",
+            outOfMemory};
+  return {{for12},
+          "cannot load " + name +
+              " for CUDA 12, which is all that this driver can run: upgrade the driver, install "
+              "pytensor-tgraph[cuda12], or set CUDA_HOME to a toolkit of CUDA 12",
+          outOfMemory};
+}
 
 const BlasApi &getBlasApi() {
-  static const BlasApi api({"libcublas.so.13", "libcublas.so.12"}, TGRAPH_REMEDY("cuBLAS"),
-                           kBlasOutOfMemory);
+  static const auto api =
+      load<BlasApi>("cuBLAS", "libcublas.so.13", "libcublas.so.12", kBlasOutOfMemory);
   return api;
 }
 
 const SolverApi &getSolverApi() {
-  static const SolverApi api({"libcusolver.so.12", "libcusolver.so.11"}, TGRAPH_REMEDY("cuSOLVER"),
-                             kSolverOutOfMemory);
+  static const auto api =
+      load<SolverApi>("cuSOLVER", "libcusolver.so.12", "libcusolver.so.11", kSolverOutOfMemory);
   return api;
 }
 
 const DnnApi &getDnnApi() {
-  static const DnnApi api({"libcudnn.so.9"}, TGRAPH_REMEDY("cuDNN"), kDnnOutOfMemory);
+  static const auto api = load<DnnApi>("cuDNN", "libcudnn.so.9", "libcudnn.so.9", kDnnOutOfMemory);
   return api;
 }
 

@@ -6,7 +6,8 @@
 
 #include <array>
 #include <cstddef>
-#include <initializer_list>
+#include <string>
+#include <vector>
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
 struct CUctx_st;
@@ -154,7 +155,7 @@ struct PoolProperties {
 /// One of NVIDIA's libraries, which stays loaded. Whatever fails here throws a `Failure`.
 struct Library {
   /// `files` are its versions, the best first.
-  Library(std::initializer_list<const char *> files, const char *remedy, int outOfMemory);
+  Library(const std::vector<const char *> &files, const std::string &remedy, int outOfMemory);
   void *find(const char *symbol) const;
   [[noreturn]] void fail(const char *function, int status) const;
 

@@ -35,18 +35,16 @@ static void initialize(const DriverApi &api) {
   if (status != 0)
     api.fail("cuInit", status);
   pthread_atfork(nullptr, nullptr, [] { hasForked = true; });
-
-  int version = 0;
-  api.cuDriverGetVersion(&version);
-  if (version < kOldestDriver)
-    refuse("NVIDIA's driver is too old: it is for CUDA " +
-           writeVersion(version / 1000, version % 1000 / 10) + ", and tgraph needs 12.0 or later");
 }
 
 Driver::Driver()
     : DriverApi({"libcuda.so.1"}, "no NVIDIA driver was found, which the device \"cuda\" needs",
                 kOutOfMemory) {
   initialize(*this);
+  cuDriverGetVersion(&version);
+  if (version < kOldestDriver)
+    refuse("NVIDIA's driver is too old: it is for CUDA " +
+           writeVersion(version / 1000, version % 1000 / 10) + ", and tgraph needs 12.0 or later");
   PoolProperties properties;
   cuDeviceGet(&properties.device, 0);
   int major = 0;

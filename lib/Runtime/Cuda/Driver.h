@@ -10,6 +10,8 @@ namespace tgraph::runtime::cuda {
 struct Driver : DriverApi {
   Driver();
 
+  /// 12040 for CUDA 12.4.
+  int version = 0;
   CUctx_st *context = nullptr;
   Pool pool = nullptr;
 };

@@ -3,6 +3,7 @@
 #include "Calls.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -26,23 +27,34 @@ static std::vector<int64_t> sortPositions(const std::vector<int64_t> &indices, i
   return order;
 }
 
-static std::vector<int64_t> fetchIndices(Session &session, void *onDevice, int64_t count) {
-  std::vector<int64_t> indices(count);
-  session.download(indices.data(), onDevice, count * sizeof(int64_t));
-  return indices;
+template <typename Signed>
+static std::vector<int64_t> fetchAs(Session &session, const IndexArray &indices) {
+  std::vector<Signed> stored(indices.count);
+  session.download(stored.data(), indices.data, indices.count * sizeof(Signed));
+  std::vector<int64_t> wide(indices.count);
+  std::ranges::transform(stored, wide.begin(), [&](Signed index) -> int64_t {
+    return indices.isUnsigned ? static_cast<int64_t>(std::make_unsigned_t<Signed>(index)) : index;
+  });
+  return wide;
 }
 
-int32_t tgraph_cuda_vouch_for_indices(Context *context, void *indices, int64_t count,
-                                      int64_t extent, int64_t *areInRange) {
+static std::vector<int64_t> fetch(Session &session, const IndexArray &indices) {
+  static constexpr std::array kByWidth = {fetchAs<int8_t>, fetchAs<int16_t>, fetchAs<int32_t>,
+                                          fetchAs<int64_t>};
+  return kByWidth[std::countr_zero(static_cast<uint64_t>(indices.width))](session, indices);
+}
+
+int32_t tgraph_cuda_vouch_for_indices(Context *context, const IndexArray *indices, int64_t extent,
+                                      int64_t *areInRange) {
   *areInRange = 0;
   return runGuarded(context, [&](Session &session) {
-    Mirror *mirror = session.findMirror(indices);
+    Mirror *mirror = session.findMirror(indices->data);
     if (!mirror)
       return;
     std::scoped_lock locked(mirror->lock);
     if (!mirror->leastExtent) {
       uint64_t least = 0;
-      for (int64_t index : fetchIndices(session, indices, count))
+      for (int64_t index : fetch(session, *indices))
         least = std::max(least, static_cast<uint64_t>(index < 0 ? ~index : index) + 1);
       mirror->leastExtent = least;
     }
@@ -50,8 +62,9 @@ int32_t tgraph_cuda_vouch_for_indices(Context *context, void *indices, int64_t c
   });
 }
 
-static ScatterPlan makePlan(Session &session, void *onDevice, int64_t count, int64_t extent) {
-  std::vector<int64_t> indices = fetchIndices(session, onDevice, count);
+static ScatterPlan makePlan(Session &session, const IndexArray &onDevice, int64_t extent) {
+  int64_t count = onDevice.count;
+  std::vector<int64_t> indices = fetch(session, onDevice);
   for (int64_t &index : indices)
     index += index < 0 ? extent : 0;
   std::vector<int64_t> order = sortPositions(indices, extent);
@@ -73,34 +86,31 @@ static ScatterPlan makePlan(Session &session, void *onDevice, int64_t count, int
   runStarts.push_back(count);
   keyStarts.push_back(plan.runCount);
 
-  size_t total = order.size() + runStarts.size() + keyStarts.size() + keys.size();
-  auto *next = static_cast<int64_t *>(session.allocate(total * sizeof(int64_t)));
-  auto send = [&](const std::vector<int64_t> &array) {
-    session.upload(next, array.data(), array.size() * sizeof(int64_t));
-    return std::exchange(next, next + array.size());
-  };
-  plan.order = send(order);
-  plan.runStarts = send(runStarts);
-  plan.keyStarts = send(keyStarts);
-  plan.keys = send(keys);
+  for (const std::vector<int64_t> *array : {&runStarts, &keyStarts, &keys})
+    order.insert(order.end(), array->begin(), array->end());
+  plan.order =
+      static_cast<int64_t *>(session.uploadNew(order.data(), order.size() * sizeof(int64_t)));
+  plan.runStarts = plan.order + count;
+  plan.keyStarts = plan.runStarts + runStarts.size();
+  plan.keys = plan.keyStarts + keyStarts.size();
   return plan;
 }
 
-int32_t tgraph_cuda_plan_scatter(Context *context, void *indices, int64_t count, int64_t extent,
+int32_t tgraph_cuda_plan_scatter(Context *context, const IndexArray *indices, int64_t extent,
                                  ScatterPlan *plan) {
   return runGuarded(context, [&](Session &session) {
-    Mirror *mirror = session.findMirror(indices);
+    Mirror *mirror = session.findMirror(indices->data);
     if (!mirror) {
-      *plan = makePlan(session, indices, count, extent);
+      *plan = makePlan(session, *indices, extent);
       return;
     }
     // A loop over the slices of a large array would otherwise keep a plan for each.
     constexpr size_t kMaxKeptPlans = 64;
     std::scoped_lock locked(mirror->lock);
-    std::tuple key(indices, count, extent);
+    std::tuple key(indices->data, indices->count, extent);
     auto known = mirror->plans.find(key);
-    *plan = known != mirror->plans.end() ? known->second.first
-                                         : makePlan(session, indices, count, extent);
+    *plan =
+        known != mirror->plans.end() ? known->second.first : makePlan(session, *indices, extent);
     if (known == mirror->plans.end() && mirror->plans.size() < kMaxKeptPlans)
       mirror->plans.try_emplace(key, *plan, session.detach(plan->order));
   });

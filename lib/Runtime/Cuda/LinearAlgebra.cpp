@@ -5,6 +5,9 @@
 namespace tgraph::runtime {
 using namespace cuda;
 
+/// NVIDIA means the batched routine for small matrices.
+static constexpr int kMaxBatchedLuOrder = 128;
+
 namespace {
 /// A block for the work that is queued while this lives.
 class Scratch {
@@ -121,7 +124,7 @@ void Routines<T>::factorLu(const Matrices &a, int32_t *pivots) {
   int order = narrow(a.rows);
   // A singular matrix shows in its factor too.
   Scratch statuses(session, session.allocate(a.count * sizeof(int32_t)));
-  if (a.count > 1) {
+  if (a.count > 1 && order <= kMaxBatchedLuOrder) {
     Scratch each = listAddresses(a, a.count);
     pick(getBlasApi().cublasSgetrfBatched,
          getBlasApi().cublasDgetrfBatched)(session.getBlas(), order, each.as<T *>(), order, pivots,
@@ -134,8 +137,10 @@ void Routines<T>::factorLu(const Matrices &a, int32_t *pivots) {
   pick(api.cusolverDnSgetrf_bufferSize, api.cusolverDnDgetrf_bufferSize)(solver, order, order,
                                                                          getData(a), order, &size);
   Scratch work(session, session.allocate(size * sizeof(T)));
-  pick(api.cusolverDnSgetrf, api.cusolverDnDgetrf)(solver, order, order, getData(a), order,
-                                                   work.as<T>(), pivots, statuses.as<int32_t>());
+  for (int64_t k = 0; k < a.count; ++k)
+    pick(api.cusolverDnSgetrf,
+         api.cusolverDnDgetrf)(solver, order, order, getData(a) + k * a.getStride(), order,
+                               work.as<T>(), pivots + k * order, statuses.as<int32_t>() + k);
 }
 
 template <typename Action>

@@ -41,10 +41,10 @@ int32_t tgraph_cuda_launch(Context *context, Once *state, const char *ptx, int64
 
 /// For a whole array on the device. Gives 1 if it is resident and in range, and otherwise 0. Waits
 /// the first time.
-int32_t tgraph_cuda_vouch_for_indices(Context *context, void *indices, int64_t count,
+int32_t tgraph_cuda_vouch_for_indices(Context *context, const cuda::IndexArray *indices,
                                       int64_t extent, int64_t *areInRange);
 /// `indices` are on the device and in range. Waits, unless they are resident and have a plan.
-int32_t tgraph_cuda_plan_scatter(Context *context, void *indices, int64_t count, int64_t extent,
+int32_t tgraph_cuda_plan_scatter(Context *context, const cuda::IndexArray *indices, int64_t extent,
                                  cuda::ScatterPlan *plan);
 
 /// `c = alpha * a @ b + beta * c`, for `c, a, b`.

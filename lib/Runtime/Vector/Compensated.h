@@ -11,16 +11,14 @@ namespace tgraph::runtime {
 /// What rounding took from `product`, which is `a * b`.
 template <typename V>
 TGRAPH_INLINE V getProductError(V a, V b, V product) {
-#ifdef __FMA__
-  return __builtin_elementwise_fma(a, b, -product);
-#else
+  if constexpr (kFusesProducts)
+    return __builtin_elementwise_fma(a, b, -product);
   // Halves of 26 bits have exact products.
   auto getHead = [](V x) { return x * 0x8000001p0 - (x * 0x8000001p0 - x); };
   V aHead = getHead(a);
   V bHead = getHead(b);
   return aHead * bHead - product + aHead * (b - bHead) + (a - aHead) * bHead +
          (a - aHead) * (b - bHead);
-#endif
 }
 
 template <typename V>

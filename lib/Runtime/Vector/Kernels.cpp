@@ -30,12 +30,23 @@ namespace tgraph::runtime {
 template <int Width>
 using Doubles = Lanes<double, Width>;
 
+#ifdef __aarch64__
+/// Clang returns this in two registers, as LLVM does a vector of twice the width.
+template <int Width>
+struct TwoRegisters {
+  Doubles<Width / 2> low, high;
+};
+#else
+template <int Width>
+using TwoRegisters = Doubles<Width>;
+#endif
+
 template <typename Result, typename V>
 TGRAPH_INLINE Result narrow(V lanes) {
   if constexpr (sizeof(Result) == sizeof(double))
     return lanes[0];
   else
-    return lanes;
+    return __builtin_bit_cast(Result, lanes);
 }
 
 template <typename V>
@@ -58,7 +69,7 @@ TGRAPH_INLINE Doubles<2 * kWidth<V>> joinHalves(V low, V high) {
 #define TGRAPH_TAKE_TWO(x, width) Doubles<(width) / 2> x##Low, Doubles<(width) / 2> x##High
 #define TGRAPH_PASS_TWO(x, width) joinHalves(x##Low, x##High)
 #define TGRAPH_TWO_REGISTERS(name, count, width)                                                   \
-  TGRAPH_EXPORT(Doubles<width>, name, count, width, TGRAPH_TAKE_TWO, TGRAPH_PASS_TWO)
+  TGRAPH_EXPORT(TwoRegisters<width>, name, count, width, TGRAPH_TAKE_TWO, TGRAPH_PASS_TWO)
 
 #if defined(__AVX512F__)
 #define TGRAPH_WIDTHS(name, n, scalar, one, two)                                                   \

@@ -18,6 +18,12 @@ constexpr int kRegisterBytes = 32;
 constexpr int kRegisterBytes = 16;
 #endif
 
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+constexpr bool kFusesProducts = true;
+#else
+constexpr bool kFusesProducts = false;
+#endif
+
 template <typename T, int Width>
 using Lanes = T __attribute__((ext_vector_type(Width)));
 
@@ -43,11 +49,9 @@ TGRAPH_INLINE auto fromBits(B bits) {
 /// `a * b + c`, rounded once if the processor can.
 template <typename V>
 TGRAPH_INLINE V mulAdd(V a, decltype(a) b, decltype(a) c) {
-#ifdef __FMA__
-  return __builtin_elementwise_fma(a, b, c);
-#else
+  if constexpr (kFusesProducts)
+    return __builtin_elementwise_fma(a, b, c);
   return a * b + c;
-#endif
 }
 
 /// These keep a NaN in `x`.

@@ -107,9 +107,10 @@ SideCosts tgraph::estimateSides(Operation *op) {
   if (llvm::any_of(op->getResults(), [](Value result) { return getRank(result) == 0; }))
     costs.device += kLatency;
   for (auto [indices, isWritten] : findIndices(op)) {
-    if (!outlivesCall(indices))
+    bool stays = outlivesCall(getUnwidened(indices));
+    if (!stays)
       costs.device += kLatency;
-    if (isWritten && (!outlivesCall(indices) || combinesIndices(op)))
+    if (isWritten && (!stays || combinesIndices(op)))
       costs.device += 2 * estimateTransfer(indices) + kSortCost * estimateSize(indices);
   }
   return costs;

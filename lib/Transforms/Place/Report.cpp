@@ -44,22 +44,10 @@ static bool staysOnDevice(Value tensor) {
   return !argument || FixedData::getMark(argument);
 }
 
-static int64_t countWaits(Operation *op) {
-  if (!runsOnDevice(op))
-    return isa<DownloadOp>(op);
-  int64_t waits = llvm::any_of(op->getResults(), [](Value result) { return getRank(result) == 0; });
-  for (auto [indices, isWritten] : findIndices(op)) {
-    // One to check them, and one to sort them.
-    if (!staysOnDevice(indices))
-      waits += isWritten && !combinesIndices(op) ? 2 : 1;
-  }
-  waits += combinesIndices(op);
-  auto routine = dyn_cast<RoutineOp>(op);
-  return waits + (routine && routine.is(RoutineKind::LuSolve));
-}
-
 namespace {
 struct Traffic {
+  void add(Operation *op);
+
   int64_t uploads = 0;
   int64_t waits = 0;
 };
@@ -71,15 +59,50 @@ struct Group {
 };
 } // namespace
 
+/// A batched routine of NVIDIA's is sent the addresses of each operand's members.
+static int64_t countAddressLists(RoutineOp op) {
+  if (op.is(RoutineKind::Gemm) || op.is(RoutineKind::Convolve) || getRank(op.getResult(0)) <= 2)
+    return 0;
+  if (op.is(RoutineKind::Cholesky) || op.is(RoutineKind::LuFactor))
+    return 1;
+  return op.is(RoutineKind::TriangularSolve) ? 2 : 4;
+}
+
+void Traffic::add(Operation *op) {
+  // A caller with an argument on the device gets its results there.
+  if (isa<func::ReturnOp>(op))
+    uploads += llvm::count_if(op->getOperands(), [](Value result) {
+      return getRank(result) > 0 && (!liesOnDevice(result) || result.getDefiningOp<UploadOp>());
+    });
+  uploads += isa<UploadOp>(op) && !staysOnDevice(op->getResult(0));
+  waits += isa<DownloadOp>(op);
+  if (!runsOnDevice(op))
+    return;
+  waits += llvm::any_of(op->getResults(), [](Value result) { return getRank(result) == 0; });
+  bool combines = combinesIndices(op);
+  uploads += combines;
+  waits += combines;
+  for (auto [indices, isWritten] : findIndices(op)) {
+    if (staysOnDevice(getUnwidened(indices)))
+      continue;
+    // The host waits to check them. It may also fetch and sort them, and send their order back.
+    bool isSorted = isWritten && !combines;
+    waits += 1 + isSorted;
+    uploads += isSorted;
+  }
+  if (auto routine = dyn_cast<RoutineOp>(op)) {
+    uploads += countAddressLists(routine);
+    waits += routine.is(RoutineKind::LuSolve);
+  }
+}
+
 void tgraph::reportSides(func::FuncOp function, bool takesAll) {
   llvm::MapVector<StringRef, Group> groups;
   Traffic once;
   Traffic inLoops;
   bool usesDevice = false;
   forEachPlacedOp(function, [&](Operation *op) {
-    Traffic &traffic = op->getParentOfType<ScanOp>() ? inLoops : once;
-    traffic.uploads += isa<UploadOp>(op) && !staysOnDevice(op->getResult(0));
-    traffic.waits += countWaits(op);
+    (op->getParentOfType<ScanOp>() ? inLoops : once).add(op);
     if (auto scan = dyn_cast<ScanOp>(op); scan && !runsOnDevice(op))
       inLoops.waits += llvm::count_if(scan.getSequences(), [](Value sequence) {
         return getRank(sequence) == 1 && liesOnDevice(sequence);

@@ -146,8 +146,7 @@ def test_a_pickle_keeps_its_device(build, double):
 
 
 def test_the_chains_of_nutpie_share_the_data(double):
-    import nutpie
-    import pymc as pm
+    nutpie, pm = map(pytest.importorskip, ["nutpie", "pymc"])
 
     import tgraph.pymc
 
@@ -168,8 +167,7 @@ def test_the_chains_of_nutpie_share_the_data(double):
 
 
 def test_pm_sample_raises_what_fails_on_the_gpu(double):
-    import pymc as pm
-
+    pm = pytest.importorskip("pymc")
     with pm.Model():
         pm.StudentT("y", nu=4, mu=pm.Normal("mean"), observed=DATA)
         with (

@@ -1,4 +1,7 @@
 import itertools
+import os
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytensor
@@ -72,7 +75,7 @@ def test_a_fault_of_the_device_raises(build, double):
     assert_array_equal(state.get_value(), [2, 2, 2])
 
 
-def test_a_driver_that_will_not_do(python):
+def test_a_driver_that_will_not_do(python, only_double):
     causes = {
         ("status of cuInit", 34): "only the toolkit's stub",
         ("status of cuInit", 100): "finds no GPU",
@@ -91,6 +94,48 @@ print(call())
     lines = python(CALL + script)[0].splitlines()
     for line, cause in zip(lines, [*causes.values(), "3.0"], strict=True):
         assert cause in line
+
+
+USE_LIBRARIES = """
+import ctypes, os, sys, numpy as np, pytensor, pytensor.tensor as pt
+from pytensor.tensor.signal import convolve1d
+os.environ["CUDA_HOME"] = sys.argv[1]
+double = ctypes.CDLL("libcuda.so.1")
+double.tgraphDoubleSet(b"driver version", ctypes.c_int64(12040))
+double.tgraphDoubleSet(b"version of the libraries", ctypes.c_int64({version}))
+a = pt.dmatrix()
+for result in a @ a, pt.linalg.cholesky(a), convolve1d(a[0], a[1]):
+    try:
+        print(pytensor.function([a], result.sum(), MODE)(4 * np.eye(20)))
+    except RuntimeError as error:
+        print(str(error).splitlines()[0])
+"""
+
+
+def test_a_driver_for_12_is_given_libraries_for_12(python, only_double, tmp_path):
+    refusals = python(USE_LIBRARIES.format(version=13000))[0].splitlines()
+    for line, name in zip(refusals, ["cuBLAS", "cuSOLVER", "cuDNN"], strict=True):
+        assert f"cannot load {name} for CUDA 12, which is all that this driver can run" in line
+    (tmp_path / "lib").mkdir()
+    for name in "libcublas.so.12", "libcusolver.so.11":
+        (tmp_path / "lib" / name).symlink_to(Path(os.environ["LD_LIBRARY_PATH"], "libcuda.so.1"))
+    assert python(USE_LIBRARIES.format(version=12000))[0].split() == ["320.0", "40.0", "16.0"]
+
+
+def test_what_cuda_home_lacks_comes_from_the_wheels(python, tmp_path, monkeypatch):
+    libdevice = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "nvvm/libdevice")
+    if not libdevice.exists():
+        pytest.skip("needs a CUDA toolkit")
+    shutil.copytree(libdevice, tmp_path / "nvidia/cu13/nvvm/libdevice")
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    script = """
+        import pytensor, pytensor.tensor as pt
+        x = pt.dvector()
+        print(*tgraph.explain(pytensor.function([x], pt.sin(x), MODE)).placement)
+    """
+    assert "on the device, as asked" in python(script)[0]
 
 
 def test_a_fork_is_named(python):

@@ -1,6 +1,7 @@
 """Kernels and library calls, at sizes and on inputs that the conformance cases do not reach."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -64,11 +65,41 @@ def test_scatters_with_repeated_indices_repeat(trace, count, extent, dtype):
     assert_array_equal(first, fn(where, terms))
 
 
-def test_fixed_indices_are_sorted_once(build, double):
-    x, where = pt.dvector(), pytensor.shared(RANDOM.integers(9, size=5000))
-    fn = build([x], tgraph.grad(pt.sin(x[where] * RANDOM.random(5000)).sum(), x))
-    assert double.count(fn, np.ones(9))["downloaded bytes"] > 5000 * 8
-    assert double.count(fn, np.ones(9))["downloaded bytes"] < 100
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int32", "int64"])
+@pytest.mark.parametrize("shape", [(9,), (9, 2)])
+def test_fixed_indices_are_sorted_once(build, double, dtype, shape):
+    x, where = pt.tensor(shape=shape), pytensor.shared(RANDOM.integers(9, size=5000, dtype=dtype))
+    weights = RANDOM.random((5000, *shape[1:]))
+    fn = build([x], tgraph.grad(pt.sin(x[where] * weights).sum(), x))
+    assert double.count(fn, np.ones(shape))["downloaded bytes"] > 5000
+    again = double.count(fn, np.ones(shape))
+    assert max(again["downloaded bytes"], again["uploaded bytes"]) < 200
+
+
+A = RANDOM.normal(size=(3, 20, 20))
+WHERE = RANDOM.integers(3, size=50)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        lambda a, where: pt.linalg.cholesky(a @ a.mT),
+        lambda a, where: pt.linalg.solve(a, a + 1),
+        lambda a, where: pt.linalg.solve_triangular(a, a + 1),
+        lambda a, where: a[where % 3].inc(1),
+        lambda a, where: a[where, where].inc(1),
+        lambda a, where: [pt.sort(a), a + 1, a],
+    ],
+)
+def test_the_report_bounds_the_traffic(trace, double, graph):
+    fn = trace(graph, A, WHERE)
+    [promise] = (line for line in tgraph.explain(fn).placement if "in each call" in line)
+    uploads, waits = map(int, re.findall(r"\d+", promise.partition("at most")[2]))
+    fn(A, WHERE)
+    assert double.count(fn, double.upload(A), WHERE)["uploads"] <= uploads
+    counts = double.count(fn, A, WHERE)
+    assert counts["uploads"] <= uploads
+    assert counts["downloads"] <= waits + len(fn.maker.outputs)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

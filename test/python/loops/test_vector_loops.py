@@ -1,13 +1,14 @@
 """Loops of every length up to a few vectors: each instruction set has its own kind of tail."""
 
 import numpy as np
+import processors
 import pytensor.tensor as pt
 import pytest
 
 import tgraph
 
 BINS = 5
-CPUS = ["host", "x86-64", "x86-64-v3"]
+CPUS = processors.ALL
 
 
 def compile_loops(length, dtype, cpu):
@@ -103,7 +104,7 @@ def test_the_first_extreme_or_nan_is_found(dtype):
         np.testing.assert_array_equal(function(values), expected)
 
 
-@pytest.mark.parametrize("cpu", ["host", "x86-64"])
+@pytest.mark.parametrize("cpu", processors.ENDS)
 @pytest.mark.parametrize("dtype", ["bool", "int8", "int32", "float32", "float64"])
 def test_every_second_element(native, cpu, dtype):
     def formula(x):

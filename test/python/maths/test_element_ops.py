@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import processors
 import pytensor.tensor as pt
 import pytest
 from scipy import special
@@ -100,7 +101,7 @@ def test_signed_and_unsigned_compare_exactly(native):
     )
 
 
-@pytest.mark.parametrize("cpu", ["host", "x86-64", "x86-64-v3"])
+@pytest.mark.parametrize("cpu", processors.ALL)
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_every_tail_length(native, cpu, dtype):
     def graph(lib, x):

@@ -1,6 +1,7 @@
 """Elementary functions on every binade, against the C library's long doubles."""
 
 import numpy as np
+import processors
 import pytensor.tensor as pt
 import pytest
 
@@ -19,7 +20,7 @@ BINARY = {"pow": np.power, "arctan2": np.arctan2}
 
 pytestmark = [
     pytest.mark.parametrize("dtype", ["float64", "float32"]),
-    pytest.mark.parametrize("cpu", ["host", "x86-64"]),
+    pytest.mark.parametrize("cpu", processors.ENDS),
 ]
 
 

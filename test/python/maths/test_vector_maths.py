@@ -3,13 +3,14 @@
 import accuracy
 import mpmath
 import numpy as np
+import processors
 import pytensor.tensor as pt
 import pytest
 from scipy import special
 
 import tgraph
 
-CPUS = ["host", "x86-64"]
+CPUS = processors.ENDS
 EDGES = [
     0.0,
     -0.0,

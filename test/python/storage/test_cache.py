@@ -7,6 +7,7 @@ import stat
 from types import SimpleNamespace
 
 import numpy as np
+import processors
 import pytensor.tensor as pt
 import pytest
 
@@ -51,7 +52,12 @@ def test_hits_across_processes(python, tmp_path, monkeypatch):
 
 
 def test_the_key_has_the_graph_the_phases_and_the_processor(folder):
-    variants = [{}, {"scale": np.nextafter(2, 3)}, {"exclude": ["tile"]}, {"cpu": "x86-64"}]
+    variants = [
+        {},
+        {"scale": np.nextafter(2, 3)},
+        {"exclude": ["tile"]},
+        {"cpu": processors.OLDEST},
+    ]
     assert [outcome(**variant) for variant in variants] == ["miss"] * 4
     assert [outcome(**variant) for variant in variants] == ["hit"] * 4
 

@@ -6,6 +6,7 @@ import pickle
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+import processors
 import pytensor
 import pytensor.tensor as pt
 import pytest
@@ -37,7 +38,7 @@ def test_a_deep_graph_keeps_its_code(mode):
 
 
 def test_code_for_another_processor_is_not_used():
-    mode = tgraph.mode(cpu="x86-64")
+    mode = tgraph.mode(cpu=processors.OLDEST)
     fn = tgraph.function([x], pt.exp(x), mode)
     mode.linker.cpu = "host"
     loaded = copied(fn)

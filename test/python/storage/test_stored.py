@@ -81,6 +81,17 @@ def test_stored_solvers_are_compiled_again():
 
 
 @pytest.mark.skipif(pytensor.__version__.startswith("3.3."), reason="PyTensor 3.4 made it")
+def test_a_stored_packed_function_is_compiled_again():
+    """300 times, x became sin(x) plus the number of the step."""
+    expected = X
+    for step in range(300):
+        expected = np.sin(expected) + step
+    fn = pickle.loads((STORED.parent / "version-2/packed.pickle").read_bytes())
+    for loaded in fn, fn.copy():
+        np.testing.assert_allclose(loaded(x=X), expected)
+
+
+@pytest.mark.skipif(pytensor.__version__.startswith("3.3."), reason="PyTensor 3.4 made it")
 def test_stored_sparse_functions_are_compiled_again():
     """Laplace's method for two Poisson counts, `x * eye(2)`, and the slopes of two powers."""
     fn = pickle.loads((STORED.parent / "version-2/sparse.pickle").read_bytes())

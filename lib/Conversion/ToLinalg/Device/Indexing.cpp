@@ -22,16 +22,41 @@ static void searchForBadIndex(Emitter &emit, const Buffer &indices, Index extent
   emit.release(isAnyBad.storage);
 }
 
+/// The array from before the call that holds these indices, which may be narrower. The runtime
+/// remembers what it has found out about such an array.
+static std::optional<Buffer> findLasting(FunctionLowering &emit, Value indices) {
+  auto upload = getUnwidened(indices).getDefiningOp<UploadOp>();
+  if (!upload || !outlivesCall(upload.getInput()) || emit.get(upload).splatValue)
+    return std::nullopt;
+  return emit.get(upload);
+}
+
+/// Calls a function of the runtime on an `IndexArray`, an extent and slots for its answer.
+static void askAboutIndices(Emitter &emit, StringRef function, const Buffer &dense, Index extent,
+                            const Storage &answer) {
+  Storage described = emit.allocateSlots(sizeof(runtime::cuda::IndexArray) / sizeof(runtime::Slot));
+  Emitter::Slots slots(emit, described.base);
+  slots.write(dense.data);
+  for (Index number : {emit.sizeOf(dense.shape), Index(getByteWidth(dense.element)),
+                       Index(dense.element.isUnsignedInteger())})
+    slots.write(emit.materialize(number));
+  emit.callRuntime(function, emit.builder.getI32Type(),
+                   {described.base, emit.materialize(extent), answer.base});
+  emit.release(described);
+}
+
+Buffer tgraph::getIndicesToSort(FunctionLowering &emit, Value indices) {
+  std::optional<Buffer> lasting = findLasting(emit, indices);
+  return lasting ? *lasting : emit.getDense(indices);
+}
+
 void tgraph::downloadIfOutOfRange(FunctionLowering &emit, Value indices, Index extent,
                                   function_ref<void(const Buffer &)> complain) {
   Buffer buffer = emit.get(indices);
   Index areInRange = 0;
-  if (auto upload = indices.getDefiningOp<UploadOp>();
-      upload && outlivesCall(upload.getInput()) && !buffer.splatValue) {
+  if (std::optional<Buffer> lasting = findLasting(emit, indices)) {
     Storage answer = emit.allocateSlots(1);
-    emit.callRuntime("tgraph_cuda_vouch_for_indices", emit.builder.getI32Type(),
-                     {buffer.data, emit.materialize(emit.sizeOf(buffer.shape)),
-                      emit.materialize(extent), answer.base});
+    askAboutIndices(emit, "tgraph_cuda_vouch_for_indices", *lasting, extent, answer);
     areInRange = Emitter::Slots(emit, answer.base).read(buffer.element);
     emit.release(answer);
   }
@@ -71,7 +96,8 @@ void tgraph::lowerOnDevice(FunctionLowering &emit, ScatterOp op, const Shape &sh
   ValueRange indices = op.getIndices();
   ArrayRef<Index> indexed = ArrayRef(shape).take_front(indices.size());
   auto readSubscripts = checkSubscripts(emit, indices, shape);
-  Allocation flat{emit.get(indices[0]), {Storage::Kind::Caller, {}}};
+  Allocation flat{findLasting(emit, indices[0]).value_or(emit.get(indices[0])),
+                  {Storage::Kind::Caller, {}}};
   if (indices.size() > 1 || !flat.buffer.isDense()) {
     flat = emit.allocate(emit.builder.getI64Type(), flat.buffer.shape);
     forEachPosition(emit, flat.buffer.shape, [&](ArrayRef<Index> position) {
@@ -93,14 +119,13 @@ void tgraph::lowerOnDevice(FunctionLowering &emit, ScatterOp op, const Shape &sh
 
 DeviceScatter::DeviceScatter(Emitter &emit, const Buffer &indices, Index extent) : emit(&emit) {
   Storage plan = emit.allocateSlots(sizeof(runtime::cuda::ScatterPlan) / sizeof(runtime::Slot));
-  emit.callRuntime("tgraph_cuda_plan_scatter", emit.builder.getI32Type(),
-                   {indices.data, emit.materialize(emit.sizeOf(indices.shape)),
-                    emit.materialize(extent), plan.base});
+  askAboutIndices(emit, "tgraph_cuda_plan_scatter", indices, extent, plan);
+  Type i64 = emit.builder.getI64Type();
   Emitter::Slots slots(emit, plan.base);
   for (Buffer *array : {&order, &runStarts, &keyStarts, &keys})
-    *array = emit.denseBuffer(slots.read(emit.getPointerType()), indices.element, Index(0));
+    *array = emit.denseBuffer(slots.read(emit.getPointerType()), i64, Index(0));
   for (Index *count : {&runCount, &keyCount})
-    *count = slots.read(indices.element);
+    *count = slots.read(i64);
   emit.release(plan);
 }
 

@@ -23,6 +23,9 @@ Buffer giveFromDevice(Emitter &emit, Buffer dense);
 void downloadIfOutOfRange(FunctionLowering &emit, Value indices, Index extent,
                           function_ref<void(const Buffer &)> complain);
 
+/// A dense array of integers with the values of `indices`, for a `DeviceScatter`.
+Buffer getIndicesToSort(FunctionLowering &emit, Value indices);
+
 /// The scalar results of a nest on the device. They lie side by side, so the host waits only once.
 /// On the host it has none.
 class DeviceTotals {
