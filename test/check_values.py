@@ -1,7 +1,6 @@
 """Makes the calls that a lit test describes, in what some passes made of it.
 
     tgraph-opt FILE PASSES | check_values.py FILE
-    check_values.py --as-written FILE
 
 The module runs with every phase, and with none that is optional. cases.py has the directives.
 """
@@ -13,8 +12,8 @@ from cases import check_calls, check_each, read_cases
 
 def check(case):
     for tag in "inline", "fast_run":
-        check_calls(case, module or case, f"--include={tag}")
+        check_calls(case, module, f"--include={tag}")
 
 
-module = None if "--as-written" in sys.argv else sys.stdin.read()
-check_each([case for case in read_cases(sys.argv[-1]) if "// ARGS:" in case], check)
+module = sys.stdin.read()
+check_each([case for case in read_cases(sys.argv[1]) if "// ARGS:" in case], check)

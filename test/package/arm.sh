@@ -46,7 +46,7 @@ make_arm_wheel() {
     -C build.targets=_native_stub -C cmake.toolchain-file=cmake/CrossToArm.cmake \
     -C cmake.define.TGRAPH_ARM_PACKAGES="$ARM/packages" -C cmake.define.TGRAPH_SYSROOT="$(sysroot aarch64)" . 2>&1 |
     tee "$ARM/build.log" | show_progress || { cat "$ARM/build.log" >&2; exit 1; }
-  tag_wheel aarch64
+  tag_wheel aarch64 "$ARM_PYTHON"
   "$ARM_PYTHON" -m pip install -q --no-deps --force-reinstall "$(wheel aarch64)"
 }
 
@@ -61,11 +61,7 @@ check_arm_pickles() {
   $PYTHON test/package/check_pickles.py read "$ARM/arm.pickle"
 }
 
-# Every call that a lit test describes, made by the wheel's tgraph-run.
-check_arm_values() {
-  grep -rl '^// ARGS:' test --include='*.mlir' |
-    PATH=$ARM/bin:$PATH xargs -P "$(nproc)" -n 1 $PYTHON test/check_values.py --as-written
-}
+check_arm_values() { "$ARM_PYTHON" test/package/check_lit_values.py; }
 
 check_arm_tests() { "$ARM_PYTHON" -m pytest -q -n "$(nproc)" "${ARM_TESTS[@]/#/test/python/}"; }
 

@@ -12,7 +12,6 @@ NOTICES = (
 
 path = Path(sys.argv[1])
 size = path.stat().st_size
-assert "manylinux_2_28_" in path.name, path.name
 assert size <= MAX_BYTES, f"the wheel takes {size} bytes"
 with zipfile.ZipFile(path) as wheel:
     for name in NOTICES:

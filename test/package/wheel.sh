@@ -22,10 +22,11 @@ make_old_system() {
     give_up "The wheel needs glibc $GLIBC from conda-forge, and so micromamba, mamba or conda."
 }
 
-# auditwheel finds the oldest glibc that the binaries can run on, and names it in the tag.
+# Takes an architecture and a Python of it. Fails unless the binaries suit that glibc.
 tag_wheel() {
   rm -f "$(wheel "$1")"
-  PATH=$PWD/.venv/bin:$PATH auditwheel repair -w dist build/wheel/*.whl 2>&1 | tail -n 1
+  PATH=$PWD/.venv/bin:$PATH "$2" -m auditwheel repair --only-plat --plat "manylinux_${GLIBC/./_}_$1" \
+    -w dist build/wheel/*.whl 2>&1 | tail -n 1
   rm -r build/wheel
   $PYTHON test/package/check_wheel.py "$(wheel "$1")"
 }
@@ -36,7 +37,7 @@ make_wheel() {
   rm -rf build/wheel
   $PYTHON -m pip wheel -q "${BUILD_FLAGS[@]}" -w build/wheel \
     -C cmake.define.TGRAPH_SYSROOT="$(sysroot "$ARCHITECTURE")" .
-  tag_wheel "$ARCHITECTURE"
+  tag_wheel "$ARCHITECTURE" $PYTHON
 }
 
 # Installs the wheel and a group of pyproject.toml in build/GROUP, with the given Python.
