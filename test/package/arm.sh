@@ -65,7 +65,10 @@ check_arm_values() { "$ARM_PYTHON" test/package/check_lit_values.py; }
 
 check_arm_tests() { "$ARM_PYTHON" -m pytest -q -n "$(nproc)" "${ARM_TESTS[@]/#/test/python/}"; }
 
-check_arm_graphs() { PYTHONPATH=test/python "$ARM_PYTHON" -m random_graphs --count 300; }
+# The C++ compiler here makes no modules that the emulated Python can load.
+check_arm_graphs() {
+  PYTENSOR_FLAGS=cxx= PYTHONPATH=test/python "$ARM_PYTHON" -m random_graphs --count 300
+}
 
 # Takes the names of some of the checks.
 check_arm() {

@@ -69,14 +69,20 @@ TGRAPH_INLINE V magnitude(V x) {
   return __builtin_elementwise_abs(x);
 }
 
+/// Bytes compare to a mask of `char`, which has no sign on Arm.
+template <typename T>
+TGRAPH_INLINE bool hasTopBit(T lane) {
+  return static_cast<__make_signed(T)>(lane) < 0;
+}
+
 template <typename Mask>
 TGRAPH_INLINE bool any(Mask mask) {
-  return __builtin_reduce_or(mask) < 0;
+  return hasTopBit(__builtin_reduce_or(mask));
 }
 
 template <typename Mask>
 TGRAPH_INLINE bool all(Mask mask) {
-  return __builtin_reduce_and(mask) < 0;
+  return hasTopBit(__builtin_reduce_and(mask));
 }
 
 /// Estrin's scheme on `Count` coefficients, whose steps depend on each other less than Horner's.

@@ -91,7 +91,9 @@ def test_a_search_finds_one_element_anywhere(cpu):
             assert np.hstack(function(one, both)).tolist() == expected
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "uint32", "int16", "uint8"])
+@pytest.mark.parametrize(
+    "dtype", ["float64", "float32", "int64", "uint32", "int16", "int8", "uint8"]
+)
 def test_the_first_extreme_or_nan_is_found(dtype):
     x = pt.vector(dtype=dtype)
     function = tgraph.function([x], [x.argmax(), x.argmin(), x.max(), x[::-3].argmax()])
