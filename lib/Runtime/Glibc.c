@@ -8,7 +8,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 
 /// Zero is always safe.
-char __libc_single_threaded = 0;
+char __libc_single_threaded = 0; // NOLINT(misc-use-internal-linkage): libstdc++ reads it.
 
 uint32_t arc4random(void) {
   uint32_t bits = 0;

@@ -87,9 +87,9 @@ static Imported importArray(nb::handle object, int typeNumber) {
   using namespace nb::literals;
   // The producer's work then ends before that of the default stream, which a session's waits for.
   constexpr int kDefaultStream = 1;
+  nb::object capsule = object.attr("__dlpack__")("stream"_a = kDefaultStream);
   Imported array;
-  if (!nb::try_cast(object.attr("__dlpack__")("stream"_a = kDefaultStream), array,
-                    /*convert=*/false))
+  if (!nb::try_cast(capsule, array, /*convert=*/false))
     throw nb::type_error("an argument on the GPU does not give its memory through DLPack");
   if (array.dtype() != describeElement(typeNumber))
     nb::raise_type_error("an argument on the GPU must have the dtype of its variable, %s",

@@ -47,7 +47,7 @@ class TGraphLinker(Linker):
         self.fgraph: Any = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         # A name says nothing about the processors of another architecture.
         if _native.is_of_other_architecture(self.cpu):
             self.cpu = "host"

@@ -118,10 +118,10 @@ class _Packed(CompiledFunction):
         for name, setting in package["settings"].items():
             setattr(self, name, setting)
         cells = [cell.storage for cell in package["cells"]]
-        self.vm: Any = bind(executable, package["inputs"], cells, **package["interface"])
-        self._name_arguments(package["names"], is_plain=True)
+        vm: Any = bind(executable, package["inputs"], cells, **package["interface"])
         phases = (PhaseReport(name, 0.0, *rest) for name, _, *rest in package["phases"])
-        self.vm.explanation = Explanation(tuple(phases), (), "pickle")
+        self.vm, vm.explanation = vm, Explanation(tuple(phases), (), "pickle")
+        self._name_arguments(package["names"], is_plain=True)
 
     def __getattr__(self, name: str) -> Any:
         if name not in Function.__slots__:

@@ -36,7 +36,7 @@ class Profile(ProfileStats):
 
     def reset(self) -> None:
         super().reset()
-        vars(self).pop("_totals", None)
+        _get_totals(self).clear()
 
     @property
     def parts(self) -> list[ProfilePart]:

@@ -45,10 +45,11 @@ Allocation FunctionLowering::multiply(Buffer lhs, Buffer rhs, const Shape &shape
   std::optional<Allocation> dense;
   if (rhs.data && summed == 1 && !rhs.strides[1].is(1) && !rhs.strides[1].is(0) &&
       shape[0].getConstant() > 2 && shape[1].getConstant() > 2)
-    if ((dense = allocateOnStack(rhs.element, rhs.shape))) {
-      copy(rhs, dense->buffer);
-      rhs = dense->buffer;
-    }
+    dense = allocateOnStack(rhs.element, rhs.shape);
+  if (dense) {
+    copy(rhs, dense->buffer);
+    rhs = dense->buffer;
+  }
   // The loops are the batch, the row, the summed axis and the column.
   lhs.insertAxis(summed + 1, shape.back());
   rhs.insertAxis(summed - 1, shape[summed - 1]);

@@ -230,6 +230,7 @@ static V findBetaPartial(V orders, V a, V b, V x, bool isUpper) {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
+// NOLINTBEGIN(readability-identifier-naming): as the records of the ops name them.
 TGRAPH_GAMMA_SHARE(gammainc, Wanted::Share, false)
 TGRAPH_GAMMA_SHARE(gammaincc, Wanted::Share, true)
 TGRAPH_GAMMA_SHARE(log_gammainc, Wanted::Log, false)
@@ -241,6 +242,7 @@ TGRAPH_PARTIAL(log_gammainc_partial, findGammaPartial, false)
 TGRAPH_PARTIAL(log_gammaincc_partial, findGammaPartial, true)
 TGRAPH_PARTIAL(log_betainc_partial, findBetaPartial, false)
 TGRAPH_PARTIAL(log_betaincc_partial, findBetaPartial, true)
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace tgraph::runtime
 
