@@ -1,5 +1,6 @@
 #include "CodeGen.h"
 
+#include "FastSelect.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Runtime/Arena.h"
 
@@ -106,8 +107,9 @@ void Job::generate() {
   {
     raw_svector_ostream stream(object);
     legacy::PassManager passes;
-    // Small arrays move from the stack to registers.
-    if (!isCold)
+    if (isCold)
+      tgraph::keepLoadsOutOfSelects(*module);
+    else // Small arrays move from the stack to registers.
       passes.add(createSROAPass());
     if (!addCodeGenPasses(*machine, passes, stream))
       problem = "LLVM cannot write object files for this machine";

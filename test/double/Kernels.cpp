@@ -1,5 +1,6 @@
 // Compiles kernels for the host, and runs their threads one by one in a shuffled order.
 
+#include "Engine/FastSelect.h"
 #include "Machine.h"
 #include "tgraph/Runtime/Symbols.h"
 
@@ -106,6 +107,7 @@ int cuModuleLoadDataEx(CUmod_st **loaded, const void *image, unsigned, int *, vo
   auto module = llvm::parseAssemblyString(static_cast<const char *>(image), problem, *context);
   demand(module != nullptr, "kernels from its own assembler");
   bindToHost(*module);
+  tgraph::keepLoadsOutOfSelects(*module);
   auto *result = *loaded = new CUmod_st();
   for (llvm::Function &function : *module)
     if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel)
