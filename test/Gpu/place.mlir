@@ -44,7 +44,8 @@ func.func @one_transfer(%x: !short, %data: tensor<100000x10xf64>) -> (f64, f64) 
 // CHECK-NOT:   tgraph.device
 // WHY: remark: on the device, which is quicker: elemwise (1)
 // WHY: remark: on the host, for lack of device code: sort (1)
-// WHY: remark: in each call, at most: uploads 1, waits of the host 2
+// The result goes back up for a caller whose argument is on the device.
+// WHY: remark: in each call, at most: uploads 2, waits of the host 2
 func.func @no_device_code(%x: !long) -> !long {
   %gamma = tgraph.lgamma %x : !long
   %sorted = tgraph.sort %gamma : (!long) -> !long

@@ -46,12 +46,17 @@ def terms(xp, x, count=250):
     return (xp.tanh(x * (k + 0.5) - (k * 0.1 + 0.3)) for k in np.arange(float(count)))
 
 
+def fold(step, values):
+    """A term with one user would be a part of the recurrence, which cannot be rolled."""
+    return functools.reduce(lambda y, t: step(y, t) - t / 1024, values)
+
+
 USES = {
-    "maximum": lambda xp, x: functools.reduce(xp.maximum, terms(xp, x)),
-    "recurrence": lambda xp, x: functools.reduce(lambda y, t: y * 0.5 + t, terms(xp, x)),
+    "maximum": lambda xp, x: fold(xp.maximum, terms(xp, x)),
+    "recurrence": lambda xp, x: fold(lambda y, t: y * 0.5 + t, terms(xp, x)),
     "sums": lambda xp, x: xp.stack([t.sum() for t in terms(xp, x)]),
     "maxima": lambda xp, x: xp.stack([(t - x * x).max() for t in terms(xp, x)]),
-    "late weights": lambda xp, x: functools.reduce(
+    "late weights": lambda xp, x: fold(
         xp.minimum, (t * w for w in [x - xp.exp(x).mean()] for t in terms(xp, x))
     ),
 }
@@ -68,7 +73,7 @@ def test_reroll_does_not_stack_long_vectors(fired, use):
 
 def test_strips_of_stacks_keep_shape_errors(fired):
     y = pt.dvector()
-    fn = build([x, y], functools.reduce(pt.maximum, (t * y for t in terms(pt, x))))
+    fn = build([x, y], fold(pt.maximum, (t * y for t in terms(pt, x))))
     assert fired(fn, "stacks-in-strips")
     assert fn([], []).shape == (0,)
     with pytest.raises(ValueError, match="mismatch"):
