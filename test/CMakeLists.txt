@@ -17,6 +17,8 @@ add_executable(tgraph-unit-tests
 # The archive alone: its target would also bring a second copy of MLIR.
 target_link_libraries(tgraph-unit-tests PRIVATE TGraphC TGraphEngine
                       ${LLVM_LIBRARY_DIR}/libMLIRCAPIIR.a MLIR LLVM GTest::gtest_main)
+# Optimising these takes longer than running them.
+target_compile_options(tgraph-unit-tests PRIVATE -O0)
 add_test(NAME unit COMMAND tgraph-unit-tests --gtest_brief=1)
 
 add_executable(tgraph-thread-tests EXCLUDE_FROM_ALL unit/Threads.cpp)

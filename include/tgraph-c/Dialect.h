@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): MLIR's name.
+// NOLINTNEXTLINE(readability-identifier-naming): MLIR's name.
 MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(TGraph, tgraph);
 
 /// Adds tgraph's dialect, those that its passes read and write, and what lets its functions fold.

@@ -4,7 +4,7 @@
 
 #include "mlir/CAPI/Registration.h"
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): MLIR's name.
+// NOLINTNEXTLINE(readability-identifier-naming): MLIR's name.
 MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(TGraph, tgraph, tgraph::TGraphDialect)
 
 void tgraphRegisterDialects(MlirDialectRegistry registry) {

@@ -5,7 +5,7 @@
 using namespace tgraph::runtime;
 using Lane = Lanes<double, 1>;
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): libdevice's names.
+// NOLINTBEGIN(readability-identifier-naming): libdevice's names.
 extern "C" {
 double __nv_cospi(double);
 double __nv_erfcinv(double);
@@ -15,7 +15,7 @@ double __nv_lgamma(double);
 double __nv_sinpi(double);
 double __nv_tgamma(double);
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 double tgraph_erfcx(double x) { return __nv_erfcx(x); }
 double tgraph_erfinv(double y) { return __nv_erfinv(y); }

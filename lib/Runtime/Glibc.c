@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 
 /// Zero is always safe.
 char __libc_single_threaded = 0; // NOLINT(misc-use-internal-linkage): libstdc++ reads it.
@@ -20,4 +20,4 @@ uint32_t arc4random(void) {
 /// LLVM asks for it only to time its passes, which tgraph does not have it do.
 struct mallinfo2 mallinfo2(void) { return (struct mallinfo2){0}; }
 
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
