@@ -120,6 +120,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Newton.cpp
   Solvers/Notation.cpp
   Solvers/Ode.cpp
+  Solvers/Pulses.cpp
   Solvers/Quadrature.cpp
   Solvers/Recover.cpp
   Solvers/Search.cpp

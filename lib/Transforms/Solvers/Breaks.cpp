@@ -1,15 +1,12 @@
 #include "Breaks.h"
 
 #include "Dialect/Utils/Views.h"
-#include "Transforms/Utils/Dependence.h"
 
 namespace tgraph {
 
-static Block &getBody(const Variation &variation) { return variation.op->getRegion(0).front(); }
-
 Breaks::Breaks(const Variation &variation, bool isBounded)
     : variation(variation), isBounded(isBounded) {
-  Block &body = getBody(variation);
+  Block &body = variation.getBody();
   reads[body.getArgument(0)] = {.time = true};
   for (Value state : body.getArguments().drop_front())
     reads[state] = {.state = true, .isLine = false};
@@ -21,14 +18,16 @@ Breaks::Reads Breaks::read(Value value) const {
   return reads.lookup_or(value, Reads{.parameter = variation.varies(value)});
 }
 
-/// The pairs of values at whose meeting `op` has a step or a kink.
-static SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
+SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
   if (isa<LtOp, LeOp, MaximumOp, MinimumOp>(op) && op->getNumOperands() == 2)
     return {{op->getOperand(0), op->getOperand(1)}};
   if (isa<ClipOp>(op))
     return {{op->getOperand(0), op->getOperand(1)}, {op->getOperand(0), op->getOperand(2)}};
   if (isa<AbsOp, SignOp>(op))
     return {{op->getOperand(0), {}}};
+  if (auto search = dyn_cast<SearchSortedOp>(op); search && isFloat(search.getKeys()))
+    if (Value key = getSplat(search.getKeys()))
+      return {{search.getSorted(), key}};
   return {};
 }
 
@@ -48,7 +47,7 @@ bool Breaks::isCycle(Operation *op) const {
 void Breaks::visit(Operation *op) {
   Reads all;
   size_t timed = 0;
-  for (Value input : llvm::concat<Value>(Values(op->getOperands()), getCaptures(op))) {
+  for (Value input : getAllInputs(op)) {
     Reads own = read(input);
     bool isAlike = !own.time || timed++ == 0 || own.cycle == all.cycle;
     all = {all.time || own.time, all.state || own.state, all.parameter || own.parameter,
@@ -57,6 +56,7 @@ void Breaks::visit(Operation *op) {
   bool areLines = all.isLine;
   if (isCycle(op)) {
     foreseen.push_back({{}, {}, op});
+    foreseenOps.insert(op);
     isAnyVarying |= all.parameter;
     reads[op->getResult(0)] = {true, false, all.parameter, isa<ModOp>(op), op};
     return;
@@ -81,6 +81,7 @@ void Breaks::visit(Operation *op) {
   if (auto meetings = getMeetings(op); areLines && !meetings.empty()) {
     for (auto [left, right] : meetings)
       foreseen.push_back({left, right, all.cycle});
+    foreseenOps.insert(op);
     isAnyVarying |= all.parameter;
   } else if (isStep || (isKink(op) && variation.modes.size() > 1)) {
     others.push_back(op);
@@ -111,7 +112,7 @@ Formula Breaks::buildTimes(ArrayBuilder &arrays, const Parts &parameters, Formul
   // A line is known from its value at time 0, and from what its slope makes of a time of 1.
   IRMapping offsets = variation.bind(parameters);
   IRMapping slopes;
-  Block &body = getBody(variation);
+  Block &body = variation.getBody();
   offsets.map(body.getArgument(0), makeReal(arrays, 0).value);
   slopes.map(body.getArgument(0), makeReal(arrays, 1).value);
   auto getOffset = [&](Value value) {

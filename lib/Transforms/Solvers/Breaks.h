@@ -17,6 +17,7 @@ public:
   /// Whether any lies at a time that is known beforehand, and whether such a time varies.
   bool hasTimes() const { return !foreseen.empty(); }
   bool doTimesVary() const { return isAnyVarying; }
+  bool foresees(Operation *op) const { return foreseenOps.contains(op); }
   /// Those times, as one vector.
   Formula buildTimes(ArrayBuilder &arrays, const Parts &parameters, Formula from, Formula to) const;
 
@@ -50,9 +51,13 @@ private:
   bool isBounded;
   DenseMap<Value, Reads> reads;
   SmallVector<Break> foreseen;
+  DenseSet<Operation *> foreseenOps;
   SmallVector<Operation *> others;
   bool isAnyVarying = false;
 };
+
+/// The pairs of values at whose meeting `op` has a step or a kink. Null stands for 0.
+SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op);
 
 /// Where between 0 and 1 `pieces` change and `values` jump by more than `floor`, or else NaN.
 Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,

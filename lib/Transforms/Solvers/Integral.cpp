@@ -2,8 +2,8 @@
 // coordinate in which the distance to each end, or the nearness to infinity, falls exponentially.
 // A power at an end is then an exponential, whose tail is added in closed form.
 
-#include "Breaks.h"
 #include "Expansions.h"
+#include "Pulses.h"
 #include "Quadrature.h"
 #include "Sensitivity.h"
 
@@ -86,12 +86,14 @@ private:
                        Formula &jump);
   Estimate integrateToEnds(const Parts &arguments, Differentiator derive, Formula &jump);
   Formula sample(const Parts &arguments, Formula z);
+  Formula mayHidePulse(const Parts &arguments, function_ref<Formula(Formula share)> getPoint);
   Parts findTail(const Parts &arguments, Formula z);
 
   ArrayBuilder &arrays;
   IntegrateOp op;
   const Variation &variation;
   Breaks breaks;
+  Pulses pulses{variation, breaks};
   Tolerance tolerance;
 };
 } // namespace
@@ -117,6 +119,20 @@ Parts Integral::getPieces(const Parts &parameters) {
 Formula Integral::sample(const Parts &arguments, Formula z) {
   auto [point, rate] = getRange(arguments).locate(z);
   return rate * variation.call(arguments, {point});
+}
+
+/// In a panel.
+Formula Integral::mayHidePulse(const Parts &arguments, function_ref<Formula(Formula)> getPoint) {
+  if (!pulses.arePossible())
+    return makeFlag(arrays, false);
+  SmallVector<double> cuts = listStretchEnds();
+  Parts ends = {makeTable(arrays, ArrayRef(cuts).drop_back()),
+                makeTable(arrays, ArrayRef(cuts).drop_front())};
+  return anyOf(mapLastAxis(ends, [&](const Parts &own) {
+    auto along = [&](double share) { return Parts{getPoint(own[0] + share * (own[1] - own[0]))}; };
+    Formula isOpen = own[0] <= 0 | own[1] >= 1;
+    return Parts{pulses.mayHide(arguments, {along, isOpen, getRange(arguments).isFinite()})};
+  })[0]);
 }
 
 /// What lies beyond `z`. Then how far the samples are from a power, or if they are none, from those
@@ -184,12 +200,15 @@ Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive
   };
   bool doEndsVary =
       breaks.doTimesVary() || variation.varies(op.getLower()) || variation.varies(op.getUpper());
+  auto locate = [&](Formula place) { return range.locate(getCoordinate(place).first).first; };
+  auto isDoubtful = [&](Formula left, Formula width) {
+    return width > kNarrowestPulse &
+           mayHidePulse(arguments, [&](Formula share) { return locate(left + share * width); });
+  };
   auto watch = [&](Formula left, Formula width) {
     if (!breaks.hasUnforeseen(doEndsVary))
       return;
-    auto getPoint = [&](Formula share) {
-      return range.locate(getCoordinate(left + share * width).first).first;
-    };
+    auto getPoint = [&](Formula share) { return locate(left + share * width); };
     auto pieces = [&](Formula share) {
       return breaks.buildPieces(arguments, {getPoint(share)}, doEndsVary);
     };
@@ -202,7 +221,7 @@ Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive
     jump = choose(share >= 0, getPoint(share), jump);
   };
   return integrateAdaptively(integrand, known, tolerance, op.getMaxStepsAttr().getInt(), jump,
-                             watch);
+                             isDoubtful, watch);
 }
 
 Parts Integral::integratePiece(const Parts &arguments, Differentiator derive, Formula &isGood,
@@ -216,7 +235,12 @@ Parts Integral::integratePiece(const Parts &arguments, Differentiator derive, Fo
   };
   Estimate estimate = integratePanel(plain, jump.with(0.0), jump.with(1.0));
   Range range = getRange(arguments);
+  // The function may be singular at an end, and need not be defined there.
+  auto locate = [&](Formula share) {
+    return range.low + clamp(share, 0x1p-40, 1 - 0x1p-40) * (range.high - range.low);
+  };
   Formula isMet = range.isFinite() & tolerance.isMetBy(estimate) &
+                  ~mayHidePulse(arguments, locate) &
                   (~isBlank(estimate) | isEqual(range.low, range.high));
   branch(~isMet, {estimate.values, isMet, jump}, [&] {
     Estimate better = integrateToEnds(arguments, derive, jump);

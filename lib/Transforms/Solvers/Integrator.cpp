@@ -1,5 +1,7 @@
 #include "Integrator.h"
 
+#include "Pulses.h"
+
 namespace tgraph {
 
 namespace {
@@ -35,7 +37,7 @@ public:
   Parts curve;
 
 private:
-  Formula attempt(const Flow &flow, Formula interval, Formula unit);
+  Formula attempt(const Flow &flow, Formula unit);
   Formula measure(const Parts &error, const Parts &after, Formula rtol) const;
   Formula chooseTolerance(Formula unit) const;
   void chooseMethod(Formula isAccepted, Formula stiffness);
@@ -105,7 +107,7 @@ void Integrator::chooseMethod(Formula isAccepted, Formula stiffness) {
 }
 
 /// `unit` is the interval's length in time. Gives whether the step was accepted.
-Formula Integrator::attempt(const Flow &flow, Formula interval, Formula unit) {
+Formula Integrator::attempt(const Flow &flow, Formula unit) {
   Formula wanted = proposal * (1 / unit);
   Formula left = 1 - fraction;
   Formula isLast = left <= 1.1 * wanted;
@@ -133,12 +135,18 @@ Formula Integrator::attempt(const Flow &flow, Formula interval, Formula unit) {
       results, [&] { take(stepStiffly(flow, fraction, length, state)); },
       [&] { take(stepExplicitly(flow, fraction, length, state)); });
 
+  // A state that is far off may be one at which the slope raises.
+  auto chord = [&](Formula share) {
+    auto between = [&](Formula a, Formula b) {
+      return choose(excess <= 1, a + share * (b - a), a);
+    };
+    return std::pair(flow.getMoment(fraction + share * length), mapParts(between, state, after));
+  };
+  if (equation.mayHidePulse)
+    excess = choose(length > kNarrowestPulse & equation.mayHidePulse(chord), INFINITY, excess);
   Formula isAccepted = excess <= 1;
-  if (equation.findJump) {
-    Formula place = equation.findJump(flow, interval, fraction, length, state,
-                                      chooseParts(isAccepted, after, state));
-    fail(isAccepted & place >= 0, Fault::HiddenJump);
-  }
+  if (equation.findJump)
+    fail(isAccepted & equation.findJump(flow, chord) >= 0, Fault::HiddenJump);
   // The factor is near the error to the power -1/5, and between 1/9 and 9. A NaN takes the least.
   Formula root = sqrt(sqrt(sqrt(sqrt(choose(excess < 1e60, excess, 1e60)))));
   Formula next = 0.9 * unit * length * (root + 9) / (9 * root + 1);
@@ -166,7 +174,7 @@ void Integrator::advance(Formula interval) {
     curve = flatten({state, state, state});
   Variables variables{lasting, fraction, attempts, explicitCount, length, curve};
   repeat(makeCount(arrays, INT64_MAX), variables, [&](Formula) {
-    Formula isAccepted = attempt(flow, interval, unit);
+    Formula isAccepted = attempt(flow, unit);
     return isRecorded ? isDone() | isAccepted : isDone();
   });
   proposal = choose(isEmpty & fraction >= 1, earlier, proposal);

@@ -7,6 +7,9 @@
 
 namespace tgraph {
 
+/// A step's moment and state, at a share of the way along a straight line between its ends.
+using Chord = function_ref<std::pair<Moment, Parts>(Formula share)>;
+
 struct Equation {
   /// The equation on an interval.
   std::function<Flow(Formula interval)> getFlow;
@@ -18,9 +21,9 @@ struct Equation {
   /// The state at the start of an interval, from that at the end of the last.
   std::function<Parts(Formula interval, const Parts &state)> enter;
   /// Where in a step the slope has a jump that moves, or NaN. It may be null.
-  std::function<Formula(const Flow &, Formula interval, Formula fraction, Formula length,
-                        const Parts &before, const Parts &after)>
-      findJump;
+  std::function<Formula(const Flow &, Chord)> findJump;
+  /// Whether a step may have passed over a pulse of the slope. It may be null.
+  std::function<Formula(Chord)> mayHidePulse;
   OdeMethod method;
   double rtol;
   Formula atol;

@@ -1,9 +1,9 @@
 // An equation is solved from each event to the next: a reading, a jump, or a break in its slope. If
 // the events' times vary, each interval is mapped onto [0, 1], which makes them plain parameters.
 
-#include "Breaks.h"
 #include "Expansions.h"
 #include "Integrator.h"
+#include "Pulses.h"
 #include "Sensitivity.h"
 
 namespace tgraph {
@@ -63,6 +63,7 @@ private:
   OdeOp op;
   const Variation &variation;
   Breaks breaks;
+  Pulses pulses{variation, breaks};
   Parts layout;
   bool doTimesVary;
   /// The positions of the events by time, if they may be out of order. The readings come first.
@@ -212,25 +213,28 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
   Formula size = sumParts(mapParts([](Formula part) { return abs(part); },
                                    flatten({schedule.start[0], schedule.jumps[0]})));
   Formula atol = op.getAtol().convertToDouble() * choose(size > 0 & size < 1, size, 1) + kTiny;
-  auto findHiddenJump = [=, this](const Flow &flow, Formula, Formula fraction, Formula length,
-                                  const Parts &before, const Parts &after) {
-    auto getMoment = [&](Formula share) { return flow.getMoment(fraction + share * length); };
-    auto getState = [&](Formula share) {
-      return mapParts([&](Formula a, Formula b) { return a + share * (b - a); }, before, after);
-    };
+  auto getArguments = [this](Chord chord, Formula share) {
+    auto [moment, state] = chord(share);
+    state.truncate(layout.size());
+    return Parts{moment.time, join(state)};
+  };
+  auto mayHidePulse = [=, this](Chord chord) {
+    auto along = [&](double share) { return getArguments(chord, makeReal(arrays, share)); };
+    return pulses.mayHide(parameters[0], {along, makeFlag(arrays, false), makeFlag(arrays, true)});
+  };
+  auto findHiddenJump = [=, this](const Flow &flow, Chord chord) {
     auto pieces = [&](Formula share) {
-      Formula state = join(Parts(ArrayRef<Formula>(getState(share)).take_front(layout.size())));
-      return breaks.buildPieces(parameters[0], {getMoment(share).time, state}, doTimesVary);
+      return breaks.buildPieces(parameters[0], getArguments(chord, share), doTimesVary);
     };
     // The slope of the highest derivative may jump.
     auto slopes = [&](Formula share) {
-      Parts all = flow.slope(getMoment(share), getState(share));
+      Parts all = std::apply(flow.slope, chord(share));
       all.truncate(std::max(all.size() - layout.size(), layout.size()));
       return all;
     };
     Formula share = findJump(pieces, slopes, 1e-3 * atol);
     // A break that was named may be a rounding error away.
-    Formula time = getMoment(share).time;
+    Formula time = chord(share).first.time;
     Formula margin = 1e-12 * (abs(flow.begin) + abs(flow.end));
     return choose(time - flow.begin > margin & flow.end - time > margin, share, NAN);
   };
@@ -245,6 +249,7 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
                     flatten(schedule.start),
                     enter,
                     {},
+                    {},
                     method,
                     op.getRtol().convertToDouble(),
                     atol,
@@ -253,6 +258,8 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
                     !op.getJumps().empty()};
   if (breaks.hasUnforeseen(doTimesVary))
     equation.findJump = findHiddenJump;
+  if (pulses.arePossible())
+    equation.mayHidePulse = mayHidePulse;
   return equation;
 }
 
@@ -373,6 +380,7 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
       [](Formula x) { return zerosLike(toReal(x)); },
       flatten({schedule.start[0], parameters, Parts(doTimesVary ? 2 : 0, makeReal(arrays, 0))}));
   equation.findJump = {};
+  equation.mayHidePulse = {};
   Solution solution = solveEquation(equation);
 
   // The backward step that reaches the start of each interval.

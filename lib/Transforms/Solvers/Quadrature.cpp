@@ -54,8 +54,17 @@ Estimate integratePanel(Integrand integrand, Formula left, Formula width) {
           mapParts([&](Formula sample) { return weigh(abs(sample), weights); }, samples)};
 }
 
+SmallVector<double> listStretchEnds() {
+  SmallVector<double> ends = {0, 0.5, 1};
+  for (size_t node : {0, 4, 7})
+    ends.append({0.5 - 0.5 * kronrod::kNodes[node], 0.5 + 0.5 * kronrod::kNodes[node]});
+  llvm::sort(ends);
+  return ends;
+}
+
 Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Tolerance tolerance,
                              int64_t maxPanels, const Variables &watched,
+                             function_ref<Formula(Formula, Formula)> mayHidePulse,
                              function_ref<void(Formula, Formula)> onPanel) {
   constexpr int64_t kMaxSweeps = 12;
   constexpr double kNarrowest = 0x1p-50;
@@ -83,7 +92,7 @@ Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Toleran
       Estimate more{addScaled(total.values, one, panel.values),
                     addScaled(total.errors, one, panel.errors),
                     addScaled(total.sizes, one, panel.sizes)};
-      Formula isPoor = makeFlag(arrays, false);
+      Formula isPoor = mayHidePulse(left, width);
       Parts soFar = tolerance.allow(more);
       for (auto [error, size, a, b] : llvm::zip(panel.errors, panel.sizes, allowed, soFar))
         isPoor = isPoor | anyOf(error > share * greater(a, b) + 20 * kEpsilon * size);

@@ -25,10 +25,14 @@ using Integrand = function_ref<Parts(Formula place)>;
 /// One panel of Gauss and Kronrod's rule.
 Estimate integratePanel(Integrand integrand, Formula left, Formula width);
 
-/// The integral over [0, 1], plus `known`, by panels that halve until they are good. `onPanel` is
-/// told the left and the width of each that is, and may assign to `watched`.
+/// As shares of a panel: its ends, its outermost points, and a few between those.
+SmallVector<double> listStretchEnds();
+
+/// The integral over [0, 1], plus `known`, by panels that halve until they are good. The callbacks
+/// get a panel's left and width. `onPanel` is told of each good one, and may assign to `watched`.
 Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Tolerance tolerance,
                              int64_t maxPanels, const Variables &watched,
+                             function_ref<Formula(Formula, Formula)> mayHidePulse,
                              function_ref<void(Formula, Formula)> onPanel);
 
 /// Whether the integrand was 0 wherever it was tried.

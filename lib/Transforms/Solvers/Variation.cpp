@@ -19,7 +19,7 @@ std::optional<int64_t> countStatically(ValueRange arrays) {
   return total;
 }
 
-static Values getAllInputs(Operation *op) {
+Values getAllInputs(Operation *op) {
   Values inputs = op->getOperands();
   inputs.append(getCaptures(op));
   return inputs;
@@ -103,7 +103,7 @@ IRMapping Variation::bind(ArrayRef<Formula> parameters) const {
 
 Formula Variation::call(const Parts &parameters, const Parts &arguments, IRMapping *copies) const {
   ArrayBuilder &arrays = *arguments[0].arrays;
-  Block &body = op->getRegion(0).front();
+  Block &body = getBody();
   IRMapping own = bind(parameters);
   own.map(body.getArguments(), toValues(arguments));
   for (Operation &inner : body.without_terminator())
@@ -114,7 +114,7 @@ Formula Variation::call(const Parts &parameters, const Parts &arguments, IRMappi
 }
 
 bool Variation::isSmoothInState() const {
-  Block &body = op->getRegion(0).front();
+  Block &body = getBody();
   Dependence activity = findActivity(body);
   auto stopAtRough = [&](Operation *inner) {
     bool hasRule = (isa<DifferentiableOp>(inner) && !isa<NoDerivativeOp, RandomOp>(inner)) ||

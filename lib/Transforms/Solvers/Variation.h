@@ -16,6 +16,7 @@ public:
 
   /// Reports a value that varies and is no array.
   LogicalResult verify();
+  Block &getBody() const { return op->getRegion(0).front(); }
   bool varies(Value value) const { return active.contains(value); }
   /// Has `parameters` stand for `varying`.
   IRMapping bind(ArrayRef<Formula> parameters) const;
@@ -46,6 +47,8 @@ private:
   DenseSet<Value> active;
 };
 
+/// The operands, and the values from outside that the regions use.
+Values getAllInputs(Operation *op);
 /// The elements of all these arrays, if that is known.
 std::optional<int64_t> countStatically(ValueRange arrays);
 
