@@ -18,6 +18,8 @@ struct Complex {
             chain(real, z.imaginary) + chain(imaginary, z.real)};
   }
   Complex operator+(double x) const { return {real + x, imaginary}; }
+  /// Times i.
+  Complex turn() const { return {-imaginary, real}; }
 
   template <typename Op, typename... Arguments>
   Complex call(Arguments... arguments) const {
@@ -50,9 +52,27 @@ static void setComplexTangent(ForwardSweep &sweep, Operation *op, const Complex 
   sweep.setTangent(op->getResult(1), tangent.imaginary);
 }
 
-/// Those of the inverse functions are in terms of the result `w`, and so follow its branch.
+/// The size of each part of the operand, where the slope is infinite.
+static std::optional<std::pair<double, double>> findPoles(UnaryComplexFunction function) {
+  using enum UnaryComplexFunction;
+  if (llvm::is_contained({Sqrt, Log}, function))
+    return {{0, 0}};
+  if (llvm::is_contained({Asin, Acos, Acosh, Atanh}, function))
+    return {{1, 0}};
+  if (llvm::is_contained({Atan, Asinh}, function))
+    return {{0, 1}};
+  return std::nullopt;
+}
+
+/// Those of the inverse functions have a factor for each branch point, which is exactly 0 there.
+/// The roots of such factors follow the function's cuts.
 static Complex getComplexSlope(UnaryComplexFunction function, const Complex &z, const Complex &w) {
   using enum UnaryComplexFunction;
+  auto byRoots = [](const Complex &a, const Complex &b) {
+    return a.call(Sqrt).invert() * b.call(Sqrt).invert();
+  };
+  auto byFactors = [](const Complex &u) { return (u + 1).invert() * (-u + 1).invert(); };
+  auto bySquare = [](const Complex &u) { return u.invert() * u.invert(); };
   switch (function) {
   case Abs:
     return {chain(z.real, 1 / w.real), -chain(z.imaginary, 1 / w.real)};
@@ -67,25 +87,25 @@ static Complex getComplexSlope(UnaryComplexFunction function, const Complex &z, 
   case Cos:
     return -z.call(Sin);
   case Tan:
-    return w * w + 1;
+    return bySquare(z.call(Cos));
   case Asin:
-    return w.call(Cos).invert();
+    return byRoots(z + 1, -z + 1);
   case Acos:
-    return -w.call(Sin).invert();
+    return -byRoots(z + 1, -z + 1);
   case Atan:
-    return (z * z + 1).invert();
+    return byFactors(z.turn());
   case Sinh:
     return z.call(Cosh);
   case Cosh:
     return z.call(Sinh);
   case Tanh:
-    return -(w * w) + 1;
+    return bySquare(z.call(Cosh));
   case Asinh:
-    return w.call(Cosh).invert();
+    return byRoots(z.turn() + 1, -z.turn() + 1);
   case Acosh:
-    return w.call(Sinh).invert();
+    return byRoots(z + 1, z + -1);
   case Atanh:
-    return (-(z * z) + 1).invert();
+    return byFactors(z);
   }
   llvm_unreachable("every function has a case");
 }
@@ -113,8 +133,7 @@ static void pushThroughBinary(ComplexBinaryOp op, ForwardSweep &sweep) {
 
 bool hasComplexPole(OpOperand &part) {
   if (auto unary = dyn_cast<ComplexUnaryOp>(part.getOwner()))
-    return llvm::is_contained({UnaryComplexFunction::Sqrt, UnaryComplexFunction::Log},
-                              unary.getFunction());
+    return findPoles(unary.getFunction()).has_value();
   auto op = cast<ComplexBinaryOp>(part.getOwner());
   bool isFirst = part.getOperandNumber() < 2;
   if (op.getFunction() == BinaryComplexFunction::Div)
@@ -124,9 +143,12 @@ bool hasComplexPole(OpOperand &part) {
          (power < 0 || power != std::round(power) || Viewed(op.getOperand(3)).getNumber() != 0);
 }
 
-Formula isComplexZero(ArrayBuilder &arrays, Operation *op, unsigned part) {
+Formula isAtComplexPole(ArrayBuilder &arrays, Operation *op, unsigned part) {
   Complex z = readComplex(arrays, op->getOperands().drop_front(part - part % 2));
-  return apply<AndOp>(apply<EqOp>(z.real, 0), apply<EqOp>(z.imaginary, 0));
+  auto unary = dyn_cast<ComplexUnaryOp>(op);
+  auto [real, imaginary] = unary ? *findPoles(unary.getFunction()) : std::pair(0.0, 0.0);
+  return apply<AndOp>(apply<EqOp>(apply<AbsOp>(z.real), real),
+                      apply<EqOp>(apply<AbsOp>(z.imaginary), imaginary));
 }
 
 /// A cotangent that is 0 only at this point must not hide a pole.
@@ -135,14 +157,14 @@ static void pullThroughFunction(Operation *op, ReverseSweep &sweep) {
   auto pole =
       llvm::find_if(parts, [&](unsigned part) { return hasHazard(op, part, Hazard::Pole); });
   if (pole != parts.end()) {
-    Formula isAtZero = isComplexZero(sweep.arrays, op, *pole);
+    Formula isAtPole = isAtComplexPole(sweep.arrays, op, *pole);
     for (Value result : op->getResults()) {
       if (!sweep.isActive(result))
         continue;
-      Formula isReached = apply<NeOp>(isAtZero.with(sweep.getReach(result)), 0);
-      Formula cotangent = isAtZero.with(sweep.takeOrZeros(result));
+      Formula isReached = apply<NeOp>(isAtPole.with(sweep.getReach(result)), 0);
+      Formula cotangent = isAtPole.with(sweep.takeOrZeros(result));
       sweep.resume(result,
-                   sweep.loseWhere(apply<AndOp>(isAtZero, isReached), cotangent, /*causes=*/{}));
+                   sweep.loseWhere(apply<AndOp>(isAtPole, isReached), cotangent, /*causes=*/{}));
     }
   }
   sweep.transpose(cast<DifferentiableOp>(op));

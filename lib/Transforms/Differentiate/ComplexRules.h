@@ -10,11 +10,11 @@ namespace tgraph {
 /// Such an op keeps its elements apart, and has a real and an imaginary result.
 inline bool isComplexFunction(Operation *op) { return isa<ComplexUnaryOp, ComplexBinaryOp>(op); }
 
-/// Whether the slope is infinite where the complex number that has this part is 0.
+/// Whether the slope in the complex number that has this part is infinite anywhere.
 bool hasComplexPole(OpOperand &part);
 
-/// Where that number is 0.
-Formula isComplexZero(ArrayBuilder &arrays, Operation *op, unsigned part);
+/// Where that is.
+Formula isAtComplexPole(ArrayBuilder &arrays, Operation *op, unsigned part);
 
 } // namespace tgraph
 

@@ -154,7 +154,7 @@ Formula ElementDerivative::pull(Formula cotangent, unsigned by, ReverseSweep &re
 }
 
 Formula isAtPole(Sweep &sweep, Operation *op, unsigned operand) {
-  return isComplexFunction(op) ? isComplexZero(sweep.arrays, op, operand)
+  return isComplexFunction(op) ? isAtComplexPole(sweep.arrays, op, operand)
                                : ElementDerivative(op, sweep).isAtPole(operand);
 }
 

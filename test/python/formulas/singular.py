@@ -385,11 +385,39 @@ def composition(s):
     return y
 
 
+def roots_of_polynomials(s):
+    """Several zeros meet, and a root may or may not undo their order."""
+    s.shape = ()
+    zeros = [s.scalar(s.pick("zero", "zero", "signed")) for _ in range(s.pick(1, 2, 2, 3))]
+
+    def factor():
+        x = s.pick(*zeros)
+        return s.pick(x, x, x, x, s.sin(x), s.expm1(x), x + s.pick(*zeros), 2 * x, 1 + x)
+
+    def term():
+        return s.mul(*(factor() for _ in range(s.pick(2, 2, 3, 3, 4))))
+
+    total = one_of(
+        s,
+        term,
+        lambda: s.add(term(), term()),
+        lambda: s.sum(s.stack([term(), term()])),
+        lambda: s.dot(s.stack([factor(), factor()]), s.stack([factor(), term()])),
+        lambda: s.prod(s.stack([factor(), factor(), factor()])),
+        lambda: 1 - s.cos(factor()),
+        lambda: s.expm1(zeros[0]) - zeros[0],
+    )
+    y = s.pick(s.root, s.root, lambda u: u ** (1 / 3), lambda u: u**0.25, lambda u: u**1.5)(total)
+    return one_of(s, *[lambda: y] * 3, lambda: s.mul(y, factor()), lambda: wrap(s, y, zeros[0]))
+
+
 def compose(seed, library, make_input):
     """The name of a formula, and the formula."""
     if seed % 15 == 14:
         return compose_from_catalogue(seed, library, make_input)
     s = PointSpeller(seed, library, make_input)
+    if seed % 15 == 9:
+        return roots_of_polynomials.__name__, roots_of_polynomials(s)
     build = s.pick(*WRITTEN.values(), removable_singularities, *[composition] * 11)
     return build.__name__, build(s)
 
