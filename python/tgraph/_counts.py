@@ -12,7 +12,7 @@ from pytensor.compile.builders import OpFromGraph
 from pytensor.graph.basic import Apply, Variable
 from pytensor.scan.op import Scan
 
-from tgraph._native import Value
+from tgraph._native import Combiner, Operand, Value
 from tgraph._types import is_array, is_discrete
 
 if TYPE_CHECKING:
@@ -22,6 +22,19 @@ if TYPE_CHECKING:
 def actual_type(variable: Variable, value: Value) -> Any:
     is_wider = is_discrete(variable) and value.dtype != variable.type.dtype
     return variable.type.clone(dtype=value.dtype) if is_wider else variable.type
+
+
+def narrow(importer: Importer, variable: Variable, value: Value) -> Value:
+    """For a place that holds only the declared dtype."""
+    if actual_type(variable, value) is variable.type:
+        return value
+    graph, dtype, truth = importer.graph, variable.type.dtype, importer.element("bool")
+    held = graph.cast(value, importer.element(dtype))
+    restored = graph.cast(held, importer.element(value.dtype))
+    fits = graph.elemwise("eq", [Operand(restored, 0), Operand(value, 0)], truth)
+    all_fit = graph.reduce(Combiner.AND, fits, range(value.ndim), truth, truth, True)
+    message = f"a running total does not fit in {dtype}. Cast its terms to int64 first"
+    return graph.check(held, all_fit, "ValueError", message)
 
 
 def _stand_in(importer: Importer, type_: Any, value: Value) -> Variable:

@@ -13,7 +13,7 @@ from pytensor.tensor.type import TensorType
 from pytensor.tensor.variable import TensorConstant
 
 from tgraph._constants import ConstantData
-from tgraph._counts import actual_type, import_with_counts
+from tgraph._counts import actual_type, import_with_counts, narrow
 from tgraph._derivatives.connections import Scope
 from tgraph._derivatives.ops import Vjp
 from tgraph._derivatives.requests import RequestOp, find_differentiated, seal_node
@@ -88,9 +88,7 @@ class Importer:
 
     def declared_value(self, variable: Variable) -> Value:
         value = self.value(variable)
-        if self.has_counts and is_array(variable):
-            return self.graph.cast(value, self.element(variable.type.dtype))
-        return value
+        return narrow(self, variable, value) if self.has_counts else value
 
     def finish(self, outputs: Sequence[Variable], update_count: int) -> None:
         """The last `update_count` outputs are updates."""

@@ -134,7 +134,7 @@ def _split_buffer(importer: Importer, buffer: Variable) -> tuple[Value, Value | 
             graph = importer.graph
             length, *row_shape = importer.extents([importer.value(v) for v in empty.owner.inputs])
             head = graph.stretch_to(
-                importer.value(rows), [graph.to_index(importer.value(stop)), *row_shape]
+                importer.declared_value(rows), [graph.to_index(importer.value(stop)), *row_shape]
             )
             terms = [Operand(length, 0), Operand(importer.value(stop), 0)]
             unwritten = graph.elemwise("sub", terms, importer.element("int64"))

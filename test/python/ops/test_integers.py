@@ -63,12 +63,20 @@ def test_arithmetic_on_counts_does_not_wrap(native):
     assert native(lambda m: m.cumsum() - 1, mask)(mask).tolist() == list(range(300))
 
 
-def test_counts_are_narrowed_where_a_dtype_is_fixed():
-    state = pytensor.shared(np.array([100, 100], "int8"))
+@pytest.mark.parametrize("is_update", [False, True])
+def test_counts_must_fit_where_a_dtype_is_fixed(is_update):
+    state = pytensor.shared(np.array([100, 27], "int8"))
     rows = pytensor.scan(pt.cumsum, state[None], return_updates=False)
-    counts, stacked = tgraph.function([], [state.cumsum(), rows], updates={state: state.cumsum()})()
-    assert (counts.tolist(), stacked.tolist()) == ([100, 200], [[100, -56]])
-    assert (state.get_value().dtype, state.get_value().tolist()) == ("int8", [100, -56])
+    function = (
+        tgraph.function([], state.cumsum(), updates={state: state.cumsum()})
+        if is_update
+        else tgraph.function([], rows[0])
+    )
+    assert function().tolist() == [100, 127]
+    state.set_value(np.array([100, 28], "int8"))
+    with pytest.raises(ValueError, match="does not fit in int8"):
+        function()
+    assert state.get_value().tolist() == [100, 28]
 
 
 WRAPPING = {
