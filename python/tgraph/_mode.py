@@ -14,10 +14,6 @@ from tgraph._maker import Maker
 class TGraphMode(Mode):
     """Pickled functions name this class, so it must stay where it is."""
 
-    @property
-    def function_maker(self) -> type[Maker]:
-        return Maker
-
 
 def mode(
     *,
@@ -55,7 +51,16 @@ def _let_configuration_name_mode() -> None:
     flag.apply = lambda name: name if name == "TGRAPH" else check(name)
 
 
+def _let_linker_choose_maker() -> None:
+    """PyTensor's own functions pass their arguments through cells that threads share."""
+    original = vars(Mode)["function_maker"].fget
+    Mode.function_maker = property(
+        lambda mode: Maker if isinstance(mode.linker, TGraphLinker) else original(mode)
+    )
+
+
 register_linker("tgraph", TGraphLinker())
 register_mode("TGRAPH", mode())
 _let_configuration_name_mode()
+_let_linker_choose_maker()
 _hooks.install()

@@ -7,6 +7,7 @@ import pymc as pm
 import pymc_extras
 import pytensor
 import pytest
+from pymc_extras.inference.advi import fit_advi
 from scipy import optimize, stats
 
 import tgraph
@@ -43,6 +44,12 @@ def test_a_fit_of_pymc_extras(options, method, settings):
     draws = pymc_extras.fit(method, **settings, **options).posterior["x"]
     assert abs(draws.mean() - MODE) < SPREAD / 2
     assert 0.7 < draws.std() / SPREAD < 1.3
+
+
+def test_the_advi_of_pymc_extras(options):
+    del options["progressbar"]
+    draws = fit_advi(n_steps=5000, **options).posterior["x"]
+    assert abs(draws.mean() - MODE) < SPREAD
 
 
 def test_bambis_default_sampler_builds_no_symbolic_gradient(monkeypatch):

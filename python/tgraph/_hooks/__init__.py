@@ -43,10 +43,7 @@ _CHANGES: dict[str, dict[str, _Wrapper | View]] = {
         "FrozenModel.d2logp": when_own(derivatives.cache_apart),
     },
     "pymc.initial_point": {"compile": when_own(compiling.compile_initial_point)},
-    "pymc.pytensorf": {
-        "grad": when_own(derivatives.grad_instead),
-        "Mode": compiling.keep_mode_class,
-    },
+    "pymc.pytensorf": {"grad": when_own(derivatives.grad_instead)},
     "pymc.smc.kernels": {"SMC_KERNEL.initialize_population": compiling.in_mode_of_kernel},
     # PyMC 6.3 has no such module, and its find_MAP calls compile_dlogp.
     "pymc.tuning.scipy_interface": {
@@ -56,6 +53,8 @@ _CHANGES: dict[str, dict[str, _Wrapper | View]] = {
     "pymc.variational.opvi": {"ObjectiveFunction.step_function": in_given_mode},
     "pymc.variational.stein": {"pt": _WITH_OWN_GRAD},
     "pymc.variational.updates": {"pytensor": _WITH_OWN_GRAD},
+    "pymc_extras.inference.advi.compile": {"pt": _WITH_OWN_GRAD, "rewrite_pregrad": _UNREWRITTEN},
+    "pymc_extras.inference.advi.training": {"compile_svi_step_fn": in_given_mode},
     "pymc_extras.inference.laplace_approx.scipy_interface": {
         "pytensor": _WITH_OWN_GRADIENT,
         EXTRAS_COMPILE_FOR_SCIPY: in_given_mode,

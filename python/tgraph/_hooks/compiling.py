@@ -9,13 +9,6 @@ from pytensor.compile.mode import get_mode
 
 from tgraph._fallback import PythonFallbackWarning
 from tgraph._hooks.derivatives import building_for, own_mode
-from tgraph._linker import TGraphLinker
-
-
-def keep_mode_class(make_mode: Callable[..., Any], *args: Any, **options: Any) -> Any:
-    """With a plain `Mode`, a function passes its arguments through cells that threads share."""
-    is_own = isinstance(options.get("linker"), TGraphLinker)
-    return (type(get_mode("TGRAPH")) if is_own else make_mode)(*args, **options)
 
 
 def compile_initial_point(compile_: Callable[..., Any], *args: Any, **options: Any) -> Any:

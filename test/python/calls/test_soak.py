@@ -22,11 +22,12 @@ def eager_switching():
     sys.setswitchinterval(interval)
 
 
-def test_eight_threads_share_a_function(eager_switching):
+@pytest.mark.parametrize("mode", ["TGRAPH", pytensor.compile.Mode("tgraph", "fast_run")])
+def test_eight_threads_share_a_function(eager_switching, mode):
     v, k = pt.dvector("v"), pt.lscalar("k")
     data = np.linspace(0, 1, 9000)
     steps = pytensor.scan(lambda a: a + 1, outputs_info=[v[k]], n_steps=50, return_updates=False)
-    fn = tgraph.function([v, k], [pt.exp(v).sum(), steps[-1], (pt.log1p(data) * k).sum()])
+    fn = pytensor.function([v, k], [pt.exp(v).sum(), steps[-1], (pt.log1p(data) * k).sum()], mode)
 
     def work(thread):
         values = np.full(100_000 if thread % 2 else 10, float(thread))
