@@ -46,6 +46,17 @@ static Target describeX86(StringRef name) {
   return target;
 }
 
+namespace {
+struct Architecture {
+  bool (*hasName)(StringRef);
+  Target (*describe)(StringRef);
+  StringLiteral example;
+};
+} // namespace
+
+static constexpr Architecture kArm{isArmName, describeArm, "aarch64, a name such as 'neoverse-n1'"};
+static constexpr Architecture kX86{isX86Name, describeX86, "x86-64, a name such as 'x86-64-v3'"};
+
 static const Target &getHost() {
   static const std::string name = llvm::sys::getHostCPUName().str();
   static const Target host =
@@ -57,15 +68,15 @@ static const Target &getHost() {
 FailureOr<Target> Target::lookup(StringRef name, Location location) {
   if (name == "host")
     return getHost();
-  if (isOnArm() ? isArmName(name) : isX86Name(name))
-    return isOnArm() ? describeArm(name) : describeX86(name);
+  const Architecture &own = isOnArm() ? kArm : kX86;
+  if (own.hasName(name))
+    return own.describe(name);
   return emitError(location) << "unknown processor '" << name << "': use 'host' or, on "
-                             << (isOnArm() ? "aarch64, a name such as 'neoverse-n1'"
-                                           : "x86-64, a name such as 'x86-64-v3'");
+                             << own.example;
 }
 
 bool Target::isOfOtherArchitecture(StringRef name) {
-  return isOnArm() ? isX86Name(name) : isArmName(name);
+  return (isOnArm() ? kX86 : kArm).hasName(name);
 }
 
 /// LLVM selects these instructions only for their own intrinsics, which tgraph never emits. Virtual

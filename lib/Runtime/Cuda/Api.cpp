@@ -31,13 +31,8 @@ std::vector<std::string> getFolders() {
   return folders;
 }
 
-/// cuDNN's files have one name for every version of CUDA.
-static bool suitsDriver(void *library) {
-  auto getVersion = reinterpret_cast<size_t (*)()>(dlsym(library, "cudnnGetCudartVersion"));
-  return !getVersion || std::cmp_less_equal(getVersion() / 1000, getDriver().version / 1000);
-}
-
-Library::Library(const std::vector<const char *> &files, const std::string &remedy, int outOfMemory)
+Library::Library(const std::vector<const char *> &files, const std::string &remedy, int outOfMemory,
+                 bool (*suitsDriver)(void *))
     : outOfMemory(outOfMemory) {
   std::vector<std::string> prefixes = {""};
   for (const std::string &folder : getFolders())
@@ -46,7 +41,7 @@ Library::Library(const std::vector<const char *> &files, const std::string &reme
   for (const char *file : files) {
     for (const std::string &prefix : prefixes) {
       handle = dlopen((prefix + file).c_str(), RTLD_LAZY);
-      if (handle && (!std::string_view(file).starts_with("libcudnn") || suitsDriver(handle)))
+      if (handle && (!suitsDriver || suitsDriver(handle)))
         return;
       if (reason.empty())
         reason = handle ? prefix + file + " needs a later driver" : dlerror();
@@ -79,17 +74,20 @@ void Library::fail(const char *function, int status) const {
 
 /// A library cannot start on a driver for an earlier major version of CUDA.
 template <typename Api>
-static Api load(const std::string &name, const char *for13, const char *for12, int outOfMemory) {
+static Api load(const std::string &name, const char *for13, const char *for12, int outOfMemory,
+                bool (*suitsDriver)(void *) = nullptr) {
   if (getDriver().version >= 13000)
     return {{for13, for12},
             "cannot load " + name +
                 ": install pytensor-tgraph[cuda], or set CUDA_HOME to a CUDA toolkit",
-            outOfMemory};
+            outOfMemory,
+            suitsDriver};
   return {{for12},
           "cannot load " + name +
               " for CUDA 12, which is all that this driver can run: upgrade the driver, install "
               "pytensor-tgraph[cuda12], or set CUDA_HOME to a toolkit of CUDA 12",
-          outOfMemory};
+          outOfMemory,
+          suitsDriver};
 }
 
 const BlasApi &getBlasApi() {
@@ -104,8 +102,15 @@ const SolverApi &getSolverApi() {
   return api;
 }
 
+/// cuDNN's files have one name for every version of CUDA.
+static bool doesDnnSuitDriver(void *library) {
+  auto getVersion = reinterpret_cast<size_t (*)()>(dlsym(library, "cudnnGetCudartVersion"));
+  return !getVersion || std::cmp_less_equal(getVersion() / 1000, getDriver().version / 1000);
+}
+
 const DnnApi &getDnnApi() {
-  static const auto api = load<DnnApi>("cuDNN", "libcudnn.so.9", "libcudnn.so.9", kDnnOutOfMemory);
+  static const auto api =
+      load<DnnApi>("cuDNN", "libcudnn.so.9", "libcudnn.so.9", kDnnOutOfMemory, doesDnnSuitDriver);
   return api;
 }
 

@@ -155,7 +155,8 @@ struct PoolProperties {
 /// One of NVIDIA's libraries, which stays loaded. Whatever fails here throws a `Failure`.
 struct Library {
   /// `files` are its versions, the best first.
-  Library(const std::vector<const char *> &files, const std::string &remedy, int outOfMemory);
+  Library(const std::vector<const char *> &files, const std::string &remedy, int outOfMemory,
+          bool (*suitsDriver)(void *handle) = nullptr);
   void *find(const char *symbol) const;
   [[noreturn]] void fail(const char *function, int status) const;
 
