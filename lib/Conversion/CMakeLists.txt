@@ -47,6 +47,7 @@ add_tgraph_library(TGraphConversion
   ToVector/ConvertToVector.cpp
   ToVector/Divisions.cpp
   ToVector/Nest.cpp
+  ToVector/SummedLogs.cpp
   ToVector/Tables.cpp
   ToVector/VectorEmitter.cpp
   ToVector/Vectorize.cpp

@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace tgraph;
@@ -12,27 +11,6 @@ using namespace tgraph;
 /// A smaller dividend, with a half added, gives a quotient that is further from any integer than
 /// five roundings can take it.
 static constexpr int64_t kExactDividendBits = 49;
-
-/// A copy outside the nest of a value of its body, or null if that varies.
-static Value hoistScalar(OpBuilder &builder, linalg::GenericOp nest, Value value, int depth = 0) {
-  constexpr int kMaxDepth = 4;
-  if (value.getParentBlock() != nest.getBody())
-    return value;
-  if (auto element = dyn_cast<BlockArgument>(value)) {
-    Value operand = nest.getMatchingOpOperand(element)->get();
-    return isElementType(operand.getType()) ? operand : Value();
-  }
-  Operation *op = value.getDefiningOp();
-  if (depth == kMaxDepth || !isa<arith::ArithDialect>(op->getDialect()) || !isPure(op))
-    return {};
-  IRMapping copies;
-  for (Value operand : op->getOperands()) {
-    copies.map(operand, hoistScalar(builder, nest, operand, depth + 1));
-    if (!copies.lookupOrNull(operand))
-      return {};
-  }
-  return builder.clone(*op, copies)->getResult(cast<OpResult>(value).getResultNumber());
-}
 
 static Value findReciprocal(VectorEmitter &emit, Value divisor) {
   Value one = emit.constant(emit.builder.getF64FloatAttr(1));

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
 namespace tgraph {
@@ -11,6 +12,26 @@ std::optional<int64_t> getConstant(Value value) {
   APInt constant;
   return matchPattern(value, m_ConstantInt(&constant)) ? std::optional(constant.getSExtValue())
                                                        : std::nullopt;
+}
+
+Value hoistScalar(OpBuilder &builder, linalg::GenericOp nest, Value value, int depth) {
+  constexpr int kMaxDepth = 4;
+  if (value.getParentBlock() != nest.getBody())
+    return value;
+  if (auto element = dyn_cast<BlockArgument>(value)) {
+    Value operand = nest.getMatchingOpOperand(element)->get();
+    return isElementType(operand.getType()) ? operand : Value();
+  }
+  Operation *op = value.getDefiningOp();
+  if (depth == kMaxDepth || !isa<arith::ArithDialect>(op->getDialect()) || !isPure(op))
+    return {};
+  IRMapping copies;
+  for (Value operand : op->getOperands()) {
+    copies.map(operand, hoistScalar(builder, nest, operand, depth + 1));
+    if (!copies.lookupOrNull(operand))
+      return {};
+  }
+  return builder.clone(*op, copies)->getResult(cast<OpResult>(value).getResultNumber());
 }
 
 static bool isReducedByLastLoop(linalg::GenericOp op, OpOperand &operand) {

@@ -34,6 +34,8 @@ struct Nest {
 };
 
 std::optional<int64_t> getConstant(Value value);
+/// A copy outside the nest of a value of its body, or null if that varies.
+Value hoistScalar(OpBuilder &builder, linalg::GenericOp nest, Value value, int depth = 0);
 
 } // namespace tgraph
 

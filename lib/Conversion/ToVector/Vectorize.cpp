@@ -3,6 +3,7 @@
 #include "../MathFunctions.h"
 #include "Divisions.h"
 #include "Nest.h"
+#include "SummedLogs.h"
 #include "Tables.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -45,6 +46,8 @@ private:
   using Accumulators = SmallVector<Value>;
 
   unsigned chooseWidth();
+  /// The positions of the loops from `first` on, with `unknown` for an extent that is not static.
+  int64_t countPositions(unsigned first, int64_t unknown) const;
   /// Whether the nest does nothing but look for one true or one false element.
   bool isSearch();
   void emitSearch(Value stop, Accumulators &state,
@@ -116,8 +119,16 @@ private:
   bool isTooWideToMask = false;
   DenseMap<Value, Value> vectors;
   DenseMap<Operation *, LaneDivision> divisions;
+  SummedLogs logs{emit};
 };
 } // namespace
+
+int64_t Vectorizer::countPositions(unsigned first, int64_t unknown) const {
+  uint64_t count = 1;
+  for (Value extent : llvm::drop_begin(extents, first))
+    count = llvm::SaturatingMultiply<uint64_t>(count, getConstant(extent).value_or(unknown));
+  return static_cast<int64_t>(std::min<uint64_t>(count, INT64_MAX));
+}
 
 unsigned Vectorizer::chooseWidth() {
   unsigned bits = 8;
@@ -143,6 +154,10 @@ unsigned Vectorizer::chooseWidth() {
     return bits < 32 ? widest : kAccumulators * widest;
   }
   // A maths function is one long chain of steps, and two registers give it two to interleave.
+  int64_t doubled = int64_t{2} * lanes;
+  // A short row must not end in a whole register that is idle.
+  isLong |= length > doubled && (length - 1) % doubled >= lanes &&
+            countPositions(0, kLongLoop) >= kVeryLongLoop;
   size_t mostOps = length >= kVeryLongLoop ? 3 * kMaxDoubledOps : kMaxDoubledOps;
   return isLong && calls && hasWide && nest.getBody()->getOperations().size() <= mostOps ? 2 * lanes
                                                                                          : lanes;
@@ -227,6 +242,13 @@ void Vectorizer::run() {
   fetchesAhead = extents.size() == 2 && !getConstant(extents.back()) &&
                  nest.getBody()->getOperations().size() > kMaxUnrolledOps;
 
+  // A product's rounding error takes a fused multiply-add to find.
+  int64_t unknown = firstAccumulating == 0 ? kLongLoop : 1;
+  if (emit.target.isa != runtime::VectorIsa::Sse2 && emit.width > 1 &&
+      std::has_single_bit(emit.width) && countPositions(0, kLongLoop) >= kLongLoop &&
+      countPositions(firstAccumulating, unknown) > int64_t{3} * emit.width)
+    logs.find(nest, described.streams);
+
   for (auto [operand, element] : llvm::zip(nest.getInputs(), nest.getBody()->getArguments()))
     if (isElementType(operand.getType()))
       vectors[element] = splat(operand);
@@ -274,11 +296,13 @@ Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream>
                                               Accumulators accumulators) {
   auto reduced =
       llvm::make_filter_range(streams, [](const Stream &s) { return s.combiner != nullptr; });
-  if (loop == firstAccumulating)
+  if (loop == firstAccumulating) {
     for (const Stream &stream : reduced)
       accumulators.push_back(stream.strides.back()
                                  ? load(stream, index(0), {})
                                  : emit.constant(VectorEmitter::getNeutral(stream.combiner)));
+    accumulators.append(logs.start());
+  }
 
   if (loop + 1 == extents.size()) {
     accumulators = emitLastLoop(streams, accumulators);
@@ -298,8 +322,9 @@ Vectorizer::Accumulators Vectorizer::emitLoop(unsigned loop, SmallVector<Stream>
 
   if (loop != firstAccumulating)
     return accumulators;
+  ValueRange products = ArrayRef(accumulators).take_back(logs.getStateSize());
   for (auto [stream, accumulator] : llvm::zip(reduced, accumulators))
-    finishReduction(stream, accumulator);
+    finishReduction(stream, logs.settle(stream.element, accumulator, products));
   return {};
 }
 
@@ -309,7 +334,7 @@ Vectorizer::Accumulators Vectorizer::emitLastLoop(ArrayRef<Stream> streams,
     if (!stream.yielded && !stream.strides.back())
       vectors[stream.element] = splat(loadScalar(stream));
 
-  // The state of each `tgraph.accumulate` follows those of the reductions.
+  // The state of each `tgraph.accumulate` follows those of the reductions and the logarithms.
   auto sums = llvm::to_vector(nest.getBody()->getOps<AccumulateOp>());
   for (AccumulateOp op : sums) {
     PendingSum pending = PendingSum::start(emit, op);
@@ -431,10 +456,13 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
   }
 
   for (Operation &op : nest.getBody()->without_terminator())
-    if (!isa<AccumulateOp>(op)) {
+    if (!isa<AccumulateOp>(op) && !logs.defers(&op)) {
       Value result = emitBodyOp(op, position, mask);
       vectors[op.getResult(0)] = result;
     }
+  Accumulators products =
+      logs.step(vectors, {accumulator, accumulator + logs.getStateSize()}, mask);
+  accumulator += logs.getStateSize();
 
   Accumulators updated;
   for (const Stream &stream : streams) {
@@ -444,6 +472,7 @@ Vectorizer::Accumulators Vectorizer::emitStep(ArrayRef<Stream> streams, Value po
     updated.push_back(mask ? emit.create<arith::SelectOp>(mask, value, vectors.at(stream.element))
                            : value);
   }
+  updated.append(products);
   for (const Stream &stream : streams)
     if (stream.yielded && !stream.combiner)
       store(stream, position, mask, vectors.at(stream.yielded));
