@@ -10,6 +10,7 @@ import pytensor.tensor as pt
 REWRITES = {
     "chosen-arm",
     "diagonal-of-gather",
+    "distribute-product",
     "dot-of-combination",
     "expand-complex",
     "leave-log-space",
@@ -183,3 +184,35 @@ def field(random, p):
         random, lambda: pt.exp(p[0]) * (d - p[1] * w), lambda: (d * p[0] + w).T / (2 + p[1])
     )
     return one_of(random, lambda: z @ precision @ z, lambda: pt.cos(precision @ z).sum())
+
+
+@kind
+def filtered(random, p):
+    states = one_of(random, lambda: random.integers(6, 14), lambda: random.integers(32, 40))
+    shift = pt.as_tensor(0.8 * np.eye(states, k=1))
+    moves = one_of(random, lambda: shift[0].set(p[0] / states), lambda: shift[:2, 0].set(p[:2]))
+    design = pt.as_tensor(np.eye(1, states))
+
+    def step(y, mean, spread):
+        variance = design @ spread @ design.T + pt.exp(p[2])
+        gain, miss = spread @ design.T / variance[0, 0], y - mean[0]
+        kept = np.eye(states) - gain @ design
+        spread = kept @ spread @ kept.T + pt.exp(p[2]) * gain @ gain.T
+        term = pt.log(variance[0, 0]) + miss**2 / variance[0, 0]
+        return moves @ (mean + gain[:, 0] * miss), moves @ spread @ moves.T + np.eye(states), term
+
+    starts = [pt.zeros(states), pt.as_tensor(np.eye(states)), None]
+    return pytensor.scan(step, [random.normal(size=6)], starts, return_updates=False)[2].sum()
+
+
+@kind
+def heavy_tails(random, p):
+    shape = one_of(random, lambda: (900,), lambda: (70, 30), lambda: (3, 500))
+    z, is_yes = random.normal(size=shape) * pt.exp(p[0]) - p[1], random.random(shape) < 0.5
+    return one_of(
+        random,
+        lambda: -(2 + p[2]) * pt.log1p(z**2 / (3 + 2 * p[2])),
+        lambda: pt.switch(is_yes, -pt.softplus(-z), -pt.softplus(z)) + p[2],
+        lambda: pt.logaddexp(-(z**2), p[2] - (z - 1) ** 2),
+        lambda: pt.log(pt.exp(p[2]) + z**2) - pt.log(1 + z**4),
+    ).sum()

@@ -14,6 +14,12 @@ static constexpr double kMinBlasWork = 200;
 static constexpr int64_t kMaxOwnVectorProduct = 1 << 17;
 /// BLAS is slow on sums of fewer terms.
 static constexpr int64_t kMinStrip = 40;
+/// In a smaller product, the zeros take as long to find as to multiply.
+static constexpr int64_t kMinSparseSide = 32;
+/// An entry of a sparse factor costs as much as this many of a dense one.
+static constexpr int64_t kSparseEntryCost = 8;
+/// With more in a row, the threads of BLAS could make up for the zeros.
+static constexpr int64_t kMaxRowEntries = 8;
 
 template <typename T>
 static Vector<T> withPositiveStride(Workspace &workspace, Vector<T> vector) {
@@ -79,6 +85,55 @@ static void addNarrowProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<
     kernels.addStrip({alpha, a.data, &b(0, first), &c(0, first), c.rows, a.columns,
                       std::min(kernels.stripColumns, c.columns - first), a.rowStride,
                       a.columnStride, b.rowStride, c.rowStride, isAbsorbing});
+}
+
+/// Those that are not zero, or -1 if any is not finite or neither stride is 1.
+template <typename T>
+static int64_t countEntries(Matrix<T> matrix) {
+  Matrix<T> rows = matrix.columnStride == 1 ? matrix : matrix.transposed();
+  return rows.columnStride == 1
+             ? getOwnKernels<T>().countEntries(rows.data, rows.rows, rows.columns, rows.rowStride)
+             : -1;
+}
+
+/// Whether `sparse` is so, and its zeros would make NaN of nothing in `other`.
+template <typename T>
+static bool paysToSkipZeros(Matrix<T> sparse, Matrix<T> other) {
+  int64_t most = std::min(sparse.columns / kSparseEntryCost, kMaxRowEntries);
+  // A transition matrix often has its first row full.
+  for (int64_t column = 0, count = 0; column < sparse.columns; ++column)
+    if (sparse(sparse.rows / 2, column) != 0 && ++count > most)
+      return false;
+  int64_t count = countEntries(sparse);
+  return count >= 0 && count <= most * sparse.rows && countEntries(other) >= 0;
+}
+
+/// Skips the zeros of a factor that has few other entries, as those of a filter have. Returns
+/// whether there was one.
+template <typename T>
+static bool addProductIfSparse(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b,
+                               Matrix<T> c) {
+  auto add = [&](Matrix<T> sparse, Matrix<T> dense, Matrix<T> total) {
+    dense = dense.columnStride == 1 ? dense : copyByRows(workspace, dense);
+    getOwnKernels<T>().addByEntries({alpha, sparse.data, dense.data, total.data, total.rows,
+                                     sparse.columns, total.columns, sparse.rowStride,
+                                     sparse.columnStride, dense.rowStride, total.rowStride, false});
+  };
+  if (std::min({c.rows, c.columns, a.columns}) < kMinSparseSide || c.columnStride != 1)
+    return false;
+  if (paysToSkipZeros(a, b)) {
+    add(a, b, c);
+    return true;
+  }
+  if (!paysToSkipZeros(b.transposed(), a))
+    return false;
+  Matrix<T> product = workspace.take<T>(c.rows, c.columns);
+  std::fill_n(product.data, c.rows * c.columns, 0);
+  add(b.transposed(), a.transposed(), product.transposed());
+  product = copyByRows(workspace, product);
+  for (int64_t row = 0; row < c.rows; ++row)
+    addRow(&c(row), T{1}, &product(row), c.columns);
+  return true;
 }
 
 /// The first row that is not all zeros, and the one after the last.
@@ -159,6 +214,8 @@ void addProduct(Workspace &workspace, T alpha, Matrix<T> a, Matrix<T> b, Matrix<
   } else if (c.rows == 1 || c.columns == 1) {
     addVectorProduct(workspace, alpha, c.columns == 1 ? a : b.transposed(),
                      c.columns == 1 ? b : a.transposed(), c.data);
+  } else if (addProductIfSparse(workspace, alpha, a, b, c)) {
+    return;
   } else if (isNarrow(a, c)) {
     addNarrowProduct(workspace, alpha, a, b, c, /*isAbsorbing=*/false);
   } else if (a.columns == 1 && a.isFinite() && b.isFinite()) {
@@ -209,7 +266,8 @@ static void absorbingGemm(Workspace &workspace, T alpha, T beta, Matrix<T> c, Ma
                           Matrix<T> b) {
   if (isNarrow(a, c)) {
     scaleAndAdd(workspace, alpha, beta, c, [&](T scale, Matrix<T> out) {
-      addNarrowProduct(workspace, scale, a, b, out, /*isAbsorbing=*/true);
+      if (!addProductIfSparse(workspace, scale, a, b, out))
+        addNarrowProduct(workspace, scale, a, b, out, /*isAbsorbing=*/true);
     });
     return;
   }

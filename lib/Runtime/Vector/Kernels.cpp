@@ -9,6 +9,7 @@
 #include "Products.h"
 #include "Special.h"
 #include "Transposes.h"
+#include "Zeros.h"
 
 namespace tgraph::runtime {
 
@@ -106,7 +107,8 @@ template <typename T>
 static constexpr MatrixKernels<T> kMatrixKernels = {
     multiplyPlain<T>,   multiplyTransposed<T>, solvePanel<T>,
     kPanelColumns<T>,   addStrip<T>,           kStripRegisters *kWidth<Register<T>>,
-    transposePadded<T>, kWidth<Register<T>>};
+    transposePadded<T>, kWidth<Register<T>>,   countEntries<T>,
+    addByEntries<T>};
 
 #define TGRAPH_FINDERS(isMaximum)                                                                  \
   {findExtreme<float, isMaximum>,   findExtreme<double, isMaximum>,                                \

@@ -50,6 +50,10 @@ struct MatrixKernels {
   void (*transposePadded)(const T *source, int64_t rows, int64_t columns, int64_t stride, T *target,
                           int64_t targetStride);
   int64_t lanes;
+  /// Those that are not zero, or -1 if any is not finite.
+  int64_t (*countEntries)(const T *data, int64_t rows, int64_t columns, int64_t stride);
+  /// Skips the zeros of `a`, one of whose strides is 1. It takes any number of columns.
+  void (*addByEntries)(const StripProduct<T> &product);
 };
 
 /// For each column, the sum over the rows of `(high + low) * factors`.

@@ -24,6 +24,23 @@ TGRAPH_INLINE Mask<T> maskFirst(int64_t count) {
   return __builtin_convertvector(lanes < static_cast<T>(count), Mask<T>);
 }
 
+/// In halves, quarters and so on, since AMD's processors are slow at a masked store of AVX2.
+template <typename T, int Width>
+TGRAPH_INLINE void storeFirst(T *target, Lanes<T, Width> lanes, int64_t count) {
+  if constexpr (sizeof(lanes) == 64) {
+    __builtin_masked_store(maskFirst<T>(count), lanes, target);
+  } else if (count == Width) {
+    __builtin_memcpy(target, &lanes, sizeof(lanes));
+  } else if constexpr (Width == 2) {
+    *target = lanes[0];
+  } else if (constexpr int kHalf = Width / 2; count > kHalf) {
+    storeFirst<T, kHalf>(target, lanes.lo, kHalf);
+    storeFirst<T, kHalf>(target + kHalf, lanes.hi, count - kHalf);
+  } else {
+    storeFirst<T, kHalf>(target, lanes.lo, count);
+  }
+}
+
 template <typename T, int Rows, int Registers, bool IsAbsorbing>
 TGRAPH_INLINE void sumBlock(const StripProduct<T> &strip, const T *a, Mask<T> last,
                             Register<T> (&sums)[Rows][Registers]) {
@@ -63,21 +80,24 @@ TGRAPH_INLINE void addBlock(const StripProduct<T> &strip, int64_t first, Mask<T>
       sumBlock<T, Rows, Registers, true>(strip, a, last, sums);
   }
 
-  // All the loads come first. One that overlaps a masked store, as that of the next short row does,
-  // would wait for it to reach the cache.
-  auto forEachPlace = [&](auto visit) __attribute__((always_inline)) {
-#pragma unroll
-    for (int row = 0; row < Rows; ++row)
-#pragma unroll
-      for (int part = 0; part < Registers; ++part)
-        visit(sums[row][part], strip.c + (first + row) * strip.cRowStride + part * kLanes,
-              part == Registers - 1 ? last : Mask<T>(true));
+  // All the loads come first. One that overlaps a partial store, as that of the next short row
+  // does, would wait for it to reach the cache.
+  auto locate = [&](int row, int part) {
+    return strip.c + (first + row) * strip.cRowStride + part * kLanes;
   };
-  forEachPlace([&](Register<T> &sum, T *c, Mask<T> mask) __attribute__((always_inline)) {
-    sum = mulAdd(sum, strip.alpha, __builtin_masked_load(mask, c));
-  });
-  forEachPlace([](Register<T> &sum, T *c, Mask<T> mask)
-                   __attribute__((always_inline)) { __builtin_masked_store(mask, sum, c); });
+#pragma unroll
+  for (int row = 0; row < Rows; ++row)
+#pragma unroll
+    for (int part = 0; part < Registers; ++part)
+      sums[row][part] = mulAdd(
+          sums[row][part], strip.alpha,
+          __builtin_masked_load(part == Registers - 1 ? last : Mask<T>(true), locate(row, part)));
+#pragma unroll
+  for (int row = 0; row < Rows; ++row)
+#pragma unroll
+    for (int part = 0; part < Registers; ++part)
+      storeFirst<T, kLanes>(locate(row, part), sums[row][part],
+                            part == Registers - 1 ? strip.columns - part * kLanes : kLanes);
 }
 
 template <typename T, int Registers = kStripRegisters>

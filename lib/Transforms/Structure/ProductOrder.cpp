@@ -35,15 +35,21 @@ static bool isInvariant(DotOp product) {
   });
 }
 
-/// The factors of an operand that is a product or its transpose, if nothing else needs that.
+/// The product that `value` is, or is the transpose of, if nothing else needs that.
+static DotOp findProduct(DotOp op, Value value) {
+  Value source = getTransposed(value);
+  auto inner = (source ? source : value).getDefiningOp<DotOp>();
+  bool isFree = inner && inner->hasOneUse() && value.hasOneUse() &&
+                inner->getBlock() == op->getBlock() && inner.getAbsorbing() == op.getAbsorbing() &&
+                !isInvariant(inner);
+  return isFree ? inner : DotOp();
+}
+
 static SmallVector<Value, 2> findFactors(ArrayBuilder &arrays, DotOp op, Value operand) {
-  Value source = getTransposed(operand);
-  auto inner = (source ? source : operand).getDefiningOp<DotOp>();
-  if (!inner || !inner->hasOneUse() || !operand.hasOneUse() ||
-      inner->getBlock() != op->getBlock() || inner.getAbsorbing() != op.getAbsorbing() ||
-      isInvariant(inner))
+  DotOp inner = findProduct(op, operand);
+  if (!inner)
     return {};
-  if (source)
+  if (operand != inner.getResult())
     return {arrays.transpose(inner.getRhs()), arrays.transpose(inner.getLhs())};
   return {inner.getLhs(), inner.getRhs()};
 }
@@ -68,9 +74,47 @@ static Value reorderProducts(DotOp op, ArrayBuilder &arrays) {
   return isBetterFromRight(extents) ? multiply(multiply(op.getLhs(), right[0]), right[1]) : Value();
 }
 
+/// Whether `value` only adds up products, each of which is better multiplied from the far side of
+/// the operand of `op` at `side`.
+static bool isSumOfSlowProducts(DotOp op, unsigned side, Value value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 3;
+  if (DotOp inner = findProduct(op, value)) {
+    ArrayRef<int64_t> shape = getShape(op.getOperand(side)).take_back(2);
+    ArrayRef<int64_t> other = getShape(op.getOperand(1 - side)).take_back(2);
+    int64_t summed = std::max(getShape(inner.getLhs()).back(), getShape(inner.getRhs()).end()[-2]);
+    return isBetterFromRight({shape[side], summed, shape[1 - side], other[1 - side]});
+  }
+  Operation *sum = value.getDefiningOp();
+  return depth < kMaxDepth && isa_and_present<AddOp, SubOp, NegOp>(sum) && sum->hasOneUse() &&
+         sum->getBlock() == op->getBlock() &&
+         llvm::all_of(
+             sum->getOperands(),
+             [&](Value term) { return isSumOfSlowProducts(op, side, term, depth + 1); });
+}
+
+/// (a @ b + c @ d) @ v -> (a @ b) @ v + (c @ d) @ v, whose terms are then reordered. The derivative
+/// of a filter's gain is such a product.
+static Value distributeProduct(DotOp op, ArrayBuilder &arrays) {
+  for (unsigned side : {0, 1}) {
+    Value operand = op.getOperand(side);
+    Value turned = operand.hasOneUse() ? getTransposed(operand) : Value();
+    Value sum = turned ? turned : operand;
+    if (!isFloat(sum) || findProduct(op, sum) || !isSumOfSlowProducts(op, side, sum))
+      continue;
+    return liftThrough(arrays, sum.getDefiningOp(), [&](Value term) {
+      term = turned ? arrays.transpose(term) : term;
+      return arrays.dot(side == 0 ? term : op.getLhs(), side == 0 ? op.getRhs() : term,
+                        op.getAbsorbing());
+    });
+  }
+  return {};
+}
+
 void addChainRules(Rules &rules) {
   rules.add("reorder-products", reorderProducts,
             "a factor that is a product, where the other order takes under half the work");
+  rules.add("distribute-product", distributeProduct,
+            "a factor that is a sum of products, each of which would then be reordered");
 }
 
 } // namespace tgraph

@@ -22,3 +22,26 @@ func.func @unknown_sizes(%a: !matrix, %b: !matrix, %c: !matrix) -> !matrix {
   %y = tgraph.dot %product, %c : (!matrix, !matrix) -> !matrix
   return %y : !matrix
 }
+
+// CHECK-LABEL: @sum_of_products(
+// CHECK-NOT:   -> tensor<?x?xf64>
+// CHECK:       return
+// FIRES: distribute-product
+// ARGS: [[1, 2], [3, 4]]; [[5, 6], [8, 9]]; [[1], [2]]
+// GIVES: (a @ b - b @ a) @ v
+func.func @sum_of_products(%a: !matrix, %b: !matrix, %v: !column) -> !column {
+  %first = tgraph.dot %a, %b : (!matrix, !matrix) -> !matrix
+  %second = tgraph.dot %b, %a : (!matrix, !matrix) -> !matrix
+  %sum = tgraph.sub %first, %second : !matrix
+  %y = tgraph.dot %sum, %v : (!matrix, !column) -> !column
+  return %y : !column
+}
+
+// The terms of such a difference may cancel, as in a filter's Joseph form.
+// SPARES: distribute-product
+func.func @other_term(%a: !matrix, %b: !matrix, %v: !column) -> !column {
+  %product = tgraph.dot %a, %b : (!matrix, !matrix) -> !matrix
+  %sum = tgraph.sub %a, %product : !matrix
+  %y = tgraph.dot %sum, %v : (!matrix, !column) -> !column
+  return %y : !column
+}

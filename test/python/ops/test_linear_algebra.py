@@ -283,3 +283,24 @@ def test_a_result_that_is_not_of_its_declared_rank_is_refused():
     a, b = pt.dmatrix("a"), pt.dvector("b")
     with pytest.raises(TypeError, match=r"(?s)TensorSolve.* with 2 axes.*test_linear_algebra\.py"):
         tgraph.function([a, b], pt.linalg.tensorsolve(a, b))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_factor_that_is_mostly_zeros(dtype):
+    a, b = pt.matrix(dtype=dtype), pt.matrix(dtype=dtype)
+    products, rng = tgraph.function([a, b], [a @ b, b.T @ a.T]), np.random.default_rng(0)
+    for rows, inner, columns in (32, 32, 32), (33, 47, 35), (101, 70, 39), (5, 6, 7):
+        sparse = rng.normal(size=(rows, inner)) * (rng.random((rows, inner)) < 0.03)
+        sparse[0], sparse[:, -1] = 1, 0
+        for odd in 1, np.inf, np.nan:
+            dense = rng.normal(size=(inner, columns))
+            dense[-1, -1] = odd
+            with np.errstate(invalid="ignore"):
+                expected = (sparse[:, :, None] * dense).sum(1)
+            for orders in "CC", "CF", "FC", "FF":
+                own = products(
+                    np.array(sparse, dtype, order=orders[0]),
+                    np.array(dense, dtype, order=orders[1]),
+                )
+                for got in own[0], own[1].T:
+                    np.testing.assert_allclose(got, expected, atol=200 * np.finfo(dtype).eps)

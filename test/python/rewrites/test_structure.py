@@ -130,3 +130,12 @@ def test_a_chain_is_multiplied_from_its_thin_end(check_rewrite):
     values = RNG.normal(size=(40, 3)), RNG.normal(size=40)
     check_rewrite("reorder-products", lambda u, y: u @ u.T @ y, *values, is_static=True)
     check_rewrite("reorder-products", lambda u, y: y @ (u @ u.T), *values, is_static=True)
+
+
+def test_a_sum_of_products_is_multiplied_term_by_term(check_rewrite):
+    values = RNG.normal(size=(9, 12)), RNG.normal(size=(12, 9)), RNG.normal(size=9)
+    for formula in (
+        lambda a, b, y: (a @ b - (a @ a.T).T) @ y,
+        lambda a, b, y: y @ -(a @ b + b.T @ b),
+    ):
+        check_rewrite("distribute-product", formula, *values, is_static=True)
