@@ -26,11 +26,12 @@ def actual_type(variable: Variable, value: Value) -> Any:
 
 def narrow(importer: Importer, variable: Variable, value: Value) -> Value:
     """For a place that holds only the declared dtype."""
-    if actual_type(variable, value) is variable.type:
+    wide = actual_type(variable, value)
+    if wide is variable.type:
         return value
     graph, dtype, truth = importer.graph, variable.type.dtype, importer.element("bool")
     held = graph.cast(value, importer.element(dtype))
-    restored = graph.cast(held, importer.element(value.dtype))
+    restored = graph.cast(held, importer.element(wide.dtype))
     fits = graph.elemwise("eq", [Operand(restored, 0), Operand(value, 0)], truth)
     all_fit = graph.reduce(Combiner.AND, fits, range(value.ndim), truth, truth, True)
     message = f"a running total does not fit in {dtype}. Cast its terms to int64 first"

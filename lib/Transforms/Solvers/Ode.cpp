@@ -326,11 +326,17 @@ std::pair<Formula, Problem::Pull> Ode::solveForReverse(const Parts &parameters) 
 }
 
 /// The adjoint equation goes back through the steps, each of which is an interval of its own. Its
-/// state is the cotangent of ours, and then those of the parameters and the interval's ends.
+/// state is the cotangent of ours, and then those of the slope's parameters and the interval's
+/// ends.
 Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const Steps &steps,
                         Formula weights) {
   Formula count = weights.with(arrays.dim(steps.intervals, 0));
   size_t size = layout.size();
+  // The slope adds nothing to the cotangents of the others, such as the start.
+  auto read = llvm::filter_to_vector(llvm::seq(parameters.size()), [&](size_t position) {
+    return llvm::any_of(variation.varying[position].getUsers(),
+                        [&](Operation *user) { return op->isProperAncestor(user); });
+  });
   Equation equation = makeEquation({parameters}, schedule);
   Value intervalCount = equation.intervalCount;
   equation.getFlow = [&, forward = equation.getFlow](Formula back) {
@@ -353,9 +359,12 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
       Parts terms =
           pullBack([&](const Parts &arguments) { return getSlope(arguments, then); },
                    flatten({parameters, ends, state}), Parts(ArrayRef(adjoint).take_front(size)));
-      std::ranges::rotate(terms, terms.end() - size);
-      terms.truncate(adjoint.size());
-      return mapParts(toReal, terms);
+      Parts own(ArrayRef(terms).take_back(size));
+      for (size_t position : read)
+        own.push_back(terms[position]);
+      llvm::append_range(own, ArrayRef(terms).slice(parameters.size(), doTimesVary ? 2 : 0));
+      own.truncate(adjoint.size());
+      return mapParts(toReal, own);
     };
     Formula span = flow.end - flow.begin;
     return Flow{slope,
@@ -376,9 +385,11 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
   equation.intervalCount = count;
   // Its first step can be as long as ours was.
   equation.duration = 16 * equation.duration;
-  equation.start = mapParts(
-      [](Formula x) { return zerosLike(toReal(x)); },
-      flatten({schedule.start[0], parameters, Parts(doTimesVary ? 2 : 0, makeReal(arrays, 0))}));
+  equation.start =
+      mapParts([](Formula x) { return zerosLike(toReal(x)); },
+               flatten({schedule.start[0],
+                        llvm::map_to_vector(read, [&](size_t k) { return parameters[k]; }),
+                        Parts(doTimesVary ? 2 : 0, makeReal(arrays, 0))}));
   equation.findJump = {};
   equation.mayHidePulse = {};
   Solution solution = solveEquation(equation);
@@ -398,9 +409,10 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
   if (!op.getJumps().empty())
     seeds.append(mapParts(atStarts, Parts(ArrayRef(solution.ends).take_front(size))));
   Parts terms = pullBack([&](const Parts &own) { return arrange(own, order); }, parameters, seeds);
-  return mapParts(
-      [&](Formula term, Formula total) { return guard(toReal(term) + total, solution); }, terms,
-      ArrayRef(solution.last).slice(size, parameters.size()));
+  terms = mapParts(toReal, terms);
+  for (auto [position, total] : llvm::zip(read, llvm::drop_begin(solution.last, size)))
+    terms[position] = terms[position] + total;
+  return mapParts([&](Formula term) { return guard(term, solution); }, terms);
 }
 
 Values expandSolver(ArrayBuilder &arrays, OdeOp op, const Variation &variation) {

@@ -228,7 +228,8 @@ Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
         include(windows.add(course.root, u));
       break;
     case Role::Divisor:
-      include(u.getLeast() > 0 & abs(u.last) > 8 * abs(u.first));
+      // Otherwise it could go on growing for ever, and the solver's points crowd at the start.
+      include(stretch.isInBoundedRange & u.getLeast() > 0 & abs(u.last) > 8 * abs(u.first));
       if (course.isCurved)
         include(u.turnsBeyond(u.getLeast()));
       break;

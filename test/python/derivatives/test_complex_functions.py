@@ -28,8 +28,8 @@ def compile_derivatives(function):
     outputs = []
     for part in pt.real(w), pt.imag(w):
         slope, rate = tgraph.grad(part, x), tgraph.jvp(part, x, 1.0)
-        outputs.append(pt.stack([part, slope, rate, tgraph.grad(slope, x), tgraph.jvp(slope, x, 1.0),
-                                 tgraph.grad(rate, x), tgraph.jvp(rate, x, 1.0)]))  # fmt: skip
+        curvatures = [(tgraph.grad(own, x), tgraph.jvp(own, x, 1.0)) for own in (slope, rate)]
+        outputs.append(pt.stack([part, slope, rate, *curvatures[0], *curvatures[1]]))
     compiled = tgraph.function([x, y], outputs)
     return lambda z: np.array(compiled(z.real, z.imag))
 
