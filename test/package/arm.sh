@@ -2,8 +2,9 @@
 
 readonly ARM=$PWD/build/arm
 readonly ARM_PYTHON=$ARM/bin/python
+readonly QEMU=$PWD/build/qemu/bin/qemu-execve-aarch64
 readonly ARM_PACKAGES=(libmlir-22-dev llvm-22-dev libsleef3 zlib1g-dev libzstd-dev)
-readonly ARM_TESTS=(conformance maths loops/test_vector_loops.py storage/test_stored.py)
+readonly ARM_TESTS=(conformance maths loops/test_{vector_loops,summed_logs}.py storage/test_stored.py)
 
 # With lists of its own, so that the system gains no second architecture.
 unpack_arm_packages() {
@@ -21,12 +22,15 @@ unpack_arm_packages() {
 make_arm_environment() {
   local system
   system=$(old_system aarch64)
+  # Debian's QEMU has a cache of 128 MB for translated code, which the compiler alone almost fills.
+  [[ -x $QEMU ]] || create_environment build/qemu 'qemu-execve-aarch64>=10.2' ||
+    give_up "QEMU could not be installed from conda-forge."
   mkdir -p "$ARM/bin"
   echo "home = $system/bin" >"$ARM/pyvenv.cfg"
   cat >"$ARM_PYTHON" <<END
 #!/bin/sh
-exec qemu-aarch64-static -cpu neoverse-n1 -L '$(sysroot aarch64)' -E LD_LIBRARY_PATH='$system/lib' \\
-  -0 "\$0" '$system/bin/python3.12' "\$@"
+exec '$QEMU' -cpu neoverse-n1 -tb-size 1024 -L '$(sysroot aarch64)' \\
+  -E LD_LIBRARY_PATH='$system/lib' -0 "\$0" '$system/bin/python3.12' "\$@"
 END
   chmod +x "$ARM_PYTHON"
   cmp -s pyproject.toml "$ARM/installed.toml" && return
@@ -73,7 +77,7 @@ check_arm_graphs() {
 # Takes the names of some of the checks.
 check_arm() {
   [[ $ARCHITECTURE == x86_64 ]] || give_up "On Arm itself, run ./dev test."
-  install_packages g++-aarch64-linux-gnu qemu-user-static
+  install_packages g++-aarch64-linux-gnu
   make_old_system x86_64
   make_old_system aarch64
   unpack_arm_packages
