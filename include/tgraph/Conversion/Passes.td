@@ -115,10 +115,10 @@ def ConvertToVector : Pass<"convert-tgraph-to-vector", "::mlir::ModuleOp"> {
   let description = [{
     The last loop of each `linalg.generic` runs a register at a time, with a mask for its tail.
     Without AVX-512, the tail is a step of its own, so that the others need no mask. A short static
-    loop becomes a single vector. Maths functions become calls, and a long sum of logarithms becomes the
-    logarithm of a product. It first does what
-    `--convert-tgraph-to-arith` does, and takes any nest on strided memrefs with a body of `arith`
-    and `math`. Every other linalg op on memrefs becomes upstream's scalar loops.
+    loop becomes a single vector. Maths functions become calls, and a long sum of logarithms becomes
+    the logarithm of a product. It first does what `--convert-tgraph-to-arith` does, and takes any
+    nest on strided memrefs with a body of `arith` and `math`. Every other linalg op on memrefs
+    becomes upstream's scalar loops.
   }];
   let options = [CpuOption];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",

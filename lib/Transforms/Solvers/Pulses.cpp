@@ -93,7 +93,7 @@ void Pulses::findOmens(Operation *op) {
   if (!isFloat(op->getResult(0)) && !isa<LtOp, LeOp>(op))
     return;
   for (auto [left, right] : getMeetings(op))
-    if (isFloat(left))
+    if (isFloat(left) && (courses.contains(left) || courses.contains(right)))
       omens.push_back({Role::Threshold, left, right, subtract});
   if (hasEdge(op))
     for (Value operand : op->getOperands())

@@ -105,6 +105,12 @@ def test_a_pulse_that_rises_from_the_start(pulse, solve):
     assert_allclose(tgraph.function([], solve(lambda t: 1e4 * pulse(1e4 * t)))(), 2, rtol=2e-5)
 
 
+def test_a_bound_that_moves_under_a_constant():
+    rate = pt.dscalar("rate")
+    last = tgraph.solve_ode(lambda t, y: pt.clip(rate, 0, y), 1.0, [2.0])[0]
+    assert_allclose(tgraph.function([rate], last)(np.e), 2 * np.e, rtol=1e-5)
+
+
 def test_each_member_of_a_batch_finds_its_own_pulse():
     c, centres = pt.dscalar("c"), pt.dvector("centres")
     areas = [solve(lambda t: PULSES["normal"](t, c, 1e-3)) for solve in (by_time, by_integral)]
