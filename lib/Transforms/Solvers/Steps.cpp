@@ -112,7 +112,8 @@ public:
     for (const Parts &block : shapes) {
       ArrayBuilder &arrays = *state[0].arrays;
       Formula width = makeCount(arrays, 1);
-      for (Value extent : llvm::drop_begin(arrays.dims(block[0]), getRank(state[0])))
+      Values extents = arrays.dims(block[0]);
+      for (Value extent : llvm::drop_begin(extents, getRank(state[0])))
         width = width * width.with(extent);
       columns.push_back(width);
     }

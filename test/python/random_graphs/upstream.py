@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 import tgraph
 
 ROOT = Path(__file__).parents[3]
-RUNNER = ROOT / "build/lib/libTGraphRunner.so"
+RUNNER = Path(os.environ.get("TGRAPH_SANITIZE_DIR", ROOT / "build"), "lib/libTGraphRunner.so")
 TO_LLVM = ROOT / "test/Upstream/Inputs/to-llvm.txt"
 
 
