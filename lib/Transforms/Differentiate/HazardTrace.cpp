@@ -14,6 +14,27 @@ bool HazardTrace::isTraced(Value value) const {
   return op && !isa<ScanOp, IfElseOp>(op) && countHazards(op, source) + countHazards(op, path) > 0;
 }
 
+/// Where an op with `Hazard::BeforePole` may be stationary.
+static Formula isAtSteepZero(ArrayBuilder &arrays, Operation *op) {
+  auto isZero = [&](Value value) { return apply<EqOp>(Formula(arrays, value), 0); };
+  if (isa<AddOp, SubOp>(op))
+    return isZero(op->getResult(0));
+  if (isa<PowOp>(op))
+    return isZero(op->getOperand(0));
+  // A cosine is, and a sine is not.
+  if (!isa<MulOp>(op))
+    return apply<AndOp>(isZero(op->getOperand(0)), apply<NotOp>(isZero(op->getResult(0))));
+  Formula one(arrays, arrays.truth(false));
+  Formula two = one;
+  for (auto [position, factor] : llvm::enumerate(op->getOperands())) {
+    if (!hasHazard(op, position, Hazard::BeforePole))
+      continue;
+    two = apply<OrOp>(two, apply<AndOp>(one, isZero(factor)));
+    one = apply<OrOp>(one, isZero(factor));
+  }
+  return two;
+}
+
 Value HazardTrace::derive(Sweep &sweep, Value value) const {
   ArrayBuilder &arrays = sweep.arrays;
   Operation *op = value.getDefiningOp();
@@ -31,10 +52,11 @@ Value HazardTrace::derive(Sweep &sweep, Value value) const {
     return getRank(getOwn(0)) > 0 ? replay(arrays, op, getOwn(0)) : getOwn(0);
 
   Formula any(arrays, arrays.truth(false));
-  for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
-    if (hasHazard(op, position, source))
-      any = apply<OrOp>(any, source == Hazard::Pole ? isAtPole(sweep, op, position)
-                                                    : apply<EqOp>(any.with(operand), 0));
+  if (source == Hazard::BeforePole && countHazards(op, source) > 0)
+    any = isAtSteepZero(arrays, op);
+  for (unsigned position : llvm::seq(op->getNumOperands())) {
+    if (source == Hazard::Pole && hasHazard(op, position, source))
+      any = apply<OrOp>(any, isAtPole(sweep, op, position));
     if (!hasHazard(op, position, path))
       continue;
     Formula own = any.with(getOwn(position));

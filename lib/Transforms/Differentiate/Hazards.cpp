@@ -66,9 +66,11 @@ public:
 private:
   Singularity getOwnPole(OpOperand &operand);
   bool isStrong(OpOperand &pole) const;
+  bool mayCancel(Value sum) const;
   bool mayVanishSteeply(OpOperand &operand);
   void spreadSingularities(SmallVector<Value> pending);
   void markMeetings(Operation *op, Meetings &meetings);
+  void markFactorsOfKinks(ArrayRef<OpOperand *> poles);
   void markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Operation *> ops);
 
   Dependence activity;
@@ -191,22 +193,43 @@ static bool isOfSquares(Value value) {
   return false;
 }
 
+/// Whether the slopes of its terms may cancel where their curvatures do not, as in x - sin(x).
+bool HazardFinder::mayCancel(Value sum) const {
+  auto terms = Sum::of(sum).terms;
+  llvm::erase_if(terms,
+                 [&](const Sum::Term &term) { return !activity.contains(term.value.getSource()); });
+  auto isCurved = [](const Sum::Term &term) {
+    Operation *op = term.value.getOp();
+    return isa_and_present<ElementOp>(op) && op->getNumOperands() == 1 && !isa<AbsOp>(op) &&
+           !isLinearIn(op, 0);
+  };
+  return llvm::any_of(terms, isCurved) && llvm::any_of(terms, [&](const Sum::Term &term) {
+           return term.value.getSource() != terms[0].value.getSource();
+         });
+}
+
 bool HazardFinder::mayVanishSteeply(OpOperand &operand) {
   Operation *op = operand.getOwner();
-  if (!isa<PowOp, MulOp>(op) || !activity.contains(operand.get()))
+  if (!isa<ElementOp>(op) || !activity.contains(operand.get()))
     return false;
+  Value result = op->getResult(0);
   auto isSteep = [&](double power) { return power > 1 && (order > 1 || std::fmod(power, 2) != 0); };
+  if (isa<AddOp, SubOp>(op))
+    return mayCancel(result);
   if (isa<PowOp>(op))
     return operand.getOperandNumber() == 0 && isSteep(matchScalar(op->getOperand(1)).value_or(3));
-  if (Value base = getSquared(Value(op->getResult(0))); base && isOfSquares(base))
+  if (!isa<MulOp>(op))
+    return op->getNumOperands() == 1 && !isa<AbsOp>(op) && !isLinearIn(op, 0) &&
+           mayBeStationary(op) && isSteep(2);
+  if (Value base = getSquared(result); base && isOfSquares(base))
     return isSteep(4);
-  auto factors = Product::of(Value(op->getResult(0))).numerators;
+  auto factors = Product::of(result).numerators;
   llvm::erase_if(factors, [&](const Viewed &factor) {
     return !activity.contains(factor.getSource()) || facts.isPositive(factor.getSource());
   });
-  bool hasRepeats =
-      llvm::any_of(factors, [&](const Viewed &factor) { return llvm::count(factors, factor) > 1; });
-  return hasRepeats && factors.size() > 2 && isSteep(static_cast<double>(factors.size()));
+  // Factors that differ may each vanish to any order.
+  return !llvm::all_equal(factors) ||
+         (factors.size() > 2 && isSteep(static_cast<double>(factors.size())));
 }
 
 /// `starts`, and all that `getNext` leads to from them through values that `passes`.
@@ -238,6 +261,27 @@ struct Sources {
 };
 } // namespace
 
+/// The root of a steep zero is a kink whose slope is lost. A factor that vanishes there hides that
+/// from a gradient, and yet the Hessian has the product of their slopes.
+void HazardFinder::markFactorsOfKinks(ArrayRef<OpOperand *> poles) {
+  auto isActive = [&](OpOperand &own) { return activity.contains(own.get()); };
+  bool hasFactors = false;
+  auto roots = llvm::map_to_vector(
+      poles, [](OpOperand *pole) -> Value { return pole->getOwner()->getResult(0); });
+  for (Value value : findClosure(
+           roots, [&](Value own) { return activity.getUsers(own); },
+           [&](Value own) { return singularities.lookup(own).isRough; })) {
+    auto product = value.getDefiningOp<MulOp>();
+    if (product && llvm::count_if(product->getOpOperands(), isActive) > 1) {
+      addHazard(product, Hazard::AfterPole, isActive);
+      hasFactors = true;
+    }
+  }
+  for (OpOperand *pole : poles)
+    addHazard(pole->getOwner(), Hazard::Pole,
+              [&](OpOperand &own) { return hasFactors && &own == pole; });
+}
+
 void HazardFinder::markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Operation *> ops) {
   auto isSteep = [&](OpOperand &operand) { return mayVanishSteeply(operand); };
   SmallVector<Value> zeros;
@@ -249,12 +293,16 @@ void HazardFinder::markSteepZeros(ArrayRef<OpOperand *> strongPoles, ArrayRef<Op
       [&](Value value) { return !facts.isPositive(value); });
 
   SmallVector<Value> met;
+  SmallVector<OpOperand *> kinks;
   for (OpOperand *pole : strongPoles) {
     if (!after.contains(pole->get()))
       continue;
     addHazard(pole->getOwner(), Hazard::StrongPole, [&](OpOperand &own) { return &own == pole; });
     met.push_back(pole->get());
+    kinks.push_back(pole);
   }
+  if (order > 1)
+    markFactorsOfKinks(kinks);
   DenseSet<Value> between = findClosure(met, Sources(activity, after), [](Value) { return true; });
   for (Operation *op : ops) {
     if (!between.contains(op->getResult(0)))

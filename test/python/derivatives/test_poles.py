@@ -283,6 +283,26 @@ RIGHT_OR_LOUD = {
         lambda v: v * mp.cbrt(1 + v),
         [0],
     ),
+    "cube root of terms that cancel": (
+        lambda x: (x[0] - pt.sin(x[0])) ** (1 / 3),
+        lambda v: v * mp.cbrt(mp.mpf(1) / 6 - v * v / 120),
+        [0],
+    ),
+    "cube root of three different zeros": (
+        lambda x: (x[0] * pt.sin(x[0]) * pt.expm1(x[0])) ** (1 / 3),
+        lambda v: v + v * v / 6,
+        [0],
+    ),
+    "root of a cosine's peak, times a kink": (
+        lambda x: abs(x[0]) * pt.sqrt(1 - pt.cos(x[0])),
+        lambda v: mp.sqrt(2) * v * mp.sin(v / 2),
+        [0],
+    ),
+    "root of squares, times a zero": (
+        lambda x: x[0] * pt.sqrt(x[0] ** 2 + x[0] ** 4) + x[0] ** 2.5,
+        lambda v: v * v,
+        [0],
+    ),
     "root of two zeros": (lambda x: pt.sqrt(x[0] * (x[0] + x[0] ** 2.5)), lambda v: v, [0]),
     "root of a zero and its size": (lambda x: pt.sqrt(4 * x[0] * abs(x[0])), lambda v: 2 * v, [0]),
     "root of two squares": (

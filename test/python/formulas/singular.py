@@ -406,9 +406,12 @@ def roots_of_polynomials(s):
         lambda: s.prod(s.stack([factor(), factor(), factor()])),
         lambda: 1 - s.cos(factor()),
         lambda: s.expm1(zeros[0]) - zeros[0],
+        lambda: s.pick(lambda x: x - s.sin(x), lambda x: s.sin(x) - s.tanh(x))(zeros[0]),
+        lambda: s.mul(factor(), s.cosh(factor()) - 1),
     )
     y = s.pick(s.root, s.root, lambda u: u ** (1 / 3), lambda u: u**0.25, lambda u: u**1.5)(total)
-    return one_of(s, *[lambda: y] * 3, lambda: s.mul(y, factor()), lambda: wrap(s, y, zeros[0]))
+    other = s.pick(factor, lambda: s.size(factor()))
+    return one_of(s, *[lambda: y] * 2, lambda: s.mul(y, other()), lambda: wrap(s, y, zeros[0]))
 
 
 def compose(seed, library, make_input):
