@@ -12,7 +12,8 @@ import numpy as np
 import tgraph
 
 ROOT = Path(__file__).parents[3]
-RUNNER = Path(os.environ.get("TGRAPH_SANITIZE_DIR", ROOT / "build"), "lib/libTGraphRunner.so")
+BUILD = Path(os.environ.get("TGRAPH_SANITIZE_DIR", ROOT / "build"))
+RUNNER = BUILD / "lib/libTGraphRunner.so"
 TO_LLVM = ROOT / "test/Upstream/Inputs/to-llvm.txt"
 
 
@@ -28,7 +29,7 @@ def compile_library(source, excluded, passes):
     boundary = "--convert-tgraph-to-linalg", "--convert-tgraph-to-upstream"
     with tempfile.NamedTemporaryFile(suffix=".so") as library:
         for command in (
-            [ROOT / "build/bin/tgraph-opt", phases, *boundary],
+            [BUILD / "bin/tgraph-opt", phases, *boundary],
             ["mlir-opt-22", "--canonicalize", "--cse", *passes],
             ["mlir-translate-22", "--mlir-to-llvmir"],
             ["clang-22", "-w", "-shared", "-fPIC", "-xir", "-", "-lm", "-o", library.name],
