@@ -55,6 +55,9 @@ Formula ElementDerivative::isAtPole(unsigned by) {
   if (is<DivOp, SqrtOp, LogOp>())
     return apply<EqOp>(point.x[by], 0);
   Formula slope = getSlope(by);
+  // The factor may be a derivative that was lost at this same pole.
+  if (is<AbsorbingMulOp>())
+    return apply<AndOp>(apply<IsInfOp>(slope), apply<NotOp>(apply<IsInfOp>(point.x[by])));
   return apply<AndOp>(apply<IsInfOp>(slope ? slope : point.y),
                       is<PowOp>() ? apply<EqOp>(point.x[by], 0) : isFiniteNumber(point.x[by]));
 }

@@ -17,8 +17,10 @@ bool HazardTrace::isTraced(Value value) const {
 /// Where an op with `Hazard::BeforePole` may be stationary.
 static Formula isAtSteepZero(ArrayBuilder &arrays, Operation *op) {
   auto isZero = [&](Value value) { return apply<EqOp>(Formula(arrays, value), 0); };
-  if (isa<AddOp, SubOp>(op))
+  if (isa<AddOp, SubOp, ReduceOp>(op))
     return isZero(op->getResult(0));
+  if (isa<DotOp>(op))
+    return apply<AndOp>(anyOf(isZero(op->getOperand(0))), anyOf(isZero(op->getOperand(1))));
   if (isa<PowOp>(op))
     return isZero(op->getOperand(0));
   // A cosine is, and a sine is not.

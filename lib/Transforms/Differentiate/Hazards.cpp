@@ -210,8 +210,14 @@ bool HazardFinder::mayCancel(Value sum) const {
 
 bool HazardFinder::mayVanishSteeply(OpOperand &operand) {
   Operation *op = operand.getOwner();
-  if (!isa<ElementOp>(op) || !activity.contains(operand.get()))
+  if (!activity.contains(operand.get()))
     return false;
+  if (!isa<ElementOp>(op)) {
+    auto reduce = dyn_cast<ReduceOp>(op);
+    auto isActive = [&](Value value) { return activity.contains(value); };
+    return order > 1 && (reduce ? reduce.getCombiner() == Combiner::Mul
+                                : isa<DotOp>(op) && llvm::all_of(op->getOperands(), isActive));
+  }
   Value result = op->getResult(0);
   auto isSteep = [&](double power) { return power > 1 && (order > 1 || std::fmod(power, 2) != 0); };
   if (isa<AddOp, SubOp>(op))

@@ -136,6 +136,10 @@ void KinkGroups::findKinks(Operation *op, SmallVectorImpl<Kink> &kinks) {
     if (!isEdge(edge) || (!isa<SqrtOp, PowOp>(edge) && !mayUndoLog))
       continue;
     add(edge->getOperand(0), {}, 0, /*isNested=*/true);
+    Gap gap =
+        readGap(x, op->getNumOperands() > 1 ? op->getOperand(1) : Value(), /*dropsData=*/true);
+    if (llvm::count_if(gap.terms, [&](auto term) { return models.isActive(term.first); }) > 1)
+      races[op] = edge->getOperand(0);
     break;
   }
 }

@@ -24,6 +24,9 @@ public:
 
   /// The point that this op's group goes by, or null.
   Neighbour *find(Operation *op) const { return agreed.lookup(op); }
+  /// The operand of an edge, if `op` compares what leaves that with something else that varies. The
+  /// group's point takes it to leave at once, and it may be stationary.
+  Value findRacer(Operation *op) const { return races.lookup(op); }
   /// An equality, or what comes to the same, such as `x * x > 0`.
   bool holdsOnlyAtTie(Operation *comparison) const;
   /// The sign of a varying value that `value` is a few steps after, or null. Its jump may count for
@@ -49,6 +52,7 @@ private:
   DenseSet<Value> unguarded;
   std::deque<Neighbour> neighbours;
   DenseMap<Operation *, Neighbour *> agreed;
+  DenseMap<Operation *, Value> races;
   /// With the number of steps from the sign.
   DenseMap<Value, std::pair<Operation *, unsigned>> afterSigns;
 };

@@ -22,6 +22,7 @@ public:
   size_t run();
 
 private:
+  SmallVector<Value> moveAside(Operation *op, ValueRange operands, Neighbour &neighbour);
   Value decide(Operation *op, ValueRange operands);
   Value getDecided(Value step);
   Value modelChoice(SelectOp op);
@@ -63,6 +64,30 @@ TieModeller::TieModeller(Block &body, unsigned order)
                           Neighbour(models, getRole, Neighbour::stepAside(-1))};
       }()) {}
 
+/// The operands of a kink at `neighbour`, or after a stationary edge at whichever side is inside
+/// the domain.
+SmallVector<Value> TieModeller::moveAside(Operation *op, ValueRange operands,
+                                          Neighbour &neighbour) {
+  SmallVector<Value> near = neighbour.get(operands);
+  Value racer = groups.findRacer(op);
+  if (!racer || &neighbour != groups.find(op))
+    return near;
+  for (Neighbour &side : llvm::reverse(sides)) {
+    SmallVector<Value> moved = side.get(operands);
+    Value distance = side.get(racer);
+    ArrayBuilder &arrays = models.before(op);
+    // Between a step aside and its square.
+    double slow = getElementType(racer).isF32() ? 0x1p-12 : 0x1p-30;
+    Formula isUnfit =
+        apply<NotOp>(anyOf(apply<LtOp>(apply<AbsOp>(Formula(arrays, distance)), slow)));
+    for (Value x : moved)
+      isUnfit = apply<OrOp>(isUnfit, apply<IsNanOp>(isUnfit.with(x)));
+    for (auto [own, x] : llvm::zip(near, moved))
+      own = arrays.make<SelectOp>(isUnfit.value, own, x);
+  }
+  return near;
+}
+
 //===----------------------------------------------------------------------===//
 // Comparisons and signs
 //===----------------------------------------------------------------------===//
@@ -93,8 +118,8 @@ Value TieModeller::decide(Operation *op, ValueRange operands) {
                                   : SmallVector<Neighbour *>{sides.data()};
   if (!neighbours[0] || llvm::none_of(operands, [&](Value x) { return models.isActive(x); }))
     return own;
-  auto moved =
-      llvm::map_to_vector(neighbours, [&](Neighbour *side) { return side->get(operands); });
+  auto moved = llvm::map_to_vector(neighbours,
+                                   [&](Neighbour *side) { return moveAside(op, operands, *side); });
   Formula x(models.after(own), operands[0]);
   auto verdicts = llvm::map_to_vector(
       moved, [&](ValueRange near) { return x.with(rebuild(*x.arrays, op, near)); });
@@ -189,7 +214,7 @@ Value TieModeller::modelKink(Operation *op) {
   Neighbour *neighbour = groups.find(op);
   if (!neighbour && order < 2)
     return {};
-  SmallVector<Value> near = (neighbour ? *neighbour : sides[0]).get(op->getOperands());
+  SmallVector<Value> near = moveAside(op, op->getOperands(), neighbour ? *neighbour : sides[0]);
   // By itself, a clip keeps a tie for its input unless that is out of bounds to either side.
   SmallVector<Value> far = isa<ClipOp>(op) && !neighbour ? sides[1].get(op->getOperands()) : near;
   Formula x(models.before(op), op->getOperand(0));

@@ -303,6 +303,16 @@ RIGHT_OR_LOUD = {
         lambda v: v * v,
         [0],
     ),
+    "the larger of a line and a slower root": (
+        lambda x: pt.maximum(x[0], pt.sqrt(pt.sin(x[0]) - pt.tanh(x[0]))),
+        lambda v: v,
+        [0],
+    ),
+    "the smaller of those": (
+        lambda x: pt.minimum(x[0], pt.sqrt(x[0] * (pt.cosh(x[0]) - 1))) + x[0],
+        lambda v: v,
+        [0],
+    ),
     "root of two zeros": (lambda x: pt.sqrt(x[0] * (x[0] + x[0] ** 2.5)), lambda v: v, [0]),
     "root of a zero and its size": (lambda x: pt.sqrt(4 * x[0] * abs(x[0])), lambda v: 2 * v, [0]),
     "root of two squares": (

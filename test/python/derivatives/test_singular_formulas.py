@@ -19,7 +19,7 @@ def test_derivatives_are_right_or_loud(first):
 
 def test_kinks_after_signs_sums_and_edges():
     seeds = 573, 4123, 8427, 9165, 10192, 10481, 11028, 11917, 12578, 13048, 15185, 16132, 17758
-    for case in map(SingularCase, (*seeds, 7033, 7879, 16617, 18207)):
+    for case in map(SingularCase, (*seeds, 1629, 7033, 7879, 16617, 18207)):
         wrong = [own for own in case.check(asks_peer=False) if own.kind == contract.WRONG]
         assert not wrong, case.describe(wrong[0])
 
