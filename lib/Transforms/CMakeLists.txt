@@ -111,6 +111,7 @@ add_tgraph_library(TGraphTransforms
   Scan/Traces.cpp
   Solvers/Breaks.cpp
   Solvers/Descent.cpp
+  Solvers/Inside.cpp
   Solvers/Integral.cpp
   Solvers/Integrator.cpp
   Solvers/Intervals.cpp

@@ -1,6 +1,9 @@
 #include "Breaks.h"
 
+#include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
+
+#include <numbers>
 
 namespace tgraph {
 
@@ -10,8 +13,19 @@ Breaks::Breaks(const Variation &variation, bool isBounded)
   reads[body.getArgument(0)] = {.time = true};
   for (Value state : body.getArguments().drop_front())
     reads[state] = {.state = true, .isLine = false};
-  for (Operation &op : body.without_terminator())
-    visit(&op);
+  spreadFacts(
+      body, [&](Operation *op) { visit(op); },
+      [&](Value from, BlockArgument to) { return pass(from, to); });
+}
+
+bool Breaks::pass(Value from, BlockArgument to) {
+  Reads given = read(from);
+  Reads &own = reads[to];
+  Reads all = {own.time || given.time, own.state || given.state, own.parameter || given.parameter,
+               /*isLine=*/false};
+  bool isNews = all.time != own.time || all.state != own.state || all.parameter != own.parameter;
+  own = all;
+  return isNews;
 }
 
 Breaks::Reads Breaks::read(Value value) const {
@@ -36,8 +50,9 @@ static bool isKink(Operation *op) { return isa<MaximumOp, MinimumOp, ClipOp, Abs
 /// Whether `op` starts again each time that a line in the time has gone on by a period.
 bool Breaks::isCycle(Operation *op) const {
   bool hasPeriod = isa<ModOp, FloorDivOp>(op);
-  if (!isBounded || !(hasPeriod || isa<FloorOp, CeilOp, TruncOp>(op) ||
-                      (isa<CastOp>(op) && !isFloat(op->getResult(0)))))
+  if (!isBounded || !isOuter(op) ||
+      !(hasPeriod || isa<FloorOp, CeilOp, TruncOp>(op) ||
+        (isa<CastOp>(op) && !isFloat(op->getResult(0)))))
     return false;
   Reads line = read(op->getOperand(0));
   return getRank(op->getResult(0)) == 0 && line.time && line.isLine && !line.cycle &&
@@ -45,7 +60,7 @@ bool Breaks::isCycle(Operation *op) const {
 }
 
 void Breaks::visit(Operation *op) {
-  Reads all;
+  Reads all{.isLine = isOuter(op)};
   size_t timed = 0;
   for (Value input : getAllInputs(op)) {
     Reads own = read(input);
@@ -83,8 +98,8 @@ void Breaks::visit(Operation *op) {
       foreseen.push_back({left, right, all.cycle});
     foreseenOps.insert(op);
     isAnyVarying |= all.parameter;
-  } else if (isStep || (isKink(op) && variation.modes.size() > 1)) {
-    others.push_back(op);
+  } else if (isStep || (isKink(op) && countDerivatives(op) > 1)) {
+    others.insert(op);
   }
 }
 
@@ -163,20 +178,61 @@ SmallVector<Operation *> Breaks::getWatched(bool isTimeVarying) const {
   });
 }
 
+static Parts getPieces(Operation *op, const Copies &copies) {
+  auto get = [&](Value value) { return copies.get(0, value); };
+  if (isa<ModOp>(op))
+    return {apply<FloorDivOp>(get(op->getOperand(0)), get(op->getOperand(1)))};
+  if (!isKink(op))
+    return {get(op->getResult(0))};
+  Parts pieces;
+  for (auto [left, right] : getMeetings(op))
+    pieces.push_back(right ? get(left) < get(right) : get(left) < 0);
+  return pieces;
+}
+
+namespace {
+/// Stands for the pieces inside an op, which may be any number.
+struct Checksum {
+  void addInside(Operation *owner, const DenseSet<Operation *> &watched, Copies &copies) {
+    copies.enter(owner, {sum, count}, [&](Block &block) {
+      for (Operation &op : block) {
+        if (watched.contains(&op) && op.getNumRegions() > 0)
+          addInside(&op, watched, copies);
+        else if (watched.contains(&op))
+          llvm::for_each(getPieces(&op, copies), [&](Formula piece) { add(piece); });
+      }
+    });
+  }
+
+  /// Each element has a weight of its own, so that two changes do not cancel.
+  void add(Formula piece) {
+    Formula real = fixed(toReal(piece));
+    sum = sum + sumAll(real * sqrt(getPositions(real) + count + std::numbers::pi));
+    count = count + toReal(countElements(real));
+  }
+
+  Formula sum, count;
+};
+} // namespace
+
 Parts Breaks::buildPieces(const Parts &parameters, const Parts &arguments,
                           bool isTimeVarying) const {
-  IRMapping copies;
-  Formula any = variation.call(parameters, arguments, &copies);
-  auto get = [&](Value value) { return any.with(copies.lookupOrDefault(value)); };
+  Copies copies(variation, parameters, {arguments});
+  DenseSet<Operation *> watched;
+  for (Operation *op : getWatched(isTimeVarying))
+    for (; op != variation.op; op = op->getParentOp())
+      watched.insert(op);
+
   Parts pieces;
-  for (Operation *op : getWatched(isTimeVarying)) {
-    if (isa<ModOp>(op))
-      pieces.push_back(apply<FloorDivOp>(get(op->getOperand(0)), get(op->getOperand(1))));
-    else if (!isKink(op))
-      pieces.push_back(get(op->getResult(0)));
-    else
-      for (auto [left, right] : getMeetings(op))
-        pieces.push_back(right ? get(left) < get(right) : get(left) < 0);
+  for (Operation &op : variation.getBody()) {
+    if (watched.contains(&op) && op.getNumRegions() > 0) {
+      Formula zero = makeReal(*arguments[0].arrays, 0);
+      Checksum inner{zero, zero};
+      inner.addInside(&op, watched, copies);
+      pieces.push_back(inner.sum);
+    } else if (watched.contains(&op)) {
+      pieces.append(getPieces(&op, copies));
+    }
   }
   return pieces;
 }

@@ -4,7 +4,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_SOLVERS_BREAKS_H
 #define TGRAPH_LIB_TRANSFORMS_SOLVERS_BREAKS_H
 
-#include "Variation.h"
+#include "Inside.h"
 
 namespace tgraph {
 
@@ -42,8 +42,10 @@ private:
     Operation *cycle;
   };
 
+  bool isOuter(Operation *op) const { return op->getParentOp() == variation.op; }
   bool isCycle(Operation *op) const;
   Reads read(Value value) const;
+  bool pass(Value from, BlockArgument to);
   void visit(Operation *op);
   SmallVector<Operation *> getWatched(bool isTimeVarying) const;
 
@@ -52,7 +54,7 @@ private:
   DenseMap<Value, Reads> reads;
   SmallVector<Break> foreseen;
   DenseSet<Operation *> foreseenOps;
-  SmallVector<Operation *> others;
+  SetVector<Operation *> others;
   bool isAnyVarying = false;
 };
 

@@ -39,24 +39,27 @@ Pulses::Pulses(const Variation &variation, const Breaks &breaks)
   Block &body = variation.getBody();
   for (Value argument : body.getArguments())
     courses[argument] = {argument};
-  for (Operation &op : body.without_terminator())
-    follow(&op);
-
-  // A wave makes a pulse only by way of another omen, which a whole period could hide.
+  spreadFacts(
+      body, [&](Operation *op) { follow(op); },
+      [&](Value from, BlockArgument to) { return pass(from, to); });
   DenseSet<Value> watched;
-  for (Operation &op : llvm::reverse(body.without_terminator())) {
-    size_t earlier = omens.size();
-    findOmens(&op);
-    if (isa<EqOp, NeOp>(op) ||
-        llvm::any_of(op.getResults(), [&](Value result) { return watched.contains(result); })) {
-      watched.insert_range(getAllInputs(&op));
-      if (isPeriodic(&op) && courses.contains(op.getResult(0)) && !breaks.foresees(&op))
-        omens.push_back({Role::Phase, op.getOperand(0),
-                         op.getNumOperands() > 1 ? op.getOperand(1) : Value(), divide});
-    }
-    for (const Omen &omen : llvm::drop_begin(omens, earlier))
-      watched.insert_range(std::array{omen.first, omen.second});
-  }
+  findOmens(body, watched);
+}
+
+Pulses::Course Pulses::Course::join(const Course &other) const {
+  return {other.root, isCurved || other.isCurved, isExponential || other.isExponential,
+          repeats || other.repeats, isIterate || other.isIterate};
+}
+
+bool Pulses::pass(Value from, BlockArgument to) {
+  Course given = courses.lookup(from);
+  if (!given.root)
+    return false;
+  given.root = to;
+  given.isIterate |= given.isCurved && from.getParentBlock() == to.getOwner();
+  Course &own = courses[to];
+  Course earlier = std::exchange(own, own.join(given));
+  return own != earlier;
 }
 
 void Pulses::follow(Operation *op) {
@@ -64,8 +67,7 @@ void Pulses::follow(Operation *op) {
   size_t changing = 0;
   for (Value input : getAllInputs(op)) {
     if (Course own = courses.lookup(input); own.root) {
-      all = {own.root, all.isCurved || own.isCurved, all.isExponential || own.isExponential,
-             all.repeats || own.repeats};
+      all = all.join(own);
       ++changing;
     }
   }
@@ -76,31 +78,66 @@ void Pulses::follow(Operation *op) {
                   (isa<DivOp>(op) && !courses.contains(op->getOperand(1)));
   bool keepsRoot = isLinear && changing == 1 && isa<ElementOp>(op);
   for (Value result : op->getResults())
-    courses[result] = {keepsRoot ? all.root : result, all.isCurved || !isLinear,
-                       all.isExponential || hasEdge(op),
-                       all.repeats || isPeriodic(op) || givesPosition(op)};
+    courses[result] = all.join({keepsRoot ? all.root : result, !isLinear, hasEdge(op),
+                                isPeriodic(op) || givesPosition(op)});
 }
 
-void Pulses::findOmens(Operation *op) {
-  if (op->getNumResults() == 0 || !courses.contains(op->getResult(0)) || breaks.foresees(op))
-    return;
+bool Pulses::mayForetell(Operation *op) const {
+  Course course = op->getNumResults() > 0 ? courses.lookup(op->getResult(0)) : Course();
+  return course.root && !course.isIterate && !breaks.foresees(op);
+}
+
+/// A wave makes a pulse only by way of another omen, which a whole period could hide. So this goes
+/// backwards, with the values that omens are made from as `watched`.
+void Pulses::findOmens(Block &block, DenseSet<Value> &watched) {
+  Omens found;
+  bool hasInner = false;
+  for (Operation &op : llvm::reverse(block.without_terminator())) {
+    auto isWatched = [&](Value value) { return watched.contains(value); };
+    bool feedsOmen = isa<EqOp, NeOp>(op) || llvm::any_of(op.getResults(), isWatched);
+    for (Block *inner : getInnerBlocks(&op)) {
+      if (feedsOmen)
+        watched.insert_range(inner->back().getOperands());
+      findOmens(*inner, watched);
+      hasInner |= omens.contains(inner);
+      for (auto [operand, argument] : llvm::zip(op.getOperands(), inner->getArguments()))
+        if (isWatched(argument))
+          watched.insert(operand);
+    }
+    if (feedsOmen)
+      watched.insert_range(getAllInputs(&op));
+    if (!mayForetell(&op))
+      continue;
+    size_t earlier = found.size();
+    findOmens(&op, found);
+    if (feedsOmen && isPeriodic(&op))
+      found.push_back({Role::Phase, op.getOperand(0),
+                       op.getNumOperands() > 1 ? op.getOperand(1) : Value(), divide});
+    for (const Omen &omen : llvm::drop_begin(found, earlier))
+      watched.insert_range(std::array{omen.first, omen.second});
+  }
+  if (hasInner || !found.empty())
+    omens[&block] = std::move(found);
+}
+
+void Pulses::findOmens(Operation *op, Omens &found) const {
   if (givesPosition(op))
-    omens.push_back({Role::Phase, op->getResult(0), {}, subtract});
+    found.push_back({Role::Phase, op->getResult(0), {}, subtract});
   if (givesPosition(op) || isRounding(op))
-    omens.push_back({Role::Count, op->getResult(0), {}, subtract});
+    found.push_back({Role::Count, op->getResult(0), {}, subtract});
   if (isa<ModOp>(op))
-    omens.push_back({Role::Count, op->getOperand(0), op->getOperand(1), countPeriods});
+    found.push_back({Role::Count, op->getOperand(0), op->getOperand(1), countPeriods});
   if (!isFloat(op->getResult(0)) && !isa<LtOp, LeOp>(op))
     return;
   for (auto [left, right] : getMeetings(op))
     if (isFloat(left) && (courses.contains(left) || courses.contains(right)))
-      omens.push_back({Role::Threshold, left, right, subtract});
+      found.push_back({Role::Threshold, left, right, subtract});
   if (hasEdge(op))
     for (Value operand : op->getOperands())
       if (courses.contains(operand))
-        omens.push_back({Role::Exponent, operand, {}, subtract});
+        found.push_back({Role::Exponent, operand, {}, subtract});
   if (isa<DivOp>(op))
-    findDivisors(op->getOperand(1));
+    findDivisors(op->getOperand(1), found);
   if (isa<PowOp>(op)) {
     // No lower power of a wave is much narrower than the wave.
     constexpr double kMildPower = 8;
@@ -108,25 +145,28 @@ void Pulses::findOmens(Operation *op) {
     Value power = op->getOperand(1);
     double known = Viewed(power).getNumber().value_or(-INFINITY);
     if (courses.contains(power) || (courses.lookup(base).isCurved && std::abs(known) > kMildPower))
-      omens.push_back({Role::Exponent, base, power, logOfPower});
+      found.push_back({Role::Exponent, base, power, logOfPower});
     if (known < 0)
-      findDivisors(base);
+      findDivisors(base, found);
   }
 }
 
 /// Only a sum can come near 0 and yet stay off it. One of exponentials has their omens.
-void Pulses::findDivisors(Value divisor) {
+void Pulses::findDivisors(Value divisor, Omens &found) const {
   SetVector<Value> factors;
   factors.insert(divisor);
   for (size_t next = 0; next < factors.size(); ++next) {
     Course course = courses.lookup(factors[next]);
     Operation *op = factors[next].getDefiningOp();
-    if (!course.root || !op)
+    if (!course.root)
       continue;
-    if (isa<MulOp, DivOp, PowOp, SqrtOp, NegOp>(op) || arrangesAxes(op))
+    // An inner block's argument may be any sum.
+    bool isSum = op ? isa<AddOp, SubOp, ReduceOp>(op)
+                    : !llvm::is_contained(variation.getBody().getArguments(), factors[next]);
+    if (op && (isa<MulOp, DivOp, PowOp, SqrtOp, NegOp>(op) || arrangesAxes(op)))
       factors.insert_range(op->getOperands());
-    else if (isa<AddOp, SubOp, ReduceOp>(op) && !course.isExponential)
-      omens.push_back({Role::Divisor, factors[next], {}, subtract});
+    else if (isSum && !course.isExponential)
+      found.push_back({Role::Divisor, factors[next], {}, subtract});
   }
 }
 
@@ -145,6 +185,8 @@ struct Samples {
   static constexpr std::array kShares{0.0, kHair, 1 - kHair, 1.0};
 
   Formula crosses() const { return abs(apply<SignOp>(last) - apply<SignOp>(first)) > 0; }
+  /// Where a line would cross.
+  Formula getShare() const { return first / (first - last); }
   /// How near it is known to come to 0.
   Formula getLeast() const { return dropWhere(crosses(), lesser(abs(first), abs(last))); }
 
@@ -169,7 +211,7 @@ class Windows {
 public:
   /// Whether `root` has crossed the thresholds so far at different places.
   Formula add(Value root, const Samples &u) {
-    Formula share = u.first / (u.first - u.last);
+    Formula share = u.getShare();
     Parts own = {choose(u.crosses(), share, 1), choose(u.crosses(), share, 0)};
     auto [entry, isNew] = ranges.try_emplace({root, u.first.value.getType()}, own);
     if (isNew)
@@ -195,18 +237,47 @@ static Formula hidesEdge(const Samples &u, bool isCurved) {
   return isCurved ? isLong | u.turnsBeyond(least + kWidth) : isLong;
 }
 
-Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
-  std::array<IRMapping, Samples::kShares.size()> copies;
-  for (auto [share, own] : llvm::zip(Samples::kShares, copies))
-    variation.call(parameters, stretch.getArguments(share), &own);
+struct Pulses::Findings {
+  /// Whether a threshold is crossed at another place than those before it. This stands in for
+  /// `Windows` where the ends of one may lie in different blocks, or in different steps of a loop.
+  Formula addCrossing(const Samples &u) {
+    Formula mean = sumAll(keepWhere(u.crosses(), u.getShare())) / sumAll(toReal(u.crosses()));
+    crossing = choose(crossing >= 0, crossing, mean);
+    return u.crosses() & abs(u.getShare() - crossing) > 1e-9;
+  }
 
-  Formula any = makeFlag(*stretch.isOpen.arrays, false);
+  Formula mayHide;
+  /// The share of the way at which the first threshold is crossed, or NaN.
+  Formula crossing;
+};
+
+Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
+  Copies copies(variation, parameters, llvm::map_to_vector(Samples::kShares, stretch.getArguments));
+  ArrayBuilder &arrays = *stretch.isOpen.arrays;
+  Findings findings{makeFlag(arrays, false), makeReal(arrays, NAN)};
+  inspect(variation.getBody(), copies, stretch, findings);
+  return findings.mayHide;
+}
+
+void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
+                     Findings &findings) const {
+  if (!omens.contains(&block))
+    return;
+  Formula &any = findings.mayHide;
+  for (Operation &op : block) {
+    if (llvm::none_of(getInnerBlocks(&op), [&](Block *inner) { return omens.contains(inner); }))
+      continue;
+    if (auto fork = dyn_cast<IfElseOp>(op))
+      any = any | copies.partWays(fork);
+    copies.enter(&op, {any, findings.crossing},
+                 [&](Block &inner) { inspect(inner, copies, stretch, findings); });
+  }
+
   Windows windows;
-  for (const Omen &omen : omens) {
+  for (const Omen &omen : omens.at(&block)) {
     auto sample = [&](size_t place) {
       auto get = [&](Value value) {
-        return value ? toReal(fixed(any.with(copies[place].lookupOrDefault(value))))
-                     : any.with(value);
+        return value ? toReal(fixed(copies.get(place, value))) : any.with(value);
       };
       return clamp(omen.build(get(omen.first), get(omen.second)), -1 / kTiny, 1 / kTiny);
     };
@@ -224,7 +295,9 @@ Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
       include(stretch.isOpen & u.crosses());
       if (course.isCurved)
         include(u.turnsBeyond(u.getLeast()));
-      if (getRank(u.first) == getRank(course.root))
+      if (omens.size() > 1)
+        include(findings.addCrossing(u));
+      else if (getRank(u.first) == getRank(course.root))
         include(windows.add(course.root, u));
       break;
     case Role::Divisor:
@@ -241,7 +314,6 @@ Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
       break;
     }
   }
-  return any;
 }
 
 } // namespace tgraph

@@ -35,6 +35,11 @@ private:
     /// The nearest value that it is a line in. Null if it is constant.
     Value root;
     bool isCurved = false, isExponential = false, repeats = false;
+    /// It comes from a loop that feeds a curve back in. Once that has converged, it is noise.
+    bool isIterate = false;
+
+    Course join(const Course &other) const;
+    bool operator==(const Course &) const = default;
   };
 
   enum class Role : uint8_t {
@@ -56,15 +61,23 @@ private:
     Formula (*build)(Formula first, Formula second);
   };
 
+  using Omens = SmallVector<Omen>;
+  struct Findings;
+
+  bool pass(Value from, BlockArgument to);
   void follow(Operation *op);
-  void findOmens(Operation *op);
-  void findDivisors(Value divisor);
+  bool mayForetell(Operation *op) const;
+  void findOmens(Block &block, DenseSet<Value> &watched);
+  void findOmens(Operation *op, Omens &found) const;
+  void findDivisors(Value divisor, Omens &found) const;
   Course getCourse(const Omen &omen) const;
+  void inspect(Block &block, Copies &copies, const Stretch &stretch, Findings &findings) const;
 
   const Variation &variation;
   const Breaks &breaks;
   DenseMap<Value, Course> courses;
-  SmallVector<Omen> omens;
+  /// A block has an entry if it has omens, or if a block inside it has.
+  DenseMap<Block *, Omens> omens;
 };
 
 } // namespace tgraph

@@ -1,0 +1,58 @@
+"""Narrow pulses in many spellings, and ways to find 1 plus the area of one."""
+
+import math
+
+import numpy as np
+import pytensor.tensor as pt
+import scipy.special
+
+import tgraph
+
+ROOT_PI = math.sqrt(math.pi)
+
+
+def look_up(t, c, w):
+    knots = pt.stack([-1, c - w, c, c + w, 101])
+    return pt.interp(t, knots, np.array([0, 0, 1.0, 0, 0])) / w
+
+
+def after(t, c, w):
+    return pt.maximum(t - c, 0) / w
+
+
+# Of the time, the centre and the width. Each has an area of 1.
+PULSES = {
+    "normal": lambda t, c, w: pt.exp(-(((t - c) / w) ** 2)) / (w * ROOT_PI),
+    "normal in logs": lambda t, c, w: pt.exp(-((t - c) ** 2) / w**2 - pt.log(w * ROOT_PI)),
+    "normal as a power": lambda t, c, w: np.e ** -(((t - c) / w) ** 2) / (w * ROOT_PI),
+    "lognormal": lambda t, c, w: pt.exp(-((pt.log(t / c) * c / w) ** 2)) * c / (t * w * ROOT_PI),
+    "several": lambda t, c, w: (
+        pt.exp(-(((t - c * np.array([0.3, 1, 1.1])) / w) ** 2)).sum() / (3 * w * ROOT_PI)
+    ),
+    "two sigmoids": lambda t, c, w: (pt.sigmoid((t - c) / w) - pt.sigmoid((t - c) / w - 1)) / w,
+    "two erfs": lambda t, c, w: (pt.erf((t - c) / w) - pt.erf((t - c) / w - 2)) / (4 * w),
+    "secant": lambda t, c, w: 1 / pt.cosh((t - c) / w) / (np.pi * w),
+    "rational": lambda t, c, w: 4 * math.sin(np.pi / 8) / (np.pi * w * (1 + ((t - c) / w) ** 8)),
+    "student": lambda t, c, w: (1 + ((t - c) / w) ** 2) ** -6 / (w * scipy.special.beta(0.5, 5.5)),
+    "parabola": lambda t, c, w: 0.75 * pt.maximum(1 - ((t - c) / w) ** 2, 0) / w,
+    "box": lambda t, c, w: pt.switch((t - c) ** 2 < w**2, 0.5 / w, 0),
+    "window": lambda t, c, w: pt.switch((t * t > c * c) & (t * t < (c + w) ** 2), 1 / w, 0),
+    "absorption": lambda t, c, w: after(t, c, w) * pt.exp(-after(t, c, w)) / w,
+    "slow absorption": lambda t, c, w: 42 * after(t, c, w) / (1 + after(t, c, w)) ** 8 / w,
+    "table": look_up,
+}
+rng = np.random.default_rng(0)
+PLACES = [(50, 0.1), *zip(rng.uniform(3, 90, 100), 10 ** rng.uniform(-4, -1, 100), strict=True)]
+
+
+def by_time(pulse):
+    return tgraph.solve_ode(lambda t, y: 0.01 + pulse(t), 0.0, [100.0], rtol=1e-8)[0]
+
+
+def by_state(pulse):
+    slope = lambda t, y: [1, 0.01 + pulse(y[0])]  # noqa: E731
+    return tgraph.solve_ode(slope, [1e-9, 0], [100.0], rtol=1e-8)[0, 1]
+
+
+def by_integral(pulse):
+    return tgraph.integrate(lambda t: 0.01 + pulse(t), 0, 100, rtol=1e-6)
