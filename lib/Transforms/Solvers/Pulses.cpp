@@ -193,14 +193,21 @@ struct Samples {
   /// Whether it may turn round in between, and go further than `reach` on the way. If it is level
   /// at an end, it may have turned, unless it has come to rest at 0.
   Formula turnsBeyond(Formula reach) const {
-    auto getChange = [](Formula from, Formula to) {
-      return keepWhere(abs(to - from) > 1e-13 * abs(from), to - from);
-    };
     Formula early = getChange(first, second);
     Formula late = getChange(third, last);
     Formula agreement = apply<SignOp>(early) * apply<SignOp>(late);
     return (agreement < 0 | (isEqual(agreement, 0) & reach > 0)) &
            (greater(abs(early), abs(late)) > kHair * reach | abs(last - first) > reach);
+  }
+
+  /// Whether it is no staircase, and changes by more than `amount`, or would at an end's slope.
+  Formula movesBy(Formula amount) const {
+    Formula step = greater(abs(getChange(first, second)), abs(getChange(third, last)));
+    return step > 0 & (step > kHair * amount | abs(last - first) > amount);
+  }
+
+  static Formula getChange(Formula from, Formula to) {
+    return keepWhere(abs(to - from) > 1e-13 * abs(from), to - from);
   }
 
   Formula first, second, third, last;
@@ -227,14 +234,15 @@ private:
 };
 } // namespace
 
+constexpr double kEdgeWidth = 4;
+
 static Formula hidesEdge(const Samples &u, bool isCurved) {
-  constexpr double kWidth = 4;
   // An exponential has overflowed or vanished by here.
   constexpr double kFar = 1000;
   Formula least = u.getLeast();
   Formula change = abs(clamp(u.last, -kFar, kFar) - clamp(u.first, -kFar, kFar));
-  Formula isLong = change > 3 * least + kWidth;
-  return isCurved ? isLong | u.turnsBeyond(least + kWidth) : isLong;
+  Formula isLong = change > 3 * least + kEdgeWidth;
+  return isCurved ? isLong | u.turnsBeyond(least + kEdgeWidth) : isLong;
 }
 
 struct Pulses::Findings {
@@ -249,14 +257,17 @@ struct Pulses::Findings {
   Formula mayHide;
   /// The share of the way at which the first threshold is crossed, or NaN.
   Formula crossing;
+  /// A jump may start an omen afresh, as with the time since a dose. Then the ends say little.
+  Formula hasJump, isMoving;
 };
 
 Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
   Copies copies(variation, parameters, llvm::map_to_vector(Samples::kShares, stretch.getArguments));
   ArrayBuilder &arrays = *stretch.isOpen.arrays;
-  Findings findings{makeFlag(arrays, false), makeReal(arrays, NAN)};
+  Formula no = makeFlag(arrays, false);
+  Findings findings{no, makeReal(arrays, NAN), no, no};
   inspect(variation.getBody(), copies, stretch, findings);
-  return findings.mayHide;
+  return findings.mayHide | (findings.hasJump & findings.isMoving & stretch.isInBoundedRange);
 }
 
 void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
@@ -269,7 +280,7 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
       continue;
     if (auto fork = dyn_cast<IfElseOp>(op))
       any = any | copies.partWays(fork);
-    copies.enter(&op, {any, findings.crossing},
+    copies.enter(&op, {any, findings.crossing, findings.hasJump, findings.isMoving},
                  [&](Block &inner) { inspect(inner, copies, stretch, findings); });
   }
 
@@ -283,7 +294,11 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
     };
     Samples u{sample(0), sample(1), sample(2), sample(3)};
     Course course = getCourse(omen);
-    bool repeats = course.repeats || omen.role == Role::Phase || omen.role == Role::Count;
+    bool isCyclic = omen.role == Role::Phase || omen.role == Role::Count;
+    bool repeats = course.repeats || isCyclic;
+    Formula reach = u.getLeast() + (omen.role == Role::Exponent ? kEdgeWidth : 0);
+    if (course.repeats && !isCyclic)
+      findings.isMoving = findings.isMoving | anyOf(u.movesBy(0.01 * reach));
     auto include = [&](Formula hides) {
       any = any | (repeats ? anyOf(hides) & stretch.isInBoundedRange : anyOf(hides));
     };
@@ -311,6 +326,7 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
       break;
     case Role::Count:
       include(stretch.isOpen & abs(u.last - u.first) > 0);
+      findings.hasJump = findings.hasJump | anyOf(abs(u.last - u.first) > 0);
       break;
     }
   }

@@ -89,6 +89,15 @@ def test_a_window_whose_ends_lie_in_two_steps_of_a_loop(solve):
     check_areas(pulse, solve)
 
 
+@pytest.mark.parametrize("solve", SOLVERS)
+@pytest.mark.parametrize("holder", [in_arm, in_loop, in_batch])
+def test_an_inner_window_that_comes_round_again(holder, solve):
+    c = pt.dscalar("c")
+    train = lambda t, c: pt.switch((t - c) % 10 < 0.01, np.float64(10), 0)  # noqa: E731
+    area = tgraph.function([c], solve(lambda t: holder(train, t, c)))
+    assert_allclose([area(3.3), area(7.77)], 2, rtol=1e-4)
+
+
 def step_up(t, c):
     return pt.switch(t > c, 3.0, 1.0).astype("float64")
 

@@ -32,6 +32,22 @@ def test_no_pulse_of_a_train_is_missed(wave, mean, solve):
     assert_allclose(tgraph.function([], area)(), 2, rtol=2e-5)
 
 
+def since_last_dose(t):
+    doses = pt.as_tensor(np.array([-5, 3, 5, 30, 31, 47.5, 49, 70, 82, 83, 96]))
+    return t - doses[pt.searchsorted(doses, t) - 1]
+
+
+@pytest.mark.parametrize("solve", [by_time, by_state, by_integral])
+@pytest.mark.parametrize("name", ["window", "normal", "lognormal", "absorption"])
+@pytest.mark.parametrize(
+    "clock",
+    [lambda t: (t - 3.3) % 10, lambda t: t - 3.3 - 10 * pt.floor(t / 10 - 0.33), since_last_dose],
+)
+def test_a_pulse_on_a_clock_that_is_set_back_ten_times(clock, name, solve):
+    area = solve(lambda t: PULSES[name](clock(t), 0.05, 0.01) / 10)
+    assert_allclose(tgraph.function([], area)(), 2, rtol=1e-4)
+
+
 @pytest.mark.parametrize("method", ["auto", "explicit", "stiff"])
 @pytest.mark.parametrize("size", [1, 300])
 def test_a_pulse_has_its_slopes_in_both_modes(size, method):
