@@ -193,17 +193,19 @@ struct Samples {
   /// Whether it may turn round in between, and go further than `reach` on the way. If it is level
   /// at an end, it may have turned, unless it has come to rest at 0.
   Formula turnsBeyond(Formula reach) const {
-    Formula early = getChange(first, second);
-    Formula late = getChange(third, last);
-    Formula agreement = apply<SignOp>(early) * apply<SignOp>(late);
-    return (agreement < 0 | (isEqual(agreement, 0) & reach > 0)) &
-           (greater(abs(early), abs(late)) > kHair * reach | abs(last - first) > reach);
+    Formula agreement =
+        apply<SignOp>(getChange(first, second)) * apply<SignOp>(getChange(third, last));
+    return (agreement < 0 | (isEqual(agreement, 0) & reach > 0)) & goesBeyond(reach);
   }
 
-  /// Whether it is no staircase, and changes by more than `amount`, or would at an end's slope.
-  Formula movesBy(Formula amount) const {
-    Formula step = greater(abs(getChange(first, second)), abs(getChange(third, last)));
-    return step > 0 & (step > kHair * amount | abs(last - first) > amount);
+  /// Whether it changes by more than `reach`, or would at an end's slope.
+  Formula goesBeyond(Formula reach) const {
+    return getSteepest() > kHair * reach | abs(last - first) > reach;
+  }
+
+  /// The greater change over a hair. That of a staircase is 0.
+  Formula getSteepest() const {
+    return greater(abs(getChange(first, second)), abs(getChange(third, last)));
   }
 
   static Formula getChange(Formula from, Formula to) {
@@ -298,7 +300,8 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
     bool repeats = course.repeats || isCyclic;
     Formula reach = u.getLeast() + (omen.role == Role::Exponent ? kEdgeWidth : 0);
     if (course.repeats && !isCyclic)
-      findings.isMoving = findings.isMoving | anyOf(u.movesBy(0.01 * reach));
+      findings.isMoving =
+          findings.isMoving | anyOf(u.getSteepest() > 0 & u.goesBeyond(0.01 * reach));
     auto include = [&](Formula hides) {
       any = any | (repeats ? anyOf(hides) & stretch.isInBoundedRange : anyOf(hides));
     };
