@@ -3,12 +3,18 @@
 import math
 
 import numpy as np
+import pytensor
 import pytensor.tensor as pt
 import scipy.special
+from numpy.testing import assert_allclose
 
 import tgraph
 
 ROOT_PI = math.sqrt(math.pi)
+
+
+def scan(step, **options):
+    return pytensor.scan(step, return_updates=False, **options)
 
 
 def look_up(t, c, w):
@@ -56,3 +62,9 @@ def by_state(pulse):
 
 def by_integral(pulse):
     return tgraph.integrate(lambda t: 0.01 + pulse(t), 0, 100, rtol=1e-6)
+
+
+def check_areas(pulse, solve, count=30):
+    c, w = pt.dscalars("c", "w")
+    area = tgraph.function([c, w], solve(lambda t: pulse(t, c, w)), on_unused_input="ignore")
+    assert_allclose([area(*place) for place in PLACES[:count]], 2, rtol=2e-5)

@@ -45,6 +45,22 @@ SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
   return {};
 }
 
+bool isStep(Operation *op) {
+  if (llvm::none_of(op->getOperands(),
+                    [](Value v) { return isArrayType(v.getType()) && isFloat(v); }))
+    return false;
+  auto element = dyn_cast<ElementOp>(op);
+  return element ? element.getFacts().slope == ElementFacts::Slope::None || isa<ModOp>(op) ||
+                       (isa<CastOp>(op) && !isFloat(op->getResult(0)))
+                 : isa<SearchSortedOp, ArgMaxOp>(op);
+}
+
+Formula getAges(Formula times, Formula jumps) {
+  ArrayBuilder &arrays = *times.arrays;
+  Value grid = arrays.alloc(times.with(0.0), {arrays.dim(times, 0), arrays.dim(jumps, 0)});
+  return asColumns(times, grid) - asRows(jumps, grid);
+}
+
 static bool isKink(Operation *op) { return isa<MaximumOp, MinimumOp, ClipOp, AbsOp>(op); }
 
 /// Whether `op` starts again each time that a line in the time has gone on by a period.
@@ -59,7 +75,21 @@ bool Breaks::isCycle(Operation *op) const {
          (!hasPeriod || (read(op->getOperand(1)).isLine && !read(op->getOperand(1)).time));
 }
 
+/// An inner equation's reading jumps as it passes a dose.
+void Breaks::visitJumps(OdeOp op) {
+  Reads a = read(op.getTimes());
+  Reads b = read(op.getJumps()[0]);
+  Reads both{a.time || b.time, a.state || b.state, a.parameter || b.parameter};
+  if (both.time || both.state)
+    others[op] = both;
+}
+
 void Breaks::visit(Operation *op) {
+  // An inner solver smooths the steps of its function, or else complains of them itself.
+  if (op->getParentWithTrait<Solver>() != variation.op)
+    return;
+  if (auto ode = dyn_cast<OdeOp>(op); ode && !ode.getJumps().empty())
+    visitJumps(ode);
   Reads all{.isLine = isOuter(op)};
   size_t timed = 0;
   for (Value input : getAllInputs(op)) {
@@ -89,17 +119,13 @@ void Breaks::visit(Operation *op) {
         return isArrayType(v.getType()) && isFloat(v);
       }))
     return;
-  auto element = dyn_cast<ElementOp>(op);
-  bool isStep = element ? element.getFacts().slope == ElementFacts::Slope::None || isa<ModOp>(op) ||
-                              (isa<CastOp>(op) && !isFloat(op->getResult(0)))
-                        : isa<SearchSortedOp, ArgMaxOp>(op);
   if (auto meetings = getMeetings(op); areLines && !meetings.empty()) {
     for (auto [left, right] : meetings)
       foreseen.push_back({left, right, all.cycle});
     foreseenOps.insert(op);
     isAnyVarying |= all.parameter;
-  } else if (isStep || (isKink(op) && countDerivatives(op) > 1)) {
-    others.insert(op);
+  } else if (isStep(op) || (isKink(op) && countDerivatives(op) > 1)) {
+    others[op] = all;
   }
 }
 
@@ -172,8 +198,8 @@ Formula Breaks::buildTimes(ArrayBuilder &arrays, const Parts &parameters, Formul
 }
 
 SmallVector<Operation *> Breaks::getWatched(bool isTimeVarying) const {
-  return llvm::filter_to_vector(others, [&](Operation *op) {
-    Reads own = read(op->getResult(0));
+  return llvm::filter_to_vector(llvm::make_first_range(others), [&](Operation *op) {
+    Reads own = others.lookup(op);
     return !variation.modes.empty() && (own.state || own.parameter || isTimeVarying);
   });
 }
@@ -182,6 +208,8 @@ static Parts getPieces(Operation *op, const Copies &copies) {
   auto get = [&](Value value) { return copies.get(0, value); };
   if (isa<ModOp>(op))
     return {apply<FloorDivOp>(get(op->getOperand(0)), get(op->getOperand(1)))};
+  if (auto ode = dyn_cast<OdeOp>(op))
+    return {getAges(get(ode.getTimes()), get(ode.getJumps()[0])) > 0};
   if (!isKink(op))
     return {get(op->getResult(0))};
   Parts pieces;
@@ -190,13 +218,15 @@ static Parts getPieces(Operation *op, const Copies &copies) {
   return pieces;
 }
 
+static bool holdsPieces(Operation *op) { return op->getNumRegions() > 0 && !isa<OdeOp>(op); }
+
 namespace {
-/// Stands for the pieces inside an op, which may be any number.
+/// Stands for pieces that may be any number, as those inside an op are.
 struct Checksum {
   void addInside(Operation *owner, const DenseSet<Operation *> &watched, Copies &copies) {
     copies.enter(owner, {sum, count}, [&](Block &block) {
       for (Operation &op : block) {
-        if (watched.contains(&op) && op.getNumRegions() > 0)
+        if (watched.contains(&op) && holdsPieces(&op))
           addInside(&op, watched, copies);
         else if (watched.contains(&op))
           llvm::for_each(getPieces(&op, copies), [&](Formula piece) { add(piece); });
@@ -217,22 +247,30 @@ struct Checksum {
 
 Parts Breaks::buildPieces(const Parts &parameters, const Parts &arguments,
                           bool isTimeVarying) const {
-  Copies copies(variation, parameters, {arguments});
+  Copies copies(*arguments[0].arrays, variation, parameters, 0.0,
+                [&](double) { return arguments; });
   DenseSet<Operation *> watched;
   for (Operation *op : getWatched(isTimeVarying))
     for (; op != variation.op; op = op->getParentOp())
       watched.insert(op);
 
   Parts pieces;
+  Formula zero = makeReal(copies.getArrays(), 0);
   for (Operation &op : variation.getBody()) {
-    if (watched.contains(&op) && op.getNumRegions() > 0) {
-      Formula zero = makeReal(*arguments[0].arrays, 0);
-      Checksum inner{zero, zero};
-      inner.addInside(&op, watched, copies);
-      pieces.push_back(inner.sum);
-    } else if (watched.contains(&op)) {
-      pieces.append(getPieces(&op, copies));
+    if (!watched.contains(&op))
+      continue;
+    Checksum checksum{zero, zero};
+    if (holdsPieces(&op)) {
+      checksum.addInside(&op, watched, copies);
+    } else {
+      for (Formula piece : getPieces(&op, copies)) {
+        if (getStaticSize(getShape(piece)))
+          pieces.push_back(piece);
+        else
+          checksum.add(piece);
+      }
     }
+    pieces.push_back(checksum.sum);
   }
   return pieces;
 }

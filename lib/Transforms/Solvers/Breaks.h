@@ -21,6 +21,7 @@ public:
   /// Those times, as one vector.
   Formula buildTimes(ArrayBuilder &arrays, const Parts &parameters, Formula from, Formula to) const;
 
+  bool areAllForeseen() const { return others.empty(); }
   /// Whether any other may move. All that read the time do, if the times of the solver vary.
   bool hasUnforeseen(bool isTimeVarying) const { return !getWatched(isTimeVarying).empty(); }
   /// Numbers that change only where one of those is passed.
@@ -47,6 +48,7 @@ private:
   Reads read(Value value) const;
   bool pass(Value from, BlockArgument to);
   void visit(Operation *op);
+  void visitJumps(OdeOp op);
   SmallVector<Operation *> getWatched(bool isTimeVarying) const;
 
   const Variation &variation;
@@ -54,12 +56,19 @@ private:
   DenseMap<Value, Reads> reads;
   SmallVector<Break> foreseen;
   DenseSet<Operation *> foreseenOps;
-  SetVector<Operation *> others;
+  /// With what decides where they are.
+  llvm::MapVector<Operation *, Reads> others;
   bool isAnyVarying = false;
 };
 
 /// The pairs of values at whose meeting `op` has a step or a kink. Null stands for 0.
 SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op);
+
+/// Whether the result of `op` jumps as its operands move.
+bool isStep(Operation *op);
+
+/// A row for each of `times`, of how long after each of `jumps` it comes.
+Formula getAges(Formula times, Formula jumps);
 
 /// Where between 0 and 1 `pieces` change and `values` jump by more than `floor`, or else NaN.
 Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,

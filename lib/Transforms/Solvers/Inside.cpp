@@ -1,12 +1,14 @@
 #include "Inside.h"
 
+#include "llvm/ADT/TypeSwitch.h"
+
 namespace tgraph {
 
 SmallVector<Block *, 2> getInnerBlocks(Operation *op) {
   // The copies of a carry that may change its shape could not be compared.
   auto loop = dyn_cast<ScanOp>(op);
   if (loop ? llvm::is_contained(loop.getResizable(), true)
-           : !isa<IfElseOp, BatchOp, JvpOp, VjpOp, JacobianOp>(op))
+           : !isa<IfElseOp, BatchOp, JvpOp, VjpOp, JacobianOp>(op) && !op->hasTrait<Solver>())
     return {};
   return llvm::map_to_vector<2>(op->getRegions(), [](Region &region) { return &region.front(); });
 }
@@ -20,6 +22,14 @@ void spreadFacts(Block &block, function_ref<void(Operation *)> visit,
     return isNews;
   };
   for (Operation &op : block.without_terminator()) {
+    if (op.hasTrait<Solver>()) {
+      // Where it runs its body depends on all that its result does.
+      visit(&op);
+      Block &body = op.getRegion(0).front();
+      passAll(Values(body.getNumArguments(), op.getResult(0)), body.getArguments());
+      spreadFacts(body, visit, pass);
+      continue;
+    }
     for (Block *inner : getInnerBlocks(&op)) {
       auto loop = dyn_cast<ScanOp>(op);
       // The operands line up with the arguments, if a loop's steps stand for its index.
@@ -32,14 +42,29 @@ void spreadFacts(Block &block, function_ref<void(Operation *)> visit,
   }
 }
 
-Copies::Copies(const Variation &variation, const Parts &parameters, ArrayRef<Parts> arguments)
-    : arrays(*arguments[0][0].arrays) {
-  for (const Parts &own : arguments)
-    variation.call(parameters, own, &points.emplace_back());
+Copies::Copies(ArrayBuilder &arrays, const Variation &variation, const Parts &parameters,
+               ArrayRef<double> shares, function_ref<Parts(double)> getArguments)
+    : arrays(arrays) {
+  for (double share : shares)
+    variation.call(parameters, getArguments(share),
+                   &points.emplace_back(IRMapping(), share).values);
+}
+
+void Copies::addTwins(std::function<bool(Value)> isIterate) {
+  this->isIterate = std::move(isIterate);
+  for (const Point &end : {points.front(), points.back()})
+    points.push_back({end.values, end.share, /*isTwin=*/true});
+}
+
+Copies Copies::getEnd(bool isLast) const {
+  Copies one(arrays);
+  auto last = llvm::find_if(points, [](const Point &point) { return point.share == 1; });
+  one.points.push_back(isLast ? *last : points.front());
+  return one;
 }
 
 Formula Copies::get(size_t point, Value value) const {
-  return {arrays, value ? points[point].lookupOrDefault(value) : value};
+  return {arrays, value ? points[point].values.lookupOrDefault(value) : value};
 }
 
 Formula Copies::fold(Value value, Formula (*combine)(Formula, Formula)) const {
@@ -54,14 +79,14 @@ Formula Copies::partWays(IfElseOp op) const {
 }
 
 void Copies::run(Block &block) {
-  for (IRMapping &own : points) {
+  for (Point &point : points) {
     for (Operation &op : block.without_terminator()) {
       // Otherwise the clone would take the arguments of an earlier one for its own.
       op.walk([&](Block *inner) {
         for (Value argument : inner->getArguments())
-          own.erase(argument);
+          point.values.erase(argument);
       });
-      refineTypes(arrays.builder, arrays.builder.clone(op, own));
+      refineTypes(arrays.builder, arrays.builder.clone(op, point.values));
     }
   }
 }
@@ -69,10 +94,10 @@ void Copies::run(Block &block) {
 void Copies::bindRows(ValueRange arguments, ValueRange stacks, Formula position) {
   for (auto [point, own] : llvm::enumerate(points))
     for (auto [argument, stack] : llvm::zip(arguments, stacks))
-      own.map(argument, readRow(get(point, stack), position).value);
+      own.values.map(argument, readRow(get(point, stack), position).value);
 }
 
-void Copies::enterLoop(ScanOp loop, Variables variables, function_ref<void(Block &)> inspect) {
+void Copies::enterLoop(ScanOp loop, Variables variables, Inspector inspect) {
   SmallVector<Parts> carries(points.size());
   for (auto [point, own] : llvm::enumerate(carries)) {
     for (Value start : loop.getInits())
@@ -82,8 +107,13 @@ void Copies::enterLoop(ScanOp loop, Variables variables, function_ref<void(Block
   repeat(fold(loop.getSteps(), lesser), variables, [&](Formula step) {
     bindRows(loop.getSequenceArgs(), loop.getSequences(), step);
     for (auto [own, values] : llvm::zip(points, carries)) {
-      own.map(loop.getStepIndex(), step.value);
-      own.map(loop.getCarryArgs(), toValues(values));
+      own.values.map(loop.getStepIndex(), step.value);
+      // Each by another amount, since two of them may converge on each other.
+      for (auto [position, carry, value] : llvm::enumerate(loop.getCarryArgs(), values))
+        own.values.map(carry,
+                       own.isTwin && isIterate(carry)
+                           ? ((1 - 0x1p-26 * static_cast<double>(position + 1)) * value).value
+                           : value.value);
     }
     run(*loop.getBody());
     inspect(*loop.getBody());
@@ -95,7 +125,13 @@ void Copies::enterLoop(ScanOp loop, Variables variables, function_ref<void(Block
   });
 }
 
-void Copies::enter(Operation *op, const Variables &variables, function_ref<void(Block &)> inspect) {
+static double getAbsoluteTolerance(Operation *op) {
+  return TypeSwitch<Operation *, double>(op)
+      .Case<RootOp, MinimizeOp>([](auto search) { return search.getAtol().convertToDouble(); })
+      .Default(0.0);
+}
+
+void Copies::enter(Operation *op, const Variables &variables, Inspector inspect) {
   auto visit = [&](Region &region) {
     run(region.front());
     inspect(region.front());
@@ -107,17 +143,84 @@ void Copies::enter(Operation *op, const Variables &variables, function_ref<void(
     branch(fold(fork.getCondition(), operator&), variables, [&] { visit(first); });
     branch(~fold(fork.getCondition(), operator|), variables, [&] { visit(fork.getElseRegion()); });
   } else if (isa<BatchOp>(op)) {
-    repeat({arrays, arrays.dim(get(0, op->getOperand(0)), 0)}, variables, [&](Formula row) {
+    Formula rows = makeCount(arrays, INT64_MAX);
+    for (size_t point : llvm::seq(points.size()))
+      rows = lesser(rows, rows.with(arrays.dim(get(point, op->getOperand(0)), 0)));
+    repeat(rows, variables, [&](Formula row) {
       bindRows(first.getArguments(), op->getOperands(), row);
       visit(first);
       return row.with(Value());
     });
+  } else if (op->hasTrait<Solver>()) {
+    for (auto [point, own] : llvm::enumerate(points)) {
+      Formula solution = get(point, op->getResult(0));
+      if (own.isTwin)
+        solution = (1 - 0x1p-20) * solution + getAbsoluteTolerance(op);
+      own.values.map(first.getArgument(0), solution.value);
+    }
+    visit(first);
   } else {
     for (auto [point, own] : llvm::enumerate(points))
       for (auto [argument, input] : llvm::zip(first.getArguments(), op->getOperands()))
-        own.map(argument, get(point, input).value);
+        own.values.map(argument, get(point, input).value);
     visit(first);
   }
+}
+
+static Formula getLastRow(Formula first, Formula rest) {
+  ArrayBuilder &arrays = *first.arrays;
+  Formula all = first.with(arrays.join({arrays.expandDims(first, 0), rest}, 0));
+  return readRow(all, arrays.index(-1));
+}
+
+InnerRange Copies::getRange(size_t point, Operation *op) const {
+  if (auto ode = dyn_cast<OdeOp>(op)) {
+    Formula origin = get(point, ode.getOrigin());
+    return {origin, getLastRow(origin, get(point, ode.getTimes()))};
+  }
+  auto integral = cast<IntegrateOp>(op);
+  Formula a = get(point, integral.getLower());
+  Formula b = get(point, integral.getUpper());
+  return {lesser(a, b), greater(a, b)};
+}
+
+Formula InnerRange::getOrigin() const {
+  return choose(apply<IsInfOp>(low), dropWhere(apply<IsInfOp>(high), high), low);
+}
+
+Formula InnerRange::getOriginPlace() const {
+  return keepWhere(apply<IsInfOp>(low), 1 - 0.5 * toReal(apply<IsInfOp>(high)));
+}
+
+Formula InnerRange::locate(Formula place) const {
+  constexpr double kReach = 100;
+  place = clamp(place, 0x1p-46, 1 - 0x1p-46);
+  Formula point = getOrigin() + choose(isFinite(), place * (high - low),
+                                       apply<SinhOp>(kReach * (place - getOriginPlace())));
+  auto margin = [](Formula end) { return keepWhere(isFiniteNumber(end), 2 * kEpsilon * abs(end)); };
+  return clamp(point, low + margin(low), high - margin(high));
+}
+
+void Copies::runAlong(Operation *op, const Track &track) {
+  Block &body = op->getRegion(0).front();
+  for (auto [point, own] : llvm::enumerate(points)) {
+    InnerRange range = getRange(point, op);
+    auto [low, high] = range;
+    Formula place = track.first + own.share * (track.last - track.first);
+    if (own.isTwin) {
+      Formula rounding = keepWhere(range.isFinite() & low < high,
+                                   16 * kEpsilon * (abs(low) + abs(high)) / (high - low));
+      Formula doubt = greater(track.doubt, rounding + 0x1p-30);
+      place = place + choose(place < 0.5, doubt, -doubt);
+    }
+    own.values.map(body.getArgument(0), range.locate(place).value);
+    if (auto ode = dyn_cast<OdeOp>(op)) {
+      Formula start = get(point, ode.getStart());
+      Formula end = getLastRow(start, get(point, ode.getPath()));
+      own.values.map(body.getArgument(1), (start + place * (end - start)).value);
+    }
+  }
+  run(body);
 }
 
 } // namespace tgraph

@@ -86,7 +86,9 @@ private:
                        Formula &jump);
   Estimate integrateToEnds(const Parts &arguments, Differentiator derive, Formula &jump);
   Formula sample(const Parts &arguments, Formula z);
-  Formula mayHidePulse(const Parts &arguments, function_ref<Formula(Formula share)> getPoint);
+  Doubts findDoubts(const Parts &arguments, function_ref<Formula(Formula share)> getPoint);
+  void measureTrains(const Parts &arguments, function_ref<Formula(Formula share)> getPoint,
+                     Integrand integrand, Parts &heights);
   Parts findTail(const Parts &arguments, Formula z);
 
   ArrayBuilder &arrays;
@@ -121,22 +123,42 @@ Formula Integral::sample(const Parts &arguments, Formula z) {
   return rate * variation.call(arguments, {point});
 }
 
-/// In a panel.
-Formula Integral::mayHidePulse(const Parts &arguments, function_ref<Formula(Formula)> getPoint) {
-  if (!pulses.arePossible())
-    return makeFlag(arrays, false);
+Doubts Integral::findDoubts(const Parts &arguments, function_ref<Formula(Formula)> getPoint) {
+  if (!pulses.haveOmens())
+    return {makeFlag(arrays, false), makeFlag(arrays, false), makeFlag(arrays, true)};
+  Formula isFinite = getRange(arguments).isFinite();
   SmallVector<double> cuts = listStretchEnds();
   Parts ends = {makeTable(arrays, ArrayRef(cuts).drop_back()),
                 makeTable(arrays, ArrayRef(cuts).drop_front())};
-  return anyOf(mapLastAxis(ends, [&](const Parts &own) {
+  Parts doubts = mapLastAxis(ends, [&](const Parts &own) {
     auto along = [&](double share) { return Parts{getPoint(own[0] + share * (own[1] - own[0]))}; };
-    Formula isOpen = own[0] <= 0 | own[1] >= 1;
-    return Parts{pulses.mayHide(arguments, {along, isOpen, getRange(arguments).isFinite()})};
-  })[0]);
+    Pulses::Verdict verdict = pulses.judge(arguments, {along, own[0] <= 0 | own[1] >= 1, isFinite});
+    return Parts{verdict.mayHidePulse, verdict.mayHideTrain, ~verdict.hasVanished};
+  });
+  Formula mayHideTrain = anyOf(doubts[1]);
+  return {anyOf(doubts[0]) | (mayHideTrain & isFinite), mayHideTrain & ~isFinite, anyOf(doubts[2])};
 }
 
-/// What lies beyond `z`. Then how far the samples are from a power, or if they are none, from those
-/// of a smooth end and from nothing.
+/// A train is likely to be highest at one end of a panel, so it is sought ever closer to each.
+void Integral::measureTrains(const Parts &arguments, function_ref<Formula(Formula)> getPoint,
+                             Integrand integrand, Parts &heights) {
+  constexpr int64_t kWindows = 16;
+  repeat(makeCount(arrays, kWindows), heights, [&](Formula window) {
+    Formula width = apply<Exp2Op>(-toReal(apply<FloorDivOp>(window + 1, 2)));
+    Formula left = toReal(apply<ModOp>(window, 2)) * (1 - width);
+    pulses.visitTrains(
+        arguments, [&](Formula share) { return Parts{getPoint(left + share * width)}; }, heights,
+        [&](Formula share) {
+          Parts values = integrand(left + share * width);
+          for (auto [value, height] : llvm::zip(values, heights))
+            height = choose(abs(value) > height & isFiniteNumber(value), abs(value), height);
+        });
+    return window.with(Value());
+  });
+}
+
+/// What lies beyond `z`, as a power or as a line. Then two bounds on its error: how far the samples
+/// are from that, and if they are neither, from nothing.
 Parts Integral::findTail(const Parts &arguments, Formula z) {
   Formula steps = makeTable(arrays, {0, kRung, 2 * kRung});
   Formula samples = mapLastAxis({z - apply<SignOp>(z) * steps}, [&](const Parts &place) {
@@ -157,8 +179,17 @@ Parts Integral::findTail(const Parts &arguments, Formula z) {
   };
   Formula tail = extrapolate(at(0), at(1));
   Formula misfit = tail - extrapolate(at(1), at(2));
-  return {choose(isPower, tail, at(0)), choose(isPower, misfit, 1e3 * (at(0) - 0.25 * at(1))),
-          choose(isPower, misfit, 1e3 * at(0))};
+
+  // A steep function at an end far from 0 has a slope that tells, even this close.
+  Formula rise = 0.25 * at(1) - at(0);
+  Formula bend = 0.25 * (0.0625 * at(2) - at(0) - 5 * rise);
+  Formula isLine = abs(rise) < 0.1 * abs(at(0)) &
+                   (~isPower | abs(misfit) > greater(abs(bend), 1e-7 * abs(tail)));
+  auto pick = [&](Formula ofLine, Formula ofPower, Formula otherwise) {
+    return choose(isLine, ofLine, choose(isPower, ofPower, otherwise));
+  };
+  return {pick(at(0) - (1.0 / 6) * rise, tail, at(0)), pick(bend, misfit, 1e3 * rise),
+          pick(bend, misfit, 1e3 * at(0))};
 }
 
 Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive, Formula &jump) {
@@ -201,9 +232,15 @@ Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive
   bool doEndsVary =
       breaks.doTimesVary() || variation.varies(op.getLower()) || variation.varies(op.getUpper());
   auto locate = [&](Formula place) { return range.locate(getCoordinate(place).first).first; };
-  auto isDoubtful = [&](Formula left, Formula width) {
-    return width > kNarrowestPulse &
-           mayHidePulse(arguments, [&](Formula share) { return locate(left + share * width); });
+  auto getDoubts = [&](Formula left, Formula width) {
+    auto [pulse, train, area] =
+        findDoubts(arguments, [&](Formula share) { return locate(left + share * width); });
+    return Doubts{pulse & width > kNarrowestPulse, train & width > kNarrowestPulse, area};
+  };
+  auto getHeights = [&](Formula left, Formula width, Parts &heights) {
+    measureTrains(
+        arguments, [&](Formula share) { return locate(left + share * width); },
+        [&](Formula share) { return integrand(left + share * width); }, heights);
   };
   auto watch = [&](Formula left, Formula width) {
     if (!breaks.hasUnforeseen(doEndsVary))
@@ -220,8 +257,11 @@ Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive
     Formula share = findJump(pieces, values, left.with(0.0));
     jump = choose(share >= 0, getPoint(share), jump);
   };
-  return integrateAdaptively(integrand, known, tolerance, op.getMaxStepsAttr().getInt(), jump,
-                             isDoubtful, watch);
+  // With 72 panels, the function is seen at least every 0.3% of a finite range.
+  int64_t most = op.getMaxStepsAttr().getInt();
+  int64_t least = pulses.mayComeUnforetold() ? std::clamp<int64_t>(most / 4, 8, 72) : 8;
+  return integrateAdaptively(integrand, known, tolerance,
+                             {getDoubts, getHeights, watch, jump, least, most});
 }
 
 Parts Integral::integratePiece(const Parts &arguments, Differentiator derive, Formula &isGood,
@@ -239,9 +279,10 @@ Parts Integral::integratePiece(const Parts &arguments, Differentiator derive, Fo
   auto locate = [&](Formula share) {
     return range.low + clamp(share, 0x1p-40, 1 - 0x1p-40) * (range.high - range.low);
   };
+  Formula isTelling = ~isBlank(estimate) & makeFlag(arrays, !pulses.mayComeUnforetold());
   Formula isMet = range.isFinite() & tolerance.isMetBy(estimate) &
-                  ~mayHidePulse(arguments, locate) &
-                  (~isBlank(estimate) | isEqual(range.low, range.high));
+                  ~findDoubts(arguments, locate).mayHidePulse &
+                  (isTelling | isEqual(range.low, range.high));
   branch(~isMet, {estimate.values, isMet, jump}, [&] {
     Estimate better = integrateToEnds(arguments, derive, jump);
     assign(estimate.values, better.values);

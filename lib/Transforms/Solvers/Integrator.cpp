@@ -1,6 +1,6 @@
 #include "Integrator.h"
 
-#include "Pulses.h"
+#include "Expansions.h"
 
 namespace tgraph {
 
@@ -108,6 +108,10 @@ void Integrator::chooseMethod(Formula isAccepted, Formula stiffness) {
 
 /// `unit` is the interval's length in time. Gives whether the step was accepted.
 Formula Integrator::attempt(const Flow &flow, Formula unit) {
+  if (equation.minSteps > 0) {
+    Formula longest = (1 / static_cast<double>(equation.minSteps)) * equation.duration;
+    proposal = choose(longest > 0, lesser(proposal, longest), proposal);
+  }
   Formula wanted = proposal * (1 / unit);
   Formula left = 1 - fraction;
   Formula isLast = left <= 1.1 * wanted;
@@ -117,11 +121,15 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   Parts after = state;
   Formula excess = length;
   Formula stiffness = length.with(0.0);
-  Variables results{after, excess, stiffness, curve};
+  Formula unevenness = stiffness;
+  Variables results{after, excess, stiffness, unevenness, curve};
   auto take = [&](const Step &step) {
     assign(after, step.state);
     excess = measure(step.error, after, rtol);
     stiffness = step.stiffness ? length.with(step.stiffness) : stiffness;
+    if (equation.judge)
+      unevenness = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), after, rtol) +
+                   measure(scaleParts(length.with(1.0 / 128), step.curve[1]), after, rtol);
     if (!isRecorded)
       return;
     assign(curve, flatten(step.curve));
@@ -132,7 +140,13 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   branch(
       equation.method == OdeMethod::Auto ? isStiff
                                          : makeFlag(arrays, equation.method == OdeMethod::Stiff),
-      results, [&] { take(stepStiffly(flow, fraction, length, state)); },
+      results,
+      [&] {
+        take(stepStiffly(flow, fraction, length, state));
+        // If only a derivative of an inner solver fails, explicit steps can go on.
+        if (equation.method == OdeMethod::Auto)
+          makeInnerSolversQuiet(arrays.builder.getInsertionBlock()->getParentOp());
+      },
       [&] { take(stepExplicitly(flow, fraction, length, state)); });
 
   // A state that is far off may be one at which the slope raises.
@@ -142,8 +156,12 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
     };
     return std::pair(flow.getMoment(fraction + share * length), mapParts(between, state, after));
   };
-  if (equation.mayHidePulse)
-    excess = choose(length > kNarrowestPulse & equation.mayHidePulse(chord), INFINITY, excess);
+  if (equation.judge) {
+    Pulses::Verdict verdict = equation.judge(chord);
+    // The usual estimate is a thirtieth of the error at a jump, and at a kink it may be 0.
+    excess = choose(length > kNarrowestPulse & (verdict.mayHidePulse | verdict.mayHideTrain),
+                    INFINITY, excess + keepWhere(verdict.isRough, unevenness));
+  }
   Formula isAccepted = excess <= 1;
   if (equation.findJump)
     fail(isAccepted & equation.findJump(flow, chord) >= 0, Fault::HiddenJump);

@@ -3,6 +3,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_SOLVERS_INTEGRATOR_H
 #define TGRAPH_LIB_TRANSFORMS_SOLVERS_INTEGRATOR_H
 
+#include "Pulses.h"
 #include "Steps.h"
 
 namespace tgraph {
@@ -22,8 +23,8 @@ struct Equation {
   std::function<Parts(Formula interval, const Parts &state)> enter;
   /// Where in a step the slope has a jump that moves, or NaN. It may be null.
   std::function<Formula(const Flow &, Chord)> findJump;
-  /// Whether a step may have passed over a pulse of the slope. It may be null.
-  std::function<Formula(Chord)> mayHidePulse;
+  /// What a step may have passed over. It may be null.
+  std::function<Pulses::Verdict(Chord)> judge;
   OdeMethod method;
   double rtol;
   Formula atol;
@@ -31,6 +32,8 @@ struct Equation {
   /// Whether the solution is, or serves, a derivative.
   bool isForDerivative;
   bool hasJumps;
+  /// The fewest steps that the whole duration takes, or 0.
+  int64_t minSteps = 0;
 };
 
 enum class Fault : uint8_t { None, TooManySteps, Underflow, HiddenJump };

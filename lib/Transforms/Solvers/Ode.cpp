@@ -3,7 +3,6 @@
 
 #include "Expansions.h"
 #include "Integrator.h"
-#include "Pulses.h"
 #include "Sensitivity.h"
 
 namespace tgraph {
@@ -26,6 +25,15 @@ static Parts splitState(Formula start, Value slope) {
     int64_t size = *getStaticSize(getShape(part));
     return size == 1 ? zero : zero.with(arrays.alloc(zero, arrays.index(size)));
   });
+}
+
+/// A stiff step differentiates the slope, which an inner solver would refuse across a jump.
+static bool canStepStiffly(const Variation &variation) {
+  auto stopAtJump = [](Operation *inner) {
+    return WalkResult(
+        success(!hasRange(inner) || Breaks(Variation(inner), isa<OdeOp>(inner)).areAllForeseen()));
+  };
+  return variation.isSmoothInState() && !variation.getBody().walk(stopAtJump).wasInterrupted();
 }
 
 namespace {
@@ -218,9 +226,9 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
     state.truncate(layout.size());
     return Parts{moment.time, join(state)};
   };
-  auto mayHidePulse = [=, this](Chord chord) {
+  auto judge = [=, this](Chord chord) {
     auto along = [&](double share) { return getArguments(chord, makeReal(arrays, share)); };
-    return pulses.mayHide(parameters[0], {along, makeFlag(arrays, false), makeFlag(arrays, true)});
+    return pulses.judge(parameters[0], {along, makeFlag(arrays, false), makeFlag(arrays, true)});
   };
   auto findHiddenJump = [=, this](const Flow &flow, Chord chord) {
     auto pieces = [&](Formula share) {
@@ -240,7 +248,7 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
   };
 
   Formula ends = schedule.ends[0][1];
-  OdeMethod method = op.getMethod() == OdeMethod::Auto && !variation.isSmoothInState()
+  OdeMethod method = op.getMethod() == OdeMethod::Auto && !canStepStiffly(variation)
                          ? OdeMethod::Explicit
                          : op.getMethod();
   Equation equation{getFlow,
@@ -258,8 +266,11 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
                     !op.getJumps().empty()};
   if (breaks.hasUnforeseen(doTimesVary))
     equation.findJump = findHiddenJump;
-  if (pulses.arePossible())
-    equation.mayHidePulse = mayHidePulse;
+  if (pulses.haveOmens())
+    equation.judge = judge;
+  // The slope is then seen at least every 0.3% of the way.
+  if (pulses.mayComeUnforetold())
+    equation.minSteps = std::min<int64_t>(200, equation.maxSteps / 2);
   return equation;
 }
 
@@ -391,7 +402,8 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
                         llvm::map_to_vector(read, [&](size_t k) { return parameters[k]; }),
                         Parts(doTimesVary ? 2 : 0, makeReal(arrays, 0))}));
   equation.findJump = {};
-  equation.mayHidePulse = {};
+  equation.judge = {};
+  equation.minSteps = 0;
   Solution solution = solveEquation(equation);
 
   // The backward step that reaches the start of each interval.

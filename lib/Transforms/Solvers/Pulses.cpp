@@ -1,182 +1,10 @@
 #include "Pulses.h"
 
-#include "Dialect/Utils/Views.h"
+#include "Crests.h"
 
 namespace tgraph {
 
-static Formula subtract(Formula a, Formula b) { return a - b; }
-static Formula divide(Formula a, Formula b) { return b ? a / b : a; }
-static Formula countPeriods(Formula a, Formula b) { return apply<FloorDivOp>(a, b); }
-static Formula logOfPower(Formula base, Formula power) { return power * log(abs(base)); }
-
-static bool isRounding(Operation *op) {
-  return isa<FloorOp, CeilOp, TruncOp, RoundEvenOp, RoundAwayOp, FloorDivOp>(op);
-}
-
-static bool isPeriodic(Operation *op) {
-  return isa<SinOp, CosOp, TanOp, ModOp>(op) || isRounding(op);
-}
-
-static bool givesPosition(Operation *op) {
-  return isa<SearchSortedOp>(op) ||
-         (isa<CastOp>(op) && isFloat(op->getOperand(0)) && !isFloat(op->getResult(0)) &&
-          !getElementType(op->getResult(0)).isInteger(1));
-}
-
-/// Whether `op` levels off or soars, away from where its last operand is 0.
-static bool hasEdge(Operation *op) {
-  auto element = dyn_cast<ElementOp>(op);
-  if (!element || isa<DivOp, PowOp>(op) || isPeriodic(op))
-    return isa<LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op);
-  const ElementFacts &facts = element.getFacts();
-  return facts.slope != ElementFacts::Slope::None &&
-         (facts.settling != ElementFacts::Settling::Never ||
-          facts.growth == ElementFacts::Growth::Exponential);
-}
-
-Pulses::Pulses(const Variation &variation, const Breaks &breaks)
-    : variation(variation), breaks(breaks) {
-  Block &body = variation.getBody();
-  for (Value argument : body.getArguments())
-    courses[argument] = {argument};
-  spreadFacts(
-      body, [&](Operation *op) { follow(op); },
-      [&](Value from, BlockArgument to) { return pass(from, to); });
-  DenseSet<Value> watched;
-  findOmens(body, watched);
-}
-
-Pulses::Course Pulses::Course::join(const Course &other) const {
-  return {other.root, isCurved || other.isCurved, isExponential || other.isExponential,
-          repeats || other.repeats, isIterate || other.isIterate};
-}
-
-bool Pulses::pass(Value from, BlockArgument to) {
-  Course given = courses.lookup(from);
-  if (!given.root)
-    return false;
-  given.root = to;
-  given.isIterate |= given.isCurved && from.getParentBlock() == to.getOwner();
-  Course &own = courses[to];
-  Course earlier = std::exchange(own, own.join(given));
-  return own != earlier;
-}
-
-void Pulses::follow(Operation *op) {
-  Course all;
-  size_t changing = 0;
-  for (Value input : getAllInputs(op)) {
-    if (Course own = courses.lookup(input); own.root) {
-      all = all.join(own);
-      ++changing;
-    }
-  }
-  if (!changing || isa<DimOp, ShapeOp>(op))
-    return;
-  bool isLinear = isa<AddOp, SubOp, NegOp, JoinOp, MakeVectorOp>(op) || movesElements(op) ||
-                  isFloatCast(op) || (isa<MulOp, DotOp>(op) && changing == 1) ||
-                  (isa<DivOp>(op) && !courses.contains(op->getOperand(1)));
-  bool keepsRoot = isLinear && changing == 1 && isa<ElementOp>(op);
-  for (Value result : op->getResults())
-    courses[result] = all.join({keepsRoot ? all.root : result, !isLinear, hasEdge(op),
-                                isPeriodic(op) || givesPosition(op)});
-}
-
-bool Pulses::mayForetell(Operation *op) const {
-  Course course = op->getNumResults() > 0 ? courses.lookup(op->getResult(0)) : Course();
-  return course.root && !course.isIterate && !breaks.foresees(op);
-}
-
-/// A wave makes a pulse only by way of another omen, which a whole period could hide. So this goes
-/// backwards, with the values that omens are made from as `watched`.
-void Pulses::findOmens(Block &block, DenseSet<Value> &watched) {
-  Omens found;
-  bool hasInner = false;
-  for (Operation &op : llvm::reverse(block.without_terminator())) {
-    auto isWatched = [&](Value value) { return watched.contains(value); };
-    bool feedsOmen = isa<EqOp, NeOp>(op) || llvm::any_of(op.getResults(), isWatched);
-    for (Block *inner : getInnerBlocks(&op)) {
-      if (feedsOmen)
-        watched.insert_range(inner->back().getOperands());
-      findOmens(*inner, watched);
-      hasInner |= omens.contains(inner);
-      for (auto [operand, argument] : llvm::zip(op.getOperands(), inner->getArguments()))
-        if (isWatched(argument))
-          watched.insert(operand);
-    }
-    if (feedsOmen)
-      watched.insert_range(getAllInputs(&op));
-    if (!mayForetell(&op))
-      continue;
-    size_t earlier = found.size();
-    findOmens(&op, found);
-    if (feedsOmen && isPeriodic(&op))
-      found.push_back({Role::Phase, op.getOperand(0),
-                       op.getNumOperands() > 1 ? op.getOperand(1) : Value(), divide});
-    for (const Omen &omen : llvm::drop_begin(found, earlier))
-      watched.insert_range(std::array{omen.first, omen.second});
-  }
-  if (hasInner || !found.empty())
-    omens[&block] = std::move(found);
-}
-
-void Pulses::findOmens(Operation *op, Omens &found) const {
-  if (givesPosition(op))
-    found.push_back({Role::Phase, op->getResult(0), {}, subtract});
-  if (givesPosition(op) || isRounding(op))
-    found.push_back({Role::Count, op->getResult(0), {}, subtract});
-  if (isa<ModOp>(op))
-    found.push_back({Role::Count, op->getOperand(0), op->getOperand(1), countPeriods});
-  if (!isFloat(op->getResult(0)) && !isa<LtOp, LeOp>(op))
-    return;
-  for (auto [left, right] : getMeetings(op))
-    if (isFloat(left) && (courses.contains(left) || courses.contains(right)))
-      found.push_back({Role::Threshold, left, right, subtract});
-  if (hasEdge(op))
-    for (Value operand : op->getOperands())
-      if (courses.contains(operand))
-        found.push_back({Role::Exponent, operand, {}, subtract});
-  if (isa<DivOp>(op))
-    findDivisors(op->getOperand(1), found);
-  if (isa<PowOp>(op)) {
-    // No lower power of a wave is much narrower than the wave.
-    constexpr double kMildPower = 8;
-    Value base = op->getOperand(0);
-    Value power = op->getOperand(1);
-    double known = Viewed(power).getNumber().value_or(-INFINITY);
-    if (courses.contains(power) || (courses.lookup(base).isCurved && std::abs(known) > kMildPower))
-      found.push_back({Role::Exponent, base, power, logOfPower});
-    if (known < 0)
-      findDivisors(base, found);
-  }
-}
-
-/// Only a sum can come near 0 and yet stay off it. One of exponentials has their omens.
-void Pulses::findDivisors(Value divisor, Omens &found) const {
-  SetVector<Value> factors;
-  factors.insert(divisor);
-  for (size_t next = 0; next < factors.size(); ++next) {
-    Course course = courses.lookup(factors[next]);
-    Operation *op = factors[next].getDefiningOp();
-    if (!course.root)
-      continue;
-    // An inner block's argument may be any sum.
-    bool isSum = op ? isa<AddOp, SubOp, ReduceOp>(op)
-                    : !llvm::is_contained(variation.getBody().getArguments(), factors[next]);
-    if (op && (isa<MulOp, DivOp, PowOp, SqrtOp, NegOp>(op) || arrangesAxes(op)))
-      factors.insert_range(op->getOperands());
-    else if (isSum && !course.isExponential)
-      found.push_back({Role::Divisor, factors[next], {}, subtract});
-  }
-}
-
-Pulses::Course Pulses::getCourse(const Omen &omen) const {
-  Course a = courses.lookup(omen.first);
-  Course b = courses.lookup(omen.second);
-  return {.root = a.root ? a.root : b.root,
-          .isCurved = a.isCurved || b.isCurved || (a.root && omen.build == logOfPower),
-          .repeats = a.repeats || b.repeats};
-}
+using Role = Omen::Role;
 
 namespace {
 /// An omen at the two ends of a stretch, and a hair inside each.
@@ -215,14 +43,16 @@ struct Samples {
   Formula first, second, third, last;
 };
 
-/// Two thresholds of one value may be the ends of a window.
+/// Two thresholds of one element may be the ends of a window.
 class Windows {
 public:
-  /// Whether `root` has crossed the thresholds so far at different places.
+  /// Whether an element has crossed the thresholds so far at different places. Without their
+  /// extents, two arrays are known to match only if they have one `root`.
   Formula add(Value root, const Samples &u) {
     Formula share = u.getShare();
     Parts own = {choose(u.crosses(), share, 1), choose(u.crosses(), share, 0)};
-    auto [entry, isNew] = ranges.try_emplace({root, u.first.value.getType()}, own);
+    auto [entry, isNew] = ranges.try_emplace(
+        {getStaticSize(getShape(share)) ? Value() : root, share.value.getType()}, own);
     if (isNew)
       return makeFlag(*share.arrays, false);
     Parts &range = entry->second;
@@ -236,86 +66,144 @@ private:
 };
 } // namespace
 
-constexpr double kEdgeWidth = 4;
-
-static Formula hidesEdge(const Samples &u, bool isCurved) {
+static Formula hidesEdge(const Samples &u) {
   // An exponential has overflowed or vanished by here.
   constexpr double kFar = 1000;
-  Formula least = u.getLeast();
   Formula change = abs(clamp(u.last, -kFar, kFar) - clamp(u.first, -kFar, kFar));
-  Formula isLong = change > 3 * least + kEdgeWidth;
-  return isCurved ? isLong | u.turnsBeyond(least + kEdgeWidth) : isLong;
+  return change > 3 * u.getLeast() + kEdgeWidth;
 }
 
 struct Pulses::Findings {
-  /// Whether a threshold is crossed at another place than those before it. This stands in for
-  /// `Windows` where the ends of one may lie in different blocks, or in different steps of a loop.
-  Formula addCrossing(const Samples &u) {
-    Formula mean = sumAll(keepWhere(u.crosses(), u.getShare())) / sumAll(toReal(u.crosses()));
-    crossing = choose(crossing >= 0, crossing, mean);
+  Formula crossesElsewhere(const Samples &u) const {
     return u.crosses() & abs(u.getShare() - crossing) > 1e-9;
   }
 
-  Formula mayHide;
+  /// Whether a threshold is crossed at another place than those before it. This stands in for
+  /// `Windows` for scalars, and where the ends of one may lie in different blocks or steps.
+  Formula addCrossing(const Samples &u) {
+    Formula mean = sumAll(keepWhere(u.crosses(), u.getShare())) / sumAll(toReal(u.crosses()));
+    crossing = choose(crossing >= 0, crossing, mean);
+    return crossesElsewhere(u);
+  }
+
+  Formula mayHide, mayHideTrain;
   /// The share of the way at which the first threshold is crossed, or NaN.
   Formula crossing;
   /// A jump may start an omen afresh, as with the time since a dose. Then the ends say little.
   Formula hasJump, isMoving;
+  Formula crossesThreshold;
 };
 
-Formula Pulses::mayHide(const Parts &parameters, const Stretch &stretch) const {
-  Copies copies(variation, parameters, llvm::map_to_vector(Samples::kShares, stretch.getArguments));
+Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) const {
   ArrayBuilder &arrays = *stretch.isOpen.arrays;
+  Copies copies(arrays, variation, parameters, Samples::kShares, stretch.getArguments);
+  if (omens.mayBeNoise)
+    copies.addTwins(
+        [&](Value carry) { return isFloat(carry) && omens.getCourse(carry).isIterate; });
   Formula no = makeFlag(arrays, false);
-  Findings findings{no, makeReal(arrays, NAN), no, no};
-  inspect(variation.getBody(), copies, stretch, findings);
-  return findings.mayHide | (findings.hasJump & findings.isMoving & stretch.isInBoundedRange);
+  Findings findings{no, no, makeReal(arrays, NAN), no, no, no};
+  inspect(variation.getBody(), copies, stretch, no, findings);
+  return {findings.mayHide, findings.mayHideTrain | (findings.hasJump & findings.isMoving),
+          findings.crossesThreshold | findings.hasJump,
+          omens.haveGaps ? no : omens.hasVanished(variation.getBody(), copies, {0, 3})};
 }
 
-void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch,
+void Pulses::visitTrains(const Parts &parameters, function_ref<Parts(Formula)> getArguments,
+                         const Variables &variables, function_ref<void(Formula)> visit) const {
+  auto runAt = [&](Formula share) {
+    return Copies(*share.arrays, variation, parameters, 0.0,
+                  [&](double) { return getArguments(share); });
+  };
+  tgraph::visitTrains(omens, variation.getBody(), runAt, variables, visit);
+}
+
+/// Whether an inner solver's waves could be of any pace, so far into an infinite range.
+static Formula isAmongWaves(Operation *op, const Copies &copies) {
+  if (!hasRange(op) || !hasWaves(op))
+    return makeFlag(copies.getArrays(), false);
+  InnerRange range = copies.getRange(0, op);
+  return ~range.isFinite() &
+         abs(copies.get(0, op->getRegion(0).getArgument(0)) - range.getOrigin()) > 1;
+}
+
+/// The elements that all have. `differ` is set if any has more.
+static void cutToOneLength(Parts &samples, Formula &differ) {
+  ArrayBuilder &arrays = *differ.arrays;
+  Formula least = countElements(samples[0]);
+  for (Formula sample : samples) {
+    differ = differ | ~isEqual(countElements(sample), least);
+    least = lesser(least, countElements(sample));
+  }
+  for (Formula &sample : samples)
+    sample = sliceRows(joinParts({sample}), arrays.index(0), least);
+}
+
+static Samples takeSamples(const Omens &omens, const Omen &omen, const Copies &copies,
+                           Formula &mayHide) {
+  Parts all;
+  for (size_t point : llvm::seq(Samples::kShares.size() + (omens.mayBeNoise ? 2 : 0)))
+    all.push_back(omen.sample(copies, point));
+  if (omens.mayBeRagged && !getStaticSize(getShape(all[0])))
+    cutToOneLength(all, mayHide);
+  if (omens.mayBeNoise && !omen.isCyclic()) {
+    // At both ends, it is nearer to 0 than to its twin.
+    Formula isNoise = abs(all[0]) < abs(all[4] - all[0]) & abs(all[3]) < abs(all[5] - all[3]);
+    all = mapParts([&](Formula sample) { return dropWhere(isNoise, sample); }, all);
+  }
+  return {all[0], all[1], all[2], all[3]};
+}
+
+void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formula isFarOut,
                      Findings &findings) const {
-  if (!omens.contains(&block))
+  if (!omens.areIn(block))
     return;
   Formula &any = findings.mayHide;
   for (Operation &op : block) {
-    if (llvm::none_of(getInnerBlocks(&op), [&](Block *inner) { return omens.contains(inner); }))
+    if (!omens.areIn(&op))
       continue;
-    if (auto fork = dyn_cast<IfElseOp>(op))
+    if (auto fork = dyn_cast<IfElseOp>(op); fork && !omens.getCourse(fork.getCondition()).isChoppy)
       any = any | copies.partWays(fork);
-    copies.enter(&op, {any, findings.crossing, findings.hasJump, findings.isMoving},
-                 [&](Block &inner) { inspect(inner, copies, stretch, findings); });
+    enterAlongCrests(omens, &op, copies,
+                     {any, findings.mayHideTrain, findings.crossing, findings.hasJump,
+                      findings.isMoving, findings.crossesThreshold},
+                     [&](Block &inner) {
+                       inspect(inner, copies, stretch, isFarOut | isAmongWaves(&op, copies),
+                               findings);
+                     });
   }
 
+  Formula hasVanished = omens.hasVanished(block, copies, {0, 3});
   Windows windows;
-  for (const Omen &omen : omens.at(&block)) {
-    auto sample = [&](size_t place) {
-      auto get = [&](Value value) {
-        return value ? toReal(fixed(copies.get(place, value))) : any.with(value);
-      };
-      return clamp(omen.build(get(omen.first), get(omen.second)), -1 / kTiny, 1 / kTiny);
-    };
-    Samples u{sample(0), sample(1), sample(2), sample(3)};
-    Course course = getCourse(omen);
-    bool isCyclic = omen.role == Role::Phase || omen.role == Role::Count;
-    bool repeats = course.repeats || isCyclic;
+  for (const Omen &omen : omens.get(block)) {
+    Samples u = takeSamples(omens, omen, copies, any);
+    Course course = omens.getCourse(omen);
+    bool repeats = course.repeats || omen.isCyclic();
     Formula reach = u.getLeast() + (omen.role == Role::Exponent ? kEdgeWidth : 0);
-    if (course.repeats && !isCyclic)
+    if (course.repeats && !omen.isCyclic())
       findings.isMoving =
-          findings.isMoving | anyOf(u.getSteepest() > 0 & u.goesBeyond(0.01 * reach));
+          findings.isMoving | (~isFarOut & anyOf(u.getSteepest() > 0 & u.goesBeyond(0.01 * reach)));
     auto include = [&](Formula hides) {
-      any = any | (repeats ? anyOf(hides) & stretch.isInBoundedRange : anyOf(hides));
+      if (repeats)
+        findings.mayHideTrain = findings.mayHideTrain | (anyOf(hides) & ~isFarOut);
+      else
+        any = any | anyOf(hides);
     };
     switch (omen.role) {
     case Role::Exponent:
-      include(hidesEdge(u, course.isCurved));
+      include(omens.isPlainEdge(omen) ? hidesEdge(u) & ~hasVanished
+                                      : hidesEdge(u) | u.turnsBeyond(reach));
       break;
     case Role::Threshold:
       include(stretch.isOpen & u.crosses());
+      findings.crossesThreshold = findings.crossesThreshold | anyOf(u.crosses());
       if (course.isCurved)
         include(u.turnsBeyond(u.getLeast()));
-      if (omens.size() > 1)
+      if (omens.areInSeveralBlocks() || omens.mayBeRagged || getRank(u.first) == 0) {
         include(findings.addCrossing(u));
-      else if (getRank(u.first) == getRank(course.root))
+        break;
+      }
+      include(findings.crossesElsewhere(u));
+      if (getStaticSize(getShape(u.first)) || getRank(u.first) == getRank(course.root))
         include(windows.add(course.root, u));
       break;
     case Role::Divisor:

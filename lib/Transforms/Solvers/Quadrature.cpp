@@ -62,10 +62,19 @@ SmallVector<double> listStretchEnds() {
   return ends;
 }
 
+/// The greatest error that is more than `allowed`, as a share of its terms. It is 0 if there is
+/// none.
+static Formula findWorstShare(const Estimate &panel, const Parts &allowed) {
+  Formula worst = makeReal(*allowed[0].arrays, 0);
+  for (auto [error, size, most] : llvm::zip(panel.errors, panel.sizes, allowed)) {
+    Formula shares = keepWhere(error > most + 20 * kEpsilon * size, error / size);
+    worst = reduceAll(Combiner::Maximum, joinParts({worst, shares}));
+  }
+  return worst;
+}
+
 Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Tolerance tolerance,
-                             int64_t maxPanels, const Variables &watched,
-                             function_ref<Formula(Formula, Formula)> mayHidePulse,
-                             function_ref<void(Formula, Formula)> onPanel) {
+                             const PanelWatch &watch) {
   constexpr int64_t kMaxSweeps = 12;
   constexpr double kNarrowest = 0x1p-50;
   // A peak that this many panels all miss is taken not to be there.
@@ -74,47 +83,71 @@ Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Toleran
   Formula one = makeReal(arrays, 1);
   Estimate total = known;
   Formula panels = makeCount(arrays, 0);
-  Formula widest = one.with(0.125);
+  Formula widest = one.with(1 / static_cast<double>(watch.minPanels));
   // Of the whole tolerance, for one panel. The first sweep takes every panel, to learn the sizes.
   Formula share = one.with(INFINITY);
-  Variables others = watched;
-  Variables sums{total.values, total.errors, total.sizes, panels, others};
-  repeat(makeCount(arrays, kMaxSweeps), {sums, widest, share}, [&](Formula) {
+  Variables others = watch.variables;
+  // Of what a train could add in one panel.
+  Parts greatest = mapParts(zerosLike, known.values);
+  Variables sums{total.values, total.errors, total.sizes, panels, greatest, others};
+  repeat(makeCount(arrays, kMaxSweeps), {sums, widest, share}, [&](Formula sweep) {
     Parts allowed = tolerance.allow(total);
     assign(total.values, known.values);
     assign(total.errors, known.errors);
     assign(total.sizes, known.sizes);
     Formula left = one.with(0.0);
     Formula width = widest;
-    repeat(makeCount(arrays, INT64_MAX), {sums, left, width}, [&](Formula) {
-      width = lesser(width, 1 - left);
-      Estimate panel = integratePanel(integrand, left, width);
-      Estimate more{addScaled(total.values, one, panel.values),
-                    addScaled(total.errors, one, panel.errors),
-                    addScaled(total.sizes, one, panel.sizes)};
-      Formula isPoor = mayHidePulse(left, width);
-      Parts soFar = tolerance.allow(more);
-      for (auto [error, size, a, b] : llvm::zip(panel.errors, panel.sizes, allowed, soFar))
-        isPoor = isPoor | anyOf(error > share * greater(a, b) + 20 * kEpsilon * size);
-      Formula isTaken = ~isPoor | width <= kNarrowest;
-      onPanel(left, keepWhere(isTaken, width));
-      assign(total.values, chooseParts(isTaken, more.values, total.values));
-      assign(total.errors, chooseParts(isTaken, more.errors, total.errors));
-      assign(total.sizes, chooseParts(isTaken, more.sizes, total.sizes));
-      left = choose(isTaken, left + width, left);
-      width = choose(isTaken, lesser(2 * width, widest), 0.5 * width);
-      panels = panels + 1;
-      return left >= 1 | panels >= makeCount(arrays, maxPanels);
-    });
+    // The worst share of the panel that has just been halved.
+    Formula halved = one.with(INFINITY);
+    Formula hasTrain = makeFlag(arrays, false);
+    Formula hasArea = hasTrain;
+    repeat(
+        makeCount(arrays, INT64_MAX), {sums, left, width, halved, hasTrain, hasArea}, [&](Formula) {
+          width = lesser(width, 1 - left);
+          Estimate panel = integratePanel(integrand, left, width);
+          Estimate more{addScaled(total.values, one, panel.values),
+                        addScaled(total.errors, one, panel.errors),
+                        addScaled(total.sizes, one, panel.sizes)};
+          Parts whole = mapParts([](Formula a, Formula b) { return greater(a, b); }, allowed,
+                                 tolerance.allow(more));
+          Formula worst = findWorstShare(panel, scaleParts(share, whole));
+          auto [isDoubtful, mayHideTrain, mayHaveArea] = watch.findDoubts(left, width);
+          hasTrain = hasTrain | mayHideTrain;
+          branch(mayHideTrain & ~isDoubtful, {isDoubtful, greatest}, [&] {
+            Parts heights = mapParts(zerosLike, whole);
+            watch.measureTrains(left, width, heights);
+            // It is followed for as long as it counts, once a first sweep has told the sizes.
+            for (auto [height, most, own] : llvm::zip(heights, greatest, whole)) {
+              most = greater(most, width * height);
+              isDoubtful =
+                  isDoubtful |
+                  (sweep > 0 & anyOf(width * height > 1e-3 * own + 1e-10 * tolerance.rtol * most));
+            }
+          });
+          // A small error that halving does not lessen is the rounding of the function itself.
+          Formula isRounding = worst <= 0.1 * tolerance.rtol & 4 * worst > halved;
+          Formula isPoor = isDoubtful | (worst > 0 & ~isRounding);
+          Formula isTaken = ~isPoor | width <= kNarrowest;
+          halved = choose(~isTaken & worst > 0, worst, INFINITY);
+          hasArea = hasArea | (isTaken & mayHaveArea);
+          watch.onTaken(left, keepWhere(isTaken, width));
+          assign(total.values, chooseParts(isTaken, more.values, total.values));
+          assign(total.errors, chooseParts(isTaken & ~isRounding, more.errors, total.errors));
+          assign(total.sizes, chooseParts(isTaken, more.sizes, total.sizes));
+          left = choose(isTaken, left + width, left);
+          width = choose(isTaken, lesser(2 * width, widest), 0.5 * width);
+          panels = panels + 1;
+          return left >= 1 | panels >= makeCount(arrays, watch.maxPanels);
+        });
     Formula isCutShort = left < 1;
     assign(total.errors,
            mapParts([&](Formula error) { return choose(isCutShort, NAN, error); }, total.errors));
-    Formula looksFurther = isBlank(total) & widest > kFinestSearch;
+    Formula looksFurther = isBlank(total) & hasArea & widest > kFinestSearch;
     widest = choose(looksFurther, 0.25 * widest, widest);
     share = choose(looksFurther, share, lesser(0.125 * share, 0.03));
     Formula isHopeless = ~isFiniteNumber(sumParts(total.errors)) |
                          ~areWithin(known.errors, tolerance.allow(total)) & share < 0.001;
-    return isHopeless | (tolerance.isMetBy(total) & ~looksFurther);
+    return isHopeless | (tolerance.isMetBy(total) & ~looksFurther & (sweep > 0 | ~hasTrain));
   });
   return total;
 }

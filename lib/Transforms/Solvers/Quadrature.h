@@ -28,12 +28,29 @@ Estimate integratePanel(Integrand integrand, Formula left, Formula width);
 /// As shares of a panel: its ends, its outermost points, and a few between those.
 SmallVector<double> listStretchEnds();
 
-/// The integral over [0, 1], plus `known`, by panels that halve until they are good. The callbacks
-/// get a panel's left and width. `onPanel` is told of each good one, and may assign to `watched`.
+/// What a panel's points do not tell.
+struct Doubts {
+  Formula mayHidePulse;
+  /// Part of a train that has no end.
+  Formula mayHideTrain;
+  /// It is not known to be 0 all over.
+  Formula mayHaveArea;
+};
+
+/// Each callback gets a panel's left and its width.
+struct PanelWatch {
+  function_ref<Doubts(Formula, Formula)> findDoubts;
+  /// Raises `heights` to those of the trains in it.
+  function_ref<void(Formula, Formula, Parts &heights)> measureTrains;
+  /// It is told of each good one, and may assign the `variables`.
+  function_ref<void(Formula, Formula)> onTaken;
+  Variables variables;
+  int64_t minPanels, maxPanels;
+};
+
+/// The integral over [0, 1], plus `known`, by panels that halve until they are good.
 Estimate integrateAdaptively(Integrand integrand, const Estimate &known, Tolerance tolerance,
-                             int64_t maxPanels, const Variables &watched,
-                             function_ref<Formula(Formula, Formula)> mayHidePulse,
-                             function_ref<void(Formula, Formula)> onPanel);
+                             const PanelWatch &watch);
 
 /// Whether the integrand was 0 wherever it was tried.
 inline Formula isBlank(const Estimate &estimate) { return isEqual(sumParts(estimate.sizes), 0); }

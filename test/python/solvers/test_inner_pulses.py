@@ -1,22 +1,17 @@
 """Pulses and jumps that are made inside a branch, a loop, a batch or a gradient."""
 
 import numpy as np
-import pytensor
 import pytensor.tensor as pt
 import pytest
 import scipy.special
 from numpy.testing import assert_allclose
-from pulses import PLACES, PULSES, by_integral, by_state, by_time
+from pulses import PULSES, by_integral, by_state, by_time, check_areas, scan
 from pytensor.ifelse import ifelse
 from pytensor.scan.utils import until
 
 import tgraph
 
 SHARES = np.array([0.25, 0.75])
-
-
-def scan(step, **options):
-    return pytensor.scan(step, return_updates=False, **options)
 
 
 # Each gives `f(t, c)` by a detour.
@@ -56,12 +51,6 @@ def in_batch(f, t, c):
 
 HOLDERS = [in_arm, in_timed_arm, in_loop, in_rows, in_loop_that_stops, in_arm_of_loop, in_batch]
 SOLVERS = [by_time, by_state, by_integral]
-
-
-def check_areas(pulse, solve):
-    c, w = pt.dscalars("c", "w")
-    area = tgraph.function([c, w], solve(lambda t: pulse(t, c, w)))
-    assert_allclose([area(*place) for place in PLACES[:30]], 2, rtol=2e-5)
 
 
 @pytest.mark.parametrize("solve", SOLVERS)

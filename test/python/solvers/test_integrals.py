@@ -3,6 +3,7 @@
 import numpy as np
 import pytensor.tensor as pt
 import pytest
+import scipy.special
 from numpy import inf
 from numpy.testing import assert_allclose
 
@@ -121,3 +122,18 @@ def test_a_step_that_cannot_be_foreseen_has_a_value_and_no_derivative():
     assert_allclose(tgraph.function([a], area)(0.09), 0.3, rtol=1e-7)
     with pytest.raises(NotImplementedError, match=r"jumps near 0\.(3|2999)"):
         tgraph.function([a], tgraph.grad(area, a))(0.09)
+
+
+def test_a_steep_tail_that_starts_far_from_0():
+    start = pt.dscalar("start")
+    area = tgraph.integrate(lambda t: pt.exp(-(((t - 37.3) / 1e-3) ** 2)), start, start + 0.01)
+    own = tgraph.function([start], area)
+    depths = np.arange(26)
+    exact = 1e-3 * np.sqrt(np.pi) / 2 * scipy.special.erfc(depths)
+    assert_allclose([own(37.3 + 1e-3 * depth) for depth in depths], exact, rtol=2e-8)
+
+
+def test_a_derivative_that_is_only_the_rounding_of_the_function():
+    centre = pt.dscalar("centre")
+    area = tgraph.integrate(lambda t: pt.exp(-(((t + 58 - centre) / 1e-3) ** 2)), 0, 1)
+    assert abs(tgraph.function([centre], tgraph.grad(area, centre))(58.4)) < 1e-9

@@ -5,7 +5,7 @@ import pytensor.tensor as pt
 import pytest
 import scipy.special
 from numpy.testing import assert_allclose
-from pulses import PLACES, PULSES, by_integral, by_state, by_time
+from pulses import PLACES, PULSES, by_integral, by_state, by_time, check_areas
 
 import tgraph
 
@@ -13,9 +13,7 @@ import tgraph
 @pytest.mark.parametrize("solve", [by_time, by_state, by_integral])
 @pytest.mark.parametrize("name", PULSES)
 def test_a_pulse_on_a_background_is_not_missed(name, solve):
-    c, w = pt.dscalars("c", "w")
-    area = tgraph.function([c, w], solve(lambda t: PULSES[name](t, c, w)))
-    assert_allclose([area(*place) for place in PLACES], 2, rtol=2e-5)
+    check_areas(PULSES[name], solve, count=len(PLACES))
 
 
 @pytest.mark.parametrize("solve", [by_time, by_integral])
@@ -104,6 +102,66 @@ def test_a_far_peak_on_a_broad_one_with_no_ends():
     peak = PULSES["normal"]
     area = tgraph.integrate(lambda t: peak(t, 0, 1) + peak(t, 1234.5, 0.01), -np.inf, np.inf)
     assert_allclose(tgraph.function([], area)(), 2, rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["normal", "box"])
+@pytest.mark.parametrize(
+    ("envelope", "start", "end"),
+    [
+        (lambda xp, t: xp.exp(-t / 20), 0, np.inf),
+        (lambda xp, t: xp.exp(t / 20), -np.inf, 0),
+        (lambda xp, t: xp.exp(-(((t - 1000) / 40) ** 2)), -np.inf, np.inf),
+    ],
+)
+def test_a_train_with_no_end_is_followed_as_far_as_it_counts(envelope, start, end, name):
+    def function(t):
+        return envelope(pt, t) * PULSES[name](t % 12.5, 6, 1e-3) + pt.exp(-t * t)
+
+    centres = 6 + 12.5 * np.arange(-200, 200)
+    exact = envelope(np, centres[(start < centres) & (centres < end)]).sum()
+    exact += np.sqrt(np.pi) / 2 * np.isinf([start, end]).sum()
+    area = tgraph.integrate(function, start, end, rtol=1e-6)
+    assert_allclose(tgraph.function([], area)(), exact, rtol=2e-6)
+
+
+@pytest.mark.parametrize("method", ["explicit", "stiff"])
+@pytest.mark.parametrize(
+    ("slope", "exact"),
+    [
+        (lambda t, c: pt.switch(t * t > c * c, 2.0, 1), lambda c: 2 - c),
+        (lambda t, c: abs(t * t - c * c), lambda c: 4 * c**3 / 3 - c * c + 1 / 3),
+    ],
+)
+def test_a_jump_or_a_kink_costs_an_equation_no_digits(slope, exact, method):
+    c = pt.dscalar("c")
+    path = tgraph.solve_ode(lambda t, y: slope(t, c), 0, [1], method=method, rtol=1e-8)
+    last = tgraph.function([c], path[0])
+    places = np.random.default_rng(0).uniform(size=1000)
+    assert_allclose([last(place) for place in places], exact(places), atol=1e-7, rtol=0)
+
+
+def test_a_likelihood_that_has_vanished_holds_nothing_up():
+    # Each datum has an edge, far from all that counts.
+    slopes, shift = np.random.default_rng(0).normal(size=300), pt.dscalar("shift")
+    likelihood = lambda v: pt.exp(-pt.softplus(shift + v * slopes).sum() - v * v)  # noqa: E731
+    area = tgraph.integrate(likelihood, -np.inf, np.inf, max_steps=500)
+    assert_allclose(tgraph.function([shift], area)(-1e8), np.sqrt(np.pi))
+
+
+def test_a_window_whose_height_is_0_has_a_derivative():
+    height = pt.dscalar("height")
+    area = by_integral(lambda t: height * PULSES["two sigmoids"](t, 37.3, 1e-3))
+    path = tgraph.solve_ode(lambda t, y: height * PULSES["two sigmoids"](t, 37.3, 1e-3), 0, [100])
+    slopes = [tgraph.grad(total, height) for total in (area, path[0])]
+    assert_allclose(tgraph.function([height], slopes)(0), 1, rtol=1e-4)
+
+
+@pytest.mark.parametrize("solve", [by_time, by_state, by_integral])
+def test_a_window_between_thresholds_of_two_formulas(solve):
+    def window(t, c, w):
+        return pt.switch((t * t > c * c) & (pt.log(t) < pt.log(c + w)), 1 / w, 0)
+
+    check_areas(window, solve)
 
 
 def test_a_wave_that_dies_away_does_not_hold_up_an_integral():

@@ -1,0 +1,121 @@
+"""Pulses that are made inside another solver or an iteration, or where there is no formula."""
+
+import numpy as np
+import pytensor
+import pytensor.tensor as pt
+import pytest
+from numpy.testing import assert_allclose
+from pulses import PULSES, by_integral, by_time, check_areas, scan
+from pytensor.graph.replace import graph_replace
+from pytensor.tensor.optimize import minimize, root_scalar
+
+import tgraph
+from tgraph import integrate, solve_ode
+
+normal = PULSES["normal"]
+
+
+def search(method, function):
+    x = pt.dscalar()
+    return graph_replace(method(function(x), x)[0], {x: pt.as_tensor(np.float64(0.5))})
+
+
+def blob(t, x, c, w):
+    a, b = (t - c) / w, (x - 0.377) / w
+    return pt.exp(-(a * a - 1.2 * a * b + b * b) / 1.28) / (1.6 * np.pi * w * w)
+
+
+def blobs(t, x, c, w):
+    squares = (t - c * np.array([0.3, 1, 1.1])) ** 2 + (x - np.array([1, 2.2, 3.7])) ** 2
+    return pt.exp(-squares / w**2).sum() / (3 * np.pi * w * w)
+
+
+def iterate(pulse, t):
+    step = lambda x, _: (pt.sqrt(x * x + 1e-30), pulse(x))  # noqa: E731
+    return scan(step, outputs_info=[t, pt.zeros(())], n_steps=3)[1][-1]
+
+
+def after_dose(t, c, w):
+    dose = (pt.stack([c]), pt.stack([1 / w]))
+    return solve_ode(lambda s, y: -y / w, 0.0, pt.stack([t]), jumps=dose, rtol=1e-9, atol=1e-12)[0]
+
+
+# Of the time, the centre and the width. Each has an area of 1.
+NESTED = {
+    "moving limits": lambda t, c, w: 10 * integrate(lambda x: normal(x, c, w), t, t + 0.1),
+    "blob": lambda t, c, w: integrate(lambda x: blob(t, x, c, w), -np.inf, np.inf),
+    "blobs": lambda t, c, w: solve_ode(lambda x, y: blobs(t, x, c, w), 0.0, [5.0], rtol=1e-9)[0],
+    "convolution": lambda t, c, w: integrate(lambda x: normal(t - x, c, w) * normal(x, 1, w), 0, 3),
+    "start": lambda t, c, w: solve_ode(lambda s, y: [0, normal(y[0], c, w)], [t, 0], [1])[0, 1],
+    "dose": after_dose,
+    "root": lambda t, c, w: normal(search(root_scalar, lambda x: x**3 + x - t**3 - t), c, w),
+    "in a root": lambda t, c, w: search(root_scalar, lambda x: x - normal(t + 1e-12 * x, c, w)),
+    "in a minimum": lambda t, c, w: search(
+        minimize, lambda x: (x - normal(t + 1e-12 * x, c, w)) ** 2
+    ),
+    "iteration": lambda t, c, w: iterate(lambda x: normal(x, c, w), t),
+    "box in an iteration": lambda t, c, w: iterate(lambda x: PULSES["box"](x, c, w), t),
+    "sum that grows": lambda t, c, w: (
+        pt.exp((10 * pt.arange(pt.ceil(t / 10)) - t) / w).sum() / w / 10
+    ),
+}
+
+
+@pytest.mark.parametrize("solve", [by_time, by_integral])
+@pytest.mark.parametrize("name", NESTED)
+def test_a_nested_pulse_is_not_missed(name, solve):
+    check_areas(NESTED[name], solve, count=4)
+
+
+def test_a_ridge_that_passes_is_no_pulse():
+    smooth = lambda t: integrate(lambda x: normal(t - x, 0, 1e-4), -5, 105)  # noqa: E731
+    area = solve_ode(lambda t, y: smooth(t), 0.0, [100.0], method="explicit", max_steps=20)
+    assert_allclose(tgraph.function([], area)(), 100)
+
+
+def test_a_kink_of_an_inner_function_does_not_stop_an_equation():
+    # The inner integral refuses the derivative that a stiff step would take.
+    slope = lambda t, y: 300 * (integrate(lambda x: x * x < t * t, 0, 2) - y)  # noqa: E731
+    assert_allclose(tgraph.function([], solve_ode(slope, 0.0, [1.0]))(), 299 / 300, rtol=1e-5)
+
+
+def test_a_dose_that_moves_under_an_integral_has_no_derivative():
+    c = pt.dscalar("c")
+    slope = tgraph.grad(by_integral(lambda t: after_dose(t, c, np.float64(20))), c)
+    with pytest.raises(NotImplementedError, match=r"jumps near 37\.[23]"):
+        tgraph.function([c], slope)(37.3)
+
+
+def test_the_noise_of_a_secant_holds_nothing_up():
+    def cube_root(y):
+        improve = lambda p, q: (q, q - (q**3 - y) * (q - p) / (q**3 - p**3 + 1e-300))  # noqa: E731
+        return scan(improve, outputs_info=[y / 2, y], n_steps=14)[1][-1]
+
+    last = solve_ode(lambda t, y: cube_root(y), 1.0, [3.0], max_steps=400)[0]
+    assert_allclose(tgraph.function([], last)(), 3**1.5, rtol=1e-5)
+
+
+def test_the_tests_of_a_bisection_hold_nothing_up():
+    def cube_root(y):
+        def halve(low, high):
+            middle = (low + high) / 2
+            return pt.switch(middle**3 > y, low, middle), pt.switch(middle**3 > y, middle, high)
+
+        return scan(halve, outputs_info=[0 * y, y], n_steps=50)[0][-1]
+
+    last = solve_ode(lambda t, y: cube_root(y), 1.0, [3.0], max_steps=300)[0]
+    assert_allclose(tgraph.function([], last)(), 3**1.5, rtol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")
+@pytest.mark.parametrize("solve", [by_time, by_integral])
+def test_a_python_op_is_tried_every_three_thousandths_of_the_way(solve):
+    seen = []
+
+    @pytensor.wrap_py([pt.dscalar], [pt.dscalar])
+    def nothing(t):
+        seen.append(float(t))
+        return np.array(0.0)
+
+    assert_allclose(tgraph.function([], solve(nothing))(), 1)
+    assert np.diff(np.sort([0, *seen, 100])).max() < 0.3
