@@ -110,6 +110,7 @@ add_tgraph_library(TGraphTransforms
   Scan/Siblings.cpp
   Scan/Traces.cpp
   Solvers/Breaks.cpp
+  Solvers/Courses.cpp
   Solvers/Crests.cpp
   Solvers/Descent.cpp
   Solvers/Inside.cpp
@@ -122,6 +123,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Newton.cpp
   Solvers/Notation.cpp
   Solvers/Ode.cpp
+  Solvers/Omen.cpp
   Solvers/Omens.cpp
   Solvers/Pulses.cpp
   Solvers/Quadrature.cpp

@@ -26,6 +26,19 @@ def after(t, c, w):
     return pt.maximum(t - c, 0) / w
 
 
+def resonance(solve):
+    """`solve(u)` has the length 1 / sqrt(1 + u * u)."""
+    return lambda t, c, w: (abs(solve((t - c) / w)) ** 2).sum() ** 3 * 8 / (3 * np.pi * w)
+
+
+def turn(u):
+    return pt.stack([pt.stack([u, 1]), pt.stack([-1, u])])
+
+
+def between_edges(rise):
+    return lambda t, c, w: (rise(t, c) - rise(t, c + w)) / w
+
+
 # Of the time, the centre and the width. Each has an area of 1.
 PULSES = {
     "normal": lambda t, c, w: pt.exp(-(((t - c) / w) ** 2)) / (w * ROOT_PI),
@@ -46,6 +59,27 @@ PULSES = {
     "absorption": lambda t, c, w: after(t, c, w) * pt.exp(-after(t, c, w)) / w,
     "slow absorption": lambda t, c, w: 42 * after(t, c, w) / (1 + after(t, c, w)) ** 8 / w,
     "table": look_up,
+    "student in logs": lambda t, c, w: (
+        pt.exp(-6 * pt.log1p(((t - c) / w) ** 2)) / (w * scipy.special.beta(0.5, 5.5))
+    ),
+    "complex pole": resonance(lambda u: 1 / (u + 1j)),
+    "singular matrix": resonance(lambda u: pt.linalg.solve(turn(u), np.array([1.0, 0]))),
+    "small determinant": resonance(lambda u: pt.linalg.det(turn(u)) ** -0.5),
+    "singular triangle": resonance(
+        lambda u: pt.linalg.solve_triangular(pt.eye(2) * pt.sqrt(1 + u * u), np.array([1.0, 0]))
+    ),
+    "complex normal": lambda t, c, w: pt.exp(1e-9j * t - ((t - c) / w) ** 2).real / (w * ROOT_PI),
+    "matrix normal": lambda t, c, w: (
+        pt.linalg.expm(-pt.eye(2) * ((t - c) / w) ** 2)[0, 0] / (w * ROOT_PI)
+    ),
+    "sinc": lambda t, c, w: (
+        (pt.sin((t - c) / w + 1e-9) / ((t - c) / w + 1e-9)) ** 6 / (0.55 * np.pi * w)
+    ),
+    "two gammas": between_edges(lambda t, c: pt.gammainc(1e5, 1e5 * t / c)),
+    "two betas": between_edges(lambda t, c: pt.betainc(1e3 * c, 1e3 * (110 - c), t / 110)),
+    "stairs": lambda t, c, w: (t * t > pt.stack([c, c + w]) ** 2) @ pt.stack([1 / w, -1 / w]),
+    "two thresholds": lambda t, c, w: ((t * t > c * c) & (pt.log(t) < pt.log(c + w))) / w,
+    "brief winner": lambda t, c, w: pt.eq(pt.argmax(pt.stack([0, t - c, 2 * (t - c) - w])), 1) / w,
 }
 rng = np.random.default_rng(0)
 PLACES = [(50, 0.1), *zip(rng.uniform(3, 90, 100), 10 ** rng.uniform(-4, -1, 100), strict=True)]

@@ -41,7 +41,9 @@ Surfaces::Surfaces(const Omens &omens, Block &body, function_ref<bool(const Omen
 }
 
 static Formula getDistance(const Omen &omen, const Copies &copies) {
-  Formula size = abs(omen.sample(copies, 0));
+  Formula sample = omen.sample(copies, 0);
+  Formula size =
+      omen.role == Omen::Role::LogDeterminant ? exp(clamp(sample, -700, 700)) : abs(sample);
   return choose(size >= 0, size + (omen.role == Omen::Role::Exponent ? kEdgeWidth : 0), INFINITY);
 }
 
@@ -53,9 +55,9 @@ Formula Surfaces::measure(Copies one) const {
   Parts distances;
   for (const Omen *omen : direct) {
     Formula own = getDistance(*omen, one);
-    if (omens.isPlainEdge(*omen))
+    if (omen->isPlainEdge())
       own = choose(hasVanished, INFINITY, own);
-    distances.push_back(omens.mayBeRagged ? reduceAll(Combiner::Minimum, own) : own);
+    distances.push_back(omens.courses.mayBeRagged() ? reduceAll(Combiner::Minimum, own) : own);
   }
 
   Parts nearest(deeper.size(),
@@ -146,10 +148,10 @@ static Formula markAll(ArrayBuilder &arrays, Measure measure) {
 
 /// An omen of the inner variable alone matters only where the crest of another crosses it.
 static bool mayMoveWithOuterSolver(const Omens &omens, Block &body, const Omen &omen) {
-  SetVector<Value> sources(llvm::from_range, std::array{omen.first, omen.second});
+  SetVector<Value> sources(llvm::from_range, omen.inputs);
   for (size_t next = 0; next < sources.size(); ++next) {
     Value source = sources[next];
-    if (!omens.getCourse(source).root || source == body.getArgument(0))
+    if (!omens.courses.moves(source) || source == body.getArgument(0))
       continue;
     if (source.getParentBlock() != &body || isa<BlockArgument>(source))
       return true;
@@ -191,7 +193,7 @@ void enterAlongCrests(const Omens &omens, Operation *op, Copies &copies, const V
 
 void visitTrains(const Omens &omens, Block &body, function_ref<Copies(Formula)> runAt,
                  const Variables &variables, function_ref<void(Formula)> visit) {
-  Surfaces surfaces(omens, body, [&](const Omen &omen) { return omens.getCourse(omen).repeats; });
+  Surfaces surfaces(omens, body, [&](const Omen &omen) { return omen.course.repeats; });
   if (surfaces.empty())
     return;
   ArrayBuilder &arrays = *variables[0]->arrays;

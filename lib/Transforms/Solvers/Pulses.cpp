@@ -78,8 +78,8 @@ struct Pulses::Findings {
     return u.crosses() & abs(u.getShare() - crossing) > 1e-9;
   }
 
-  /// Whether a threshold is crossed at another place than those before it. This stands in for
-  /// `Windows` for scalars, and where the ends of one may lie in different blocks or steps.
+  /// Whether a threshold is crossed at another place than those before it. Unlike `Windows`, this
+  /// finds a window whose ends lie in different elements, blocks or steps of a loop.
   Formula addCrossing(const Samples &u) {
     Formula mean = sumAll(keepWhere(u.crosses(), u.getShare())) / sumAll(toReal(u.crosses()));
     crossing = choose(crossing >= 0, crossing, mean);
@@ -99,7 +99,7 @@ Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) c
   Copies copies(arrays, variation, parameters, Samples::kShares, stretch.getArguments);
   if (omens.mayBeNoise)
     copies.addTwins(
-        [&](Value carry) { return isFloat(carry) && omens.getCourse(carry).isIterate; });
+        [&](Value carry) { return isFloat(carry) && omens.courses.get(carry).isIterate; });
   Formula no = makeFlag(arrays, false);
   Findings findings{no, no, makeReal(arrays, NAN), no, no, no};
   inspect(variation.getBody(), copies, stretch, no, findings);
@@ -119,7 +119,8 @@ void Pulses::visitTrains(const Parts &parameters, function_ref<Parts(Formula)> g
 
 /// Whether an inner solver's waves could be of any pace, so far into an infinite range.
 static Formula isAmongWaves(Operation *op, const Copies &copies) {
-  if (!hasRange(op) || !hasWaves(op))
+  auto stopAtWave = [](Operation *inner) { return WalkResult(success(!getPhase(inner))); };
+  if (!hasRange(op) || !op->walk(stopAtWave).wasInterrupted())
     return makeFlag(copies.getArrays(), false);
   InnerRange range = copies.getRange(0, op);
   return ~range.isFinite() &
@@ -143,9 +144,9 @@ static Samples takeSamples(const Omens &omens, const Omen &omen, const Copies &c
   Parts all;
   for (size_t point : llvm::seq(Samples::kShares.size() + (omens.mayBeNoise ? 2 : 0)))
     all.push_back(omen.sample(copies, point));
-  if (omens.mayBeRagged && !getStaticSize(getShape(all[0])))
+  if (omens.courses.mayBeRagged() && !getStaticSize(getShape(all[0])))
     cutToOneLength(all, mayHide);
-  if (omens.mayBeNoise && !omen.isCyclic()) {
+  if (omens.mayBeNoise && omen.role != Role::LogDeterminant && !omen.isCyclic()) {
     // At both ends, it is nearer to 0 than to its twin.
     Formula isNoise = abs(all[0]) < abs(all[4] - all[0]) & abs(all[3]) < abs(all[5] - all[3]);
     all = mapParts([&](Formula sample) { return dropWhere(isNoise, sample); }, all);
@@ -161,7 +162,8 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formu
   for (Operation &op : block) {
     if (!omens.areIn(&op))
       continue;
-    if (auto fork = dyn_cast<IfElseOp>(op); fork && !omens.getCourse(fork.getCondition()).isChoppy)
+    if (auto fork = dyn_cast<IfElseOp>(op);
+        fork && !omens.courses.get(fork.getCondition()).isChoppy)
       any = any | copies.partWays(fork);
     enterAlongCrests(omens, &op, copies,
                      {any, findings.mayHideTrain, findings.crossing, findings.hasJump,
@@ -176,7 +178,7 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formu
   Windows windows;
   for (const Omen &omen : omens.get(block)) {
     Samples u = takeSamples(omens, omen, copies, any);
-    Course course = omens.getCourse(omen);
+    Course course = omen.course;
     bool repeats = course.repeats || omen.isCyclic();
     Formula reach = u.getLeast() + (omen.role == Role::Exponent ? kEdgeWidth : 0);
     if (course.repeats && !omen.isCyclic())
@@ -190,27 +192,28 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formu
     };
     switch (omen.role) {
     case Role::Exponent:
-      include(omens.isPlainEdge(omen) ? hidesEdge(u) & ~hasVanished
-                                      : hidesEdge(u) | u.turnsBeyond(reach));
+      include(omen.isPlainEdge() ? hidesEdge(u) & ~hasVanished
+                                 : hidesEdge(u) | u.turnsBeyond(reach));
       break;
     case Role::Threshold:
       include(stretch.isOpen & u.crosses());
       findings.crossesThreshold = findings.crossesThreshold | anyOf(u.crosses());
       if (course.isCurved)
         include(u.turnsBeyond(u.getLeast()));
-      if (omens.areInSeveralBlocks() || omens.mayBeRagged || getRank(u.first) == 0) {
-        include(findings.addCrossing(u));
-        break;
-      }
-      include(findings.crossesElsewhere(u));
-      if (getStaticSize(getShape(u.first)) || getRank(u.first) == getRank(course.root))
-        include(windows.add(course.root, u));
+      // To keep apart all those of a large state would take a step for each.
+      include(omen.isOfManyElements() && !omens.areInSeveralBlocks() && !omens.courses.mayBeRagged()
+                  ? findings.crossesElsewhere(u) | windows.add(course.root, u)
+                  : findings.addCrossing(u));
       break;
     case Role::Divisor:
       // Otherwise it could go on growing for ever, and the solver's points crowd at the start.
       include(stretch.isInBoundedRange & u.getLeast() > 0 & abs(u.last) > 8 * abs(u.first));
       if (course.isCurved)
         include(u.turnsBeyond(u.getLeast()));
+      break;
+    case Role::LogDeterminant:
+      // A pole in between changes the slope by at least twice as much.
+      include(abs(u.last - u.third - (u.second - u.first)) > 2 * Samples::kHair);
       break;
     case Role::Phase:
       include(abs(u.last - u.first) > 1);

@@ -156,14 +156,6 @@ def test_a_window_whose_height_is_0_has_a_derivative():
     assert_allclose(tgraph.function([height], slopes)(0), 1, rtol=1e-4)
 
 
-@pytest.mark.parametrize("solve", [by_time, by_state, by_integral])
-def test_a_window_between_thresholds_of_two_formulas(solve):
-    def window(t, c, w):
-        return pt.switch((t * t > c * c) & (pt.log(t) < pt.log(c + w)), 1 / w, 0)
-
-    check_areas(window, solve)
-
-
 def test_a_wave_that_dies_away_does_not_hold_up_an_integral():
     area = tgraph.integrate(lambda t: pt.exp(pt.cos(t) - t) * (1 + pt.sin(t)), 0, np.inf)
     assert_allclose(tgraph.function([], area)(), np.e, rtol=1e-7)
