@@ -104,6 +104,9 @@ void Job::generate() {
   }
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
+  // Without one, LLVM cannot align what it spills, and each wide vector lies across two lines.
+  for (Function &function : *module)
+    function.addFnAttr("frame-pointer", "all");
   {
     raw_svector_ostream stream(object);
     legacy::PassManager passes;
