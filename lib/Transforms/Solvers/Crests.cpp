@@ -35,7 +35,7 @@ Surfaces::Surfaces(const Omens &omens, Block &body, function_ref<bool(const Omen
     if (!omens.areIn(*block))
       return;
     for (const Omen &omen : omens.get(*block))
-      if (!omen.isCyclic() && !omen.isKnot && isChosen(omen))
+      if (!omen.isCyclic() && isChosen(omen))
         (block == &body ? direct : deeper).push_back(&omen);
   });
 }
@@ -81,6 +81,8 @@ Formula Surfaces::measure(Copies one) const {
   };
   descend(descend, body);
   distances.append(nearest);
+  // A search needs one even if there are no data.
+  distances.push_back(makeReal(arrays, INFINITY));
   return joinParts(distances);
 }
 

@@ -50,16 +50,20 @@ Copies::Copies(ArrayBuilder &arrays, const Variation &variation, const Parts &pa
                    &points.emplace_back(IRMapping(), share).values);
 }
 
+const Copies::Point &Copies::findEnd(bool isLast) const {
+  return isLast ? *llvm::find_if(points, [](const Point &point) { return point.share == 1; })
+                : points.front();
+}
+
 void Copies::addTwins(std::function<bool(Value)> isIterate) {
   this->isIterate = std::move(isIterate);
-  for (const Point &end : {points.front(), points.back()})
+  for (const Point &end : {findEnd(/*isLast=*/false), findEnd(/*isLast=*/true)})
     points.push_back({end.values, end.share, /*isTwin=*/true});
 }
 
 Copies Copies::getEnd(bool isLast) const {
   Copies one(arrays);
-  auto last = llvm::find_if(points, [](const Point &point) { return point.share == 1; });
-  one.points.push_back(isLast ? *last : points.front());
+  one.points.push_back(findEnd(isLast));
   return one;
 }
 

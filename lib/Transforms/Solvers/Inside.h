@@ -52,6 +52,7 @@ public:
   /// Adds a twin of each end. Whatever is only found to a tolerance is a little off in a twin,
   /// which so tells noise from signal. `isIterate` says which carries are such.
   void addTwins(std::function<bool(Value)> isIterate);
+  size_t getTwin(bool isLast) const { return points.size() - (isLast ? 1 : 2); }
   /// The copy at one end, alone.
   Copies getEnd(bool isLast) const;
   bool isSingle() const { return points.size() == 1; }
@@ -78,6 +79,7 @@ private:
 
   explicit Copies(ArrayBuilder &arrays) : arrays(arrays) {}
 
+  const Point &findEnd(bool isLast) const;
   void run(Block &block);
   void enterLoop(ScanOp loop, Variables variables, Inspector inspect);
   void bindRows(ValueRange arguments, ValueRange stacks, Formula position);

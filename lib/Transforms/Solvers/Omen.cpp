@@ -77,7 +77,7 @@ void Finder::add(Role role, ValueRange inputs, Builder build, bool bends) {
   Course course = courses.get(inputs);
   course.isCurved |= bends;
   if (course.root)
-    found.push_back({role, inputs, std::move(build), course, isa<SearchSortedOp>(op)});
+    found.push_back({role, inputs, std::move(build), course});
 }
 
 /// A wave among its terms would drown the others, which say where the train is high.
@@ -144,6 +144,9 @@ void Finder::findCycles(Uses uses) {
 }
 
 void Finder::findThresholds() {
+  // Its position tells as much as all the knots.
+  if (isa<SearchSortedOp>(op))
+    return;
   for (auto [left, right] : getMeetings(op)) {
     if (isFloat(left) && right)
       add(Role::Threshold, {left, right}, subtract);
@@ -222,9 +225,8 @@ void Finder::findSingularMatrices() {
     add(Role::LogDeterminant, op->getOperand(0),
         [](const Parts &x) { return getLogDeterminant(mirror(x[0], /*isLower=*/true)); });
   if (triangular && !triangular.getUnitDiagonal())
-    add(Role::LogDeterminant, op->getOperand(0), [](const Parts &x) {
-      return 2 * sumAlong(log(abs(getDiagonal(x[0]))), getRank(x[0]) - 2);
-    });
+    add(Role::LogDeterminant, op->getOperand(0),
+        [](const Parts &x) { return sumAlong(log(abs(getDiagonal(x[0]))), getRank(x[0]) - 2); });
 }
 
 SmallVector<Omen> findOmens(Operation *op, const Courses &courses, Uses uses) {

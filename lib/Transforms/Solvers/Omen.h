@@ -37,8 +37,6 @@ struct Omen {
   Values inputs;
   std::function<Formula(const Parts &inputs)> build;
   Course course;
-  /// There is one for each knot of a table.
-  bool isKnot = false;
 };
 
 /// What is made of an op's results.

@@ -16,8 +16,9 @@ bool Omens::areIn(Operation *op) const {
 bool Omens::canWatch(const Omen &omen, Operation *op) {
   bool isLost = omen.course.isChoppy && omen.role != Omen::Role::Exponent;
   // The knots of an inner solver's table are too many for each to have a crest.
-  haveGaps |= isLost || (omen.isKnot && op->getParentWithTrait<Solver>() != variation.op);
+  haveGaps |= isLost || (givesPosition(op) && op->getParentWithTrait<Solver>() != variation.op);
   mayBeNoise |= !isLost && omen.course.isIterate;
+  haveDeterminants |= omen.role == Omen::Role::LogDeterminant;
   return !isLost;
 }
 

@@ -40,7 +40,16 @@ struct Samples {
     return keepWhere(abs(to - from) > 1e-13 * abs(from), to - from);
   }
 
+  /// Whether it is a logarithm that may dip in between. That bends it by at least 4, but so does
+  /// the noise of a covariance with little jitter.
+  Formula mayDip() const {
+    Formula noise = abs(further - second - (second - first));
+    return last - third - (second - first) > 100 * noise + 2 * kHair;
+  }
+
   Formula first, second, third, last;
+  /// Only a determinant has this, two hairs from the first.
+  Formula further;
 };
 
 /// Two thresholds of one element may be the ends of a window.
@@ -74,6 +83,10 @@ static Formula hidesEdge(const Samples &u) {
 }
 
 struct Pulses::Findings {
+  Variables getVariables() {
+    return {mayHide, mayHideTrain, crossing, hasJump, isMoving, crossesThreshold};
+  }
+
   Formula crossesElsewhere(const Samples &u) const {
     return u.crosses() & abs(u.getShare() - crossing) > 1e-9;
   }
@@ -96,7 +109,10 @@ struct Pulses::Findings {
 
 Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) const {
   ArrayBuilder &arrays = *stretch.isOpen.arrays;
-  Copies copies(arrays, variation, parameters, Samples::kShares, stretch.getArguments);
+  auto shares = llvm::to_vector(Samples::kShares);
+  if (omens.haveDeterminants)
+    shares.push_back(2 * Samples::kHair);
+  Copies copies(arrays, variation, parameters, shares, stretch.getArguments);
   if (omens.mayBeNoise)
     copies.addTwins(
         [&](Value carry) { return isFloat(carry) && omens.courses.get(carry).isIterate; });
@@ -142,16 +158,22 @@ static void cutToOneLength(Parts &samples, Formula &differ) {
 static Samples takeSamples(const Omens &omens, const Omen &omen, const Copies &copies,
                            Formula &mayHide) {
   Parts all;
-  for (size_t point : llvm::seq(Samples::kShares.size() + (omens.mayBeNoise ? 2 : 0)))
+  auto points = llvm::to_vector(llvm::seq(Samples::kShares.size()));
+  bool hasTwins = omens.mayBeNoise && omen.role != Role::LogDeterminant && !omen.isCyclic();
+  if (hasTwins)
+    points.append({copies.getTwin(/*isLast=*/false), copies.getTwin(/*isLast=*/true)});
+  else if (omen.role == Role::LogDeterminant)
+    points.push_back(points.size());
+  for (size_t point : points)
     all.push_back(omen.sample(copies, point));
   if (omens.courses.mayBeRagged() && !getStaticSize(getShape(all[0])))
     cutToOneLength(all, mayHide);
-  if (omens.mayBeNoise && omen.role != Role::LogDeterminant && !omen.isCyclic()) {
+  if (hasTwins) {
     // At both ends, it is nearer to 0 than to its twin.
     Formula isNoise = abs(all[0]) < abs(all[4] - all[0]) & abs(all[3]) < abs(all[5] - all[3]);
     all = mapParts([&](Formula sample) { return dropWhere(isNoise, sample); }, all);
   }
-  return {all[0], all[1], all[2], all[3]};
+  return {all[0], all[1], all[2], all[3], all.back()};
 }
 
 void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formula isFarOut,
@@ -165,20 +187,16 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formu
     if (auto fork = dyn_cast<IfElseOp>(op);
         fork && !omens.courses.get(fork.getCondition()).isChoppy)
       any = any | copies.partWays(fork);
-    enterAlongCrests(omens, &op, copies,
-                     {any, findings.mayHideTrain, findings.crossing, findings.hasJump,
-                      findings.isMoving, findings.crossesThreshold},
-                     [&](Block &inner) {
-                       inspect(inner, copies, stretch, isFarOut | isAmongWaves(&op, copies),
-                               findings);
-                     });
+    enterAlongCrests(omens, &op, copies, findings.getVariables(), [&](Block &inner) {
+      inspect(inner, copies, stretch, isFarOut | isAmongWaves(&op, copies), findings);
+    });
   }
 
   Formula hasVanished = omens.hasVanished(block, copies, {0, 3});
   Windows windows;
   for (const Omen &omen : omens.get(block)) {
     Samples u = takeSamples(omens, omen, copies, any);
-    Course course = omen.course;
+    const Course &course = omen.course;
     bool repeats = course.repeats || omen.isCyclic();
     Formula reach = u.getLeast() + (omen.role == Role::Exponent ? kEdgeWidth : 0);
     if (course.repeats && !omen.isCyclic())
@@ -212,8 +230,7 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formu
         include(u.turnsBeyond(u.getLeast()));
       break;
     case Role::LogDeterminant:
-      // A pole in between changes the slope by at least twice as much.
-      include(abs(u.last - u.third - (u.second - u.first)) > 2 * Samples::kHair);
+      include(u.mayDip());
       break;
     case Role::Phase:
       include(abs(u.last - u.first) > 1);

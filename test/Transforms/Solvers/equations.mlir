@@ -140,3 +140,33 @@ func.func @counts(%y: !vector) -> (!vector, f64) {
   }
   return %mode, %log_integral : !vector, f64
 }
+
+// The copies of a carry that grows cannot be compared, so the steps are kept short instead.
+// CHECK-LABEL: @unforetold(
+// CHECK:       resizable
+// FIRES: expand-solver
+// NOT-GREEDY: the phase has no patterns of its own
+// ARGS: 37.3; [100]; 1
+// GIVES: [sqrt(pi)]
+func.func @unforetold(%centre: f64, %t: !vector, %n: i64) -> !vector {
+  %zero = tgraph.constant 0.0 : f64
+  %none = tgraph.alloc %zero to [%n] : f64 -> !vector
+  %path, %failed = tgraph.ode explicit %zero from %zero at %t {rtol = 1.0e-14, atol = 1.0e-15}
+      : (f64, f64, !vector) -> (!vector, i1) {
+  ^bb0(%time: f64, %y: f64):
+    %all = tgraph.scan %i < %n carries(%v = %none : !vector resizable) {
+      %sum = tgraph.reduce %v <add over [0]> : !vector -> f64
+      %late = tgraph.add %time, %sum : f64
+      %u = tgraph.sub %late, %centre : f64
+      %square = tgraph.mul %u, %u : f64
+      %exponent = tgraph.neg %square : f64
+      %pulse = tgraph.exp %exponent : f64
+      %more = tgraph.make_vector(%pulse) : (f64) -> tensor<1xf64>
+      %next = tgraph.join %v, %more along 0 : (!vector, tensor<1xf64>) -> !vector
+      tgraph.next carries(%next : !vector)
+    }
+    %slope = tgraph.reduce %all <add over [0]> : !vector -> f64
+    tgraph.yield %slope : f64
+  }
+  return %path : !vector
+}

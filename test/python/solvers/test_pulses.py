@@ -159,3 +159,23 @@ def test_a_window_whose_height_is_0_has_a_derivative():
 def test_a_wave_that_dies_away_does_not_hold_up_an_integral():
     area = tgraph.integrate(lambda t: pt.exp(pt.cos(t) - t) * (1 + pt.sin(t)), 0, np.inf)
     assert_allclose(tgraph.function([], area)(), np.e, rtol=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["gen", "pos"])
+def test_the_noise_of_a_determinant_holds_nothing_up(kind):
+    x = np.linspace(0, 1, 30)
+
+    def predict(length):
+        covariance = pt.exp(-((x[:, None] - x) ** 2) / length**2) + 1e-12 * np.eye(30)
+        weights = pt.linalg.solve(covariance, np.sin(3 * x), assume_a=kind)
+        return pt.exp(-((x - 0.51) ** 2) / length**2) @ weights
+
+    area = tgraph.integrate(predict, 0.3, 1, rtol=1e-6)
+    assert_allclose(tgraph.function([], area)(), 0.7 * np.sin(1.53), rtol=1e-5)
+
+
+def test_a_train_of_no_data():
+    data = pt.dvector("data")
+    function = lambda t: pt.exp(-t) * (pt.floor(t) + pt.exp(data * pt.cos(t)).sum())  # noqa: E731
+    area = tgraph.function([data], tgraph.integrate(function, 0, np.inf))
+    assert_allclose(area([]), 1 / np.expm1(1), rtol=1e-7)
