@@ -37,11 +37,14 @@ Estimate integratePanel(Integrand integrand, Formula left, Formula width) {
   SmallVector<double> nodes;
   SmallVector<double> weights;
   SmallVector<double> differences;
+  // At some places of a kink the two rules agree by chance. This odd one then does not vanish.
+  SmallVector<double> tilted;
   for (size_t point : llvm::seq(2 * kronrod::kNodes.size() - 1)) {
     size_t own = point / 2;
     nodes.push_back(0.5 + (point % 2 ? 0.5 : -0.5) * kronrod::kNodes[own]);
     weights.push_back(kronrod::kWeights[own] / 2);
     differences.push_back(weights.back() - (own % 2 ? kronrod::kGaussWeights[own / 2] / 2 : 0));
+    tilted.push_back(4 * (nodes.back() - 0.5) * differences.back());
   }
   Parts samples = mapLastAxis({makeTable(arrays, nodes)},
                               [&](const Parts &node) { return integrand(left + width * node[0]); });
@@ -50,7 +53,11 @@ Estimate integratePanel(Integrand integrand, Formula left, Formula width) {
            sumAlong(sample * withBatchOf(makeTable(arrays, by), sample), getRank(sample) - 1);
   };
   return {mapParts([&](Formula sample) { return weigh(sample, weights); }, samples),
-          mapParts([&](Formula sample) { return abs(weigh(sample, differences)); }, samples),
+          mapParts(
+              [&](Formula sample) {
+                return greater(abs(weigh(sample, differences)), abs(weigh(sample, tilted)));
+              },
+              samples),
           mapParts([&](Formula sample) { return weigh(abs(sample), weights); }, samples)};
 }
 

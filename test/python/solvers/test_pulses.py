@@ -94,8 +94,8 @@ def test_each_member_of_a_batch_finds_its_own_pulse():
 def test_a_jump_or_a_kink_beyond_a_panels_last_point(function, exact):
     c = pt.dscalar("c")
     area = tgraph.function([c], tgraph.integrate(lambda t: function(t, c), 0, 1))
-    places = np.r_[1e-3, 0.999, np.random.default_rng(0).uniform(size=300)]
-    assert_allclose([area(place) for place in places], exact(places), rtol=1e-7)
+    places = np.r_[1e-3, 0.999, np.random.default_rng(0).uniform(size=2000)]
+    assert_allclose([area(place) for place in places], exact(places), rtol=3e-8)
 
 
 def test_a_far_peak_on_a_broad_one_with_no_ends():
