@@ -45,7 +45,7 @@ SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
   return {};
 }
 
-bool isStep(Operation *op) {
+bool canJump(Operation *op) {
   if (llvm::none_of(op->getOperands(),
                     [](Value v) { return isArrayType(v.getType()) && isFloat(v); }))
     return false;
@@ -124,7 +124,7 @@ void Breaks::visit(Operation *op) {
       foreseen.push_back({left, right, all.cycle});
     foreseenOps.insert(op);
     isAnyVarying |= all.parameter;
-  } else if (isStep(op) || (isKink(op) && countDerivatives(op) > 1)) {
+  } else if (canJump(op) || (isKink(op) && countDerivatives(op) > 1)) {
     others[op] = all;
   }
 }

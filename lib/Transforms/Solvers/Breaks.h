@@ -65,7 +65,7 @@ private:
 SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op);
 
 /// Whether the result of `op` jumps as its operands move.
-bool isStep(Operation *op);
+bool canJump(Operation *op);
 
 /// A row for each of `times`, of how long after each of `jumps` it comes.
 Formula getAges(Formula times, Formula jumps);

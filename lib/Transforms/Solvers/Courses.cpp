@@ -99,7 +99,7 @@ void Courses::follow(Operation *op) {
                   .isExponential = isa<ElementOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) &&
                                    !getExponents(op).empty(),
                   .repeats = repeats,
-                  .isChoppy = all.isIterate && isStep(op)});
+                  .isChoppy = all.isIterate && canJump(op)});
   // Only whole numbers and truths decide a shape.
   isAnyRagged |= !isa<ElementOp>(op) && !llvm::all_of(inputs, isFloat) &&
                  llvm::any_of(op->getResults(), [](Value result) {
