@@ -45,9 +45,13 @@ SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
   return {};
 }
 
+static bool readsFloat(Operation *op) {
+  return llvm::any_of(op->getOperands(),
+                      [](Value v) { return isArrayType(v.getType()) && isFloat(v); });
+}
+
 bool canJump(Operation *op) {
-  if (llvm::none_of(op->getOperands(),
-                    [](Value v) { return isArrayType(v.getType()) && isFloat(v); }))
+  if (!readsFloat(op))
     return false;
   auto element = dyn_cast<ElementOp>(op);
   return element ? element.getFacts().slope == ElementFacts::Slope::None || isa<ModOp>(op) ||
@@ -115,9 +119,7 @@ void Breaks::visit(Operation *op) {
   for (Value result : op->getResults())
     reads[result] = isa<DimOp, ShapeOp>(op) ? Reads{.isLine = false} : all;
 
-  if ((!all.time && !all.state) || llvm::none_of(op->getOperands(), [](Value v) {
-        return isArrayType(v.getType()) && isFloat(v);
-      }))
+  if ((!all.time && !all.state) || !readsFloat(op))
     return;
   if (auto meetings = getMeetings(op); areLines && !meetings.empty()) {
     for (auto [left, right] : meetings)

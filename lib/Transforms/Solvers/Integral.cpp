@@ -231,21 +231,24 @@ Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive
   };
   bool doEndsVary =
       breaks.doTimesVary() || variation.varies(op.getLower()) || variation.varies(op.getUpper());
-  auto locate = [&](Formula place) { return range.locate(getCoordinate(place).first).first; };
+  auto locateIn = [&](Formula left, Formula width) {
+    return [&, left, width](Formula share) {
+      return range.locate(getCoordinate(left + share * width).first).first;
+    };
+  };
   auto getDoubts = [&](Formula left, Formula width) {
-    auto [pulse, train, area] =
-        findDoubts(arguments, [&](Formula share) { return locate(left + share * width); });
+    auto [pulse, train, area] = findDoubts(arguments, locateIn(left, width));
     return Doubts{pulse & width > kNarrowestPulse, train & width > kNarrowestPulse, area};
   };
   auto getHeights = [&](Formula left, Formula width, Parts &heights) {
     measureTrains(
-        arguments, [&](Formula share) { return locate(left + share * width); },
+        arguments, locateIn(left, width),
         [&](Formula share) { return integrand(left + share * width); }, heights);
   };
   auto watch = [&](Formula left, Formula width) {
     if (!breaks.hasUnforeseen(doEndsVary))
       return;
-    auto getPoint = [&](Formula share) { return locate(left + share * width); };
+    auto getPoint = locateIn(left, width);
     auto pieces = [&](Formula share) {
       return breaks.buildPieces(arguments, {getPoint(share)}, doEndsVary);
     };
