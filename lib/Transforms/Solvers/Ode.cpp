@@ -268,9 +268,9 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
     equation.findJump = findHiddenJump;
   if (pulses.haveOmens())
     equation.judge = judge;
-  // The slope is then seen at least every 0.3% of the way.
+  // The slope is then seen at least every 0.3% of the way, even in a last step that is stretched.
   if (pulses.mayComeUnforetold())
-    equation.minSteps = std::min<int64_t>(200, equation.maxSteps / 2);
+    equation.minSteps = std::min<int64_t>(220, equation.maxSteps / 2);
   return equation;
 }
 
