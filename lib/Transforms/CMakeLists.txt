@@ -109,6 +109,7 @@ add_tgraph_library(TGraphTransforms
   Scan/Scan.cpp
   Scan/Siblings.cpp
   Scan/Traces.cpp
+  Solvers/Bisection.cpp
   Solvers/Breaks.cpp
   Solvers/Courses.cpp
   Solvers/Crests.cpp
@@ -120,14 +121,17 @@ add_tgraph_library(TGraphTransforms
   Solvers/Jet.cpp
   Solvers/Laplace.cpp
   Solvers/Linearization.cpp
+  Solvers/MatrixOmens.cpp
   Solvers/Newton.cpp
   Solvers/Notation.cpp
   Solvers/Ode.cpp
   Solvers/Omen.cpp
   Solvers/Omens.cpp
+  Solvers/Pieces.cpp
   Solvers/Pulses.cpp
   Solvers/Quadrature.cpp
   Solvers/Recover.cpp
+  Solvers/Samples.cpp
   Solvers/Search.cpp
   Solvers/Sensitivity.cpp
   Solvers/Solvers.cpp

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 import tgraph
 
 ROOT_PI = math.sqrt(math.pi)
+FAR = np.linspace(200, 220, 20)
 
 
 def scan(step, **options):
@@ -33,6 +34,11 @@ def resonance(solve):
 
 def turn(u):
     return pt.stack([pt.stack([u, 1]), pt.stack([-1, u])])
+
+
+def tent(t, c, w):
+    """The middle one is 0, but for a triangle with the area w * w."""
+    return pt.stack([t - c + w, c + w - t, 0])
 
 
 def between_edges(rise):
@@ -80,6 +86,29 @@ PULSES = {
     "stairs": lambda t, c, w: (t * t > pt.stack([c, c + w]) ** 2) @ pt.stack([1 / w, -1 / w]),
     "two thresholds": lambda t, c, w: ((t * t > c * c) & (pt.log(t) < pt.log(c + w))) / w,
     "brief winner": lambda t, c, w: pt.eq(pt.argmax(pt.stack([0, t - c, 2 * (t - c) - w])), 1) / w,
+    "brief place": lambda t, c, w: (
+        pt.eq(pt.argsort(pt.stack([0, t - c, 2 * (t - c) - w]))[2], 1) / w
+    ),
+    "median": lambda t, c, w: pt.sort(tent(t, c, w))[1] / w**2,
+    "median of many": lambda t, c, w: (
+        pt.median(pt.concatenate([tent(t, c, w), FAR + t, -FAR - t])) / w**2
+    ),
+    "sorted kink": lambda t, c, w: (
+        pt.sort(pt.stack([w - pt.max(pt.stack([t - c, c - t, -200])), 0]))[1] / w**2
+    ),
+    "sorted parabola": lambda t, c, w: 0.75 * pt.sort([1 - ((t - c) / w) ** 2, 0])[1] / w,
+    "profile": lambda t, c, w: 0.75 * pt.interp(((t - c) / w) ** 2, [0.0, 1], [1.0, 0]) / w,
+    "whole number": lambda t, c, w: (
+        pt.maximum(pt.floor(1 + (w * w - (t - c) ** 2) / 500), 0) / (2 * w)
+    ),
+    "all of many": lambda t, c, w: (
+        pt.all(pt.concatenate([t * t - FAR / 30, [t * t - c * c, (c + w) ** 2 - t * t]]) > 0) / w
+    ),
+    "three of many kinks": lambda t, c, w: (
+        pt.maximum(pt.concatenate([[t - c + w, t - c, t - c - w], -FAR * t - 1]), 0)
+        @ np.r_[1, -2, 1, FAR]
+        / w**2
+    ),
 }
 rng = np.random.default_rng(0)
 PLACES = [(50, 0.1), *zip(rng.uniform(3, 90, 100), 10 ** rng.uniform(-4, -1, 100), strict=True)]

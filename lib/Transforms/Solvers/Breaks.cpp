@@ -32,41 +32,6 @@ Breaks::Reads Breaks::read(Value value) const {
   return reads.lookup_or(value, Reads{.parameter = variation.varies(value)});
 }
 
-SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op) {
-  if (isa<LtOp, LeOp, MaximumOp, MinimumOp>(op) && op->getNumOperands() == 2)
-    return {{op->getOperand(0), op->getOperand(1)}};
-  if (isa<ClipOp>(op))
-    return {{op->getOperand(0), op->getOperand(1)}, {op->getOperand(0), op->getOperand(2)}};
-  if (isa<AbsOp, SignOp>(op))
-    return {{op->getOperand(0), {}}};
-  if (auto search = dyn_cast<SearchSortedOp>(op); search && isFloat(search.getKeys()))
-    if (Value key = getSplat(search.getKeys()))
-      return {{search.getSorted(), key}};
-  return {};
-}
-
-static bool readsFloat(Operation *op) {
-  return llvm::any_of(op->getOperands(),
-                      [](Value v) { return isArrayType(v.getType()) && isFloat(v); });
-}
-
-bool canJump(Operation *op) {
-  if (!readsFloat(op))
-    return false;
-  auto element = dyn_cast<ElementOp>(op);
-  return element ? element.getFacts().slope == ElementFacts::Slope::None || isa<ModOp>(op) ||
-                       (isa<CastOp>(op) && !isFloat(op->getResult(0)))
-                 : isa<SearchSortedOp, ArgMaxOp>(op);
-}
-
-Formula getAges(Formula times, Formula jumps) {
-  ArrayBuilder &arrays = *times.arrays;
-  Value grid = arrays.alloc(times.with(0.0), {arrays.dim(times, 0), arrays.dim(jumps, 0)});
-  return asColumns(times, grid) - asRows(jumps, grid);
-}
-
-static bool isKink(Operation *op) { return isa<MaximumOp, MinimumOp, ClipOp, AbsOp>(op); }
-
 /// Whether `op` starts again each time that a line in the time has gone on by a period.
 bool Breaks::isCycle(Operation *op) const {
   bool hasPeriod = isa<ModOp, FloorDivOp>(op);
@@ -119,14 +84,14 @@ void Breaks::visit(Operation *op) {
   for (Value result : op->getResults())
     reads[result] = isa<DimOp, ShapeOp>(op) ? Reads{.isLine = false} : all;
 
-  if ((!all.time && !all.state) || !readsFloat(op))
+  if ((!all.time && !all.state) || (!canJump(op) && !canKink(op)))
     return;
   if (auto meetings = getMeetings(op); areLines && !meetings.empty()) {
     for (auto [left, right] : meetings)
       foreseen.push_back({left, right, all.cycle});
     foreseenOps.insert(op);
     isAnyVarying |= all.parameter;
-  } else if (canJump(op) || (isKink(op) && countDerivatives(op) > 1)) {
+  } else if (canJump(op) || countDerivatives(op) > 1) {
     others[op] = all;
   }
 }
@@ -204,20 +169,6 @@ SmallVector<Operation *> Breaks::getWatched(bool isTimeVarying) const {
     Reads own = others.lookup(op);
     return !variation.modes.empty() && (own.state || own.parameter || isTimeVarying);
   });
-}
-
-static Parts getPieces(Operation *op, const Copies &copies) {
-  auto get = [&](Value value) { return copies.get(0, value); };
-  if (isa<ModOp>(op))
-    return {apply<FloorDivOp>(get(op->getOperand(0)), get(op->getOperand(1)))};
-  if (auto ode = dyn_cast<OdeOp>(op))
-    return {getAges(get(ode.getTimes()), get(ode.getJumps()[0])) > 0};
-  if (!isKink(op))
-    return {get(op->getResult(0))};
-  Parts pieces;
-  for (auto [left, right] : getMeetings(op))
-    pieces.push_back(right ? get(left) < get(right) : get(left) < 0);
-  return pieces;
 }
 
 static bool holdsPieces(Operation *op) { return op->getNumRegions() > 0 && !isa<OdeOp>(op); }

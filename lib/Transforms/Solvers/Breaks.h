@@ -4,7 +4,7 @@
 #ifndef TGRAPH_LIB_TRANSFORMS_SOLVERS_BREAKS_H
 #define TGRAPH_LIB_TRANSFORMS_SOLVERS_BREAKS_H
 
-#include "Inside.h"
+#include "Pieces.h"
 
 namespace tgraph {
 
@@ -60,15 +60,6 @@ private:
   llvm::MapVector<Operation *, Reads> others;
   bool isAnyVarying = false;
 };
-
-/// The pairs of values at whose meeting `op` has a step or a kink. Null stands for 0.
-SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op);
-
-/// Whether the result of `op` jumps as its operands move.
-bool canJump(Operation *op);
-
-/// A row for each of `times`, of how long after each of `jumps` it comes.
-Formula getAges(Formula times, Formula jumps);
 
 /// Where between 0 and 1 `pieces` change and `values` jump by more than `floor`, or else NaN.
 Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,

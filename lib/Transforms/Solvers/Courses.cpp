@@ -47,12 +47,13 @@ ValueRange getExponents(Operation *op) {
 Course Course::join(const Course &other) const {
   return {other.root ? other.root : root,       isCurved || other.isCurved,
           isExponential || other.isExponential, repeats || other.repeats,
-          isIterate || other.isIterate,         isChoppy || other.isChoppy};
+          isIterate || other.isIterate,         isChoppy || other.isChoppy,
+          followsJump || other.followsJump,     followsState || other.followsState};
 }
 
 Courses::Courses(Block &body) {
   for (Value argument : body.getArguments())
-    courses[argument] = {argument};
+    courses[argument] = {.root = argument, .followsState = argument != body.getArgument(0)};
   spreadFacts(
       body, [&](Operation *op) { follow(op); },
       [&](Value from, BlockArgument to) { return pass(from, to); });
@@ -99,7 +100,8 @@ void Courses::follow(Operation *op) {
                   .isExponential = isa<ElementOp, LogSumExpOp, SoftmaxOp, LogSoftmaxOp>(op) &&
                                    !getExponents(op).empty(),
                   .repeats = repeats,
-                  .isChoppy = all.isIterate && canJump(op)});
+                  .isChoppy = all.isIterate && canJump(op),
+                  .followsJump = canJump(op)});
   // Only whole numbers and truths decide a shape.
   isAnyRagged |= !isa<ElementOp>(op) && !llvm::all_of(inputs, isFloat) &&
                  llvm::any_of(op->getResults(), [](Value result) {

@@ -15,7 +15,11 @@ struct Course {
   bool isIterate = false;
   /// It hangs on tests of an iterate. In a bisection, each has twice the jumps of the last.
   bool isChoppy = false;
+  bool followsJump = false;
+  /// It comes from an equation's state, which may turn round within a step.
+  bool followsState = false;
 
+  bool mayTurn() const { return isCurved || followsState; }
   Course join(const Course &other) const;
   bool operator==(const Course &) const = default;
 };

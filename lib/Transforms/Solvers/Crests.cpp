@@ -35,7 +35,7 @@ Surfaces::Surfaces(const Omens &omens, Block &body, function_ref<bool(const Omen
     if (!omens.areIn(*block))
       return;
     for (const Omen &omen : omens.get(*block))
-      if (!omen.isCyclic() && isChosen(omen))
+      if (omen.hasCrest() && isChosen(omen))
         (block == &body ? direct : deeper).push_back(&omen);
   });
 }
@@ -170,8 +170,9 @@ void enterAlongCrests(const Omens &omens, Operation *op, Copies &copies, const V
   }
   ArrayBuilder &arrays = copies.getArrays();
   Block &body = op->getRegion(0).front();
-  Surfaces surfaces(omens, body,
-                    [&](const Omen &omen) { return mayMoveWithOuterSolver(omens, body, omen); });
+  Surfaces surfaces(omens, body, [&](const Omen &omen) {
+    return omen.isInterval || mayMoveWithOuterSolver(omens, body, omen);
+  });
   auto measure = [&](bool isLast, Formula place) {
     Copies end = copies.getEnd(isLast);
     end.runAlong(op, {place, place, place});
@@ -191,6 +192,13 @@ void enterAlongCrests(const Omens &omens, Operation *op, Copies &copies, const V
     inspect(body);
     return step > 0 & ~anyOf(pending);
   });
+  // The last reading is the end of the range.
+  if (auto ode = dyn_cast<OdeOp>(op); ode && getShape(ode.getTimes())[0] != 1 && !copies.isSingle())
+    repeat(greater(copies.countRows(ode.getTimes()) - 1, 0), variables, [&](Formula reading) {
+      copies.runAtReading(ode, reading);
+      inspect(body);
+      return reading.with(Value());
+    });
 }
 
 void visitTrains(const Omens &omens, Block &body, function_ref<Copies(Formula)> runAt,

@@ -13,6 +13,11 @@ Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation)
 Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variation);
 Values expandSolver(ArrayBuilder &arrays, LaplaceOp op, const Variation &variation);
 
+/// How far each element of an equation's state has gone in all, by each reading.
+Formula measureTravel(ArrayBuilder &arrays, Operation *equation);
+/// The logarithm of the determinant that a root or a minimum divides by as it moves.
+Formula measureRegularity(ArrayBuilder &arrays, Operation *search);
+
 /// The solvers in the regions of `op` then give NaN where they fail.
 void makeInnerSolversQuiet(Operation *op);
 /// Replaces the op, and makes the solvers behind it quiet.

@@ -5,10 +5,7 @@
 namespace tgraph {
 
 SmallVector<Block *, 2> getInnerBlocks(Operation *op) {
-  // The copies of a carry that may change its shape could not be compared.
-  auto loop = dyn_cast<ScanOp>(op);
-  if (loop ? llvm::is_contained(loop.getResizable(), true)
-           : !isa<IfElseOp, BatchOp, JvpOp, VjpOp, JacobianOp>(op) && !op->hasTrait<Solver>())
+  if (!isa<ScanOp, IfElseOp, BatchOp, JvpOp, VjpOp, JacobianOp>(op) && !op->hasTrait<Solver>())
     return {};
   return llvm::map_to_vector<2>(op->getRegions(), [](Region &region) { return &region.front(); });
 }
@@ -55,8 +52,7 @@ const Copies::Point &Copies::findEnd(bool isLast) const {
                 : points.front();
 }
 
-void Copies::addTwins(std::function<bool(Value)> isIterate) {
-  this->isIterate = std::move(isIterate);
+void Copies::addTwins() {
   for (const Point &end : {findEnd(/*isLast=*/false), findEnd(/*isLast=*/true)})
     points.push_back({end.values, end.share, /*isTwin=*/true});
 }
@@ -82,6 +78,13 @@ Formula Copies::partWays(IfElseOp op) const {
   return fold(op.getCondition(), operator|) & ~fold(op.getCondition(), operator&);
 }
 
+Formula Copies::countRows(Value stack) const {
+  Formula rows = makeCount(arrays, INT64_MAX);
+  for (size_t point : llvm::seq(points.size()))
+    rows = lesser(rows, rows.with(arrays.dim(get(point, stack), 0)));
+  return rows;
+}
+
 void Copies::run(Block &block) {
   for (Point &point : points) {
     for (Operation &op : block.without_terminator()) {
@@ -101,14 +104,33 @@ void Copies::bindRows(ValueRange arguments, ValueRange stacks, Formula position)
       own.values.map(argument, readRow(get(point, stack), position).value);
 }
 
-void Copies::enterLoop(ScanOp loop, Variables variables, Inspector inspect) {
+Formula Copies::hasSettled(ScanOp loop) const {
+  Formula any = makeFlag(arrays, false);
+  for (auto [carry, next] : llvm::zip(loop.getCarryArgs(), loop.getNext().getCarries())) {
+    if (!isIterate(carry))
+      continue;
+    Formula size = sumAll(abs(get(0, next)));
+    // A loop's tolerance may be relative or absolute.
+    any = any | abs(size - sumAll(abs(get(0, carry)))) <= 1e-3 * size + 1e-5;
+  }
+  return any;
+}
+
+Formula Copies::enterLoop(ScanOp loop, Variables variables, Inspector inspect) {
+  Formula steps = fold(loop.getSteps(), lesser);
+  Formula isCutShort = steps < fold(loop.getSteps(), greater);
+  variables.add(isCutShort);
   SmallVector<Parts> carries(points.size());
+  SmallVector<Type> resizableTypes;
   for (auto [point, own] : llvm::enumerate(carries)) {
-    for (Value start : loop.getInits())
+    for (auto [start, carry, isResizable] :
+         llvm::zip(loop.getInits(), loop.getCarryArgs(), loop.getResizable())) {
       own.push_back(get(point, start));
+      resizableTypes.push_back(isResizable ? carry.getType() : Type());
+    }
     variables.add(own);
   }
-  repeat(fold(loop.getSteps(), lesser), variables, [&](Formula step) {
+  auto takeStep = [&](Formula step) {
     bindRows(loop.getSequenceArgs(), loop.getSequences(), step);
     for (auto [own, values] : llvm::zip(points, carries)) {
       own.values.map(loop.getStepIndex(), step.value);
@@ -125,8 +147,14 @@ void Copies::enterLoop(ScanOp loop, Variables variables, Inspector inspect) {
       for (auto [carry, next] : llvm::zip(own, loop.getNext().getCarries()))
         carry = get(point, next);
     Value until = loop.getNext().getUntil();
-    return until ? fold(until, operator|) : step.with(until);
-  });
+    if (!until)
+      return step.with(until);
+    Formula stops = fold(until, operator|);
+    isCutShort = choose(stops, ~fold(until, operator&) & ~hasSettled(loop), isCutShort);
+    return stops;
+  };
+  repeat(steps, variables, takeStep, /*rows=*/nullptr, resizableTypes);
+  return isCutShort;
 }
 
 static double getAbsoluteTolerance(Operation *op) {
@@ -147,10 +175,7 @@ void Copies::enter(Operation *op, const Variables &variables, Inspector inspect)
     branch(fold(fork.getCondition(), operator&), variables, [&] { visit(first); });
     branch(~fold(fork.getCondition(), operator|), variables, [&] { visit(fork.getElseRegion()); });
   } else if (isa<BatchOp>(op)) {
-    Formula rows = makeCount(arrays, INT64_MAX);
-    for (size_t point : llvm::seq(points.size()))
-      rows = lesser(rows, rows.with(arrays.dim(get(point, op->getOperand(0)), 0)));
-    repeat(rows, variables, [&](Formula row) {
+    repeat(countRows(op->getOperand(0)), variables, [&](Formula row) {
       bindRows(first.getArguments(), op->getOperands(), row);
       visit(first);
       return row.with(Value());
@@ -203,6 +228,19 @@ Formula InnerRange::locate(Formula place) const {
                                        apply<SinhOp>(kReach * (place - getOriginPlace())));
   auto margin = [](Formula end) { return keepWhere(isFiniteNumber(end), 2 * kEpsilon * abs(end)); };
   return clamp(point, low + margin(low), high - margin(high));
+}
+
+void Copies::runAtReading(OdeOp op, Formula reading) {
+  Values stacks = {op.getTimes(), op.getPath()};
+  bindRows(op.getBody()->getArguments(), stacks, reading);
+  for (Point &own : points) {
+    Value state = op.getBody()->getArgument(1);
+    if (own.isTwin)
+      own.values.map(state, ((1 - 0x1p-20) * reading.with(own.values.lookup(state)) +
+                             op.getAtol().convertToDouble())
+                                .value);
+  }
+  run(*op.getBody());
 }
 
 void Copies::runAlong(Operation *op, const Track &track) {

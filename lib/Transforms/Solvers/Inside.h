@@ -50,8 +50,8 @@ public:
          ArrayRef<double> shares, function_ref<Parts(double share)> getArguments);
 
   /// Adds a twin of each end. Whatever is only found to a tolerance is a little off in a twin,
-  /// which so tells noise from signal. `isIterate` says which carries are such.
-  void addTwins(std::function<bool(Value)> isIterate);
+  /// which so tells noise from signal.
+  void addTwins();
   size_t getTwin(bool isLast) const { return points.size() - (isLast ? 1 : 2); }
   /// The copy at one end, alone.
   Copies getEnd(bool isLast) const;
@@ -62,13 +62,21 @@ public:
   Formula get(size_t point, Value value) const;
   /// Whether the copies take different arms.
   Formula partWays(IfElseOp op) const;
+  /// Those that all copies have.
+  Formula countRows(Value stack) const;
   InnerRange getRange(size_t point, Operation *op) const;
 
   /// Runs the blocks of `op` again, as far as all copies go the same way, and calls `inspect` at
   /// the end of each. That may assign the `variables`.
   void enter(Operation *op, const Variables &variables, Inspector inspect);
+  /// As `enter`. Gives whether some copies have steps left that matter.
+  Formula enterLoop(ScanOp loop, Variables variables, Inspector inspect);
   /// Runs the body of an op that has a range.
   void runAlong(Operation *op, const Track &track);
+  void runAtReading(OdeOp op, Formula reading);
+
+  /// Whether a loop's carry may be found only to a tolerance.
+  std::function<bool(Value)> isIterate = [](Value) { return false; };
 
 private:
   struct Point {
@@ -81,14 +89,14 @@ private:
 
   const Point &findEnd(bool isLast) const;
   void run(Block &block);
-  void enterLoop(ScanOp loop, Variables variables, Inspector inspect);
+  /// Whether an iterate has hardly changed in this step.
+  Formula hasSettled(ScanOp loop) const;
   void bindRows(ValueRange arguments, ValueRange stacks, Formula position);
   /// What `combine` makes of the copies of `value`.
   Formula fold(Value value, Formula (*combine)(Formula, Formula)) const;
 
   ArrayBuilder &arrays;
   SmallVector<Point, 0> points;
-  std::function<bool(Value)> isIterate;
 };
 
 } // namespace tgraph

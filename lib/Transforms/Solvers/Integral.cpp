@@ -278,13 +278,19 @@ Parts Integral::integratePiece(const Parts &arguments, Differentiator derive, Fo
   };
   Estimate estimate = integratePanel(plain, jump.with(0.0), jump.with(1.0));
   Range range = getRange(arguments);
+  Formula width = range.high - range.low;
   // The function may be singular at an end, and need not be defined there.
-  auto locate = [&](Formula share) {
-    return range.low + clamp(share, 0x1p-40, 1 - 0x1p-40) * (range.high - range.low);
-  };
+  Formula margin = width.with(0x1p-40);
+  Formula isAccurate = tolerance.isMetBy(estimate);
+  if (breaks.hasTimes()) {
+    // A break is known only to rounding, which is much of a sliver between two that nearly meet.
+    Formula blur = 0x1p-46 * (abs(range.low) + abs(range.high)) / (width + kTiny);
+    margin = clamp(blur, margin, 0.5);
+    isAccurate = isAccurate | (blur > 0x1p-12 & isExplainedBy(estimate, 4 * blur));
+  }
+  auto locate = [&](Formula share) { return range.low + clamp(share, margin, 1 - margin) * width; };
   Formula isTelling = ~isBlank(estimate) & makeFlag(arrays, !pulses.mayComeUnforetold());
-  Formula isMet = range.isFinite() & tolerance.isMetBy(estimate) &
-                  ~findDoubts(arguments, locate).mayHidePulse &
+  Formula isMet = range.isFinite() & isAccurate & ~findDoubts(arguments, locate).mayHidePulse &
                   (isTelling | isEqual(range.low, range.high));
   branch(~isMet, {estimate.values, isMet, jump}, [&] {
     Estimate better = integrateToEnds(arguments, derive, jump);

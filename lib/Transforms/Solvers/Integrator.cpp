@@ -122,7 +122,10 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   Formula excess = length;
   Formula stiffness = length.with(0.0);
   Formula unevenness = stiffness;
-  Variables results{after, excess, stiffness, unevenness, curve};
+  // How far the slopes at its two ends are from that of a straight line.
+  Parts early(ArrayRef(state).take_front(equation.judge ? flow.baseSize : 0));
+  Parts late = early;
+  Variables results{after, excess, stiffness, unevenness, curve, early, late};
   auto take = [&](const Step &step) {
     assign(after, step.state);
     excess = measure(step.error, after, rtol);
@@ -130,6 +133,10 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
     if (equation.judge)
       unevenness = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), after, rtol) +
                    measure(scaleParts(length.with(1.0 / 128), step.curve[1]), after, rtol);
+    for (size_t k : llvm::seq(early.size())) {
+      early[k] = step.curve[0][k];
+      late[k] = step.curve[0][k] + step.curve[1][k] + step.curve[2][k];
+    }
     if (!isRecorded)
       return;
     assign(curve, flatten(step.curve));
@@ -156,8 +163,18 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
     };
     return std::pair(flow.getMoment(fraction + share * length), mapParts(between, state, after));
   };
+  // The state may peak just past a threshold. A bulge within the tolerance is noise.
+  auto arc = [&](Formula share) {
+    auto point = chord(share);
+    for (auto [own, start, a, b] : llvm::zip(point.second, state, early, late)) {
+      Formula bulge = a + share * (b - a);
+      Formula isReal = abs(bulge) > 10 * (rtol * abs(start) + equation.atol);
+      own = own + keepWhere(excess <= 1 & isReal, share * (1 - share) * bulge);
+    }
+    return point;
+  };
   if (equation.judge) {
-    Pulses::Verdict verdict = equation.judge(chord);
+    Pulses::Verdict verdict = equation.judge(arc);
     // The usual estimate is a thirtieth of the error at a jump, and at a kink it may be 0.
     excess = choose(length > kNarrowestPulse & (verdict.mayHidePulse | verdict.mayHideTrain),
                     INFINITY, excess + keepWhere(verdict.isRough, unevenness));

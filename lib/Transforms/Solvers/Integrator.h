@@ -8,7 +8,7 @@
 
 namespace tgraph {
 
-/// A step's moment and state, at a share of the way along a straight line between its ends.
+/// A step's moment and state, at a share of the way between its ends.
 using Chord = function_ref<std::pair<Moment, Parts>(Formula share)>;
 
 struct Equation {

@@ -33,6 +33,16 @@ Parts Linearization::getColumnNorms() const {
   return llvm::map_to_vector(toJet(entries, values.size()), getNorm);
 }
 
+Formula Linearization::getLogDeterminant() const {
+  ArrayBuilder &arrays = *entries[0].arrays;
+  Value matrix = entries[0];
+  if (getRank(matrix) == 0 && entries.size() == 1)
+    return log(abs(entries[0]));
+  if (getRank(matrix) == 0)
+    matrix = arrays.reshape(joinParts(entries), Values(2, arrays.index(std::ssize(values))));
+  return {arrays, arrays.apply<SLogDetOp>(matrix).getLog()};
+}
+
 Parts Linearization::solve(const Parts &sides, bool isTransposed) const {
   ArrayBuilder &arrays = *sides[0].arrays;
   if (getRank(entries[0]) > 0) {

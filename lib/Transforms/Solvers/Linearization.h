@@ -15,6 +15,7 @@ public:
   /// NaN or infinite if the matrix is singular. Each side may have a further axis.
   Parts solve(const Parts &sides, bool isTransposed = false) const;
   Parts getColumnNorms() const;
+  Formula getLogDeterminant() const;
   /// Makes the matrix `diagonal * I + factor * J`.
   void shift(double diagonal, Formula factor);
 

@@ -35,6 +35,15 @@ Formula readRow(Formula x, Value position) {
   return x.with(x.arrays->subtensor(x, Subscript::at(position)));
 }
 
+std::pair<Formula, Formula> getNeighbours(Formula x) {
+  auto slice = [&](Value start, Value stop) {
+    Subscripts place(getRank(x) - 1);
+    place.push_back(Subscript::slice(start, stop));
+    return x.with(x.arrays->subtensor(x, place));
+  };
+  return {slice({}, x.arrays->index(-1)), slice(x.arrays->index(1), {})};
+}
+
 Parts toParts(ArrayBuilder &arrays, ValueRange values) {
   return llvm::map_to_vector(values, [&](Value value) { return Formula(arrays, value); });
 }
@@ -117,11 +126,14 @@ static void write(const Variables &variables, ValueRange values) {
 }
 
 void repeat(Formula steps, const Variables &variables, function_ref<Formula(Formula)> body,
-            Parts *rows) {
+            Parts *rows, ArrayRef<Type> resizableTypes) {
   ArrayBuilder &arrays = *steps.arrays;
   ScanOperands operands{steps};
   for (Value start : read(variables))
     operands.carries.push_back({start});
+  for (auto [carry, type] :
+       llvm::zip(llvm::reverse(operands.carries), llvm::reverse(resizableTypes)))
+    carry.resizableType = type;
   // The types of the outputs are not known until the body has been built.
   ScanOp draft = arrays.scan(operands);
   Values stacked;

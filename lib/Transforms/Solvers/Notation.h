@@ -61,6 +61,8 @@ Formula withShapeOf(Formula x, Value like);
 /// Along the first axis. A bound may be null.
 Formula sliceRows(Formula x, Value start, Value stop);
 Formula readRow(Formula x, Value position);
+/// All but the last element along the last axis, and all but the first.
+std::pair<Formula, Formula> getNeighbours(Formula x);
 
 Parts toParts(ArrayBuilder &arrays, ValueRange values);
 Values toValues(ArrayRef<Formula> parts);
@@ -100,9 +102,10 @@ struct Variables : SmallVector<Formula *> {
 /// A `tgraph.scan`. Inside `body` the variables are its carries, and afterwards its results. `body`
 /// gives the condition to stop, or null. Whatever it has put in `rows` is stacked there.
 ///
-/// It must assign to a `Parts` with `assign`, which keeps the addresses.
+/// It must assign to a `Parts` with `assign`, which keeps the addresses. The last variables may
+/// change their shapes within those of `resizableTypes` that are not null.
 void repeat(Formula steps, const Variables &variables, function_ref<Formula(Formula step)> body,
-            Parts *rows = nullptr);
+            Parts *rows = nullptr, ArrayRef<Type> resizableTypes = {});
 /// A `tgraph.ifelse`, whose results are what each side leaves in the variables.
 void branch(
     Formula condition, const Variables &variables, function_ref<void()> onTrue,

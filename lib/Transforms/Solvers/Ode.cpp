@@ -44,6 +44,7 @@ public:
   Jet solve(const Jet &parameters) override;
   std::pair<Formula, Pull> solveForReverse(const Parts &parameters) override;
   std::optional<int64_t> getStateSize() override { return countStatically(op.getStart()); }
+  Formula measureTravel();
 
 private:
   /// What the integrator takes, each as a jet.
@@ -320,6 +321,19 @@ static Formula findLastSteps(const Steps &steps, Value intervalCount) {
                          steps.intervals.value, arrays.iota(arrays.dim(steps.intervals, 0)))};
 }
 
+Formula Ode::measureTravel() {
+  Jet parameters = {mapParts(fixed, toParts(arrays, variation.varying))};
+  Equation equation = makeEquation(parameters, plan(parameters));
+  Steps steps = recordEquation(equation).second;
+  Formula lastSteps = findLastSteps(steps, equation.intervalCount);
+  Formula after = join(steps.after, 1);
+  // A state at rest jitters by its tolerance in each step.
+  Formula noise = 3 * (equation.rtol * abs(after) + equation.atol);
+  Formula strides = greater(abs(after - join(steps.before, 1)) - noise, 0);
+  Formula totals = after.with(arrays.cumulate(Combiner::Add, strides, 0)) + 1000 * noise;
+  return selectReadings(after.with(arrays.gather(totals, lastSteps.value)));
+}
+
 std::pair<Formula, Problem::Pull> Ode::solveForReverse(const Parts &parameters) {
   Schedule schedule = plan({parameters});
   Equation equation = makeEquation({parameters}, schedule);
@@ -425,6 +439,12 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
   for (auto [position, total] : llvm::zip(read, llvm::drop_begin(solution.last, size)))
     terms[position] = terms[position] + total;
   return mapParts([&](Formula term) { return guard(term, solution); }, terms);
+}
+
+Formula measureTravel(ArrayBuilder &arrays, Operation *equation) {
+  Variation variation(equation);
+  variation.modes.clear();
+  return Ode(arrays, cast<OdeOp>(equation), variation).measureTravel();
 }
 
 Values expandSolver(ArrayBuilder &arrays, OdeOp op, const Variation &variation) {

@@ -1,24 +1,25 @@
-#include "Omen.h"
-
 #include "Dialect/Utils/Views.h"
+#include "Expansions.h"
+#include "OmenFinder.h"
 
 namespace tgraph {
 
-using Role = Omen::Role;
-
 bool Omen::isOfManyElements() const {
-  constexpr int64_t kFew = 16;
-  return getStaticSize(getShape(course.root)).value_or(INT64_MAX) > kFew &&
+  return !isJump && getStaticSize(getShape(course.root)).value_or(INT64_MAX) > kFewElements &&
          llvm::all_of(inputs, [&](Value input) { return getRank(input) <= getRank(course.root); });
 }
 
 Formula Omen::sample(const Copies &copies, size_t point) const {
-  Parts own = llvm::map_to_vector(
-      inputs, [&](Value input) { return toReal(fixed(copies.get(point, input))); });
-  return clamp(build(own), -1 / kTiny, 1 / kTiny);
+  auto get = [&](Value input) {
+    Formula own = copies.get(point, input);
+    return isFloat(own) || isCyclic() ? toReal(fixed(own)) : own;
+  };
+  Formula value =
+      probe ? fixed(probe(copies.getArrays(), copies.get(point, inputs[0]).value.getDefiningOp()))
+            : build(llvm::map_to_vector(inputs, get));
+  return clamp(value, -1 / kTiny, 1 / kTiny);
 }
 
-static Formula takeFirst(const Parts &x) { return x[0]; }
 static Formula subtract(const Parts &x) { return x[0] - x[1]; }
 static Formula getModulus(const Parts &x) { return sqrt(square(x[0]) + square(x[1])); }
 
@@ -40,40 +41,7 @@ static Formula getLeads(Formula x, Combiner combiner, ArrayRef<int64_t> axes) {
   return keepWhere(lead > 1e-9 * abs(x), lead);
 }
 
-static Formula getLogDeterminant(Formula matrix) {
-  return matrix.with(matrix.arrays->apply<SLogDetOp>(matrix.value).getLog());
-}
-
-namespace {
-class Finder {
-public:
-  Finder(Operation *op, const Courses &courses) : op(op), courses(courses) {}
-
-  void findCycles(Uses uses);
-  void findThresholds();
-  void findEdges();
-  void findPoles();
-  void findSingularMatrices();
-
-  SmallVector<Omen> found;
-
-private:
-  using Builder = decltype(Omen::build);
-
-  /// `build` is a line in the inputs, unless it `bends`.
-  void add(Role role, ValueRange inputs, Builder build = takeFirst, bool bends = false);
-  void addCurve(Role role, ValueRange inputs, Builder build) {
-    add(role, inputs, std::move(build), /*bends=*/true);
-  }
-  void addExponent(Value exponent);
-  void addDivisor(Value divisor);
-
-  Operation *op;
-  const Courses &courses;
-};
-} // namespace
-
-void Finder::add(Role role, ValueRange inputs, Builder build, bool bends) {
+void OmenFinder::add(Role role, ValueRange inputs, Builder build, bool bends) {
   Course course = courses.get(inputs);
   course.isCurved |= bends;
   if (course.root)
@@ -81,7 +49,7 @@ void Finder::add(Role role, ValueRange inputs, Builder build, bool bends) {
 }
 
 /// A wave among its terms would drown the others, which say where the train is high.
-void Finder::addExponent(Value exponent) {
+void OmenFinder::addExponent(Value exponent) {
   add(Role::Exponent, exponent);
   SetVector<Value> terms;
   terms.insert(exponent);
@@ -96,7 +64,7 @@ void Finder::addExponent(Value exponent) {
 }
 
 /// Only a sum can come near 0 and yet stay off it. One of exponentials has their omens.
-void Finder::addDivisor(Value divisor) {
+void OmenFinder::addDivisor(Value divisor) {
   SetVector<Value> factors;
   factors.insert(divisor);
   for (size_t next = 0; next < factors.size(); ++next) {
@@ -123,7 +91,7 @@ void Finder::addDivisor(Value divisor) {
   }
 }
 
-void Finder::findCycles(Uses uses) {
+void OmenFinder::findCycles(Uses uses) {
   // A wave makes a pulse only by way of another omen, which a whole period could hide.
   if (uses.feedOmen && isa<ModOp, FloorDivOp>(op))
     add(Role::Phase, op->getOperands(), [](const Parts &x) { return x[0] / x[1]; });
@@ -143,17 +111,103 @@ void Finder::findCycles(Uses uses) {
         [](const Parts &x) { return apply<FloorDivOp>(x[0], x[1]); });
 }
 
-void Finder::findThresholds() {
+static Formula getOffsetFromHalves(Formula x) { return x - 0.5 * apply<RoundEvenOp>(2 * x); }
+
+static Formula readKnots(Formula knots, Formula positions) {
+  ArrayBuilder &arrays = *knots.arrays;
+  Formula count = greater(knots.with(getLength(knots)), 1);
+  knots = fit(knots, count.value);
+  positions = clamp(positions, 0, count - 1);
+  return getRank(knots) == 1 ? knots.with(arrays.gather(knots, positions.value))
+                             : takeAlong(knots, positions, getRank(knots) - 1);
+}
+
+/// Of the knots, the keys and their positions.
+static Formula getOffsetFromKnots(const Parts &x) {
+  Formula keys = withBatchOf(x[1], x[2]);
+  Formula below = keys - readKnots(x[0], x[2] - 1);
+  Formula above = keys - readKnots(x[0], x[2]);
+  return choose(abs(below) < abs(above), below, above);
+}
+
+/// Where the keys are, as exponents, beside a table's first, last and narrowest intervals. All of
+/// them would be too many for each to have a crest.
+static Formula getPlacesInIntervals(const Parts &x) {
+  constexpr int64_t kNarrowest = 8;
+  ArrayBuilder &arrays = *x[0].arrays;
+  Formula knots = joinParts({x[0]});
+  auto [lower, upper] = getNeighbours(knots);
+  Formula widths = choose(upper > lower, upper - lower, INFINITY);
+  Formula order = knots.with(arrays.apply<ArgSortRowsOp>(arrays.expandDims(widths, 1)));
+  Formula last = knots.with(getLength(widths)) - 1;
+  Formula chosen = joinParts({last.with(0.0), last, fit(order, arrays.index(kNarrowest))});
+  Formula left = readKnots(knots, chosen);
+  Formula width = readKnots(knots, chosen + 1) - left;
+  // In an even table, the two ends stand for all.
+  Formula span = sumAll(upper - lower);
+  Formula matters =
+      last.with(arrays.iota(getLength(chosen))) < 2 | 2 * toReal(last + 1) * width < span;
+  Formula keys = joinParts({x[1]});
+  Value grid = arrays.alloc(keys.with(0.0), {getLength(keys), getLength(chosen)});
+  return (asColumns(keys, grid) - asRows(left + 0.5 * width, grid)) *
+         asRows(choose(matters & width > 0, 2 * kEdgeWidth / width, NAN), grid);
+}
+
+/// A curve may dip across a knot or a whole number, and be back by the end of a stretch.
+void OmenFinder::findTables(bool isInInnerSolver) {
+  if (op->getNumOperands() == 0 || !isArrayType(op->getOperand(0).getType()) ||
+      !isFloat(op->getOperand(0)))
+    return;
+  auto search = dyn_cast<SearchSortedOp>(op);
+  if (search && isInInnerSolver) {
+    add(Role::Exponent, op->getOperands(), getPlacesInIntervals);
+    found.back().isInterval = true;
+  }
+  if (!courses.get(op->getOperands()).mayTurn())
+    return;
+  if (search) {
+    add(Role::Margin, {search.getSorted(), search.getKeys(), search.getPositions()},
+        getOffsetFromKnots);
+    found.back().course = courses.get(op->getOperands());
+  } else if (isa<ModOp, FloorDivOp>(op)) {
+    add(Role::Margin, op->getOperands(),
+        [](const Parts &x) { return getOffsetFromHalves(x[0] / x[1]); });
+  } else if (isRounding(op) || givesPosition(op)) {
+    add(Role::Margin, op->getOperands(), [](const Parts &x) { return getOffsetFromHalves(x[0]); });
+  }
+}
+
+/// Whether a truth only ends a loop or switches something that moves, which need not make a jump.
+static bool isGate(Operation *op, const Courses &courses) {
+  return llvm::all_of(op->getUsers(), [&](Operation *user) {
+    if (isa<NextOp>(user))
+      return cast<NextOp>(user).getUntil() == op->getResult(0);
+    if (isa<CastOp, AndOp, OrOp, NotOp>(user))
+      return isGate(user, courses);
+    return isa<SelectOp, MulOp>(user) && llvm::any_of(user->getOperands(), [&](Value other) {
+             return other != op->getResult(0) && courses.moves(other);
+           });
+  });
+}
+
+void OmenFinder::findThresholds() {
   // Its position tells as much as all the knots.
   if (isa<SearchSortedOp>(op))
     return;
+  size_t first = found.size();
   for (auto [left, right] : getMeetings(op)) {
     if (isFloat(left) && right)
       add(Role::Threshold, {left, right}, subtract);
     else if (isFloat(left))
       add(Role::Threshold, left);
   }
-  if (!isa<ArgMaxOp, ReduceOp>(op) || !isFloat(op->getOperand(0)))
+  for (Omen &omen : llvm::drop_begin(found, first)) {
+    omen.isTest = canJump(op);
+    omen.isJump = omen.isTest && !isGate(op, courses);
+  }
+  for (Value cut : getBranchCuts(op))
+    add(Role::Threshold, cut);
+  if ((!isa<ArgMaxOp>(op) && !isExtremum(op)) || !isFloat(op->getOperand(0)))
     return;
   Combiner combiner = Combiner::Maximum;
   SmallVector<int64_t> axes = {getRank(op->getOperand(0)) - 1};
@@ -161,12 +215,11 @@ void Finder::findThresholds() {
     combiner = reduce.getCombiner();
     axes.assign(reduce.getAxes().begin(), reduce.getAxes().end());
   }
-  if (combiner == Combiner::Maximum || combiner == Combiner::Minimum)
-    addCurve(Role::Threshold, op->getOperands(),
-             [=](const Parts &x) { return getLeads(x[0], combiner, axes); });
+  addCurve(Role::Threshold, op->getOperands(),
+           [=](const Parts &x) { return getLeads(x[0], combiner, axes); });
 }
 
-void Finder::findEdges() {
+void OmenFinder::findEdges() {
   for (Value exponent : getExponents(op))
     addExponent(exponent);
   // These rise within a few deviations of their means.
@@ -196,7 +249,7 @@ void Finder::findEdges() {
         courses.moves(base));
 }
 
-void Finder::findPoles() {
+void OmenFinder::findPoles() {
   if (isa<DivOp>(op))
     addDivisor(op->getOperand(1));
   if (auto binary = dyn_cast<ComplexBinaryOp>(op))
@@ -215,41 +268,29 @@ void Finder::findPoles() {
     addDivisor(base);
 }
 
-void Finder::findSingularMatrices() {
-  auto solve = dyn_cast<SolveOp>(op);
-  auto triangular = dyn_cast<TriangularSolveOp>(op);
-  if (isa<InverseOp, SLogDetOp>(op) || (solve && solve.getKind() == SolveKind::General))
-    add(Role::LogDeterminant, op->getOperand(0),
-        [](const Parts &x) { return getLogDeterminant(x[0]); });
-  if (solve && solve.getKind() == SolveKind::PositiveDefinite)
-    add(Role::LogDeterminant, op->getOperand(0),
-        [](const Parts &x) { return getLogDeterminant(mirror(x[0], /*isLower=*/true)); });
-  if (triangular && !triangular.getUnitDiagonal())
-    add(Role::LogDeterminant, op->getOperand(0),
-        [](const Parts &x) { return sumAlong(log(abs(getDiagonal(x[0]))), getRank(x[0]) - 2); });
+void OmenFinder::findInnerBursts() {
+  auto addProbe = [&](Role role, decltype(Omen::probe) probe) {
+    add(role, op->getResult(0));
+    found.back().probe = probe;
+  };
+  if (isa<OdeOp>(op))
+    addProbe(Role::Travel, measureTravel);
+  if (isa<RootOp, MinimizeOp>(op) && Variation(op).isSmoothInState())
+    addProbe(Role::LogDeterminant, measureRegularity);
 }
 
 SmallVector<Omen> findOmens(Operation *op, const Courses &courses, Uses uses) {
-  Finder finder(op, courses);
+  OmenFinder finder(op, courses);
   finder.findCycles(uses);
+  finder.findTables(uses.areInInnerSolver);
   finder.findThresholds();
   finder.findEdges();
   finder.findPoles();
+  finder.findInnerBursts();
   finder.findSingularMatrices();
+  finder.findSwaps();
+  finder.findCloseEigenvalues();
   return std::move(finder.found);
-}
-
-bool isOpaque(Operation *op, const Courses &courses) {
-  // The solution of an equation may burst at any time.
-  if (auto ode = dyn_cast<OdeOp>(op))
-    return courses.moves(ode.getTimes()) || courses.moves(ode.getOrigin());
-  if (auto solve = dyn_cast<SolveOp>(op))
-    return solve.getKind() == SolveKind::Tridiagonal && courses.moves(solve.getMatrix());
-  if (isa<SparseSolveOp, SparseInverseOp, SparseLogDetOp>(op))
-    return courses.moves(op->getOperand(0));
-  return (isa<ScanOp>(op) && getInnerBlocks(op).empty()) ||
-         isa<ForeignOp, RoutineOp, SortOp, ArgSortRowsOp, PseudoInverseOp, SylvesterOp,
-             TridiagonalFactorOp, SvdOp, EighOp, GeneralisedEighOp, EigOp, SchurOp, QzOp>(op);
 }
 
 } // namespace tgraph

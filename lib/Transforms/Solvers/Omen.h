@@ -10,6 +10,8 @@ namespace tgraph {
 
 /// How far from 0 an exponent's function still changes.
 constexpr double kEdgeWidth = 4;
+/// The most elements of an omen whose crossings each get a step of their own.
+constexpr int64_t kFewElements = 16;
 
 struct Omen {
   enum class Role : uint8_t {
@@ -18,16 +20,28 @@ struct Omen {
     /// Its function changes where it is 0.
     Threshold,
     Divisor,
+    /// The distance to the nearest of many thresholds, whose crossings another omen counts.
+    Margin,
+    /// The distance between neighbours that may change places.
+    Gap,
+    /// One between neighbours that must be followed to their closest.
+    Clearance,
     /// The logarithm of a product of many divisors, which bends where one is small.
     LogDeterminant,
     /// Its function repeats or looks up a table, so it may change by 1 at most.
     Phase,
     /// A whole number, which jumps.
     Count,
+    /// How far each part of an inner equation's state has gone in all.
+    Travel,
   };
 
   bool isCyclic() const { return role == Role::Phase || role == Role::Count; }
   bool isPlainEdge() const { return role == Role::Exponent && !course.isCurved; }
+  /// An exponent that jumps a little does no harm.
+  bool isChoppy() const { return course.isChoppy && role != Role::Exponent; }
+  /// Whether its size says how far it is from making a difference.
+  bool hasCrest() const { return !isCyclic() && role != Role::Margin && !probe; }
   /// Whether it may have many elements, each of which moves on its own.
   bool isOfManyElements() const;
   /// Its value in one of the copies, which is finite or NaN.
@@ -37,6 +51,12 @@ struct Omen {
   Values inputs;
   std::function<Formula(const Parts &inputs)> build;
   Course course;
+  /// If set, this builds it instead, from a copy of the solver whose result is the input.
+  Formula (*probe)(ArrayBuilder &arrays, Operation *solver) = nullptr;
+  /// It is the threshold of a test, and that surely makes a jump, which costs steps in any case.
+  bool isTest = false, isJump = false;
+  /// It is a part of a table, which another table may pass by.
+  bool isInterval = false;
 };
 
 /// What is made of an op's results.
@@ -44,12 +64,11 @@ struct Uses {
   bool feedOmen;
   /// Something that comes later divides by what moves.
   bool mayBeDivided;
+  bool areInInnerSolver;
 };
 
 /// The omens of an op whose result moves, and not of those inside it.
 SmallVector<Omen> findOmens(Operation *op, const Courses &courses, Uses uses);
-/// Whether it could make a pulse that has none.
-bool isOpaque(Operation *op, const Courses &courses);
 
 } // namespace tgraph
 

@@ -12,14 +12,12 @@ bool Omens::areIn(Operation *op) const {
   return llvm::any_of(getInnerBlocks(op), [&](Block *inner) { return areIn(*inner); });
 }
 
-/// It notes what the omen, or its loss, means for the rest.
-bool Omens::canWatch(const Omen &omen, Operation *op) {
-  bool isLost = omen.course.isChoppy && omen.role != Omen::Role::Exponent;
-  // The knots of an inner solver's table are too many for each to have a crest.
-  haveGaps |= isLost || (givesPosition(op) && op->getParentWithTrait<Solver>() != variation.op);
-  mayBeNoise |= !isLost && omen.course.isIterate;
-  haveDeterminants |= omen.role == Omen::Role::LogDeterminant;
-  return !isLost;
+/// Whether `op` could make a pulse that no omen foretells.
+static bool isOpaque(Operation *op, bool isInInnerSolver, const Courses &courses) {
+  // One burst among hundreds adds too little to the state's travel.
+  if (auto ode = dyn_cast<OdeOp>(op))
+    return courses.moves(ode.getTimes()) || courses.moves(ode.getOrigin());
+  return isa<ForeignOp, RoutineOp>(op) || (isInInnerSolver && isa<SearchSortedOp>(op));
 }
 
 /// This goes backwards, with the values that omens are made from as `watched`.
@@ -44,10 +42,12 @@ void Omens::find(Block &block, DenseSet<Value> &watched, bool mayBeDivided) {
       watched.insert_range(getAllInputs(&op));
     if (!courses.get(op.getResults()).root || breaks.foresees(&op))
       continue;
-    haveGaps |= isOpaque(&op, courses);
-    for (Omen &omen : findOmens(&op, courses, {feedsOmen, mayBeDivided})) {
-      if (!canWatch(omen, &op))
-        continue;
+    bool isInInnerSolver = op.getParentWithTrait<Solver>() != variation.op;
+    haveGaps |= isOpaque(&op, isInInnerSolver, courses);
+    for (Omen &omen : findOmens(&op, courses, {feedsOmen, mayBeDivided, isInInnerSolver})) {
+      haveGaps |= omen.isChoppy();
+      mayBeNoise |= omen.course.isIterate;
+      haveDeterminants |= omen.role == Omen::Role::LogDeterminant;
       watched.insert_range(omen.inputs);
       found.push_back(std::move(omen));
     }

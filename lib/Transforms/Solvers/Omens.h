@@ -20,7 +20,8 @@ public:
   Formula hasVanished(Block &block, const Copies &copies, ArrayRef<size_t> points) const;
 
   const Courses courses;
-  /// Whether a pulse could be made with no omen, as in a function that the host computes.
+  /// Whether a pulse could be made with no omen, as in a function that the host computes, or with
+  /// one that is watched only in part.
   bool haveGaps = false;
   /// Whether some come from a value that is found only to a tolerance.
   bool mayBeNoise = false;
@@ -28,7 +29,6 @@ public:
 
 private:
   void find(Block &block, DenseSet<Value> &watched, bool mayBeDivided);
-  bool canWatch(const Omen &omen, Operation *op);
 
   const Variation &variation;
   const Breaks &breaks;

@@ -1,5 +1,6 @@
 #include "Pulses.h"
 
+#include "Bisection.h"
 #include "Crests.h"
 
 namespace tgraph {
@@ -7,51 +8,6 @@ namespace tgraph {
 using Role = Omen::Role;
 
 namespace {
-/// An omen at the two ends of a stretch, and a hair inside each.
-struct Samples {
-  static constexpr double kHair = 0x1p-20;
-  static constexpr std::array kShares{0.0, kHair, 1 - kHair, 1.0};
-
-  Formula crosses() const { return abs(apply<SignOp>(last) - apply<SignOp>(first)) > 0; }
-  /// Where a line would cross.
-  Formula getShare() const { return first / (first - last); }
-  /// How near it is known to come to 0.
-  Formula getLeast() const { return dropWhere(crosses(), lesser(abs(first), abs(last))); }
-
-  /// Whether it may turn round in between, and go further than `reach` on the way. If it is level
-  /// at an end, it may have turned, unless it has come to rest at 0.
-  Formula turnsBeyond(Formula reach) const {
-    Formula agreement =
-        apply<SignOp>(getChange(first, second)) * apply<SignOp>(getChange(third, last));
-    return (agreement < 0 | (isEqual(agreement, 0) & reach > 0)) & goesBeyond(reach);
-  }
-
-  /// Whether it changes by more than `reach`, or would at an end's slope.
-  Formula goesBeyond(Formula reach) const {
-    return getSteepest() > kHair * reach | abs(last - first) > reach;
-  }
-
-  /// The greater change over a hair. That of a staircase is 0.
-  Formula getSteepest() const {
-    return greater(abs(getChange(first, second)), abs(getChange(third, last)));
-  }
-
-  static Formula getChange(Formula from, Formula to) {
-    return keepWhere(abs(to - from) > 1e-13 * abs(from), to - from);
-  }
-
-  /// Whether it is a logarithm that may dip in between. That bends it by at least 4, but so does
-  /// the noise of a covariance with little jitter.
-  Formula mayDip() const {
-    Formula noise = abs(further - second - (second - first));
-    return last - third - (second - first) > 100 * noise + 2 * kHair;
-  }
-
-  Formula first, second, third, last;
-  /// Only a determinant has this, two hairs from the first.
-  Formula further;
-};
-
 /// Two thresholds of one element may be the ends of a window.
 class Windows {
 public:
@@ -75,16 +31,14 @@ private:
 };
 } // namespace
 
-static Formula hidesEdge(const Samples &u) {
-  // An exponential has overflowed or vanished by here.
-  constexpr double kFar = 1000;
-  Formula change = abs(clamp(u.last, -kFar, kFar) - clamp(u.first, -kFar, kFar));
-  return change > 3 * u.getLeast() + kEdgeWidth;
+static Formula getMeanShare(const Samples &u) {
+  return sumAll(keepWhere(u.crosses(), u.getShare())) / sumAll(toReal(u.crosses()));
 }
 
 struct Pulses::Findings {
   Variables getVariables() {
-    return {mayHide, mayHideTrain, crossing, hasJump, isMoving, crossesThreshold};
+    return {mayHide,      mayHideTrain, crossing,    hasJump,    isMoving,
+            omensCrossed, hasSwap,      crossesJump, mayRestart, hasBisection};
   }
 
   Formula crossesElsewhere(const Samples &u) const {
@@ -94,17 +48,39 @@ struct Pulses::Findings {
   /// Whether a threshold is crossed at another place than those before it. Unlike `Windows`, this
   /// finds a window whose ends lie in different elements, blocks or steps of a loop.
   Formula addCrossing(const Samples &u) {
-    Formula mean = sumAll(keepWhere(u.crosses(), u.getShare())) / sumAll(toReal(u.crosses()));
-    crossing = choose(crossing >= 0, crossing, mean);
+    crossing = choose(crossing >= 0, crossing, getMeanShare(u));
+    return crossesElsewhere(u);
+  }
+
+  /// To keep apart all those of a large array would take a step for each. They are parted only if
+  /// they lie close together, so that the solver's points could all miss them.
+  Formula addCrowd(const Samples &u) {
+    Formula offsets = keepWhere(u.crosses(), abs(u.getShare() - getMeanShare(u)));
+    Formula isParted = countElements(u.first) <= kFewElements | allOf(offsets < 0.4);
+    crossing = choose(crossing >= 0 | ~isParted, crossing, getMeanShare(u));
     return crossesElsewhere(u);
   }
 
   Formula mayHide, mayHideTrain;
   /// The share of the way at which the first threshold is crossed, or NaN.
   Formula crossing;
-  /// A jump may start an omen afresh, as with the time since a dose. Then the ends say little.
+  /// A count may start an omen afresh, as with the time since a dose. Then the ends say little.
   Formula hasJump, isMoving;
-  Formula crossesThreshold;
+  /// A gap that bounces once may have closed twice, if a kink went into it.
+  Formula omensCrossed, hasSwap;
+  /// An omen that follows a jump need not go on as it began, nor end as it came.
+  Formula crossesJump, mayRestart;
+  /// Its jumps are too many to follow, but they may not be too small to matter.
+  Formula hasBisection;
+};
+
+/// What holds in a block, for the ops around it.
+struct Pulses::Setting {
+  const Stretch &stretch;
+  Formula isFarOut;
+  /// In a bisection, and in any of its steps but the last.
+  Formula isBisecting, isPassing;
+  const Bisection *bisection = nullptr;
 };
 
 Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) const {
@@ -113,14 +89,18 @@ Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) c
   if (omens.haveDeterminants)
     shares.push_back(2 * Samples::kHair);
   Copies copies(arrays, variation, parameters, shares, stretch.getArguments);
+  copies.isIterate = [&](Value carry) {
+    return isFloat(carry) && omens.courses.get(carry).isIterate;
+  };
   if (omens.mayBeNoise)
-    copies.addTwins(
-        [&](Value carry) { return isFloat(carry) && omens.courses.get(carry).isIterate; });
+    copies.addTwins();
   Formula no = makeFlag(arrays, false);
-  Findings findings{no, no, makeReal(arrays, NAN), no, no, no};
-  inspect(variation.getBody(), copies, stretch, no, findings);
-  return {findings.mayHide, findings.mayHideTrain | (findings.hasJump & findings.isMoving),
-          findings.crossesThreshold | findings.hasJump,
+  Findings found{no, no, makeReal(arrays, NAN), no, no, makeReal(arrays, 0), no, no, no, no};
+  inspect(variation.getBody(), copies, {stretch, no, no, no}, found);
+  return {found.mayHide | (found.hasSwap & found.omensCrossed > 1) |
+              (found.crossesJump & found.mayRestart),
+          found.mayHideTrain | (found.hasJump & found.isMoving),
+          found.omensCrossed > 0 | found.hasJump | found.hasBisection,
           omens.haveGaps ? no : omens.hasVanished(variation.getBody(), copies, {0, 3})};
 }
 
@@ -143,91 +123,121 @@ static Formula isAmongWaves(Operation *op, const Copies &copies) {
          abs(copies.get(0, op->getRegion(0).getArgument(0)) - range.getOrigin()) > 1;
 }
 
-/// The elements that all have. `differ` is set if any has more.
-static void cutToOneLength(Parts &samples, Formula &differ) {
-  ArrayBuilder &arrays = *differ.arrays;
-  Formula least = countElements(samples[0]);
-  for (Formula sample : samples) {
-    differ = differ | ~isEqual(countElements(sample), least);
-    least = lesser(least, countElements(sample));
+void Pulses::inspectLoop(ScanOp loop, Copies &copies, const Setting &setting,
+                         Findings &findings) const {
+  Setting inner = setting;
+  std::optional<Bisection> bisection;
+  Formula step = makeCount(copies.getArrays(), 0);
+  Variables variables = findings.getVariables();
+  if (omens.courses.get(loop.getCarryArgs()).isChoppy) {
+    bisection = Bisection::survey(omens, loop, copies);
+    inner.bisection = &*bisection;
+    inner.isBisecting = setting.isBisecting | bisection->isFound;
+    variables.add(step);
   }
-  for (Formula &sample : samples)
-    sample = sliceRows(joinParts({sample}), arrays.index(0), least);
+  Formula isCutShort = copies.enterLoop(loop, variables, [&](Block &body) {
+    if (bisection) {
+      step = step + 1;
+      inner.isPassing = setting.isPassing | (bisection->isFound & step < bisection->steps);
+    }
+    inspect(body, copies, inner, findings);
+  });
+  findings.hasBisection = findings.hasBisection | inner.isBisecting;
+  findings.mayHide = findings.mayHide | (isCutShort & ~inner.isBisecting);
 }
 
-static Samples takeSamples(const Omens &omens, const Omen &omen, const Copies &copies,
-                           Formula &mayHide) {
-  Parts all;
-  auto points = llvm::to_vector(llvm::seq(Samples::kShares.size()));
-  bool hasTwins = omens.mayBeNoise && omen.role != Role::LogDeterminant && !omen.isCyclic();
-  if (hasTwins)
-    points.append({copies.getTwin(/*isLast=*/false), copies.getTwin(/*isLast=*/true)});
-  else if (omen.role == Role::LogDeterminant)
-    points.push_back(points.size());
-  for (size_t point : points)
-    all.push_back(omen.sample(copies, point));
-  if (omens.courses.mayBeRagged() && !getStaticSize(getShape(all[0])))
-    cutToOneLength(all, mayHide);
-  if (hasTwins) {
-    // At both ends, it is nearer to 0 than to its twin.
-    Formula isNoise = abs(all[0]) < abs(all[4] - all[0]) & abs(all[3]) < abs(all[5] - all[3]);
-    all = mapParts([&](Formula sample) { return dropWhere(isNoise, sample); }, all);
+void Pulses::inspectInside(Operation *op, Copies &copies, const Setting &setting,
+                           Findings &findings) const {
+  if (auto loop = dyn_cast<ScanOp>(op)) {
+    inspectLoop(loop, copies, setting, findings);
+    return;
   }
-  return {all[0], all[1], all[2], all[3], all.back()};
+  if (auto fork = dyn_cast<IfElseOp>(op)) {
+    Formula parts = copies.partWays(fork);
+    bool isChoppy = omens.courses.get(fork.getCondition()).isChoppy;
+    findings.mayHide = findings.mayHide | (isChoppy ? parts & ~setting.isBisecting : parts);
+  }
+  enterAlongCrests(omens, op, copies, findings.getVariables(), [&](Block &block) {
+    Setting inner = setting;
+    inner.isFarOut = setting.isFarOut | isAmongWaves(op, copies);
+    inspect(block, copies, inner, findings);
+  });
 }
 
-void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formula isFarOut,
+void Pulses::inspect(Block &block, Copies &copies, const Setting &setting,
                      Findings &findings) const {
   if (!omens.areIn(block))
     return;
-  Formula &any = findings.mayHide;
-  for (Operation &op : block) {
-    if (!omens.areIn(&op))
-      continue;
-    if (auto fork = dyn_cast<IfElseOp>(op);
-        fork && !omens.courses.get(fork.getCondition()).isChoppy)
-      any = any | copies.partWays(fork);
-    enterAlongCrests(omens, &op, copies, findings.getVariables(), [&](Block &inner) {
-      inspect(inner, copies, stretch, isFarOut | isAmongWaves(&op, copies), findings);
-    });
-  }
+  for (Operation &op : block)
+    if (omens.areIn(&op))
+      inspectInside(&op, copies, setting, findings);
 
+  Formula isOpen = setting.stretch.isOpen;
   Formula hasVanished = omens.hasVanished(block, copies, {0, 3});
   Windows windows;
   for (const Omen &omen : omens.get(block)) {
-    Samples u = takeSamples(omens, omen, copies, any);
+    Samples u = Samples::take(omens, omen, copies, findings.mayHide);
+    if (omen.isChoppy() && setting.bisection)
+      u = u.without(setting.isPassing | setting.bisection->isNoise(omen, u));
     const Course &course = omen.course;
-    bool repeats = course.repeats || omen.isCyclic();
     Formula reach = u.getLeast() + (omen.role == Role::Exponent ? kEdgeWidth : 0);
-    if (course.repeats && !omen.isCyclic())
+    if (course.repeats && omen.hasCrest())
       findings.isMoving =
-          findings.isMoving | (~isFarOut & anyOf(u.getSteepest() > 0 & u.goesBeyond(0.01 * reach)));
+          findings.isMoving |
+          (~setting.isFarOut & anyOf(u.getSteepest() > 0 & u.goesBeyond(0.01 * reach)));
+    if (course.followsJump && omen.hasCrest() && omen.role != Role::LogDeterminant)
+      findings.mayRestart =
+          findings.mayRestart | anyOf(~u.crosses() & u.getSteepest() > Samples::kHair * reach);
     auto include = [&](Formula hides) {
-      if (repeats)
-        findings.mayHideTrain = findings.mayHideTrain | (anyOf(hides) & ~isFarOut);
+      if (course.repeats || omen.isCyclic())
+        findings.mayHideTrain = findings.mayHideTrain | (anyOf(hides) & ~setting.isFarOut);
       else
-        any = any | anyOf(hides);
+        findings.mayHide = findings.mayHide | anyOf(hides);
+    };
+    auto includeTurn = [&] {
+      if (course.mayTurn())
+        include(course.isCurved ? u.mayTurnBeyond(reach) : u.turnsBeyond(reach));
+    };
+    auto includeCrossings = [&](const Samples &v) {
+      include(isOpen & v.crosses());
+      findings.omensCrossed = findings.omensCrossed + toReal(anyOf(v.crosses()));
+      include(omen.isOfManyElements() && !omens.areInSeveralBlocks() && !omens.courses.mayBeRagged()
+                  ? findings.addCrowd(v) | windows.add(course.root, v)
+                  : findings.addCrossing(v));
     };
     switch (omen.role) {
     case Role::Exponent:
-      include(omen.isPlainEdge() ? hidesEdge(u) & ~hasVanished
-                                 : hidesEdge(u) | u.turnsBeyond(reach));
+      include(omen.isPlainEdge() ? u.hidesEdge() & ~hasVanished : u.hidesEdge());
+      includeTurn();
       break;
     case Role::Threshold:
-      include(stretch.isOpen & u.crosses());
-      findings.crossesThreshold = findings.crossesThreshold | anyOf(u.crosses());
-      if (course.isCurved)
-        include(u.turnsBeyond(u.getLeast()));
-      // To keep apart all those of a large state would take a step for each.
-      include(omen.isOfManyElements() && !omens.areInSeveralBlocks() && !omens.courses.mayBeRagged()
-                  ? findings.crossesElsewhere(u) | windows.add(course.root, u)
-                  : findings.addCrossing(u));
+      includeCrossings(u);
+      includeTurn();
+      if (omen.isTest)
+        findings.crossesJump = findings.crossesJump | anyOf(u.crosses());
       break;
     case Role::Divisor:
       // Otherwise it could go on growing for ever, and the solver's points crowd at the start.
-      include(stretch.isInBoundedRange & u.getLeast() > 0 & abs(u.last) > 8 * abs(u.first));
+      include(setting.stretch.isInBoundedRange & u.getLeast() > 0 & abs(u.last) > 8 * abs(u.first));
       if (course.isCurved)
-        include(u.turnsBeyond(u.getLeast()));
+        includeTurn();
+      break;
+    case Role::Margin:
+      include(course.isCurved && !course.followsJump ? u.mayTurnBeyond(reach)
+                                                     : u.turnsBeyond(reach));
+      break;
+    case Role::Gap: {
+      Formula swaps = u.bouncesOnce();
+      auto [below, above] = getNeighbours(swaps);
+      include(u.mayClose() & ~swaps);
+      include(below & above);
+      findings.hasSwap = findings.hasSwap | anyOf(swaps);
+      u.last = choose(swaps, -u.last, u.last);
+      includeCrossings(u);
+      break;
+    }
+    case Role::Clearance:
+      include(u.mayClose());
       break;
     case Role::LogDeterminant:
       include(u.mayDip());
@@ -236,8 +246,11 @@ void Pulses::inspect(Block &block, Copies &copies, const Stretch &stretch, Formu
       include(abs(u.last - u.first) > 1);
       break;
     case Role::Count:
-      include(stretch.isOpen & abs(u.last - u.first) > 0);
+      include(isOpen & abs(u.last - u.first) > 0);
       findings.hasJump = findings.hasJump | anyOf(abs(u.last - u.first) > 0);
+      break;
+    case Role::Travel:
+      include(u.leaps());
       break;
     }
   }

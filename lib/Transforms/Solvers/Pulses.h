@@ -44,9 +44,12 @@ public:
 
 private:
   struct Findings;
+  struct Setting;
 
-  void inspect(Block &block, Copies &copies, const Stretch &stretch, Formula isFarOut,
-               Findings &findings) const;
+  void inspect(Block &block, Copies &copies, const Setting &setting, Findings &findings) const;
+  void inspectInside(Operation *op, Copies &copies, const Setting &setting,
+                     Findings &findings) const;
+  void inspectLoop(ScanOp loop, Copies &copies, const Setting &setting, Findings &findings) const;
 
   const Variation &variation;
   Omens omens;

@@ -32,6 +32,10 @@ Formula Tolerance::isMetBy(const Estimate &estimate) const {
   return areWithin(estimate.errors, allow(estimate));
 }
 
+Formula isExplainedBy(const Estimate &estimate, Formula rounding) {
+  return areWithin(estimate.errors, scaleParts(rounding, estimate.sizes));
+}
+
 Estimate integratePanel(Integrand integrand, Formula left, Formula width) {
   ArrayBuilder &arrays = *left.arrays;
   SmallVector<double> nodes;

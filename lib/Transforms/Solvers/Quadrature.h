@@ -20,6 +20,9 @@ struct Tolerance {
   double rtol, atol;
 };
 
+/// Whether its errors are within that share of its terms.
+Formula isExplainedBy(const Estimate &estimate, Formula rounding);
+
 using Integrand = function_ref<Parts(Formula place)>;
 
 /// One panel of Gauss and Kronrod's rule.

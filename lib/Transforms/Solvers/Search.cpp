@@ -41,6 +41,19 @@ static Values withDenseRules(const Variation &variation, Formula solution, Formu
   return {withImplicitRules(variation, solution, residual, solve), converged};
 }
 
+Formula measureRegularity(ArrayBuilder &arrays, Operation *search) {
+  Variation variation(search);
+  Parts parameters = mapParts(fixed, toParts(arrays, variation.varying));
+  Formula solution = fixed({arrays, search->getResult(0)});
+  auto call = [&](const Parts &x) { return Parts{variation.call(parameters, x)}; };
+  auto residual = [&](const Parts &unknowns) {
+    Formula x = fromUnknowns(unknowns, solution);
+    return toUnknowns(isa<RootOp>(search) ? call({x})[0] : pullBack(call, {x}, {x.with(1.0)})[0],
+                      x);
+  };
+  return Linearization(residual, toUnknowns(solution, solution)).getLogDeterminant();
+}
+
 Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation) {
   Parts parameters = mapParts(fixed, toParts(arrays, variation.varying));
   Parts starts = mapParts(fixed, toParts(arrays, op.getStarts()));

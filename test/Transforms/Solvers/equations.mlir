@@ -141,14 +141,14 @@ func.func @counts(%y: !vector) -> (!vector, f64) {
   return %mode, %log_integral : !vector, f64
 }
 
-// The copies of a carry that grows cannot be compared, so the steps are kept short instead.
-// CHECK-LABEL: @unforetold(
+// A pulse is watched for in a loop whose carry grows. It is far narrower than any step would be.
+// CHECK-LABEL: @growing_carry(
 // CHECK:       resizable
 // FIRES: expand-solver
 // NOT-GREEDY: the phase has no patterns of its own
-// ARGS: 37.3; [100]; 1
+// ARGS: 37.3; [1000000]; 1
 // GIVES: [sqrt(pi)]
-func.func @unforetold(%centre: f64, %t: !vector, %n: i64) -> !vector {
+func.func @growing_carry(%centre: f64, %t: !vector, %n: i64) -> !vector {
   %zero = tgraph.constant 0.0 : f64
   %none = tgraph.alloc %zero to [%n] : f64 -> !vector
   %path, %failed = tgraph.ode explicit %zero from %zero at %t {rtol = 1.0e-14, atol = 1.0e-15}

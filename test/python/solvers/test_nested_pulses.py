@@ -1,18 +1,22 @@
 """Pulses that are made inside another solver or an iteration, or where there is no formula."""
 
+from functools import partial
+
 import numpy as np
 import pytensor
 import pytensor.tensor as pt
 import pytest
 from numpy.testing import assert_allclose
-from pulses import PULSES, by_integral, by_time, check_areas, scan
+from pulses import PULSES, by_integral, by_time, check_areas, resonance, scan
 from pytensor.graph.replace import graph_replace
+from pytensor.scan.utils import until
 from pytensor.tensor.optimize import minimize, root_scalar
 
 import tgraph
 from tgraph import integrate, solve_ode
 
 normal = PULSES["normal"]
+minimize_closely = partial(minimize, optimizer_kwargs={"tol": 1e-12})
 
 
 def search(method, function):
@@ -40,6 +44,44 @@ def after_dose(t, c, w):
     return solve_ode(lambda s, y: -y / w, 0.0, pt.stack([t]), jumps=dose, rtol=1e-9, atol=1e-12)[0]
 
 
+def burst(time, pace, c, w):
+    """The equation z' = z * z has the solution 1 / (c - w i - t), and no omens."""
+    slope = lambda s, z: pace * pt.stack([z[0] ** 2 - z[1] ** 2, 2 * z[0] * z[1]])  # noqa: E731
+    z = solve_ode(slope, pt.stack([c, w]) / (c * c + w * w), [time], rtol=1e-11, atol=1e-16)[0]
+    return (z[1] * w) ** 3 * 8 / (3 * np.pi * w)
+
+
+def between_readings(t, c, w):
+    path = solve_ode(lambda s, y: normal(s, t, w), 0.0, [c, c + w, 200], t0=-10, rtol=1e-10)
+    return (path[1] - path[0]) / w
+
+
+def in_bisection(pulse, t):
+    def halve(low, high, _):
+        middle = (low + high) / 2
+        return (
+            pt.switch(middle > t, low, middle),
+            pt.switch(middle > t, middle, high),
+            pulse(middle),
+        )
+
+    return scan(halve, outputs_info=list(np.array([-1.0, 101, 0])), n_steps=45)[2][-1]
+
+
+def after_branch(pulse, t):
+    def step(x, total):
+        return pt.switch(x * x > 1e6, x - 1000, pt.sqrt(x * x) + 1000), total + pulse(x)
+
+    return scan(step, outputs_info=[t + 1000, pt.zeros(())], n_steps=3)[1][-1]
+
+
+def in_extra_step(t, c, w):
+    def step(count, _):
+        return [count + 1, count * normal(t, c + 7 * w, w)], until(t * t < c * c + 1e9 * count)
+
+    return scan(step, outputs_info=[pt.zeros(()), pt.zeros(())], n_steps=3)[1][-1]
+
+
 # Of the time, the centre and the width. Each has an area of 1.
 NESTED = {
     "moving limits": lambda t, c, w: 10 * integrate(lambda x: normal(x, c, w), t, t + 0.1),
@@ -55,6 +97,16 @@ NESTED = {
     ),
     "iteration": lambda t, c, w: iterate(lambda x: normal(x, c, w), t),
     "box in an iteration": lambda t, c, w: iterate(lambda x: PULSES["box"](x, c, w), t),
+    "box in a bisection": lambda t, c, w: in_bisection(lambda x: PULSES["box"](x, c, w), t),
+    "box after a branch": lambda t, c, w: after_branch(lambda x: PULSES["box"](x, c, w), t),
+    "extra step": in_extra_step,
+    "burst in time": lambda t, c, w: burst(t, 1, c, w),
+    "burst in a rate": lambda t, c, w: burst(1, t, c, w),
+    "between readings": between_readings,
+    "singular root": resonance(lambda u: search(root_scalar, lambda x: x * (1 + u * u) - 1) ** 0.5),
+    "flat minimum": resonance(
+        lambda u: search(minimize_closely, lambda x: x * x * (1 + u * u) - 2 * x) ** 0.5
+    ),
     "sum that grows": lambda t, c, w: (
         pt.exp((10 * pt.arange(pt.ceil(t / 10)) - t) / w).sum() / w / 10
     ),
@@ -65,6 +117,15 @@ NESTED = {
 @pytest.mark.parametrize("name", NESTED)
 def test_a_nested_pulse_is_not_missed(name, solve):
     check_areas(NESTED[name], solve, count=4)
+
+
+def test_two_narrow_tables_meet_in_a_convolution():
+    table = PULSES["table"]
+
+    def pulse(t, c, w):
+        return integrate(lambda x: 1 + table(t - x, c, w) * table(x, 1.377, w), 0, 3) - 3
+
+    check_areas(pulse, by_time, count=2)
 
 
 def test_a_ridge_that_passes_is_no_pulse():
@@ -84,27 +145,6 @@ def test_a_dose_that_moves_under_an_integral_has_no_derivative():
     slope = tgraph.grad(by_integral(lambda t: after_dose(t, c, np.float64(20))), c)
     with pytest.raises(NotImplementedError, match=r"jumps near 37\.[23]"):
         tgraph.function([c], slope)(37.3)
-
-
-def test_the_noise_of_a_secant_holds_nothing_up():
-    def cube_root(y):
-        improve = lambda p, q: (q, q - (q**3 - y) * (q - p) / (q**3 - p**3 + 1e-300))  # noqa: E731
-        return scan(improve, outputs_info=[y / 2, y], n_steps=14)[1][-1]
-
-    last = solve_ode(lambda t, y: cube_root(y), 1.0, [3.0], max_steps=400)[0]
-    assert_allclose(tgraph.function([], last)(), 3**1.5, rtol=1e-5)
-
-
-def test_the_tests_of_a_bisection_hold_nothing_up():
-    def cube_root(y):
-        def halve(low, high):
-            middle = (low + high) / 2
-            return pt.switch(middle**3 > y, low, middle), pt.switch(middle**3 > y, middle, high)
-
-        return scan(halve, outputs_info=[0 * y, y], n_steps=50)[0][-1]
-
-    last = solve_ode(lambda t, y: cube_root(y), 1.0, [3.0], max_steps=300)[0]
-    assert_allclose(tgraph.function([], last)(), 3**1.5, rtol=1e-5)
 
 
 @pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")

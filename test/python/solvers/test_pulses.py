@@ -69,6 +69,32 @@ def test_a_pulse_that_rises_from_the_start(pulse, solve):
     assert_allclose(tgraph.function([], solve(lambda t: 1e4 * pulse(1e4 * t)))(), 2, rtol=2e-5)
 
 
+@pytest.mark.parametrize("method", ["explicit", "stiff"])
+@pytest.mark.parametrize(
+    "is_above",
+    [
+        lambda y, level: y > level,
+        lambda y, level: pt.sigmoid(1e8 * (y - level)),
+        lambda y, level: pt.maximum(pt.floor(y / level), 0),
+        lambda y, level: pt.searchsorted(pt.stack([level, 5]), y),
+    ],
+)
+def test_a_state_that_peaks_just_past_a_threshold(is_above, method):
+    level = pt.dscalar("level")
+    slope = lambda t, y: [y[1], -y[0], is_above(y[0], level)]  # noqa: E731
+    path = tgraph.solve_ode(slope, [0, 1, 0], [20 * np.pi], method=method, rtol=1e-8)
+    time_above = tgraph.function([level], path[0, 2])
+    levels = np.linspace(0.9995, 0.9999, 10)
+    assert_allclose([time_above(x) for x in levels], 20 * np.arccos(levels), rtol=2e-3)
+
+
+def test_breaks_that_all_but_meet():
+    table, shift = PULSES["table"], pt.dscalar("shift")
+    area = tgraph.integrate(lambda x: 1 + table(shift - x, 50, 0.1) * table(x, 1.377, 0.1), 0, 3)
+    overlap = tgraph.function([shift], area)
+    assert_allclose([overlap(51.177 + 10.0**-k) for k in range(5, 16)], 3)
+
+
 def test_a_bound_that_moves_under_a_constant():
     rate = pt.dscalar("rate")
     last = tgraph.solve_ode(lambda t, y: pt.clip(rate, 0, y), 1.0, [2.0])[0]
