@@ -98,9 +98,7 @@ PULSES = {
     ),
     "sorted parabola": lambda t, c, w: 0.75 * pt.sort([1 - ((t - c) / w) ** 2, 0])[1] / w,
     "profile": lambda t, c, w: 0.75 * pt.interp(((t - c) / w) ** 2, [0.0, 1], [1.0, 0]) / w,
-    "whole number": lambda t, c, w: (
-        pt.maximum(pt.floor(1 + (w * w - (t - c) ** 2) / 500), 0) / (2 * w)
-    ),
+    "whole number": lambda t, c, w: pt.floor((1 + w * w) / (1 + (t - c) ** 2)) / (2 * w),
     "all of many": lambda t, c, w: (
         pt.all(pt.concatenate([t * t - FAR / 30, [t * t - c * c, (c + w) ** 2 - t * t]]) > 0) / w
     ),

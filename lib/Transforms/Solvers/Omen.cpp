@@ -111,7 +111,14 @@ void OmenFinder::findCycles(Uses uses) {
         [](const Parts &x) { return apply<FloorDivOp>(x[0], x[1]); });
 }
 
-static Formula getOffsetFromHalves(Formula x) { return x - 0.5 * apply<RoundEvenOp>(2 * x); }
+/// A curve that levels off at a mark flickers there, which must not count.
+static Formula getOffset(Formula x, Formula mark) {
+  return x - mark + 0x1p-30 * choose(x < mark, -abs(x), abs(x));
+}
+
+static Formula getOffsetFromHalves(Formula x) {
+  return getOffset(x, 0.5 * apply<RoundEvenOp>(2 * x));
+}
 
 static Formula readKnots(Formula knots, Formula positions) {
   ArrayBuilder &arrays = *knots.arrays;
@@ -125,8 +132,8 @@ static Formula readKnots(Formula knots, Formula positions) {
 /// Of the knots, the keys and their positions.
 static Formula getOffsetFromKnots(const Parts &x) {
   Formula keys = withBatchOf(x[1], x[2]);
-  Formula below = keys - readKnots(x[0], x[2] - 1);
-  Formula above = keys - readKnots(x[0], x[2]);
+  Formula below = getOffset(keys, readKnots(x[0], x[2] - 1));
+  Formula above = getOffset(keys, readKnots(x[0], x[2]));
   return choose(abs(below) < abs(above), below, above);
 }
 

@@ -47,6 +47,7 @@ void Omens::find(Block &block, DenseSet<Value> &watched, bool mayBeDivided) {
     for (Omen &omen : findOmens(&op, courses, {feedsOmen, mayBeDivided, isInInnerSolver})) {
       haveGaps |= omen.isChoppy();
       mayBeNoise |= omen.course.isIterate;
+      haveCounts |= omen.role == Omen::Role::Count;
       haveDeterminants |= omen.role == Omen::Role::LogDeterminant;
       watched.insert_range(omen.inputs);
       found.push_back(std::move(omen));

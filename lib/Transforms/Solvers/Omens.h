@@ -25,7 +25,7 @@ public:
   bool haveGaps = false;
   /// Whether some come from a value that is found only to a tolerance.
   bool mayBeNoise = false;
-  bool haveDeterminants = false;
+  bool haveDeterminants = false, haveCounts = false;
 
 private:
   void find(Block &block, DenseSet<Value> &watched, bool mayBeDivided);

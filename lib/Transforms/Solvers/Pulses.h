@@ -11,6 +11,8 @@ namespace tgraph {
 /// pole.
 constexpr double kNarrowestPulse = 0x1p-44;
 
+class Findings;
+
 class Pulses {
 public:
   Pulses(const Variation &variation, const Breaks &breaks)
@@ -43,7 +45,6 @@ public:
                    const Variables &variables, function_ref<void(Formula share)> visit) const;
 
 private:
-  struct Findings;
   struct Setting;
 
   void inspect(Block &block, Copies &copies, const Setting &setting, Findings &findings) const;

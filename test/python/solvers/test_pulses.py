@@ -124,6 +124,15 @@ def test_a_jump_or_a_kink_beyond_a_panels_last_point(function, exact):
     assert_allclose([area(place) for place in places], exact(places), rtol=3e-8)
 
 
+def test_stairs_on_a_range_with_no_end():
+    rate = pt.dscalar("rate")
+    stairs = lambda t: pt.floor(2.5 * pt.tanh(rate * t)) * pt.exp(-t * t)  # noqa: E731
+    area = tgraph.function([rate], tgraph.integrate(stairs, 0, np.inf))
+    rates = np.linspace(0.5, 3, 500)
+    exact = scipy.special.erfc(np.arctanh([[0.4], [0.8]]) / rates).sum(axis=0) * np.sqrt(np.pi) / 2
+    assert_allclose([area(x) for x in rates], exact, rtol=3e-8)
+
+
 def test_a_far_peak_on_a_broad_one_with_no_ends():
     peak = PULSES["normal"]
     area = tgraph.integrate(lambda t: peak(t, 0, 1) + peak(t, 1234.5, 0.01), -np.inf, np.inf)
