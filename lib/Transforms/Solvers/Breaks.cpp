@@ -1,5 +1,6 @@
 #include "Breaks.h"
 
+#include "Courses.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
 
@@ -53,6 +54,32 @@ void Breaks::visitJumps(OdeOp op) {
     others[op] = both;
 }
 
+/// A pole becomes a jump where it is tamed, as in `tanh(1 / x)` and `x / abs(x)`.
+void Breaks::visitPoles(Operation *op) {
+  auto moves = [&](Value value) { return read(value).time || read(value).state; };
+  bool hasPole = false;
+  bool hasSize = isa<AbsOp, SqrtOp, ComplexUnaryOp>(op);
+  for (Value input : op->getOperands()) {
+    hasPole |= read(input).hasPole;
+    hasSize |= read(input).hasSize;
+  }
+  bool isTamed =
+      hasPole && isa<ElementOp>(op) && (!getExponents(op).empty() || !getMeetings(op).empty());
+  hasPole |= isa<TanOp>(op) || (isa<DivOp>(op) && moves(op->getOperand(1)));
+  if (isa<PowOp>(op) && moves(op->getOperand(0))) {
+    double power = Viewed(op->getOperand(1)).getNumber().value_or(-0.5);
+    hasPole |= power < 0;
+    hasSize |= power != std::floor(power);
+  }
+  isTamed |= isa<DivOp, MulOp>(op) && hasPole && hasSize;
+  if (isTamed)
+    others[op] = read(op->getResult(0));
+  for (Value result : op->getResults()) {
+    reads[result].hasPole = hasPole && (!isTamed || isa<DivOp, MulOp, MaximumOp, MinimumOp>(op));
+    reads[result].hasSize = hasSize && !isTamed;
+  }
+}
+
 void Breaks::visit(Operation *op) {
   // An inner solver smooths the steps of its function, or else complains of them itself.
   if (op->getParentWithTrait<Solver>() != variation.op)
@@ -84,7 +111,10 @@ void Breaks::visit(Operation *op) {
   for (Value result : op->getResults())
     reads[result] = isa<DimOp, ShapeOp>(op) ? Reads{.isLine = false} : all;
 
-  if ((!all.time && !all.state) || (!canJump(op) && !canKink(op)))
+  if (!all.time && !all.state)
+    return;
+  visitPoles(op);
+  if (!canJump(op) && !canKink(op))
     return;
   if (auto meetings = getMeetings(op); areLines && !meetings.empty()) {
     for (auto [left, right] : meetings)
@@ -228,44 +258,58 @@ Parts Breaks::buildPieces(const Parts &parameters, const Parts &arguments,
   return pieces;
 }
 
+static Formula differ(const Parts &first, const Parts &second) {
+  Formula any = makeFlag(*first[0].arrays, false);
+  for (auto [a, b] : llvm::zip(first, second))
+    any = any | anyOf(apply<NeOp>(a, b));
+  return any;
+}
+
+/// Two places, on either side of where the pieces first differ from those that they have at
+/// `start`.
+static Parts bracketChange(function_ref<Parts(Formula)> pieces, const Parts &first, Formula start) {
+  constexpr int64_t kHalvings = 50;
+  Formula near = start;
+  Formula far = 1 - start;
+  repeat(makeCount(*start.arrays, kHalvings), {near, far}, [&](Formula) {
+    Formula middle = 0.5 * (near + far);
+    Formula isBeyond = differ(first, pieces(middle));
+    near = choose(isBeyond, near, middle);
+    far = choose(isBeyond, middle, far);
+    return near.with(Value());
+  });
+  return {near, far};
+}
+
 Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,
                  Formula floor) {
-  constexpr int64_t kHalvings = 50;
   ArrayBuilder &arrays = *floor.arrays;
   Parts first = pieces(floor.with(0.0));
-  auto isPast = [&](Formula place) {
-    Formula differs = makeFlag(arrays, false);
-    Parts own = pieces(place);
-    for (auto [a, b] : llvm::zip(first, own))
-      differs = differs | anyOf(apply<NeOp>(a, b));
-    return differs;
-  };
+  Parts last = pieces(floor.with(1.0));
   Formula found = floor.with(NAN);
-  branch(isPast(floor.with(1.0)), found, [&] {
-    Formula left = floor.with(0.0);
-    Formula right = floor.with(1.0);
-    repeat(makeCount(arrays, kHalvings), {left, right}, [&](Formula) {
-      Formula middle = 0.5 * (left + right);
-      Formula isBeyond = isPast(middle);
-      left = choose(isBeyond, left, middle);
-      right = choose(isBeyond, middle, right);
-      return left.with(Value());
-    });
-    Formula places = joinParts({floor.with(0.0), left, right, floor.with(1.0)});
+  // From each end, since the first change may be harmless, as that of a sign to 0 may be.
+  auto searchFrom = [&](Formula end) {
+    Parts sides = bracketChange(pieces, chooseParts(end > 0, last, first), toReal(end));
+    Formula aside = 0x1p-14 * (1 - 2 * toReal(end));
+    Formula places = joinParts({floor.with(0.0), floor.with(1.0), sides[0], sides[1],
+                                clamp(sides[0] - aside, 0, 1), clamp(sides[1] + aside, 0, 1)});
     Parts samples;
-    repeat(
-        makeCount(arrays, 4), {},
-        [&](Formula sample) {
-          samples = values(readRow(places, sample));
-          return left.with(Value());
-        },
-        &samples);
+    auto takeSample = [&](Formula sample) {
+      samples = values(readRow(places, sample));
+      return end.with(Value());
+    };
+    repeat(makeCount(arrays, 6), {}, takeSample, &samples);
     for (Formula rows : samples) {
       auto at = [&](int64_t sample) { return readRow(rows, arrays.index(sample)); };
-      Formula slack = 1e-9 * abs(at(1)) + 1e-3 * abs(at(3) - at(0)) + floor;
-      found = choose(anyOf(abs(at(2) - at(1)) > slack), left, found);
+      // At the very place, a formula such as x / abs(x) has no value.
+      Formula near = choose(isFiniteNumber(at(2)), at(2), at(4));
+      Formula far = choose(isFiniteNumber(at(3)), at(3), at(5));
+      Formula slack = 1e-9 * abs(near) + 1e-3 * abs(at(1) - at(0)) + floor;
+      found = choose(anyOf(abs(far - near) > slack), sides[0], found);
     }
-  });
+    return end.with(Value());
+  };
+  branch(differ(first, last), found, [&] { repeat(makeCount(arrays, 2), found, searchFrom); });
   return found;
 }
 

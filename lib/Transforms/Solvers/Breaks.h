@@ -34,6 +34,8 @@ private:
     bool isLine = true;
     /// If set, it is such a line in the result of this `mod`, and not in the time.
     Operation *cycle = nullptr;
+    /// It may go to infinity, or come from the size of something.
+    bool hasPole = false, hasSize = false;
   };
 
   struct Break {
@@ -49,6 +51,7 @@ private:
   bool pass(Value from, BlockArgument to);
   void visit(Operation *op);
   void visitJumps(OdeOp op);
+  void visitPoles(Operation *op);
   SmallVector<Operation *> getWatched(bool isTimeVarying) const;
 
   const Variation &variation;

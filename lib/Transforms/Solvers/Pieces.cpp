@@ -30,10 +30,7 @@ Values getBranchCuts(Operation *op) {
       binary && binary.getFunction() == BinaryComplexFunction::Pow)
     return {op->getOperand(1)};
   if (isa<Atan2Op>(op))
-    return {op->getOperand(0)};
-  if (isa<AtanOp>(op))
-    if (auto ratio = op->getOperand(0).getDefiningOp<DivOp>())
-      return {ratio->getOperand(1)};
+    return op->getOperands();
   return {};
 }
 
@@ -54,14 +51,33 @@ static bool readsFloat(Operation *op) {
                       [](Value v) { return isArrayType(v.getType()) && isFloat(v); });
 }
 
-static bool isDivisor(OpOperand &use) {
-  return isa<DivOp>(use.getOwner()) && use.getOperandNumber() == 1;
+/// What is squared and added up under a square root, which has a kink where all of them are 0.
+static Values getSquaredTerms(Operation *op) {
+  if (auto unary = dyn_cast<ComplexUnaryOp>(op);
+      unary && unary.getFunction() == UnaryComplexFunction::Abs)
+    return op->getOperands();
+  if (!isa<SqrtOp, PowOp>(op) || (isa<PowOp>(op) && Viewed(op->getOperand(1)).getNumber() != 0.5))
+    return {};
+  Values squared;
+  SetVector<Value> terms;
+  terms.insert(op->getOperand(0));
+  for (size_t next = 0; next < terms.size(); ++next) {
+    Operation *maker = terms[next].getDefiningOp();
+    if (!maker || maker->getBlock() != op->getBlock())
+      continue;
+    if (isa<PowOp, DotOp, MulOp>(maker))
+      llvm::append_range(squared, maker->getOperands());
+    if (isa<AddOp, MulOp, DivOp, ReduceOp>(maker) || movesElements(maker))
+      terms.insert_range(
+          llvm::make_filter_range(maker->getOperands(), [](Value v) { return isFloat(v); }));
+  }
+  return squared;
 }
 
 bool canJump(Operation *op) {
   if (!readsFloat(op))
     return false;
-  if (!getBranchCuts(op).empty() || (isa<AbsOp>(op) && llvm::any_of(op->getUses(), isDivisor)))
+  if (!getBranchCuts(op).empty())
     return true;
   auto element = dyn_cast<ElementOp>(op);
   return element ? element.getFacts().slope == ElementFacts::Slope::None || isa<ModOp>(op) ||
@@ -72,7 +88,7 @@ bool canJump(Operation *op) {
 bool canKink(Operation *op) {
   return readsFloat(op) &&
          (isa<MaximumOp, MinimumOp, ClipOp, AbsOp, SortOp, SvdOp, EighOp, GeneralisedEighOp>(op) ||
-          isExtremum(op));
+          isExtremum(op) || !getSquaredTerms(op).empty());
 }
 
 Formula getAges(Formula times, Formula jumps) {
@@ -123,7 +139,12 @@ Parts getPieces(Operation *op, const Copies &copies) {
   if (canKink(op))
     for (auto [left, right] : getMeetings(op))
       pieces.push_back(right ? get(left) < get(right) : get(left) < 0);
-  return pieces.empty() ? Parts{get(op->getResult(0))} : pieces;
+  for (Value term : getSquaredTerms(op))
+    pieces.push_back(get(term) < 0);
+  if (!pieces.empty() || canJump(op))
+    return pieces.empty() ? Parts{get(op->getResult(0))} : pieces;
+  // It is watched for a pole that goes into it.
+  return llvm::map_to_vector(op->getOperands(), [&](Value operand) { return get(operand) < 0; });
 }
 
 } // namespace tgraph
