@@ -263,6 +263,10 @@ void OmenFinder::findPoles() {
     addCurve(Role::Divisor,
              op->getOperands().slice(binary.getFunction() == BinaryComplexFunction::Div ? 2 : 0, 2),
              getModulus);
+  using enum UnaryComplexFunction;
+  if (auto unary = dyn_cast<ComplexUnaryOp>(op);
+      unary && llvm::is_contained({Abs, Sqrt, Log}, unary.getFunction()))
+    addCurve(Role::Divisor, op->getOperands(), getModulus);
   if (!isa<PowOp, SqrtOp, LogOp, Log2Op, Log10Op, Log1pOp>(op))
     return;
   // A root or a logarithm is smooth unless a curve dips towards its pole.

@@ -165,6 +165,7 @@ def test_a_train_with_no_end_is_followed_as_far_as_it_counts(envelope, start, en
     [
         (lambda t, c: pt.switch(t * t > c * c, 2.0, 1), lambda c: 2 - c),
         (lambda t, c: abs(t * t - c * c), lambda c: 4 * c**3 / 3 - c * c + 1 / 3),
+        (lambda t, c: abs((t - c) * pt.exp(1j * t)), lambda c: c * c - c + 0.5),
     ],
 )
 def test_a_jump_or_a_kink_costs_an_equation_no_digits(slope, exact, method):
