@@ -213,7 +213,7 @@ void OmenFinder::findThresholds() {
     omen.isJump = omen.isTest && !isGate(op, courses);
   }
   for (Value cut : getBranchCuts(op))
-    add(Role::Threshold, cut);
+    add(Role::Threshold, cut, [](const Parts &x) { return widenZero(x[0]); });
   if ((!isa<ArgMaxOp>(op) && !isExtremum(op)) || !isFloat(op->getOperand(0)))
     return;
   Combiner combiner = Combiner::Maximum;

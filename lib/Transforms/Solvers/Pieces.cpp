@@ -34,6 +34,11 @@ Values getBranchCuts(Operation *op) {
   return {};
 }
 
+Formula widenZero(Formula x) {
+  x = toReal(x);
+  return choose(isEqual(x, 0), kTiny * apply<SignOp>(1 / x), x);
+}
+
 bool isExtremum(Operation *op) {
   auto reduce = dyn_cast<ReduceOp>(op);
   return reduce && llvm::is_contained({Combiner::Maximum, Combiner::Minimum}, reduce.getCombiner());
@@ -135,7 +140,8 @@ Parts getPieces(Operation *op, const Copies &copies) {
     Formula x = get(op->getOperand(0));
     return {isEqual(x, spreadAlong(get(op->getResult(0)), reduce.getAxes(), x))};
   }
-  Parts pieces = llvm::map_to_vector(getBranchCuts(op), [&](Value cut) { return get(cut) < 0; });
+  Parts pieces =
+      llvm::map_to_vector(getBranchCuts(op), [&](Value cut) { return widenZero(get(cut)) < 0; });
   if (canKink(op))
     for (auto [left, right] : getMeetings(op))
       pieces.push_back(right ? get(left) < get(right) : get(left) < 0);

@@ -11,6 +11,8 @@ namespace tgraph {
 SmallVector<std::pair<Value, Value>, 2> getMeetings(Operation *op);
 /// The values at whose change of sign `op` may cross a branch cut, or go from one limit to another.
 Values getBranchCuts(Operation *op);
+/// The sign of a zero decides the side of a cut. This gives one a size, so that it compares.
+Formula widenZero(Formula x);
 
 /// Whether the result of `op` jumps as its operands move.
 bool canJump(Operation *op);

@@ -20,6 +20,7 @@ JUMPS = {
     "eigenvector": (1, lambda t, c: c + linalg.eigh(diagonal(t, c))[1][0, 0] ** 2),
     "angle": (1, lambda t, c: pt.arctan2(t - c, -1)),
     "angle on an axis": (1, lambda t, c: pt.arctan2(0, t - c)),
+    "signed zero": (1, lambda t, c: pt.arctan2(pt.round((t - c) / 300), -1)),
     "arctangent": (1, lambda t, c: pt.arctan(1 / (t - c))),
     "tamed pole": (1, lambda t, c: pt.tanh(1 + 2 / (t - c))),
     "clipped pole": (1, lambda t, c: pt.clip(1 / (t - c), -1, 1)),

@@ -114,6 +114,7 @@ def test_each_member_of_a_batch_finds_its_own_pulse():
         (lambda t, c: pt.switch(t * t > c * c, 2.0, 1), lambda c: 2 - c),
         (lambda t, c: abs(t * t - c * c), lambda c: 4 * c**3 / 3 - c * c + 1 / 3),
         (lambda t, c: pt.floor(t + 1 - c) + 1, lambda c: 2 - c),
+        (lambda t, c: pt.arctan2(pt.round((t - c) / 3), -1) + 4, lambda c: 4 + np.pi * (1 - 2 * c)),
         (lambda t, c: (t + 1 - c) % 1, lambda c: np.full_like(c, 0.5)),
     ],
 )
