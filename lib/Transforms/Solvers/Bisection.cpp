@@ -52,8 +52,8 @@ Bisection Bisection::survey(const Omens &omens, ScanOp loop, Copies &copies) {
   copies.enter(loop, variables, [&](Block &) {
     found.steps = found.steps + 1;
     for (auto [omen, ends] : llvm::zip(choppy, histories))
-      for (auto [isLast, end] : llvm::enumerate(ends))
-        end.add(omen->sample(copies.getEnd(isLast), 0));
+      for (auto [point, end] : llvm::zip(Samples::kEnds, ends))
+        end.add(omen->sample(copies, point));
   });
   for (auto [omen, ends] : llvm::zip(choppy, histories)) {
     if (omen->role == Omen::Role::Threshold)

@@ -157,10 +157,13 @@ Formula Copies::enterLoop(ScanOp loop, Variables variables, Inspector inspect) {
   return isCutShort;
 }
 
-static double getAbsoluteTolerance(Operation *op) {
-  return TypeSwitch<Operation *, double>(op)
-      .Case<RootOp, MinimizeOp>([](auto search) { return search.getAtol().convertToDouble(); })
-      .Default(0.0);
+/// What a twin takes for a solver's solution.
+static Formula nudge(Formula solution, Operation *op) {
+  double atol = TypeSwitch<Operation *, double>(op)
+                    .Case<RootOp, MinimizeOp, OdeOp>(
+                        [](auto solver) { return solver.getAtol().convertToDouble(); })
+                    .Default(0.0);
+  return (1 - 0x1p-20) * solution + atol;
 }
 
 void Copies::enter(Operation *op, const Variables &variables, Inspector inspect) {
@@ -184,7 +187,7 @@ void Copies::enter(Operation *op, const Variables &variables, Inspector inspect)
     for (auto [point, own] : llvm::enumerate(points)) {
       Formula solution = get(point, op->getResult(0));
       if (own.isTwin)
-        solution = (1 - 0x1p-20) * solution + getAbsoluteTolerance(op);
+        solution = nudge(solution, op);
       own.values.map(first.getArgument(0), solution.value);
     }
     visit(first);
@@ -233,13 +236,10 @@ Formula InnerRange::locate(Formula place) const {
 void Copies::runAtReading(OdeOp op, Formula reading) {
   Values stacks = {op.getTimes(), op.getPath()};
   bindRows(op.getBody()->getArguments(), stacks, reading);
-  for (Point &own : points) {
-    Value state = op.getBody()->getArgument(1);
+  Value state = op.getBody()->getArgument(1);
+  for (auto [point, own] : llvm::enumerate(points))
     if (own.isTwin)
-      own.values.map(state, ((1 - 0x1p-20) * reading.with(own.values.lookup(state)) +
-                             op.getAtol().convertToDouble())
-                                .value);
-  }
+      own.values.map(state, nudge(get(point, state), op).value);
   run(*op.getBody());
 }
 

@@ -45,13 +45,15 @@ void OmenFinder::findSingularMatrices() {
     add(Role::LogDeterminant, input, [=](const Parts &x) { return build(x[0]); });
   };
   auto ofDiagonal = [](Formula factor) { return getLogProduct(getDiagonal(factor)); };
-  auto ofLower = [](Formula x) { return getLogDeterminant(mirror(x, /*isLower=*/true)); };
+  auto ofTriangle = [](bool isLower) {
+    return [=](Formula x) { return getLogDeterminant(mirror(x, isLower)); };
+  };
   auto solve = dyn_cast<SolveOp>(op);
   auto triangular = dyn_cast<TriangularSolveOp>(op);
   if (isa<InverseOp, SLogDetOp>(op) || (solve && solve.getKind() == SolveKind::General))
     addLogarithm(op->getOperand(0), getLogDeterminant);
   if (solve && solve.getKind() == SolveKind::PositiveDefinite)
-    addLogarithm(op->getOperand(0), ofLower);
+    addLogarithm(op->getOperand(0), ofTriangle(/*isLower=*/true));
   if (solve && solve.getKind() == SolveKind::Tridiagonal)
     addLogarithm(op->getOperand(0), getTridiagonalLogDeterminant);
   if (triangular && !triangular.getUnitDiagonal())
@@ -61,9 +63,7 @@ void OmenFinder::findSingularMatrices() {
   if (isa<TridiagonalFactorOp, TridiagonalSolveOp>(op))
     addLogarithm(isa<TridiagonalSolveOp>(op) ? op->getOperand(1) : op->getResult(1), getLogProduct);
   if (auto pencil = dyn_cast<GeneralisedEighOp>(op))
-    addLogarithm(pencil.getB(), [isLower = pencil.getLower()](Formula b) {
-      return getLogDeterminant(mirror(b, isLower));
-    });
+    addLogarithm(pencil.getB(), ofTriangle(pencil.getLower()));
 
   if (isa<PseudoInverseOp>(op)) {
     addLogarithm(op->getOperand(0), [](Formula matrix) {
@@ -95,7 +95,7 @@ static Formula getSpectralGaps(Formula values) {
 }
 
 void OmenFinder::findSwaps() {
-  if (!canKink(op) && !canJump(op))
+  if (isa<SortOp, ArgSortRowsOp>(op) && !isFloat(op->getOperand(0)))
     return;
   if (isa<SortOp>(op))
     add(Role::Gap, op->getResults(), [](const Parts &x) { return getSortedGaps(x[0]); });

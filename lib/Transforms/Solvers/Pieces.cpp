@@ -147,8 +147,10 @@ Parts getPieces(Operation *op, const Copies &copies) {
       pieces.push_back(right ? get(left) < get(right) : get(left) < 0);
   for (Value term : getSquaredTerms(op))
     pieces.push_back(get(term) < 0);
-  if (!pieces.empty() || canJump(op))
-    return pieces.empty() ? Parts{get(op->getResult(0))} : pieces;
+  if (!pieces.empty())
+    return pieces;
+  if (canJump(op))
+    return {get(op->getResult(0))};
   // It is watched for a pole that goes into it.
   return llvm::map_to_vector(op->getOperands(), [&](Value operand) { return get(operand) < 0; });
 }

@@ -29,8 +29,8 @@ Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) c
   Formula no = makeFlag(arrays, false);
   Findings findings(arrays);
   inspect(variation.getBody(), copies, {stretch, no, no, no}, findings);
-  return findings.conclude(omens.haveGaps ? no
-                                          : omens.hasVanished(variation.getBody(), copies, {0, 3}));
+  return findings.conclude(
+      omens.haveGaps ? no : omens.hasVanished(variation.getBody(), copies, Samples::kEnds));
 }
 
 void Pulses::visitTrains(const Parts &parameters, function_ref<Parts(Formula)> getArguments,
@@ -105,7 +105,8 @@ void Pulses::inspect(Block &block, Copies &copies, const Setting &setting,
     if (omens.areIn(&op))
       inspectInside(&op, copies, setting, findings);
 
-  Findings::Scene scene{setting.stretch, setting.isFarOut, omens.hasVanished(block, copies, {0, 3}),
+  Findings::Scene scene{setting.stretch, setting.isFarOut,
+                        omens.hasVanished(block, copies, Samples::kEnds),
                         !omens.areInSeveralBlocks() && !omens.courses.mayBeRagged()};
   for (const Omen &omen : omens.get(block)) {
     Samples u = Samples::take(omens, omen, copies, findings.mayHide);

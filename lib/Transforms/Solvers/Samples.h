@@ -9,6 +9,8 @@ namespace tgraph {
 struct Samples {
   static constexpr double kHair = 0x1p-20;
   static constexpr std::array kShares{0.0, kHair, 1 - kHair, 1.0};
+  /// The copies that are at the two ends.
+  static constexpr std::array<size_t, 2> kEnds{0, 3};
 
   /// `differ` is set if the copies' arrays are not of one size.
   static Samples take(const Omens &omens, const Omen &omen, const Copies &copies, Formula &differ);
