@@ -44,11 +44,19 @@ ValueRange getExponents(Operation *op) {
   return hasEdge ? op->getOperands() : ValueRange();
 }
 
+bool multipliesCurves(Operation *op, const Courses &courses) {
+  if (isa<PowOp>(op))
+    return courses.moves(op->getOperand(0)) && Viewed(op->getOperand(1)).getNumber() >= 2;
+  return isa<MulOp, DotOp>(op) &&
+         llvm::count_if(op->getOperands(), [&](Value factor) { return courses.moves(factor); }) > 1;
+}
+
 Course Course::join(const Course &other) const {
   return {other.root ? other.root : root,       isCurved || other.isCurved,
           isExponential || other.isExponential, repeats || other.repeats,
           isIterate || other.isIterate,         isChoppy || other.isChoppy,
-          followsJump || other.followsJump,     followsState || other.followsState};
+          followsJump || other.followsJump,     followsState || other.followsState,
+          std::max(doublings, other.doublings)};
 }
 
 Courses::Courses(Block &body) {
@@ -93,6 +101,12 @@ void Courses::follow(Operation *op) {
   bool keepsRoot = isLinear && inputs.size() == 1 && isa<ElementOp>(op);
   bool repeats =
       givesPosition(op) || (isa<ElementOp>(op) ? getPhase(op) != Value() : moves(getPhase(op)));
+  // A factor that is much shallower than the others adds little to their degree.
+  if (multipliesCurves(op, *this) && (isa<PowOp>(op) || llvm::count_if(inputs, [&](Value factor) {
+                                                          return get(factor).doublings + 1 >=
+                                                                 all.doublings;
+                                                        }) > 1))
+    all.doublings = std::min(all.doublings + 1, kDeepProduct);
   for (Value result : op->getResults())
     courses[result] =
         all.join({.root = keepsRoot ? all.root : result,

@@ -7,6 +7,9 @@
 
 namespace tgraph {
 
+/// A product of this depth may be far narrower than its factors.
+constexpr unsigned kDeepProduct = 4;
+
 struct Course {
   /// The nearest value that it is a line in. Null if it is constant.
   Value root;
@@ -18,6 +21,8 @@ struct Course {
   bool followsJump = false;
   /// It comes from an equation's state, which may turn round within a step.
   bool followsState = false;
+  /// How often its degree has doubled, up to `kDeepProduct`.
+  unsigned doublings = 0;
 
   bool mayTurn() const { return isCurved || followsState; }
   Course join(const Course &other) const;
@@ -44,6 +49,8 @@ private:
 };
 
 bool isRounding(Operation *op);
+/// Whether `op` multiplies moving values by each other.
+bool multipliesCurves(Operation *op, const Courses &courses);
 /// Whether `op` turns a float into a place in a table.
 bool givesPosition(Operation *op);
 /// The operand in which `op` repeats, or null.

@@ -101,6 +101,9 @@ void Findings::add(const Omen &omen, const Samples &u, Scene &scene) {
   case Role::Clearance:
     doubt(u.mayClose());
     break;
+  case Role::Power:
+    doubt(u.mayPeak());
+    break;
   case Role::LogDeterminant:
     doubt(u.mayDip());
     break;

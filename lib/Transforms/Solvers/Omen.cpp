@@ -229,6 +229,9 @@ void OmenFinder::findThresholds() {
 void OmenFinder::findEdges() {
   for (Value exponent : getExponents(op))
     addExponent(exponent);
+  if (multipliesCurves(op, courses) && isFloat(op->getResult(0)) &&
+      courses.get(op->getResults()).doublings == kDeepProduct)
+    add(Role::Power, op->getResults(), [](const Parts &x) { return abs(x[0]); });
   // These rise within a few deviations of their means.
   if (isa<GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp>(op))
     add(Role::Exponent, op->getOperands(),

@@ -26,6 +26,8 @@ struct Omen {
     Gap,
     /// One between neighbours that must be followed to their closest.
     Clearance,
+    /// The size of a product of a high degree, whose flanks are steep far from its peak.
+    Power,
     /// The logarithm of a product of many divisors, which bends where one is small.
     LogDeterminant,
     /// Its function repeats or looks up a table, so it may change by 1 at most.
@@ -39,9 +41,11 @@ struct Omen {
   bool isCyclic() const { return role == Role::Phase || role == Role::Count; }
   bool isPlainEdge() const { return role == Role::Exponent && !course.isCurved; }
   /// An exponent that jumps a little does no harm.
-  bool isChoppy() const { return course.isChoppy && role != Role::Exponent; }
+  bool isChoppy() const { return course.isChoppy && role != Role::Exponent && role != Role::Power; }
   /// Whether its size says how far it is from making a difference.
-  bool hasCrest() const { return !isCyclic() && role != Role::Margin && !probe; }
+  bool hasCrest() const {
+    return !isCyclic() && role != Role::Margin && role != Role::Power && !probe;
+  }
   /// Whether it may have many elements, each of which moves on its own.
   bool isOfManyElements() const;
   /// Its value in one of the copies, which is finite or NaN.

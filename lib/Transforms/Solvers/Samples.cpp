@@ -97,6 +97,13 @@ Formula Samples::bouncesOnce() const {
   return ahead > 0 & behind > 0 & abs(ahead + behind - 1) < 0.1 & greater(ahead, behind) < 1;
 }
 
+Formula Samples::mayPeak() const {
+  constexpr double kSteep = 2 * kEdgeWidth * kHair;
+  Formula rises = second - first > kSteep * first;
+  Formula falls = third - last > kSteep * last;
+  return (rises & (falls | isEqual(last, 0))) | (falls & isEqual(first, 0));
+}
+
 Formula Samples::leaps() const {
   Formula expected = (0.5 / kHair) * (second - first + (last - third));
   // The slopes may be noise, so they can only excuse a gain.

@@ -99,6 +99,11 @@ NESTED = {
     "box in an iteration": lambda t, c, w: iterate(lambda x: PULSES["box"](x, c, w), t),
     "box in a bisection": lambda t, c, w: in_bisection(lambda x: PULSES["box"](x, c, w), t),
     "box after a branch": lambda t, c, w: after_branch(lambda x: PULSES["box"](x, c, w), t),
+    "squarings": lambda t, c, w: (
+        scan(lambda x: x * x, outputs_info=1 - ((t - c) / 128) ** 2, n_steps=30)[-1]
+        * 256
+        / np.sqrt(np.pi)
+    ),
     "extra step": in_extra_step,
     "burst in time": lambda t, c, w: burst(t, 1, c, w),
     "burst in a rate": lambda t, c, w: burst(1, t, c, w),
