@@ -12,6 +12,7 @@ import tgraph
 
 ROOT_PI = math.sqrt(math.pi)
 FAR = np.linspace(200, 220, 20)
+CROWD = np.linspace(0, 100, 150)
 
 
 def scan(step, **options):
@@ -105,6 +106,11 @@ PULSES = {
     "three of many kinks": lambda t, c, w: (
         pt.maximum(pt.concatenate([[t - c + w, t - c, t - c - w], -FAR * t - 1]), 0)
         @ np.r_[1, -2, 1, FAR]
+        / w**2
+    ),
+    "three kinks in a crowd": lambda t, c, w: (
+        pt.maximum(pt.concatenate([[t - c + w, t - c, t - c - w], t - CROWD]), 0)
+        @ np.r_[1, -2, 1, 1e-20 * CROWD]
         / w**2
     ),
 }

@@ -3,7 +3,7 @@
 namespace tgraph {
 
 namespace {
-/// What an omen has done so far at one end of a stretch.
+/// What an omen has done so far at one point of a stretch.
 struct History {
   explicit History(ArrayBuilder &arrays)
       : largest(makeReal(arrays, 0)), lastSum(largest), lastSize(largest), stride(largest),
@@ -38,39 +38,69 @@ struct History {
 };
 } // namespace
 
-Bisection Bisection::survey(const Omens &omens, ScanOp loop, Copies &copies) {
+Bisection::Bisection(const Omens &omens, ScanOp loop, Copies &copies, const Bisection *outer)
+    : isFound(makeFlag(copies.getArrays(), false)), steps(makeCount(copies.getArrays(), 0)),
+      step(steps), loop(loop), outer(outer) {
   ArrayBuilder &arrays = copies.getArrays();
   auto choppy = llvm::filter_to_vector(llvm::make_pointer_range(omens.get(*loop.getBody())),
                                        [](const Omen *omen) { return omen->isChoppy(); });
-  SmallVector<std::array<History, 2>, 0> histories(choppy.size(),
-                                                   {History(arrays), History(arrays)});
-  Bisection found{makeFlag(arrays, false), makeCount(arrays, 0)};
-  Variables variables{found.steps};
-  for (auto &ends : histories)
-    for (History &end : ends)
-      variables.append(end.getVariables());
+  SmallVector<SmallVector<History, 0>> histories(
+      choppy.size(), SmallVector<History, 0>(Samples::kShares.size(), History(arrays)));
+  Variables variables{steps};
+  for (auto &points : histories)
+    for (History &history : points)
+      variables.append(history.getVariables());
   copies.enter(loop, variables, [&](Block &) {
-    found.steps = found.steps + 1;
-    for (auto [omen, ends] : llvm::zip(choppy, histories))
-      for (auto [point, end] : llvm::zip(Samples::kEnds, ends))
-        end.add(omen->sample(copies, point));
+    steps = steps + 1;
+    for (auto [omen, points] : llvm::zip(choppy, histories))
+      for (auto [point, history] : llvm::enumerate(points))
+        history.add(omen->sample(copies, point));
   });
-  for (auto [omen, ends] : llvm::zip(choppy, histories)) {
+  for (auto [omen, points] : llvm::zip(choppy, histories)) {
+    const History &first = points.front();
+    const History &last = points.back();
     if (omen->role == Omen::Role::Threshold)
-      found.isFound = found.isFound | (ends[0].wasAbove & ends[0].wasBelow) |
-                      (ends[1].wasAbove & ends[1].wasBelow) |
-                      (ends[0].hasVanished & ends[1].hasVanished);
-    found.noise.try_emplace(omen, 16 * greater(ends[0].stride, ends[1].stride));
+      isFound = isFound | (first.wasAbove & first.wasBelow) | (last.wasAbove & last.wasBelow) |
+                (first.hasVanished & last.hasVanished);
+    Formula closesIn = makeFlag(arrays, false);
+    for (const History &history : points)
+      closesIn = closesIn | history.lastSize <= 0x1p-10 * history.largest;
+    endings.try_emplace(omen, Ending{closesIn, 16 * greater(first.stride, last.stride)});
   }
-  return found;
 }
 
-Formula Bisection::isNoise(const Omen &omen, const Samples &u) const {
-  auto entry = noise.find(&omen);
-  if (entry == noise.end() || omen.isCyclic())
-    return makeFlag(*isFound.arrays, false);
-  Formula least = lesser(lesser(abs(u.first), abs(u.second)), lesser(abs(u.third), abs(u.last)));
-  return isFound & least <= entry->second;
+/// Whether an op of the loop's body has a say in its own later runs.
+static bool steers(Operation *op, ScanOp loop) {
+  NextOp next = loop.getNext();
+  SetVector<Value> effects(llvm::from_range, op->getResults());
+  for (size_t done = 0; done < effects.size(); ++done) {
+    Value effect = effects[done];
+    if (effect == next.getUntil())
+      return true;
+    for (auto [carry, own] : llvm::zip(loop.getCarryArgs(), next.getCarries()))
+      if (own == effect)
+        effects.insert(carry);
+    for (Operation *user : effect.getUsers()) {
+      user = loop.getBody()->findAncestorOpInBlock(*user);
+      if (user == op)
+        return true;
+      effects.insert_range(user->getResults());
+    }
+  }
+  return false;
+}
+
+Formula Bisection::isIdle(const Omen &omen, const Samples &u) const {
+  // A search forgets how it got there, but a total that is kept beside it does not.
+  Operation *op = ScanOp(loop).getBody()->findAncestorOpInBlock(*omen.op);
+  Formula idle = steers(op, loop) ? step < steps : makeFlag(*step.arrays, false);
+  if (auto entry = endings.find(&omen); entry != endings.end() && !omen.isCyclic()) {
+    auto [closesIn, noise] = entry->second;
+    Formula least = lesser(lesser(abs(u.first), abs(u.second)), lesser(abs(u.third), abs(u.last)));
+    idle = (idle & (closesIn | isEqual(u.getSteepest(), 0))) | (step >= steps & least <= noise);
+  }
+  idle = isFound & idle;
+  return outer ? idle | outer->isIdle(omen, u) : idle;
 }
 
 } // namespace tgraph

@@ -8,19 +8,31 @@
 
 namespace tgraph {
 
-struct Bisection {
+class Bisection {
+public:
   /// Runs a loop that has a choppy carry.
-  static Bisection survey(const Omens &omens, ScanOp loop, Copies &copies);
+  Bisection(const Omens &omens, ScanOp loop, Copies &copies, const Bisection *outer);
 
-  /// Whether a sample of a choppy omen is no further from 0 than the last steps have moved it.
-  Formula isNoise(const Omen &omen, const Samples &u) const;
+  /// Where the samples of a choppy omen tell of nothing, for this loop or one around it.
+  Formula isIdle(const Omen &omen, const Samples &u) const;
 
-  /// Whether one of its tests closes in on 0 from both sides, or reaches it. If so, only its last
-  /// step counts.
+  /// Whether one of its tests closes in on 0 from both sides, or reaches it.
   Formula isFound;
   Formula steps;
-  /// By how much each choppy omen of the body is then in doubt.
-  DenseMap<const Omen *, Formula> noise = DenseMap<const Omen *, Formula>();
+  /// The steps that the copies have begun. Whoever enters the loop counts them.
+  Formula step;
+
+private:
+  /// How a choppy omen of the body ends.
+  struct Ending {
+    Formula closesIn;
+    /// By how much the last steps leave it in doubt.
+    Formula noise;
+  };
+
+  ScanOp loop;
+  const Bisection *outer;
+  DenseMap<const Omen *, Ending> endings;
 };
 
 } // namespace tgraph

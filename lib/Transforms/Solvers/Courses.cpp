@@ -107,6 +107,9 @@ void Courses::follow(Operation *op) {
                                                                  all.doublings;
                                                         }) > 1))
     all.doublings = std::min(all.doublings + 1, kDeepProduct);
+  // A test has no degree, so none builds up in a loop that only tests a product.
+  if (llvm::none_of(op->getResults(), isFloat))
+    all.doublings = 0;
   for (Value result : op->getResults())
     courses[result] =
         all.join({.root = keepsRoot ? all.root : result,

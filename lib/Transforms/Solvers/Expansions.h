@@ -13,7 +13,8 @@ Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation)
 Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variation);
 Values expandSolver(ArrayBuilder &arrays, LaplaceOp op, const Variation &variation);
 
-/// How far each element of an equation's state has gone in all, by each reading.
+/// How far each element of an equation's state has gone in all, by each reading. A second row has
+/// the least gain that is surely no error.
 Formula measureTravel(ArrayBuilder &arrays, Operation *equation);
 /// The logarithm of the determinant that a root or a minimum divides by as it moves.
 Formula measureRegularity(ArrayBuilder &arrays, Operation *search);

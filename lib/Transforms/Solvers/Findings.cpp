@@ -10,13 +10,22 @@ static constexpr double kOnePlace = 1e-9;
 Formula Windows::add(Value root, const Samples &u) {
   Formula share = u.getShare();
   Parts own = {choose(u.crosses(), share, 1), choose(u.crosses(), share, 0)};
-  auto [entry, isNew] = ranges.try_emplace(
-      {getStaticSize(getShape(share)) ? Value() : root, share.value.getType()}, own);
-  if (isNew)
-    return makeFlag(*share.arrays, false);
-  Parts &range = entry->second;
-  range = {lesser(range[0], own[0]), greater(range[1], own[1])};
-  return range[1] - range[0] > kOnePlace;
+  Key key{getStaticSize(getShape(share)) ? Value() : root, share.value.getType()};
+  Formula differ = makeFlag(*share.arrays, false);
+  for (auto &[other, range] : ranges) {
+    if (other == key) {
+      range = {lesser(range[0], own[0]), greater(range[1], own[1])};
+      differ = differ | anyOf(range[1] - range[0] > kOnePlace);
+      continue;
+    }
+    // Any element of the one may meet any of the other.
+    Formula earliest = reduceAll(Combiner::Minimum, range[0]);
+    Formula latest = reduceAll(Combiner::Maximum, range[1]);
+    differ = differ | (earliest <= latest &
+                       anyOf(u.crosses() & greater(latest - share, share - earliest) > kOnePlace));
+  }
+  ranges.try_emplace(key, own);
+  return differ;
 }
 
 Variables Findings::getVariables() {
@@ -40,14 +49,10 @@ void Findings::addCrossings(const Omen &omen, const Samples &u, Scene &scene) {
   if (omen.course.repeats)
     isInTrain = isInTrain | anyOf(crosses);
   Formula mean = sumAll(keepWhere(crosses, u.getShare())) / sumAll(toReal(crosses));
-  if (omen.isOfManyElements() && scene.isWhole) {
-    // To keep apart all those of a large array would take a step for each. They are parted only if
-    // they lie so close together that the solver's points could all miss them.
-    Formula areClose = allOf(keepWhere(crosses, abs(u.getShare() - mean)) < 0.4);
-    mean = choose(countElements(u.first) <= kFewElements | areClose, mean, NAN);
+  if (omen.staysApart && scene.isWhole)
     include(omen, scene.windows.add(omen.course.root, u), scene);
-  }
-  crossing = choose(crossing >= 0, crossing, mean);
+  else
+    crossing = choose(crossing >= 0, crossing, mean);
   include(omen, crosses & abs(u.getShare() - crossing) > kOnePlace, scene);
 }
 
@@ -102,7 +107,8 @@ void Findings::add(const Omen &omen, const Samples &u, Scene &scene) {
     doubt(u.mayClose());
     break;
   case Role::Power:
-    doubt(u.mayPeak());
+    // On the way to a dip that is level at both ends, some lower degree is seen to turn.
+    doubt(u.mayPeak() | u.turnsBeyond(0.01 * greater(abs(u.first), abs(u.last))));
     break;
   case Role::LogDeterminant:
     doubt(u.mayDip());

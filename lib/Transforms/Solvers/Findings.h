@@ -6,6 +6,8 @@
 #include "Pulses.h"
 #include "Samples.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace tgraph {
 
 /// Two thresholds of one element may be the ends of a window.
@@ -16,8 +18,9 @@ public:
   Formula add(Value root, const Samples &u);
 
 private:
+  using Key = std::pair<Value, Type>;
   /// The earliest share of the way, and the latest.
-  DenseMap<std::pair<Value, Type>, Parts> ranges;
+  llvm::MapVector<Key, Parts> ranges;
 };
 
 class Findings {

@@ -330,8 +330,15 @@ Formula Ode::measureTravel() {
   // A state at rest jitters by its tolerance in each step.
   Formula noise = 3 * (equation.rtol * abs(after) + equation.atol);
   Formula strides = greater(abs(after - join(steps.before, 1)) - noise, 0);
-  Formula totals = after.with(arrays.cumulate(Combiner::Add, strides, 0)) + 1000 * noise;
-  return selectReadings(after.with(arrays.gather(totals, lastSteps.value)));
+  Formula totals = after.with(arrays.cumulate(Combiner::Add, strides, 0));
+  auto sofar = [&](Combiner combiner) { return after.with(arrays.cumulate(combiner, after, 0)); };
+  // Each turn within a step goes uncounted. But one burst among hundreds must not.
+  Formula doubts =
+      lesser(0.02 * totals, sofar(Combiner::Maximum) - sofar(Combiner::Minimum)) + 20 * noise;
+  auto read = [&](Formula rows) {
+    return arrays.expandDims(selectReadings(rows.with(arrays.gather(rows, lastSteps.value))), 0);
+  };
+  return after.with(arrays.join({read(totals), read(doubts)}, 0));
 }
 
 std::pair<Formula, Problem::Pull> Ode::solveForReverse(const Parts &parameters) {

@@ -4,11 +4,6 @@
 
 namespace tgraph {
 
-bool Omen::isOfManyElements() const {
-  return !isJump && getStaticSize(getShape(course.root)).value_or(INT64_MAX) > kFewElements &&
-         llvm::all_of(inputs, [&](Value input) { return getRank(input) <= getRank(course.root); });
-}
-
 Formula Omen::sample(const Copies &copies, size_t point) const {
   auto get = [&](Value input) {
     Formula own = copies.get(point, input);
@@ -45,7 +40,7 @@ void OmenFinder::add(Role role, ValueRange inputs, Builder build, bool bends) {
   Course course = courses.get(inputs);
   course.isCurved |= bends;
   if (course.root)
-    found.push_back({role, inputs, std::move(build), course});
+    found.push_back({op, role, inputs, std::move(build), course});
 }
 
 /// A wave among its terms would drown the others, which say where the train is high.
@@ -137,27 +132,34 @@ static Formula getOffsetFromKnots(const Parts &x) {
   return choose(abs(below) < abs(above), below, above);
 }
 
-/// Where the keys are, as exponents, beside a table's first, last and narrowest intervals. All of
-/// them would be too many for each to have a crest.
-static Formula getPlacesInIntervals(const Parts &x) {
-  constexpr int64_t kNarrowest = 8;
+/// Where the keys are, as exponents, beside a table's first and last intervals, and the narrowest
+/// of each fine part. All of them would be too many for each to have a crest.
+static Formula getPlacesInIntervals(const Parts &x, bool doKnotsMove) {
   ArrayBuilder &arrays = *x[0].arrays;
-  Formula knots = joinParts({x[0]});
-  auto [lower, upper] = getNeighbours(knots);
-  Formula widths = choose(upper > lower, upper - lower, INFINITY);
-  Formula order = knots.with(arrays.apply<ArgSortRowsOp>(arrays.expandDims(widths, 1)));
-  Formula last = knots.with(getLength(widths)) - 1;
-  Formula chosen = joinParts({last.with(0.0), last, fit(order, arrays.index(kNarrowest))});
-  Formula left = readKnots(knots, chosen);
-  Formula width = readKnots(knots, chosen + 1) - left;
-  // In an even table, the two ends stand for all.
-  Formula span = sumAll(upper - lower);
+  auto [lower, upper] = getNeighbours(joinParts({x[0]}));
+  Formula widths = upper - lower;
+  Formula count = widths.with(getLength(widths));
+  Formula positions = count.with(arrays.iota(count));
+  Formula sizes = choose(widths > 0, widths, INFINITY);
+  // Of a run of equal ones, the first and the last.
+  Formula before = readKnots(sizes, positions - 1) / sizes;
+  Formula after = readKnots(sizes, positions + 1) / sizes;
+  Formula isPit = lesser(before, after) > 0.99 & greater(before, after) > 1.01;
   Formula matters =
-      last.with(arrays.iota(getLength(chosen))) < 2 | 2 * toReal(last + 1) * width < span;
+      positions < 1 | positions >= count - 1 | (isPit & 8 * toReal(count) * sizes < sumAll(widths));
+  Formula centres = lower + 0.5 * widths;
+  Formula scales = choose(matters & widths > 0, 2 * kEdgeWidth / widths, NAN);
+  // The omen must keep its shape.
+  if (!doKnotsMove) {
+    Value order = arrays.apply<ArgSortRowsOp>(arrays.expandDims(toReal(~matters), 1));
+    Formula total = sumAll(choose(matters, count.with(1.0), count.with(0.0)));
+    Formula chosen = sliceRows(joinParts({count.with(order)}), arrays.index(0), total);
+    centres = readKnots(centres, chosen);
+    scales = readKnots(scales, chosen);
+  }
   Formula keys = joinParts({x[1]});
-  Value grid = arrays.alloc(keys.with(0.0), {getLength(keys), getLength(chosen)});
-  return (asColumns(keys, grid) - asRows(left + 0.5 * width, grid)) *
-         asRows(choose(matters & width > 0, 2 * kEdgeWidth / width, NAN), grid);
+  Value grid = arrays.alloc(keys.with(0.0), {getLength(keys), getLength(centres)});
+  return (asColumns(keys, grid) - asRows(centres, grid)) * asRows(scales, grid);
 }
 
 /// A curve may dip across a knot or a whole number, and be back by the end of a stretch.
@@ -167,7 +169,10 @@ void OmenFinder::findTables(bool isInInnerSolver) {
     return;
   auto search = dyn_cast<SearchSortedOp>(op);
   if (search && isInInnerSolver) {
-    add(Role::Exponent, op->getOperands(), getPlacesInIntervals);
+    add(Role::Exponent, op->getOperands(),
+        [doKnotsMove = courses.moves(search.getSorted())](const Parts &x) {
+          return getPlacesInIntervals(x, doKnotsMove);
+        });
     found.back().isInterval = true;
   }
   if (!courses.get(op->getOperands()).mayTurn())
@@ -197,7 +202,14 @@ static bool isGate(Operation *op, const Courses &courses) {
   });
 }
 
-void OmenFinder::findThresholds() {
+static bool hasManyElements(const Omen &omen) {
+  constexpr int64_t kFew = 16;
+  Value root = omen.course.root;
+  return getStaticSize(getShape(root)).value_or(INT64_MAX) > kFew &&
+         llvm::all_of(omen.inputs, [&](Value input) { return getRank(input) <= getRank(root); });
+}
+
+void OmenFinder::findThresholds(bool areMixed) {
   // Its position tells as much as all the knots.
   if (isa<SearchSortedOp>(op))
     return;
@@ -211,6 +223,7 @@ void OmenFinder::findThresholds() {
   for (Omen &omen : llvm::drop_begin(found, first)) {
     omen.isTest = canJump(op);
     omen.isJump = omen.isTest && !isGate(op, courses);
+    omen.staysApart = isa<ElementOp>(op) && !areMixed && !omen.isJump && hasManyElements(omen);
   }
   for (Value cut : getBranchCuts(op))
     add(Role::Threshold, cut, [](const Parts &x) { return widenZero(x[0]); });
@@ -231,7 +244,7 @@ void OmenFinder::findEdges() {
     addExponent(exponent);
   if (multipliesCurves(op, courses) && isFloat(op->getResult(0)) &&
       courses.get(op->getResults()).doublings == kDeepProduct)
-    add(Role::Power, op->getResults(), [](const Parts &x) { return abs(x[0]); });
+    add(Role::Power, op->getResults());
   // These rise within a few deviations of their means.
   if (isa<GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp>(op))
     add(Role::Exponent, op->getOperands(),
@@ -297,7 +310,7 @@ SmallVector<Omen> findOmens(Operation *op, const Courses &courses, Uses uses) {
   OmenFinder finder(op, courses);
   finder.findCycles(uses);
   finder.findTables(uses.areInInnerSolver);
-  finder.findThresholds();
+  finder.findThresholds(uses.areMixed);
   finder.findEdges();
   finder.findPoles();
   finder.findInnerBursts();

@@ -10,8 +10,6 @@ namespace tgraph {
 
 /// How far from 0 an exponent's function still changes.
 constexpr double kEdgeWidth = 4;
-/// The most elements of an omen whose crossings each get a step of their own.
-constexpr int64_t kFewElements = 16;
 
 struct Omen {
   enum class Role : uint8_t {
@@ -26,7 +24,7 @@ struct Omen {
     Gap,
     /// One between neighbours that must be followed to their closest.
     Clearance,
-    /// The size of a product of a high degree, whose flanks are steep far from its peak.
+    /// A product of a high degree, which may be level on both sides of a peak or a dip.
     Power,
     /// The logarithm of a product of many divisors, which bends where one is small.
     LogDeterminant,
@@ -46,11 +44,15 @@ struct Omen {
   bool hasCrest() const {
     return !isCyclic() && role != Role::Margin && role != Role::Power && !probe;
   }
-  /// Whether it may have many elements, each of which moves on its own.
-  bool isOfManyElements() const;
+  /// Whether the rounding of an equation's state may seem to take it across 0.
+  bool mayFlicker() const {
+    return (role == Role::Threshold || role == Role::Gap) && course.followsState &&
+           !course.followsJump;
+  }
   /// Its value in one of the copies, which is finite or NaN.
   Formula sample(const Copies &copies, size_t point) const;
 
+  Operation *op;
   Role role;
   Values inputs;
   std::function<Formula(const Parts &inputs)> build;
@@ -61,6 +63,9 @@ struct Omen {
   bool isTest = false, isJump = false;
   /// It is a part of a table, which another table may pass by.
   bool isInterval = false;
+  /// It has many elements, and what is made of one never meets what is made of another. So their
+  /// crossings cannot cancel, and need no step each.
+  bool staysApart = false;
 };
 
 /// What is made of an op's results.
@@ -69,6 +74,8 @@ struct Uses {
   /// Something that comes later divides by what moves.
   bool mayBeDivided;
   bool areInInnerSolver;
+  /// Two of their elements may go into one number.
+  bool areMixed;
 };
 
 /// The omens of an op whose result moves, and not of those inside it.

@@ -12,7 +12,7 @@ public:
 
   void findCycles(Uses uses);
   void findTables(bool isInInnerSolver);
-  void findThresholds();
+  void findThresholds(bool areMixed);
   void findEdges();
   void findPoles();
   void findInnerBursts();

@@ -1,5 +1,7 @@
 #include "Omens.h"
 
+#include "Dialect/Utils/Views.h"
+
 namespace tgraph {
 
 Omens::Omens(const Variation &variation, const Breaks &breaks)
@@ -20,12 +22,37 @@ static bool isOpaque(Operation *op, bool isInInnerSolver, const Courses &courses
   return isa<ForeignOp, RoutineOp>(op) || (isInInnerSolver && isa<SearchSortedOp>(op));
 }
 
+namespace {
+/// What becomes of an array's elements on their way to the end of a block.
+enum class Fate : uint8_t { Moved, ComputedInPlace, Mixed };
+} // namespace
+
+/// `fates` has those of the later ops.
+static Fate findFate(Operation *op, const DenseMap<Operation *, Fate> &fates) {
+  Fate worst = Fate::Moved;
+  for (Operation *user : op->getUsers()) {
+    if (user == &op->getBlock()->back() || isa<DimOp, ShapeOp>(user))
+      continue;
+    auto later = fates.find(user);
+    if (later == fates.end())
+      return Fate::Mixed;
+    if (isa<ElementOp>(user))
+      worst = std::max({worst, later->second, Fate::ComputedInPlace});
+    else if (later->second != Fate::Moved || !(movesElements(user) || isa<JoinOp>(user)))
+      return Fate::Mixed;
+  }
+  return worst;
+}
+
 /// This goes backwards, with the values that omens are made from as `watched`.
 void Omens::find(Block &block, DenseSet<Value> &watched, bool mayBeDivided) {
   SmallVector<Omen, 0> found;
   bool hasInner = false;
+  DenseMap<Operation *, Fate> fates;
   auto isWatched = [&](Value value) { return watched.contains(value); };
   for (Operation &op : llvm::reverse(block.without_terminator())) {
+    Fate fate = findFate(&op, fates);
+    fates[&op] = fate;
     bool feedsOmen = isa<EqOp, NeOp>(op) || llvm::any_of(op.getResults(), isWatched);
     for (Block *inner : getInnerBlocks(&op)) {
       if (feedsOmen)
@@ -44,7 +71,8 @@ void Omens::find(Block &block, DenseSet<Value> &watched, bool mayBeDivided) {
       continue;
     bool isInInnerSolver = op.getParentWithTrait<Solver>() != variation.op;
     haveGaps |= isOpaque(&op, isInInnerSolver, courses);
-    for (Omen &omen : findOmens(&op, courses, {feedsOmen, mayBeDivided, isInInnerSolver})) {
+    Uses uses{feedsOmen, mayBeDivided, isInInnerSolver, fate == Fate::Mixed};
+    for (Omen &omen : findOmens(&op, courses, uses)) {
       haveGaps |= omen.isChoppy();
       mayBeNoise |= omen.course.isIterate;
       haveCounts |= omen.role == Omen::Role::Count;
@@ -55,7 +83,7 @@ void Omens::find(Block &block, DenseSet<Value> &watched, bool mayBeDivided) {
     mayBeDivided |= isa<DivOp>(op) && courses.moves(op.getOperand(1));
   }
   // These are compared with all the others, so they come last.
-  std::ranges::stable_partition(found, std::not_fn(&Omen::isOfManyElements));
+  std::ranges::stable_partition(found, std::not_fn(&Omen::staysApart));
   if (hasInner || !found.empty())
     omens[&block] = std::move(found);
 }

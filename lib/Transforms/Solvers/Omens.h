@@ -13,7 +13,8 @@ public:
   /// Whether there are any in this block, or in one inside it.
   bool areIn(Block &block) const { return omens.contains(&block); }
   bool areIn(Operation *op) const;
-  bool areInSeveralBlocks() const { return omens.size() > 1; }
+  /// Whether all are in the body itself, and keep their shapes.
+  bool areWhole() const { return omens.size() == 1 && !courses.mayBeRagged(); }
   ArrayRef<Omen> get(Block &block) const { return omens.at(&block); }
   /// Whether the result of a solver's body has a factor of 0 at these points, which has omens of
   /// its own or is constant. Then its plain edges are of no account, and a likelihood has many.

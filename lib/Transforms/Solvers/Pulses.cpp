@@ -4,16 +4,29 @@
 #include "Crests.h"
 #include "Findings.h"
 
+#include <numbers>
+
 namespace tgraph {
 
 /// What holds in a block, for the ops around it.
 struct Pulses::Setting {
   const Stretch &stretch;
   Formula isFarOut;
-  /// In a bisection, and in any of its steps but the last.
-  Formula isBisecting, isPassing;
+  Formula isBisecting;
   const Bisection *bisection = nullptr;
+  /// The body itself at the start of the stretch, with the last bits of the state changed.
+  const Copies *blurred = nullptr;
 };
+
+/// No two neighbours change alike, nor any one alike at each time.
+static Parts blurState(const Parts &arguments) {
+  Formula state = arguments[1];
+  ArrayBuilder &arrays = *state.arrays;
+  Formula places = splitLike(toReal(state.with(arrays.iota(countElements(state)))) + 1, {state})[0];
+  auto wrap = [](Formula x) { return x - apply<FloorOp>(x); };
+  Formula random = wrap(places * (std::numbers::phi * places + wrap(1e6 * fixed(arguments[0]))));
+  return {arguments[0], (1 - 0x1p-45 * random) * state};
+}
 
 Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) const {
   ArrayBuilder &arrays = *stretch.isOpen.arrays;
@@ -28,7 +41,15 @@ Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) c
     copies.addTwins();
   Formula no = makeFlag(arrays, false);
   Findings findings(arrays);
-  inspect(variation.getBody(), copies, {stretch, no, no, no}, findings);
+  Setting setting{stretch, no, no};
+  std::optional<Copies> blurred;
+  // A function of the host's may refuse a state that is a little off.
+  if (!omens.haveGaps && omens.areWhole() &&
+      llvm::any_of(omens.get(variation.getBody()), std::mem_fn(&Omen::mayFlicker)))
+    setting.blurred = &blurred.emplace(arrays, variation, parameters, 0.0, [&](double share) {
+      return blurState(stretch.getArguments(share));
+    });
+  inspect(variation.getBody(), copies, setting, findings);
   return findings.conclude(
       omens.haveGaps ? no : omens.hasVanished(variation.getBody(), copies, Samples::kEnds));
 }
@@ -60,19 +81,15 @@ void Pulses::inspectLoop(ScanOp loop, Copies &copies, const Setting &setting,
                          Findings &findings) const {
   Setting inner = setting;
   std::optional<Bisection> bisection;
-  Formula step = makeCount(copies.getArrays(), 0);
   Variables variables = findings.getVariables();
   if (omens.courses.get(loop.getCarryArgs()).isChoppy) {
-    bisection = Bisection::survey(omens, loop, copies);
-    inner.bisection = &*bisection;
+    inner.bisection = &bisection.emplace(omens, loop, copies, setting.bisection);
     inner.isBisecting = setting.isBisecting | bisection->isFound;
-    variables.add(step);
+    variables.add(bisection->step);
   }
   Formula isCutShort = copies.enterLoop(loop, variables, [&](Block &body) {
-    if (bisection) {
-      step = step + 1;
-      inner.isPassing = setting.isPassing | (bisection->isFound & step < bisection->steps);
-    }
+    if (bisection)
+      bisection->step = bisection->step + 1;
     inspect(body, copies, inner, findings);
   });
   findings.hasBisection = findings.hasBisection | inner.isBisecting;
@@ -106,12 +123,14 @@ void Pulses::inspect(Block &block, Copies &copies, const Setting &setting,
       inspectInside(&op, copies, setting, findings);
 
   Findings::Scene scene{setting.stretch, setting.isFarOut,
-                        omens.hasVanished(block, copies, Samples::kEnds),
-                        !omens.areInSeveralBlocks() && !omens.courses.mayBeRagged()};
+                        omens.hasVanished(block, copies, Samples::kEnds), omens.areWhole()};
   for (const Omen &omen : omens.get(block)) {
     Samples u = Samples::take(omens, omen, copies, findings.mayHide);
     if (omen.isChoppy() && setting.bisection)
-      u = u.without(setting.isPassing | setting.bisection->isNoise(omen, u));
+      u = u.without(setting.bisection->isIdle(omen, u));
+    if (omen.mayFlicker() && setting.blurred)
+      u = u.without(greater(abs(u.first), abs(u.last)) <
+                    abs(omen.sample(*setting.blurred, 0) - u.first));
     findings.add(omen, u, scene);
   }
 }

@@ -99,15 +99,17 @@ Formula Samples::bouncesOnce() const {
 
 Formula Samples::mayPeak() const {
   constexpr double kSteep = 2 * kEdgeWidth * kHair;
-  Formula rises = second - first > kSteep * first;
-  Formula falls = third - last > kSteep * last;
+  Formula rises = abs(second) > (1 + kSteep) * abs(first);
+  Formula falls = abs(third) > (1 + kSteep) * abs(last);
   return (rises & (falls | isEqual(last, 0))) | (falls & isEqual(first, 0));
 }
 
 Formula Samples::leaps() const {
   Formula expected = (0.5 / kHair) * (second - first + (last - third));
   // The slopes may be noise, so they can only excuse a gain.
-  return lesser(abs(last - first), abs(last - first - expected)) > 0.02 * greater(first, last);
+  Formula gains = lesser(abs(last - first), abs(last - first - expected));
+  ArrayBuilder &arrays = *first.arrays;
+  return readRow(gains, arrays.index(0)) > readRow(greater(first, last), arrays.index(1));
 }
 
 } // namespace tgraph

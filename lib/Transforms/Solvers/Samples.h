@@ -39,9 +39,9 @@ struct Samples {
   Formula mayClose() const;
   /// Whether it would do so from both ends at about one place, as the size of a line does.
   Formula bouncesOnce() const;
-  /// Whether it is positive, and falls away steeply or has vanished at both ends.
+  /// Whether its size falls away steeply or has vanished at both ends.
   Formula mayPeak() const;
-  /// Whether it is a total that gains more than its ends' slopes account for.
+  /// Whether its first row, a total, gains more than its ends' slopes and its second row allow.
   Formula leaps() const;
 
   Formula first, second, third, last;

@@ -64,6 +64,15 @@ def bisect_and_stop(y):
     return scan(halve, outputs_info=[0 * y, y, y], n_steps=60)[2][-1]
 
 
+def bisect_by_products(y):
+    def halve(low, high):
+        middle = (low + high) / 2
+        is_below = (low**3 - y) * (middle**3 - y) < 0
+        return pt.switch(is_below, low, middle), pt.switch(is_below, middle, high)
+
+    return scan(halve, outputs_info=[0 * y, 0 * y + 3], n_steps=40)[0][-1]
+
+
 def guard_newton(y):
     def improve(low, high, x):
         low, high = pt.switch(x**3 > y, low, x), pt.switch(x**3 > y, x, high)
@@ -82,7 +91,15 @@ def find_fixed_point(y):
 
 @pytest.mark.parametrize(
     "cube_root",
-    [bisect, bisect_many, bisect_and_freeze, bisect_and_stop, guard_newton, find_fixed_point],
+    [
+        bisect,
+        bisect_many,
+        bisect_and_freeze,
+        bisect_and_stop,
+        bisect_by_products,
+        guard_newton,
+        find_fixed_point,
+    ],
 )
 def test_a_search_holds_nothing_up(cube_root):
     areas = (

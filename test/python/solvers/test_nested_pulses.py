@@ -56,6 +56,15 @@ def between_readings(t, c, w):
     return (path[1] - path[0]) / w
 
 
+def in_damped_loop(t, c, w):
+    """Its test closes in on 0 from both sides. Only the first step comes near the box."""
+
+    def step(x, total):
+        return -0.1 * pt.switch(x > 0, x, pt.sin(x)), total + PULSES["box"](100 * x, c, w)
+
+    return scan(step, outputs_info=[t / 100, pt.zeros(())], n_steps=10)[1][-1]
+
+
 def in_bisection(pulse, t):
     def halve(low, high, _):
         middle = (low + high) / 2
@@ -104,6 +113,12 @@ NESTED = {
         * 256
         / np.sqrt(np.pi)
     ),
+    "squarings from below": lambda t, c, w: (
+        (1 - scan(lambda y: y * (2 - y), outputs_info=((t - c) / 128) ** 2, n_steps=30)[-1])
+        * 256
+        / np.sqrt(np.pi)
+    ),
+    "early step of a damped loop": in_damped_loop,
     "extra step": in_extra_step,
     "burst in time": lambda t, c, w: burst(t, 1, c, w),
     "burst in a rate": lambda t, c, w: burst(1, t, c, w),
@@ -124,13 +139,32 @@ def test_a_nested_pulse_is_not_missed(name, solve):
     check_areas(NESTED[name], solve, count=4)
 
 
-def test_two_narrow_tables_meet_in_a_convolution():
-    table = PULSES["table"]
+def table_with_finer_parts(x, c, w):
+    far = np.ravel(np.arange(-900, -850, 10)[:, None] + np.array([0, 1e-6, 2e-6]))
+    knots = pt.concatenate([far, pt.stack([c - w, c, c + w, 900])])
+    return pt.interp(x, knots, np.r_[0 * far, 0, 1, 0, 0]) / w
 
+
+@pytest.mark.parametrize("table", [PULSES["table"], table_with_finer_parts])
+def test_two_narrow_tables_meet_in_a_convolution(table):
     def pulse(t, c, w):
         return integrate(lambda x: 1 + table(t - x, c, w) * table(x, 1.377, w), 0, 3) - 3
 
     check_areas(pulse, by_time, count=2)
+
+
+def test_a_burst_that_sixty_others_came_before():
+    """z' = z * z + pi * pi has a burst of the width w once in each unit of time."""
+    w = 1e-5
+    start = np.pi * np.tan(np.pi * (0.129 + 1j * w))
+    slope = lambda s, z: [z[0] ** 2 - z[1] ** 2 + np.pi**2, 2 * z[0] * z[1]]  # noqa: E731
+
+    def pulse(t):
+        z = solve_ode(slope, [start.real, start.imag], [t], rtol=1e-7, atol=1e-14)[0]
+        return (z[1] * w) ** 8 * 2048 / (429 * np.pi * w)
+
+    area = solve_ode(lambda t, y: 1 + pulse(t), 0.0, [61.0], t0=60, rtol=1e-3)
+    assert_allclose(tgraph.function([], area)(), 2, rtol=0.01)
 
 
 def test_a_ridge_that_passes_is_no_pulse():
