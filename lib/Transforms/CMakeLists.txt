@@ -132,6 +132,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Pulses.cpp
   Solvers/Quadrature.cpp
   Solvers/Recover.cpp
+  Solvers/Rounding.cpp
   Solvers/Samples.cpp
   Solvers/Search.cpp
   Solvers/Sensitivity.cpp

@@ -221,6 +221,7 @@ void OmenFinder::findThresholds(bool areMixed) {
       add(Role::Threshold, left);
   }
   for (Omen &omen : llvm::drop_begin(found, first)) {
+    omen.isDifference = true;
     omen.isTest = canJump(op);
     omen.isJump = omen.isTest && !isGate(op, courses);
     omen.staysApart = isa<ElementOp>(op) && !areMixed && !omen.isJump && hasManyElements(omen);
@@ -237,6 +238,7 @@ void OmenFinder::findThresholds(bool areMixed) {
   }
   addCurve(Role::Threshold, op->getOperands(),
            [=](const Parts &x) { return getLeads(x[0], combiner, axes); });
+  found.back().isDifference = true;
 }
 
 void OmenFinder::findEdges() {

@@ -44,11 +44,6 @@ struct Omen {
   bool hasCrest() const {
     return !isCyclic() && role != Role::Margin && role != Role::Power && !probe;
   }
-  /// Whether the rounding of an equation's state may seem to take it across 0.
-  bool mayFlicker() const {
-    return (role == Role::Threshold || role == Role::Gap) && course.followsState &&
-           !course.followsJump;
-  }
   /// Its value in one of the copies, which is finite or NaN.
   Formula sample(const Copies &copies, size_t point) const;
 
@@ -61,6 +56,8 @@ struct Omen {
   Formula (*probe)(ArrayBuilder &arrays, Operation *solver) = nullptr;
   /// It is the threshold of a test, and that surely makes a jump, which costs steps in any case.
   bool isTest = false, isJump = false;
+  /// It is a difference of its inputs or of their elements, and is rounded as they are.
+  bool isDifference = false;
   /// It is a part of a table, which another table may pass by.
   bool isInterval = false;
   /// It has many elements, and what is made of one never meets what is made of another. So their

@@ -4,8 +4,6 @@
 #include "Crests.h"
 #include "Findings.h"
 
-#include <numbers>
-
 namespace tgraph {
 
 /// What holds in a block, for the ops around it.
@@ -14,19 +12,7 @@ struct Pulses::Setting {
   Formula isFarOut;
   Formula isBisecting;
   const Bisection *bisection = nullptr;
-  /// The body itself at the start of the stretch, with the last bits of the state changed.
-  const Copies *blurred = nullptr;
 };
-
-/// No two neighbours change alike, nor any one alike at each time.
-static Parts blurState(const Parts &arguments) {
-  Formula state = arguments[1];
-  ArrayBuilder &arrays = *state.arrays;
-  Formula places = splitLike(toReal(state.with(arrays.iota(countElements(state)))) + 1, {state})[0];
-  auto wrap = [](Formula x) { return x - apply<FloorOp>(x); };
-  Formula random = wrap(places * (std::numbers::phi * places + wrap(1e6 * fixed(arguments[0]))));
-  return {arguments[0], (1 - 0x1p-45 * random) * state};
-}
 
 Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) const {
   ArrayBuilder &arrays = *stretch.isOpen.arrays;
@@ -41,15 +27,7 @@ Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) c
     copies.addTwins();
   Formula no = makeFlag(arrays, false);
   Findings findings(arrays);
-  Setting setting{stretch, no, no};
-  std::optional<Copies> blurred;
-  // A function of the host's may refuse a state that is a little off.
-  if (!omens.haveGaps && omens.areWhole() &&
-      llvm::any_of(omens.get(variation.getBody()), std::mem_fn(&Omen::mayFlicker)))
-    setting.blurred = &blurred.emplace(arrays, variation, parameters, 0.0, [&](double share) {
-      return blurState(stretch.getArguments(share));
-    });
-  inspect(variation.getBody(), copies, setting, findings);
+  inspect(variation.getBody(), copies, {stretch, no, no}, findings);
   return findings.conclude(
       omens.haveGaps ? no : omens.hasVanished(variation.getBody(), copies, Samples::kEnds));
 }
@@ -128,9 +106,6 @@ void Pulses::inspect(Block &block, Copies &copies, const Setting &setting,
     Samples u = Samples::take(omens, omen, copies, findings.mayHide);
     if (omen.isChoppy() && setting.bisection)
       u = u.without(setting.bisection->isIdle(omen, u));
-    if (omen.mayFlicker() && setting.blurred)
-      u = u.without(greater(abs(u.first), abs(u.last)) <
-                    abs(omen.sample(*setting.blurred, 0) - u.first));
     findings.add(omen, u, scene);
   }
 }

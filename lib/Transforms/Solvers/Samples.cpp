@@ -1,5 +1,7 @@
 #include "Samples.h"
 
+#include "Rounding.h"
+
 namespace tgraph {
 
 /// The elements that all have. `differ` is set if any has more.
@@ -25,9 +27,15 @@ Samples Samples::take(const Omens &omens, const Omen &omen, const Copies &copies
     points.push_back(points.size());
   for (size_t point : points)
     all.push_back(omen.sample(copies, point));
-  if (omens.courses.mayBeRagged() && !getStaticSize(getShape(all[0])))
+  bool isRagged = omens.courses.mayBeRagged() && !getStaticSize(getShape(all[0]));
+  if (isRagged)
     cutToOneLength(all, differ);
   Samples u{all[0], all[1], all[2], all[3], all.back()};
+  auto isRounding = [&](size_t end) {
+    return abs(all[end]) <= estimateRounding(omen.inputs, omens.courses, copies, end);
+  };
+  if (omen.isDifference && !isRagged)
+    u = u.without(isRounding(kEnds[0]) & isRounding(kEnds[1]));
   if (!hasTwins)
     return u;
   // At both ends, noise is nearer to 0 than to its twin.
