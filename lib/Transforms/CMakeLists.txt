@@ -114,6 +114,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Courses.cpp
   Solvers/Crests.cpp
   Solvers/Descent.cpp
+  Solvers/FarOut.cpp
   Solvers/Findings.cpp
   Solvers/Inside.cpp
   Solvers/Integral.cpp

@@ -3,6 +3,7 @@
 // A power at an end is then an exponential, whose tail is added in closed form.
 
 #include "Expansions.h"
+#include "FarOut.h"
 #include "Pulses.h"
 #include "Quadrature.h"
 #include "Sensitivity.h"
@@ -90,6 +91,7 @@ private:
   void measureTrains(const Parts &arguments, function_ref<Formula(Formula share)> getPoint,
                      Integrand integrand, Parts &heights);
   Parts findTail(const Parts &arguments, Formula z);
+  Formula findDepth(const Parts &arguments, Formula side);
 
   ArrayBuilder &arrays;
   IntegrateOp op;
@@ -120,7 +122,7 @@ Parts Integral::getPieces(const Parts &parameters) {
 
 Formula Integral::sample(const Parts &arguments, Formula z) {
   auto [point, rate] = getRange(arguments).locate(z);
-  return rate * variation.call(arguments, {point});
+  return rate * callFarOut(variation, arguments, point);
 }
 
 Doubts Integral::findDoubts(const Parts &arguments, function_ref<Formula(Formula)> getPoint) {
@@ -192,18 +194,32 @@ Parts Integral::findTail(const Parts &arguments, Formula z) {
           pick(bend, misfit, 1e3 * at(0))};
 }
 
+/// The coordinate up to which the function is sound, on the side of this sign. A formula such as
+/// t^9 exp(-t) is NaN far beyond where it has vanished, and there it may fail a check too.
+Formula Integral::findDepth(const Parts &arguments, Formula side) {
+  Range range = getRange(arguments);
+  Formula deepest = range.getDepth(side > 0);
+  Formula rungs = kRung * (toReal({arrays, arrays.iota(arrays.index(kRungs))}) + 1);
+  auto measure = [&](Formula z, Formula isLenient) {
+    auto [point, rate] = range.locate(side * z);
+    return sumAll(abs(rate * callLeniently(variation, arguments, point, isLenient)));
+  };
+  Formula isOpen = choose(side > 0, range.isOpenAbove, range.isOpenBelow);
+  Formula limits = mapLastAxis({lesser(rungs, deepest)}, [&](const Parts &z) {
+    auto before = [&](double steps) {
+      return measure(greater(z[0] - steps * kRung, 0), makeFlag(arrays, true));
+    };
+    Formula hasVanished = isOpen & ~(before(1) > 1e-12 * before(2));
+    return Parts{choose(isFiniteNumber(measure(z[0], hasVanished)), lesser(deepest, kRungs * kRung),
+                        greater(z[0] - kRung, 3 * kRung))};
+  })[0];
+  return side * reduceAll(Combiner::Minimum, limits);
+}
+
 Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive, Formula &jump) {
   Range range = getRange(arguments);
-  Formula rungs = kRung * (toReal({arrays, arrays.iota(arrays.index(kRungs))}) + 1);
   Formula depths = mapLastAxis({makeTable(arrays, {-1, 1})}, [&](const Parts &side) {
-    // A formula such as t^9 exp(-t) is NaN far beyond where it has vanished.
-    Formula deepest = range.getDepth(side[0] > 0);
-    Formula limits = mapLastAxis({lesser(rungs, deepest)}, [&](const Parts &z) {
-      Formula isSound = allOf(isFiniteNumber(sample(arguments, side[0] * z[0])));
-      return Parts{
-          choose(isSound, lesser(deepest, kRungs * kRung), greater(z[0] - kRung, 3 * kRung))};
-    })[0];
-    return Parts{side[0] * reduceAll(Combiner::Minimum, limits)};
+    return Parts{findDepth(arguments, side[0])};
   })[0];
   Parts tails = mapLastAxis({depths}, [&](const Parts &z) {
     auto get = [&](size_t which) {

@@ -48,10 +48,10 @@ Formula Rounding::propagate(Operation *op, unsigned depth) {
   Formula total{copies.getArrays(), {}};
   for (auto [position, factor] : llvm::enumerate(op->getOperands()))
     if ((isa<MulOp, DotOp>(op) || (isa<DivOp>(op) && position == 0)) && courses.moves(factor))
-      total = total + rebuild(op, [&](OpOperand &own) {
-                return own.getOperandNumber() == position ? ofOperand(position)
-                                                          : abs(get(own.get()));
-              });
+      total =
+          total + rebuild(op, [&](OpOperand &own) {
+            return own.getOperandNumber() == position ? ofOperand(position) : abs(get(own.get()));
+          });
   return total;
 }
 
@@ -72,7 +72,8 @@ Formula estimateRounding(ValueRange terms, const Courses &courses, const Copies 
   Formula total{copies.getArrays(), {}};
   for (Value term : terms)
     total = total + toReal(rounding.estimate(term, 0));
-  return keepWhere(isFiniteNumber(total), total);
+  // A number that is about to underflow has few digits left.
+  return keepWhere(isFiniteNumber(total), total) + kTiny;
 }
 
 } // namespace tgraph
