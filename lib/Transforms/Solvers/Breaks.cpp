@@ -1,6 +1,8 @@
 #include "Breaks.h"
 
 #include "Courses.h"
+
+#include "Courses.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
 
@@ -201,6 +203,15 @@ SmallVector<Operation *> Breaks::getWatched(bool isTimeVarying) const {
   });
 }
 
+bool Breaks::mayBeStairs(bool isTimeVarying) const {
+  Courses courses(variation.getBody());
+  return llvm::any_of(getWatched(isTimeVarying), [&](Operation *op) {
+    auto loop = op->getParentOfType<ScanOp>();
+    return isRounding(op) || isa<CastOp, ModOp>(op) || (loop && variation.op->isAncestor(loop)) ||
+           courses.get(op->getOperands()).followsJump;
+  });
+}
+
 static bool holdsPieces(Operation *op) { return op->getNumRegions() > 0 && !isa<OdeOp>(op); }
 
 namespace {
@@ -256,61 +267,6 @@ Parts Breaks::buildPieces(const Parts &parameters, const Parts &arguments,
     pieces.push_back(checksum.sum);
   }
   return pieces;
-}
-
-static Formula differ(const Parts &first, const Parts &second) {
-  Formula any = makeFlag(*first[0].arrays, false);
-  for (auto [a, b] : llvm::zip(first, second))
-    any = any | anyOf(apply<NeOp>(a, b));
-  return any;
-}
-
-/// Two places, on either side of where the pieces first differ from those that they have at
-/// `start`.
-static Parts bracketChange(function_ref<Parts(Formula)> pieces, const Parts &first, Formula start) {
-  constexpr int64_t kHalvings = 50;
-  Formula near = start;
-  Formula far = 1 - start;
-  repeat(makeCount(*start.arrays, kHalvings), {near, far}, [&](Formula) {
-    Formula middle = 0.5 * (near + far);
-    Formula isBeyond = differ(first, pieces(middle));
-    near = choose(isBeyond, near, middle);
-    far = choose(isBeyond, middle, far);
-    return near.with(Value());
-  });
-  return {near, far};
-}
-
-Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,
-                 Formula floor) {
-  ArrayBuilder &arrays = *floor.arrays;
-  Parts first = pieces(floor.with(0.0));
-  Parts last = pieces(floor.with(1.0));
-  Formula found = floor.with(NAN);
-  // From each end, since the first change may be harmless, as that of a sign to 0 may be.
-  auto searchFrom = [&](Formula end) {
-    Parts sides = bracketChange(pieces, chooseParts(end > 0, last, first), toReal(end));
-    Formula aside = 0x1p-14 * (1 - 2 * toReal(end));
-    Formula places = joinParts({floor.with(0.0), floor.with(1.0), sides[0], sides[1],
-                                clamp(sides[0] - aside, 0, 1), clamp(sides[1] + aside, 0, 1)});
-    Parts samples;
-    auto takeSample = [&](Formula sample) {
-      samples = values(readRow(places, sample));
-      return end.with(Value());
-    };
-    repeat(makeCount(arrays, 6), {}, takeSample, &samples);
-    for (Formula rows : samples) {
-      auto at = [&](int64_t sample) { return readRow(rows, arrays.index(sample)); };
-      // At the very place, a formula such as x / abs(x) has no value.
-      Formula near = choose(isFiniteNumber(at(2)), at(2), at(4));
-      Formula far = choose(isFiniteNumber(at(3)), at(3), at(5));
-      Formula slack = 1e-9 * abs(near) + 1e-3 * abs(at(1) - at(0)) + floor;
-      found = choose(anyOf(abs(far - near) > slack), sides[0], found);
-    }
-    return end.with(Value());
-  };
-  branch(differ(first, last), found, [&] { repeat(makeCount(arrays, 2), found, searchFrom); });
-  return found;
 }
 
 } // namespace tgraph

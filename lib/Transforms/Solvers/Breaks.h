@@ -24,6 +24,8 @@ public:
   bool areAllForeseen() const { return others.empty(); }
   /// Whether any other may move. All that read the time do, if the times of the solver vary.
   bool hasUnforeseen(bool isTimeVarying) const { return !getWatched(isTimeVarying).empty(); }
+  /// Whether those may be countless.
+  bool mayBeStairs(bool isTimeVarying) const;
   /// Numbers that change only where one of those is passed.
   Parts buildPieces(const Parts &parameters, const Parts &arguments, bool isTimeVarying) const;
 
@@ -63,10 +65,6 @@ private:
   llvm::MapVector<Operation *, Reads> others;
   bool isAnyVarying = false;
 };
-
-/// Where between 0 and 1 `pieces` change and `values` jump by more than `floor`, or else NaN.
-Formula findJump(function_ref<Parts(Formula)> pieces, function_ref<Parts(Formula)> values,
-                 Formula floor);
 
 } // namespace tgraph
 

@@ -4,6 +4,7 @@
 
 #include "Expansions.h"
 #include "FarOut.h"
+#include "HiddenJumps.h"
 #include "Pulses.h"
 #include "Quadrature.h"
 #include "Sensitivity.h"
@@ -265,15 +266,14 @@ Estimate Integral::integrateToEnds(const Parts &arguments, Differentiator derive
     if (!breaks.hasUnforeseen(doEndsVary))
       return;
     auto getPoint = locateIn(left, width);
-    auto pieces = [&](Formula share) {
-      return breaks.buildPieces(arguments, {getPoint(share)}, doEndsVary);
-    };
+    auto along = [&](Formula share) { return Parts{getPoint(share)}; };
     auto values = [&](Formula share) {
       Parts all = integrand(left + share * width);
       all.truncate(variation.modes.size() > 1 ? std::max<size_t>(all.size() - 1, 1) : 1);
       return all;
     };
-    Formula share = findJump(pieces, values, left.with(0.0));
+    Formula share =
+        findJump({variation, breaks, arguments, doEndsVary, along, values, left.with(0.0)});
     jump = choose(share >= 0, getPoint(share), jump);
   };
   // With 72 panels, the function is seen at least every 0.3% of a finite range.

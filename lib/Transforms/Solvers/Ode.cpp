@@ -2,6 +2,7 @@
 // the events' times vary, each interval is mapped onto [0, 1], which makes them plain parameters.
 
 #include "Expansions.h"
+#include "HiddenJumps.h"
 #include "Integrator.h"
 #include "Sensitivity.h"
 
@@ -232,16 +233,15 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
     return pulses.judge(parameters[0], {along, makeFlag(arrays, false), makeFlag(arrays, true)});
   };
   auto findHiddenJump = [=, this](const Flow &flow, Chord chord) {
-    auto pieces = [&](Formula share) {
-      return breaks.buildPieces(parameters[0], getArguments(chord, share), doTimesVary);
-    };
+    auto along = [&](Formula share) { return getArguments(chord, share); };
     // The slope of the highest derivative may jump.
     auto slopes = [&](Formula share) {
       Parts all = std::apply(flow.slope, chord(share));
       all.truncate(std::max(all.size() - layout.size(), layout.size()));
       return all;
     };
-    Formula share = findJump(pieces, slopes, 1e-3 * atol);
+    Formula share =
+        findJump({variation, breaks, parameters[0], doTimesVary, along, slopes, 1e-3 * atol});
     // A break that was named may be a rounding error away.
     Formula time = chord(share).first.time;
     Formula margin = 1e-12 * (abs(flow.begin) + abs(flow.end));

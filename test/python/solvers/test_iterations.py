@@ -109,6 +109,35 @@ def test_a_search_holds_nothing_up(cube_root):
     assert_allclose(tgraph.function([], areas)(), 45 / 4, rtol=2e-6)
 
 
+AREAS = {
+    "integral": lambda f: integrate(f, 1, 8, rtol=1e-6),
+    "time": lambda f: solve_ode(lambda t, y: f(t), 0, [8], t0=1)[0],
+    "state": lambda f: solve_ode(lambda t, y: [1, f(y[0])], [1, 0], [7])[0, 1],
+}
+
+
+@pytest.mark.parametrize("area", AREAS)
+@pytest.mark.parametrize(
+    "cube_root", [bisect, bisect_and_stop, lambda y: pt.round(y ** (1 / 3) * 1e7) / 1e7]
+)
+def test_countless_jumps_do_not_give_a_derivative_of_0(cube_root, area):
+    scale = pt.dscalar()
+    slope = tgraph.grad(AREAS[area](lambda y: cube_root(scale * y)), scale)
+    with pytest.raises(NotImplementedError, match="jumps near"):
+        tgraph.function([scale], slope)(1)
+
+
+@pytest.mark.parametrize("area", AREAS)
+def test_a_step_of_newton_gives_a_bisection_its_derivative(area):
+    def cube_root(y):
+        x = bisect(y)
+        return x - (x**3 - y) / (3 * x * x)
+
+    scale = pt.dscalar()
+    slope = tgraph.grad(AREAS[area](lambda y: cube_root(scale * y)), scale)
+    assert_allclose(tgraph.function([scale], slope)(1), 15 / 4, rtol=2e-6)
+
+
 def test_the_jumps_of_a_coarse_search_are_followed():
     levels = 3 * np.arange(33) / 32
     exact = levels[:-1] @ np.diff(np.clip(levels**3, 1, 8))
