@@ -38,8 +38,9 @@ def make_body(
             graph.cast(value, importer.element(variable.type.dtype)) for value, variable in pairs
         ]
         order = importer.order + extra_order
-        # A solver may take any derivative forward, which counts as one more.
-        with importer.differentiating(order and order + 1, is_forward=order > 0):
+        # A solver may take each derivative forward, and then it counts twice.
+        counted = max(order + 1, 2 * (order - importer.is_forward))
+        with importer.differentiating(order and counted, is_forward=order > 0):
             [result] = importer.substitute(inner.inputs, [*own, *captured], inner.outputs[:1])
         return graph.cast(result, wide)
 

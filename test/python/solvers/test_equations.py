@@ -418,3 +418,17 @@ def test_a_library_for_c_has_a_solver(tmp_path):
     assert library.decay_main(context, ctypes.c_double(0.5), ctypes.byref(slope)) == 0
     library.decay_context_destroy(context)
     assert_allclose(slope.value, -2 * np.exp(-1), rtol=1e-5)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_op_with_a_rule_of_its_own_has_it_to_every_order_that_a_step_takes(method):
+    rate = pt.dscalar()
+
+    def slope(t, y):
+        """1 / (2 * (rate + t))"""
+        drift = np.array([[0, 1], [-1, 0]]) - (rate + t) * np.eye(2)
+        return pt.linalg.solve_continuous_lyapunov(drift, -np.eye(2))[0, 0]
+
+    first = tgraph.grad(tgraph.solve_ode(slope, 0.0, [1.0], method=method)[0], rate)
+    found = tgraph.function([rate], [first, tgraph.grad(first, rate)])(1.0)
+    assert_allclose(found, [-1 / 4, 3 / 8], rtol=1e-5)
