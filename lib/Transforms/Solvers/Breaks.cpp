@@ -1,8 +1,6 @@
 #include "Breaks.h"
 
 #include "Courses.h"
-
-#include "Courses.h"
 #include "Dialect/Utils/Matrices.h"
 #include "Dialect/Utils/Views.h"
 

@@ -4,31 +4,37 @@
 
 namespace tgraph {
 
-/// The values that ops of these kinds make `root` from, and `root` itself.
-template <typename... Ops>
-static SetVector<Value> collectOperands(Value root) {
-  SetVector<Value> all;
-  all.insert(root);
-  for (size_t next = 0; next < all.size(); ++next)
-    if (Operation *maker = all[next].getDefiningOp(); isa_and_present<Ops...>(maker))
-      all.insert_range(maker->getOperands());
-  return all;
+/// A sum, without those of its terms that are not finite.
+static Formula addFiniteTerms(Formula sum, DenseMap<Value, Value> &known) {
+  if (Value earlier = known.lookup(sum))
+    return sum.with(earlier);
+  Operation *maker = sum.value.getDefiningOp();
+  if (!isa_and_present<AddOp, SubOp>(maker))
+    return keepWhere(isFiniteNumber(sum), sum);
+  Formula total = addFiniteTerms(sum.with(maker->getOperand(0)), known);
+  for (Value operand : maker->getOperands().drop_front()) {
+    Formula term = addFiniteTerms(sum.with(operand), known);
+    total = isa<SubOp>(maker) ? total - term : total + term;
+  }
+  known[sum] = total;
+  return total;
 }
 
 Formula callFarOut(const Variation &variation, const Parts &parameters, Formula point) {
-  constexpr double kUnderflow = 750;
+  constexpr double kUnderflow = -750;
   Formula result = variation.call(parameters, {point});
-  for (Value factor : collectOperands<MulOp>(result)) {
-    auto exponential = factor.getDefiningOp<ExpOp>();
-    if (!exponential)
-      continue;
-    auto terms = collectOperands<AddOp, SubOp>(exponential->getOperand(0));
-    if (terms.size() == 1)
-      continue;
-    Formula isFar = makeFlag(*point.arrays, false);
-    for (Value term : llvm::drop_begin(terms))
-      isFar = isFar | (abs(point.with(term)) > kUnderflow & isFiniteNumber(point.with(term)));
-    result = dropWhere(isFar & isEqual(point.with(factor), 0) & isEqual(result, 0), result);
+  SetVector<Value> factors;
+  factors.insert(result);
+  DenseMap<Value, Value> sums;
+  for (size_t next = 0; next < factors.size(); ++next) {
+    Operation *maker = factors[next].getDefiningOp();
+    if (isa_and_present<MulOp>(maker))
+      factors.insert_range(maker->getOperands());
+    else if (isa_and_present<ExpOp>(maker) &&
+             isa_and_present<AddOp, SubOp>(maker->getOperand(0).getDefiningOp()))
+      result = dropWhere(addFiniteTerms(point.with(maker->getOperand(0)), sums) < kUnderflow &
+                             isEqual(result, 0),
+                         result);
   }
   return result;
 }

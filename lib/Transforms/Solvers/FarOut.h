@@ -8,8 +8,8 @@
 
 namespace tgraph {
 
-/// The function, whose derivatives are 0 where a term of an exponent has made it vanish. Another
-/// term may be the logarithm of 0 there.
+/// The function, whose derivatives are 0 where the finite terms of an exponent make it vanish.
+/// Another term may be the logarithm of 0 there.
 Formula callFarOut(const Variation &variation, const Parts &parameters, Formula point);
 
 /// The function, or NaN where `isLenient` holds and it fails a check.

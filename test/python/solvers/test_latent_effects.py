@@ -53,3 +53,10 @@ def test_a_weight_of_0_in_logarithms_keeps_its_slope():
     weight = pt.dscalar()
     area = tgraph.integrate(lambda t: pt.exp(pt.log(weight * t * t) - t * t), -np.inf, np.inf)
     assert_allclose(tgraph.function([weight], tgraph.grad(area, weight))(0), np.sqrt(np.pi) / 2)
+
+
+def test_so_it_does_beside_large_terms_that_cancel():
+    weight, peak, scale = pt.dscalars(3)
+    joint = lambda t: pt.exp(pt.log(weight * t * t) + (peak - t * t) - scale)  # noqa: E731
+    slope = tgraph.grad(tgraph.integrate(joint, -np.inf, np.inf), weight)
+    assert_allclose(tgraph.function([weight, peak, scale], slope)(0, 800, 800), np.sqrt(np.pi) / 2)
