@@ -33,6 +33,14 @@ static LogicalResult verifySolver(Op op, ArrayRef<unsigned> ranks, unsigned resu
   return verifySteps(op, ranks, resultRank);
 }
 
+template <typename Op>
+static LogicalResult verifyResolution(Op op) {
+  std::optional<APFloat> resolution = op.getResolution();
+  if (!resolution || resolution->convertToDouble() > 0)
+    return success();
+  return op.emitOpError("needs a positive resolution");
+}
+
 LogicalResult OdeOp::verify() {
   unsigned rank = getRank(getStart());
   OperandRange jumps = getJumps();
@@ -46,7 +54,7 @@ LogicalResult OdeOp::verify() {
        (succeeded(expectReals(*this, "the times of the jumps", jumps[0].getType(), 1)) &&
         succeeded(expectReals(*this, "the amounts of the jumps", jumps[1].getType(), rank + 1)))) &&
       succeeded(expectReals(*this, "the path", getPath().getType(), rank + 1)) &&
-      succeeded(verifySolver(*this, {0, rank}, rank)));
+      succeeded(verifySolver(*this, {0, rank}, rank)) && succeeded(verifyResolution(*this)));
 }
 
 void OdeOp::inferShapes(ShapeContext &shapes) {
@@ -64,7 +72,7 @@ LogicalResult IntegrateOp::verify() {
   return success(succeeded(expectReals(*this, "the lower limit", getLower().getType(), 0)) &&
                  succeeded(expectReals(*this, "the upper limit", getUpper().getType(), 0)) &&
                  succeeded(expectReals(*this, "the area", getArea().getType(), rank)) &&
-                 succeeded(verifySolver(*this, 0, rank)));
+                 succeeded(verifySolver(*this, 0, rank)) && succeeded(verifyResolution(*this)));
 }
 
 void IntegrateOp::inferShapes(ShapeContext &shapes) {

@@ -134,12 +134,14 @@ add_tgraph_library(TGraphTransforms
   Solvers/Pulses.cpp
   Solvers/Quadrature.cpp
   Solvers/Recover.cpp
+  Solvers/Resolution.cpp
   Solvers/Rounding.cpp
   Solvers/Samples.cpp
   Solvers/Search.cpp
   Solvers/Sensitivity.cpp
   Solvers/Solvers.cpp
   Solvers/Steps.cpp
+  Solvers/Travel.cpp
   Solvers/Variation.cpp
   Specialize/Accumulations.cpp
   Specialize/Divisions.cpp

@@ -6,6 +6,7 @@
 
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/tuple.h>
 
 namespace tgraph::python {
@@ -46,15 +47,19 @@ static Op makeSolver(Graph &graph, ValueRange operands, TypeRange arguments, Lim
 }
 
 static Value makeOde(Graph &graph, StringRef method, ValueRange operands, Limits limits,
-                     const nb::callable &body) {
+                     std::optional<double> resolution, const nb::callable &body) {
   auto op = makeSolver<OdeOp>(graph, operands, {graph.ops.getF64Type(), operands[0].getType()},
                               limits, body, operands[0], 1);
   op.setMethod(symbolizeOdeMethod(method).value_or(OdeMethod::Auto));
+  op.setResolution(std::optional<APFloat>(resolution));
   return op.getPath();
 }
 
-static Value makeIntegral(Graph &graph, ValueRange ends, Limits limits, const nb::callable &body) {
-  return makeSolver<IntegrateOp>(graph, ends, graph.ops.getF64Type(), limits, body).getArea();
+static Value makeIntegral(Graph &graph, ValueRange ends, Limits limits,
+                          std::optional<double> resolution, const nb::callable &body) {
+  auto op = makeSolver<IntegrateOp>(graph, ends, graph.ops.getF64Type(), limits, body);
+  op.setResolution(std::optional<APFloat>(resolution));
+  return op.getArea();
 }
 
 template <typename Op>

@@ -49,6 +49,8 @@ class Importer:
         self.exceptions = ExceptionTable()
         self.foreigns: list[Foreign] = []
         self.fallbacks: dict[int, Fallback] = {}
+        # Unlike the ids, this counts each of several equal nodes.
+        self.fallback_count = 0
         self.constants = ConstantData()
         # Python Ops were not written for threads, and those of one function may share their state.
         self._turns = threading.RLock()
@@ -318,6 +320,7 @@ class Importer:
         key = identify(node)
         results = self._call_host(key, fallback, node, [node.inputs[k] for k in fallback.operands])
         self.fallbacks.setdefault(self._foreign_ids[key], fallback)
+        self.fallback_count += 1
         for position, shape in enumerate(self.declared_shapes(node)):
             output = node.outputs[position]
             if shape is not None and is_array(output) and None in output.type.shape:

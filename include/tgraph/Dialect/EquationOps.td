@@ -42,6 +42,10 @@ def TGraph_OdeOp : TGraph_SolverOp<"ode"> {
     `max_steps` do not reach the next time, the op raises `SolverError`. If it is `quiet`, it gives
     NaN and sets `failed` instead.
 
+    No step is longer than the `resolution`. One is needed, if only an infinite one, where a
+    `tgraph.foreign` or a `tgraph.routine` reads a float that moves with the time or the state. The phase
+    cannot see into those, and so cannot tell how brief a pulse they might make.
+
     ```mlir
     // %one: f64 = 1
     // %zero: f64 = 0
@@ -57,7 +61,8 @@ def TGraph_OdeOp : TGraph_SolverOp<"ode"> {
   }];
   let arguments = !con((ins TGraph_Array:$start, TGraph_Array:$origin, TGraph_Tensor:$times,
                             Variadic<TGraph_Tensor>:$jumps, TGraph_OdeMethod:$method),
-                       TGraph_Limits<"1e-6", "1e-8", "100000">.arguments, (ins UnitAttr:$quiet));
+                       TGraph_Limits<"1e-6", "1e-8", "100000">.arguments,
+                       (ins OptionalAttr<F64Attr>:$resolution, UnitAttr:$quiet));
   let results = (outs TGraph_Tensor:$path, I1:$failed);
   let assemblyFormat = [{
     $method $start `from` $origin `at` $times (`jumps` $jumps^)? attr-dict
@@ -73,6 +78,9 @@ def TGraph_IntegrateOp : TGraph_SolverOp<"integrate"> {
     of its terms, and so is that of each derivative. If `max_steps` panels do not get there, the op
     raises `SolverError`. If it is `quiet`, it gives NaN and sets `failed` instead.
 
+    No two points are further apart than the `resolution`, which is needed where `tgraph.ode` needs it.
+    With a finite one, an infinite range raises `ValueError`.
+
     ```mlir
     // %zero: f64 = 0
     // %four: f64 = 4
@@ -85,7 +93,8 @@ def TGraph_IntegrateOp : TGraph_SolverOp<"integrate"> {
     ```
   }];
   let arguments = !con((ins TGraph_Array:$lower, TGraph_Array:$upper),
-                       TGraph_Limits<"1e-8", "0.0", "10000">.arguments, (ins UnitAttr:$quiet));
+                       TGraph_Limits<"1e-8", "0.0", "10000">.arguments,
+                       (ins OptionalAttr<F64Attr>:$resolution, UnitAttr:$quiet));
   let results = (outs TGraph_Array:$area, I1:$failed);
   let assemblyFormat = "$lower `to` $upper attr-dict `:` functional-type(operands, results) $region";
 }

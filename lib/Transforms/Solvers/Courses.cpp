@@ -52,10 +52,15 @@ bool multipliesCurves(Operation *op, const Courses &courses) {
 }
 
 Course Course::join(const Course &other) const {
-  return {other.root ? other.root : root,       isCurved || other.isCurved,
-          isExponential || other.isExponential, repeats || other.repeats,
-          isIterate || other.isIterate,         isChoppy || other.isChoppy,
-          followsJump || other.followsJump,     followsState || other.followsState,
+  return {other.root ? other.root : root,
+          isCurved || other.isCurved,
+          isExponential || other.isExponential,
+          repeats || other.repeats,
+          isIterate || other.isIterate,
+          isChoppy || other.isChoppy,
+          followsJump || other.followsJump,
+          followsState || other.followsState,
+          followsEquation || other.followsEquation,
           std::max(doublings, other.doublings)};
 }
 
@@ -118,7 +123,8 @@ void Courses::follow(Operation *op) {
                                    !getExponents(op).empty(),
                   .repeats = repeats,
                   .isChoppy = all.isIterate && canJump(op),
-                  .followsJump = canJump(op)});
+                  .followsJump = canJump(op),
+                  .followsEquation = isa<OdeOp>(op)});
   // Only whole numbers and truths decide a shape.
   isAnyRagged |= !isa<ElementOp>(op) && !llvm::all_of(inputs, isFloat) &&
                  llvm::any_of(op->getResults(), [](Value result) {

@@ -21,6 +21,8 @@ struct Course {
   bool followsJump = false;
   /// It comes from an equation's state, which may turn round within a step.
   bool followsState = false;
+  /// It comes from an inner equation, whose error may change at random over a hair.
+  bool followsEquation = false;
   /// How often its degree has doubled, up to `kDeepProduct`.
   unsigned doublings = 0;
 

@@ -13,13 +13,14 @@ Values expandSolver(ArrayBuilder &arrays, RootOp op, const Variation &variation)
 Values expandSolver(ArrayBuilder &arrays, MinimizeOp op, const Variation &variation);
 Values expandSolver(ArrayBuilder &arrays, LaplaceOp op, const Variation &variation);
 
-/// How far each element of an equation's state has gone in all, by each reading. A second row has
-/// the least gain that is surely no error.
+/// The ledgers of an equation at each reading, stacked as `mayHideBurst` takes them.
 Formula measureTravel(ArrayBuilder &arrays, Operation *equation);
 /// The logarithm of the determinant that a root or a minimum divides by as it moves.
 Formula measureRegularity(ArrayBuilder &arrays, Operation *search);
 
-/// The solvers in the regions of `op` then give NaN where they fail.
+/// If `op` is a solver that raises where it fails, it then gives NaN instead.
+void makeQuiet(Operation *op);
+/// The same for all in its first region.
 void makeInnerSolversQuiet(Operation *op);
 /// Replaces the op, and makes the solvers behind it quiet.
 void expandRecovery(RecoverOp op);

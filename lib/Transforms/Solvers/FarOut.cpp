@@ -1,6 +1,7 @@
 #include "FarOut.h"
 
 #include "Courses.h"
+#include "Expansions.h"
 
 namespace tgraph {
 
@@ -39,9 +40,9 @@ Formula callFarOut(const Variation &variation, const Parts &parameters, Formula 
   return result;
 }
 
-Formula callLeniently(const Variation &variation, const Parts &parameters, Formula point,
-                      Formula isLenient) {
-  IRMapping copies;
+/// The function, with NaN where `isLenient` holds and it fails a check.
+static Formula callWithLenientChecks(const Variation &variation, const Parts &parameters,
+                                     Formula point, Formula isLenient, IRMapping &copies) {
   ArrayBuilder &arrays = *point.arrays;
   Formula result = variation.call(parameters, {point}, &copies);
   Courses courses(variation.getBody());
@@ -57,6 +58,28 @@ Formula callLeniently(const Variation &variation, const Parts &parameters, Formu
     check.getInputMutable().assign(choose(holds, point.with(check.getInput()), NAN));
     check.getConditionMutable().assign(holds | isLenient);
   });
+  return result;
+}
+
+Formula callLeniently(const Variation &variation, const Parts &parameters, Formula point,
+                      Formula isLenient) {
+  auto stopAtSolver = [](Operation *op) { return WalkResult(failure(op->hasTrait<Solver>())); };
+  IRMapping copies;
+  Formula result = point;
+  auto call = [&] {
+    result = callWithLenientChecks(variation, parameters, point, isLenient, copies);
+  };
+  auto callQuietly = [&] {
+    call();
+    variation.getBody().walk([&](Operation *op) {
+      if (op->hasTrait<Solver>())
+        makeQuiet(copies.lookup(op));
+    });
+  };
+  if (variation.getBody().walk(stopAtSolver).wasInterrupted())
+    branch(isLenient, result, callQuietly, call);
+  else
+    call();
   return result;
 }
 

@@ -12,7 +12,7 @@ namespace tgraph {
 /// Another term may be the logarithm of 0 there.
 Formula callFarOut(const Variation &variation, const Parts &parameters, Formula point);
 
-/// The function, or NaN where `isLenient` holds and it fails a check.
+/// The function, or NaN where `isLenient` holds and it fails a check, or a solver in it does.
 Formula callLeniently(const Variation &variation, const Parts &parameters, Formula point,
                       Formula isLenient);
 

@@ -1,5 +1,7 @@
 #include "Findings.h"
 
+#include "Travel.h"
+
 namespace tgraph {
 
 using Role = Omen::Role;
@@ -107,8 +109,10 @@ void Findings::add(const Omen &omen, const Samples &u, Scene &scene) {
     doubt(u.mayClose());
     break;
   case Role::Power:
+    doubt(u.mayPeak());
     // On the way to a dip that is level at both ends, some lower degree is seen to turn.
-    doubt(u.mayPeak() | u.turnsBeyond(0.01 * greater(abs(u.first), abs(u.last))));
+    if (course.doublings == kDeepProduct)
+      doubt(u.turnsBeyond(0.01 * greater(abs(u.first), abs(u.last))));
     break;
   case Role::LogDeterminant:
     doubt(u.mayDip());
@@ -121,7 +125,7 @@ void Findings::add(const Omen &omen, const Samples &u, Scene &scene) {
     hasCounted = hasCounted | anyOf(abs(u.last - u.first) > 0);
     break;
   case Role::Travel:
-    doubt(u.leaps());
+    doubt(mayHideBurst(u));
     break;
   }
 }

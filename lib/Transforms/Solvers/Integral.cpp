@@ -7,6 +7,7 @@
 #include "HiddenJumps.h"
 #include "Pulses.h"
 #include "Quadrature.h"
+#include "Resolution.h"
 #include "Sensitivity.h"
 
 namespace tgraph {
@@ -112,6 +113,10 @@ Parts Integral::getPieces(const Parts &parameters) {
   Formula b(arrays, copies.lookupOrDefault(op.getUpper()));
   Formula low = choose(b < a, b, a);
   Formula high = choose(b < a, a, b);
+  if (findLongestStride(op))
+    low.value = arrays.check(low, ~apply<IsInfOp>(high - low), "ValueError",
+                             "an infinite range cannot be covered at a finite resolution. "
+                             "Integrate the part that needs one by itself");
   if (!breaks.hasTimes())
     return {joinParts({low}), joinParts({high})};
   Formula cuts = breaks.buildTimes(arrays, parameters, low, high);
@@ -127,8 +132,11 @@ Formula Integral::sample(const Parts &arguments, Formula z) {
 }
 
 Doubts Integral::findDoubts(const Parts &arguments, function_ref<Formula(Formula)> getPoint) {
+  Formula isCoarse = makeFlag(arrays, false);
+  if (std::optional<double> stride = findLongestStride(op))
+    isCoarse = findWidestGap(arrays, getPoint) > *stride;
   if (!pulses.haveOmens())
-    return {makeFlag(arrays, false), makeFlag(arrays, false), makeFlag(arrays, true)};
+    return {isCoarse, makeFlag(arrays, false), makeFlag(arrays, true)};
   Formula isFinite = getRange(arguments).isFinite();
   SmallVector<double> cuts = listStretchEnds();
   Parts ends = {makeTable(arrays, ArrayRef(cuts).drop_back()),
@@ -139,7 +147,8 @@ Doubts Integral::findDoubts(const Parts &arguments, function_ref<Formula(Formula
     return Parts{verdict.mayHidePulse, verdict.mayHideTrain, ~verdict.hasVanished};
   });
   Formula mayHideTrain = anyOf(doubts[1]);
-  return {anyOf(doubts[0]) | (mayHideTrain & isFinite), mayHideTrain & ~isFinite, anyOf(doubts[2])};
+  return {isCoarse | anyOf(doubts[0]) | (mayHideTrain & isFinite), mayHideTrain & ~isFinite,
+          anyOf(doubts[2])};
 }
 
 /// A train is likely to be highest at one end of a panel, so it is sought ever closer to each.

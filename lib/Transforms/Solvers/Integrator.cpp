@@ -108,13 +108,12 @@ void Integrator::chooseMethod(Formula isAccepted, Formula stiffness) {
 
 /// `unit` is the interval's length in time. Gives whether the step was accepted.
 Formula Integrator::attempt(const Flow &flow, Formula unit) {
-  if (equation.minSteps > 0) {
-    Formula longest = (1 / static_cast<double>(equation.minSteps)) * equation.duration;
-    proposal = choose(longest > 0, lesser(proposal, longest), proposal);
-  }
+  constexpr double kStretch = 1.1;
+  if (equation.longestStep)
+    proposal = lesser(proposal, (1 / kStretch) * unit.with(equation.longestStep));
   Formula wanted = proposal * (1 / unit);
   Formula left = 1 - fraction;
-  Formula isLast = left <= 1.1 * wanted;
+  Formula isLast = left <= kStretch * wanted;
   length = choose(isLast, left, lesser(wanted, 0.5 * left));
 
   Formula rtol = chooseTolerance(unit);
@@ -130,9 +129,15 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
     assign(after, step.state);
     excess = measure(step.error, after, rtol);
     stiffness = step.stiffness ? length.with(step.stiffness) : stiffness;
-    if (equation.judge)
-      unevenness = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), after, rtol) +
-                   measure(scaleParts(length.with(1.0 / 128), step.curve[1]), after, rtol);
+    if (equation.judge) {
+      Formula quartic = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), after, rtol);
+      unevenness =
+          quartic + measure(scaleParts(length.with(1.0 / 128), step.curve[1]), after, rtol);
+      // On a pulse's flank, the estimate may vanish by chance. The curve's last term will not
+      // vanish too. It is of a lower order, and so is scaled down until it seldom decides a step.
+      if (!step.stiffness)
+        excess = excess + std::pow(2.5 * std::cbrt(equation.rtol), 4) * quartic;
+    }
     for (size_t k : llvm::seq(early.size())) {
       early[k] = step.curve[0][k];
       late[k] = step.curve[0][k] + step.curve[1][k] + step.curve[2][k];

@@ -32,8 +32,8 @@ struct Equation {
   /// Whether the solution is, or serves, a derivative.
   bool isForDerivative;
   bool hasJumps;
-  /// The fewest steps that the whole duration takes, or 0.
-  int64_t minSteps = 0;
+  /// The most time that one step may take. It may be null.
+  Value longestStep = {};
 };
 
 enum class Fault : uint8_t { None, TooManySteps, Underflow, HiddenJump };

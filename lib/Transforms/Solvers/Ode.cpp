@@ -4,7 +4,9 @@
 #include "Expansions.h"
 #include "HiddenJumps.h"
 #include "Integrator.h"
+#include "Resolution.h"
 #include "Sensitivity.h"
+#include "Travel.h"
 
 namespace tgraph {
 
@@ -63,6 +65,7 @@ private:
   Parts arrange(const Parts &parameters, Formula order);
   Schedule plan(const Jet &parameters);
   Parts getSlope(const Parts &arguments, const Moment &moment);
+  Value findLongestStep(Formula duration);
   Equation makeEquation(const Jet &parameters, const Schedule &schedule);
   Parts solveAdjoint(const Parts &parameters, const Schedule &schedule, const Steps &steps,
                      Formula weights);
@@ -204,6 +207,16 @@ Parts Ode::getSlope(const Parts &arguments, const Moment &moment) {
   return split(doTimesVary ? span * slope : slope);
 }
 
+Value Ode::findLongestStep(Formula duration) {
+  std::optional<double> stride = findLongestStride(op);
+  if (!pulses.mayComeUnforetold())
+    return stride ? makeReal(arrays, *stride).value : Value();
+  // The slope is then seen at least every 0.3% of the way.
+  auto steps = std::min<int64_t>(200, (op.getMaxStepsAttr().getInt() + 1) / 2);
+  return lesser(choose(duration > 0, (1 / static_cast<double>(steps)) * duration, INFINITY),
+                stride.value_or(INFINITY));
+}
+
 Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
   auto getFlow = [=, this](Formula interval) {
     Jet ends = readRows(schedule.ends, interval);
@@ -269,9 +282,7 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
     equation.findJump = findHiddenJump;
   if (pulses.haveOmens())
     equation.judge = judge;
-  // The slope is then seen at least every 0.3% of the way, even in a last step that is stretched.
-  if (pulses.mayComeUnforetold())
-    equation.minSteps = std::min<int64_t>(220, equation.maxSteps / 2);
+  equation.longestStep = findLongestStep(equation.duration);
   return equation;
 }
 
@@ -326,19 +337,13 @@ Formula Ode::measureTravel() {
   Equation equation = makeEquation(parameters, plan(parameters));
   Steps steps = recordEquation(equation).second;
   Formula lastSteps = findLastSteps(steps, equation.intervalCount);
-  Formula after = join(steps.after, 1);
-  // A state at rest jitters by its tolerance in each step.
-  Formula noise = 3 * (equation.rtol * abs(after) + equation.atol);
-  Formula strides = greater(abs(after - join(steps.before, 1)) - noise, 0);
-  Formula totals = after.with(arrays.cumulate(Combiner::Add, strides, 0));
-  auto sofar = [&](Combiner combiner) { return after.with(arrays.cumulate(combiner, after, 0)); };
-  // Each turn within a step goes uncounted. But one burst among hundreds must not.
-  Formula doubts =
-      lesser(0.02 * totals, sofar(Combiner::Maximum) - sofar(Combiner::Minimum)) + 20 * noise;
-  auto read = [&](Formula rows) {
-    return arrays.expandDims(selectReadings(rows.with(arrays.gather(rows, lastSteps.value))), 0);
-  };
-  return after.with(arrays.join({read(totals), read(doubts)}, 0));
+  Curves curves{join(steps.before, 1), join(steps.after, 1), join(steps.curve[0], 1),
+                join(steps.curve[1], 1), join(steps.curve[2], 1)};
+  Values ledgers;
+  for (Formula rows : keepLedgers(curves, equation.rtol, equation.atol))
+    ledgers.push_back(
+        arrays.expandDims(selectReadings(rows.with(arrays.gather(rows, lastSteps.value))), 0));
+  return {arrays, arrays.join(ledgers, 0)};
 }
 
 std::pair<Formula, Problem::Pull> Ode::solveForReverse(const Parts &parameters) {
@@ -424,7 +429,7 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
                         Parts(doTimesVary ? 2 : 0, makeReal(arrays, 0))}));
   equation.findJump = {};
   equation.judge = {};
-  equation.minSteps = 0;
+  equation.longestStep = {};
   Solution solution = solveEquation(equation);
 
   // The backward step that reaches the start of each interval.

@@ -241,11 +241,13 @@ void OmenFinder::findThresholds(bool areMixed) {
   found.back().isDifference = true;
 }
 
-void OmenFinder::findEdges() {
+void OmenFinder::findEdges(bool isInInnerSolver) {
   for (Value exponent : getExponents(op))
     addExponent(exponent);
-  if (multipliesCurves(op, courses) && isFloat(op->getResult(0)) &&
-      courses.get(op->getResults()).doublings == kDeepProduct)
+  // Even a low power of an inner equation's burst is narrower than what its ledgers tell of.
+  if (Course course = courses.get(op->getResults());
+      multipliesCurves(op, courses) && isFloat(op->getResult(0)) &&
+      (course.doublings == kDeepProduct || (course.followsEquation && !isInInnerSolver)))
     add(Role::Power, op->getResults());
   // These rise within a few deviations of their means.
   if (isa<GammaincOp, GammainccOp, LogGammaincOp, LogGammainccOp>(op))
@@ -313,7 +315,7 @@ SmallVector<Omen> findOmens(Operation *op, const Courses &courses, Uses uses) {
   finder.findCycles(uses);
   finder.findTables(uses.areInInnerSolver);
   finder.findThresholds(uses.areMixed);
-  finder.findEdges();
+  finder.findEdges(uses.areInInnerSolver);
   finder.findPoles();
   finder.findInnerBursts();
   finder.findSingularMatrices();

@@ -32,7 +32,7 @@ struct Omen {
     Phase,
     /// A whole number, which jumps.
     Count,
-    /// How far each part of an inner equation's state has gone in all.
+    /// The ledgers of an inner equation, such as how far its state has gone in all.
     Travel,
   };
 

@@ -13,7 +13,7 @@ public:
   void findCycles(Uses uses);
   void findTables(bool isInInnerSolver);
   void findThresholds(bool areMixed);
-  void findEdges();
+  void findEdges(bool isInInnerSolver);
   void findPoles();
   void findInnerBursts();
 

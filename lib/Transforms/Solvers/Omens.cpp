@@ -1,6 +1,7 @@
 #include "Omens.h"
 
 #include "Dialect/Utils/Views.h"
+#include "Resolution.h"
 
 namespace tgraph {
 
@@ -15,11 +16,8 @@ bool Omens::areIn(Operation *op) const {
 }
 
 /// Whether `op` could make a pulse that no omen foretells.
-static bool isOpaque(Operation *op, bool isInInnerSolver, const Courses &courses) {
-  // One burst among hundreds adds too little to the state's travel.
-  if (auto ode = dyn_cast<OdeOp>(op))
-    return courses.moves(ode.getTimes()) || courses.moves(ode.getOrigin());
-  return isa<ForeignOp, RoutineOp>(op) || (isInInnerSolver && isa<SearchSortedOp>(op));
+static bool leavesGap(Operation *op, bool isInInnerSolver, const Courses &courses) {
+  return isOpaque(op, courses) || (isInInnerSolver && isa<SearchSortedOp>(op));
 }
 
 namespace {
@@ -70,12 +68,13 @@ void Omens::find(Block &block, DenseSet<Value> &watched, bool mayBeDivided) {
     if (!courses.get(op.getResults()).root || breaks.foresees(&op))
       continue;
     bool isInInnerSolver = op.getParentWithTrait<Solver>() != variation.op;
-    haveGaps |= isOpaque(&op, isInInnerSolver, courses);
+    haveGaps |= leavesGap(&op, isInInnerSolver, courses);
     Uses uses{feedsOmen, mayBeDivided, isInInnerSolver, fate == Fate::Mixed};
     for (Omen &omen : findOmens(&op, courses, uses)) {
       haveGaps |= omen.isChoppy();
       mayBeNoise |= omen.course.isIterate;
       haveCounts |= omen.role == Omen::Role::Count;
+      haveTravel |= omen.role == Omen::Role::Travel;
       haveDeterminants |= omen.role == Omen::Role::LogDeterminant;
       watched.insert_range(omen.inputs);
       found.push_back(std::move(omen));

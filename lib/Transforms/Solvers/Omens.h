@@ -26,7 +26,7 @@ public:
   bool haveGaps = false;
   /// Whether some come from a value that is found only to a tolerance.
   bool mayBeNoise = false;
-  bool haveDeterminants = false, haveCounts = false;
+  bool haveDeterminants = false, haveCounts = false, haveTravel = false;
 
 private:
   void find(Block &block, DenseSet<Value> &watched, bool mayBeDivided);

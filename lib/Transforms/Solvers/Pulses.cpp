@@ -16,10 +16,7 @@ struct Pulses::Setting {
 
 Pulses::Verdict Pulses::judge(const Parts &parameters, const Stretch &stretch) const {
   ArrayBuilder &arrays = *stretch.isOpen.arrays;
-  auto shares = llvm::to_vector(Samples::kShares);
-  if (omens.haveDeterminants)
-    shares.push_back(2 * Samples::kHair);
-  Copies copies(arrays, variation, parameters, shares, stretch.getArguments);
+  Copies copies(arrays, variation, parameters, Samples::listShares(omens), stretch.getArguments);
   copies.isIterate = [&](Value carry) {
     return isFloat(carry) && omens.courses.get(carry).isIterate;
   };

@@ -73,6 +73,16 @@ SmallVector<double> listStretchEnds() {
   return ends;
 }
 
+Formula findWidestGap(ArrayBuilder &arrays, function_ref<Formula(Formula)> getPoint) {
+  SmallVector<double> shares = {0, 1};
+  for (double node : kronrod::kNodes)
+    shares.append({0.5 - 0.5 * node, 0.5 + 0.5 * node});
+  llvm::sort(shares);
+  auto [lower, upper] = getNeighbours(mapLastAxis(
+      {makeTable(arrays, shares)}, [&](const Parts &own) { return Parts{getPoint(own[0])}; })[0]);
+  return reduceAll(Combiner::Maximum, upper - lower);
+}
+
 /// The greatest error that is more than `allowed`, as a share of its terms. It is 0 if there is
 /// none.
 static Formula findWorstShare(const Estimate &panel, const Parts &allowed) {

@@ -31,6 +31,9 @@ Estimate integratePanel(Integrand integrand, Formula left, Formula width);
 /// As shares of a panel: its ends, its outermost points, and a few between those.
 SmallVector<double> listStretchEnds();
 
+/// Between neighbours among a panel's points, which `getPoint` gives for each share of it.
+Formula findWidestGap(ArrayBuilder &arrays, function_ref<Formula(Formula share)> getPoint);
+
 /// What a panel's points do not tell.
 struct Doubts {
   Formula mayHidePulse;

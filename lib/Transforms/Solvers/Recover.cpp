@@ -6,13 +6,13 @@
 
 namespace tgraph {
 
-// A solver backs away from a point at which one inside it gives NaN.
-void makeInnerSolversQuiet(Operation *op) {
-  op->getRegion(0).walk([](Operation *inner) {
-    TypeSwitch<Operation *>(inner).Case<OdeOp, IntegrateOp, LaplaceOp>(
-        [](auto solver) { solver.setQuiet(true); });
-  });
+void makeQuiet(Operation *op) {
+  TypeSwitch<Operation *>(op).Case<OdeOp, IntegrateOp, LaplaceOp>(
+      [](auto solver) { solver.setQuiet(true); });
 }
+
+// A solver backs away from a point at which one inside it gives NaN.
+void makeInnerSolversQuiet(Operation *op) { op->getRegion(0).walk(makeQuiet); }
 
 static Value reportFailures(Operation *op);
 

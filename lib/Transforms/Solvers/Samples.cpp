@@ -16,6 +16,15 @@ static void cutToOneLength(Parts &samples, Formula &differ) {
     sample = sliceRows(joinParts({sample}), arrays.index(0), least);
 }
 
+SmallVector<double> Samples::listShares(const Omens &omens) {
+  SmallVector<double> shares(kShares.begin(), kShares.end());
+  if (omens.haveDeterminants)
+    shares.push_back(2 * kHair);
+  if (omens.haveTravel)
+    shares.append({1.0 / 3, 2.0 / 3});
+  return shares;
+}
+
 Samples Samples::take(const Omens &omens, const Omen &omen, const Copies &copies, Formula &differ) {
   Parts all;
   auto points = llvm::to_vector(llvm::seq(kShares.size()));
@@ -25,12 +34,17 @@ Samples Samples::take(const Omens &omens, const Omen &omen, const Copies &copies
     points.append({copies.getTwin(/*isLast=*/false), copies.getTwin(/*isLast=*/true)});
   else if (isDeterminant)
     points.push_back(points.size());
+  bool hasThirds = omens.haveTravel && omen.course.followsEquation;
+  if (size_t early = kShares.size() + omens.haveDeterminants; hasThirds)
+    points.append({early, early + 1});
   for (size_t point : points)
     all.push_back(omen.sample(copies, point));
   bool isRagged = omens.courses.mayBeRagged() && !getStaticSize(getShape(all[0]));
   if (isRagged)
     cutToOneLength(all, differ);
-  Samples u{all[0], all[1], all[2], all[3], all.back()};
+  Samples u{all[0], all[1], all[2], all[3], all[isDeterminant ? 4 : 0], all.end()[-2], all.back()};
+  if (hasThirds && !isDeterminant && !omen.probe)
+    u = u.without(greater(abs(u.first), abs(u.last)) < 10 * u.getSteepest()).steadied();
   auto isRounding = [&](size_t end) {
     return abs(all[end]) <= estimateRounding(omen.inputs, omens.courses, copies, end);
   };
@@ -52,8 +66,12 @@ Samples Samples::take(const Omens &omens, const Omen &omen, const Copies &copies
 }
 
 Samples Samples::without(Formula isDropped) const {
-  auto drop = [&](Formula sample) { return dropWhere(isDropped, sample); };
-  return {drop(first), drop(second), drop(third), drop(last), drop(further)};
+  return map([&](Formula sample) { return dropWhere(isDropped, sample); });
+}
+
+Samples Samples::map(function_ref<Formula(Formula)> change) const {
+  return {change(first),   change(second), change(third), change(last),
+          change(further), change(early),  change(late)};
 }
 
 static Formula getChange(Formula from, Formula to) {
@@ -112,12 +130,25 @@ Formula Samples::mayPeak() const {
   return (rises & (falls | isEqual(last, 0))) | (falls & isEqual(first, 0));
 }
 
-Formula Samples::leaps() const {
+Formula Samples::leapsBeyond(Formula reach) const {
   Formula expected = (0.5 / kHair) * (second - first + (last - third));
   // The slopes may be noise, so they can only excuse a gain.
-  Formula gains = lesser(abs(last - first), abs(last - first - expected));
-  ArrayBuilder &arrays = *first.arrays;
-  return readRow(gains, arrays.index(0)) > readRow(greater(first, last), arrays.index(1));
+  return lesser(abs(last - first), abs(last - first - expected)) > reach;
+}
+
+Formula Samples::getBend() const {
+  auto [a, b, c] = getGains();
+  return greater(abs(b - a), abs(c - b));
+}
+
+Samples Samples::steadied() const {
+  auto [a, b, c] = getGains();
+  Formula isNoise = getSteepest() > 30 * kHair * (abs(a) + abs(b) + abs(c));
+  Samples steady = *this;
+  // Each is taken from a little beyond its end, so that a turn near that still shows.
+  steady.second = choose(isNoise, first + 3 * kHair * (2 * a - b), second);
+  steady.third = choose(isNoise, last - 3 * kHair * (2 * c - b), third);
+  return steady;
 }
 
 } // namespace tgraph

@@ -12,10 +12,13 @@ struct Samples {
   /// The copies that are at the two ends.
   static constexpr std::array<size_t, 2> kEnds{0, 3};
 
+  /// Those of all the copies that `take` reads.
+  static SmallVector<double> listShares(const Omens &omens);
   /// `differ` is set if the copies' arrays are not of one size.
   static Samples take(const Omens &omens, const Omen &omen, const Copies &copies, Formula &differ);
   /// With 0 in those elements, which then tell of nothing.
   Samples without(Formula isDropped) const;
+  Samples map(function_ref<Formula(Formula)> change) const;
 
   Formula crosses() const { return abs(apply<SignOp>(last) - apply<SignOp>(first)) > 0; }
   /// Where a line would cross.
@@ -41,12 +44,23 @@ struct Samples {
   Formula bouncesOnce() const;
   /// Whether its size falls away steeply or has vanished at both ends.
   Formula mayPeak() const;
-  /// Whether its first row, a total, gains more than its ends' slopes and its second row allow.
-  Formula leaps() const;
+  /// Whether it changes by `reach` more than its ends' slopes explain.
+  Formula leapsBeyond(Formula reach) const;
+
+  // These are for what follows an inner equation.
+
+  /// Its change over each third.
+  std::array<Formula, 3> getGains() const { return {early - first, late - early, last - late}; }
+  /// By how much those differ.
+  Formula getBend() const;
+  /// With the slopes of a parabola, where those over a hair are only the equation's error.
+  Samples steadied() const;
 
   Formula first, second, third, last;
   /// Only a determinant has this, two hairs from the first.
   Formula further;
+  /// Only what follows an inner equation has these, at a third of the way and at two.
+  Formula early, late;
 };
 
 } // namespace tgraph

@@ -1,4 +1,5 @@
 #include "Expansions.h"
+#include "Resolution.h"
 #include "Transforms/Utils/Branches/Branches.h"
 #include "Transforms/Utils/Phase.h"
 
@@ -34,7 +35,7 @@ static LogicalResult expandOne(Operation *op) {
   if (isa<LaplaceOp>(op))
     makeInnerSolversQuiet(op);
   Variation variation(op);
-  if (failed(variation.verify()))
+  if (failed(variation.verify()) || failed(verifyResolution(op)))
     return failure();
   OpBuilder builder(op);
   ArrayBuilder arrays(builder, op->getLoc());

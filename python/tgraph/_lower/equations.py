@@ -56,14 +56,14 @@ def _split(node: Node, inputs: list[Value]) -> tuple[list[Value], list[Value]]:
 def _ode(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     op, (operands, captured) = node.op, _split(node, inputs)
     body = make_body(importer, op.closure, captured, extra_order=op.method != "explicit")
-    return [importer.graph.ode(op.method, operands, tuple(op.limits), body)]
+    return [importer.graph.ode(op.method, operands, op.limits[:3], op.limits.resolution, body)]
 
 
 @lowers(Integral, arrays_only=False)
 def _integral(importer: Importer, node: Node, inputs: list[Value]) -> list[Value]:
     op, (ends, captured) = node.op, _split(node, inputs)
     body = make_body(importer, op.closure, captured, extra_order=0)
-    return [importer.graph.integrate(ends, tuple(op.limits), body)]
+    return [importer.graph.integrate(ends, op.limits[:3], op.limits.resolution, body)]
 
 
 @lowers(Laplace, arrays_only=False)

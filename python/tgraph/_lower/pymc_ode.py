@@ -53,6 +53,8 @@ def _expand_equation(op: Any, trace: Any, y0: Tensor, theta: Tensor) -> Tensor:
 @lowers(DifferentialEquation)
 def _equation(importer: "Importer", node: Node, _: list[Value]) -> list[Value] | None:
     trace = getattr(node.outputs[0].tag, "trace", [])
-    return import_expansion(
-        importer, node, _expand_equation(node.op, trace, *importer.detach(node.inputs))
-    )
+    expanded = _expand_equation(node.op, trace, *importer.detach(node.inputs))
+    earlier = importer.fallback_count
+    values = import_expansion(importer, node, expanded)
+    # A Python Op needs a resolution, which this Op has no way to give.
+    return values if importer.fallback_count == earlier else None

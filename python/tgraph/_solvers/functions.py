@@ -20,14 +20,17 @@ _METHODS = "auto", "explicit", "stiff"
 _LEAST_RTOL = 1e-14
 
 
-def _make_limits(rtol: float, atol: float, max_steps: int) -> Limits:
-    limits = Limits(float(rtol), float(atol), operator.index(max_steps))
+def _make_limits(rtol: float, atol: float, max_steps: int, resolution: float | None) -> Limits:
+    width = None if resolution is None else float(resolution)
+    limits = Limits(float(rtol), float(atol), operator.index(max_steps), width)
     if not _LEAST_RTOL <= limits.rtol < 1:
         raise ValueError(f"rtol must be at least {_LEAST_RTOL} and below 1, but is {rtol}")
     if not 0 <= limits.atol < math.inf:
         raise ValueError(f"atol must be finite and not negative, but is {atol}")
     if not 0 < limits.max_steps < 2**63:
         raise ValueError(f"max_steps must be positive, but is {max_steps}")
+    if width is not None and not width > 0:
+        raise ValueError(f"resolution must be positive, but is {resolution}")
     return limits
 
 
@@ -90,16 +93,18 @@ def solve_ode(
     rtol: float = 1e-6,
     atol: float = 1e-8,
     max_steps: int = 100_000,
+    resolution: float | None = None,
 ) -> Any:
     """The solution of `dy/dt = slope(t, y)` from `y0` at `t0`, with a row for each of `times`.
 
     `slope` may use any other variables. `jumps=(times, amounts)` adds a row of `amounts` to the
     state at each of those times, just after any reading there. `breaks` are times at which the
-    slope changes abruptly. `max_steps` counts from each of all these times to the next.
+    slope changes abruptly. `max_steps` counts from each of all these times to the next. No step is
+    longer than `resolution`, which must be given if a Python Op reads the time or the state.
     """
     if method not in _METHODS:
         raise ValueError(f"method must be one of {_METHODS}, but is {method!r}")
-    limits, start = _make_limits(rtol, atol, max_steps), _to_tensor(y0)
+    limits, start = _make_limits(rtol, atol, max_steps, resolution), _to_tensor(y0)
     origin, times = _to_reals("t0", t0, 0), _to_reals("times", times, 1)
     as_pairs, static = is_complex(start), start.type.shape
     first = _to_pairs(start, as_pairs)
@@ -141,12 +146,14 @@ def integrate(
     rtol: float = 1e-8,
     atol: float = 0.0,
     max_steps: int = 10_000,
+    resolution: float | None = None,
 ) -> Any:
     """The integral of `f(t)` from `a` to `b`, either of which may be infinite or a singularity.
 
     `f` may use any other variables, and may give an array. `max_steps` counts panels of 21 points.
+    No two are further apart than `resolution`, which must be given if a Python Op reads `t`.
     """
-    limits, point = _make_limits(rtol, atol, max_steps), pt.dscalar("t")
+    limits, point = _make_limits(rtol, atol, max_steps, resolution), pt.dscalar("t")
     ends = _to_reals("a", a, 0), _to_reals("b", b, 0)
     value = _to_tensor(f(point))
     closure, outer = close_without_draws(_to_pairs(value, is_complex(value)), [point])

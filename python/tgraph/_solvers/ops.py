@@ -26,6 +26,7 @@ class Limits(NamedTuple):
     rtol: float
     atol: float
     max_steps: int
+    resolution: float | None
 
 
 def close_over(result: Variable, arguments: Variables) -> tuple[Closure, Variables]:

@@ -65,3 +65,43 @@ func.func @f(%x: tensor<2x2xf64>, %y: f64) {
   }
   return
 }
+
+// -----
+
+func.func @f(%x: f64) -> f64 {
+  // expected-error @below {{needs a positive resolution}}
+  %area, %failed = tgraph.integrate %x to %x {resolution = 0.0} : (f64, f64) -> (f64, i1) {
+  ^bb0(%t: f64):
+    tgraph.yield %t : f64
+  }
+  return %area : f64
+}
+
+// -----
+
+func.func @f(%a: f64, %b: f64) -> f64 {
+  // expected-error @below {{the solver cannot see into Bell}}
+  %area, %failed = tgraph.integrate %a to %b : (f64, f64) -> (f64, i1) {
+  ^bb0(%t: f64):
+    %y = tgraph.foreign 0 "Bell"(%t) : (f64) -> f64
+    tgraph.yield %y : f64
+  }
+  return %area : f64
+}
+
+// -----
+
+// Neither of these is refused.
+func.func @f(%a: f64, %b: f64) -> (f64, f64) {
+  %stated:2 = tgraph.integrate %a to %b {resolution = 0.1} : (f64, f64) -> (f64, i1) {
+  ^bb0(%t: f64):
+    %y = tgraph.foreign 0 "Bell"(%t) : (f64) -> f64
+    tgraph.yield %y : f64
+  }
+  %constant:2 = tgraph.integrate %a to %b : (f64, f64) -> (f64, i1) {
+  ^bb0(%t: f64):
+    %y = tgraph.foreign 0 "Bell"(%a) : (f64) -> f64
+    tgraph.yield %y : f64
+  }
+  return %stated#0, %constant#0 : f64, f64
+}

@@ -315,8 +315,9 @@ def test_pytensors_own_transformations_and_pickles(mode):
 
 def test_a_slope_with_no_derivative_is_solved_explicitly():
     negate = pytensor.wrap_py([pt.dscalar], [pt.dscalar])(lambda y: np.array(-y))
+    path = tgraph.solve_ode(lambda t, y: negate(y), 1, [1], resolution=np.inf)
     with pytest.warns(tgraph.PythonFallbackWarning):
-        function = tgraph.function([], tgraph.solve_ode(lambda t, y: negate(y), 1, [1]))
+        function = tgraph.function([], path)
     assert_allclose(function(), np.exp(-1), rtol=1e-5)
 
 

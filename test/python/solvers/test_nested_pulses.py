@@ -1,9 +1,8 @@
-"""Pulses that are made inside another solver or an iteration, or where there is no formula."""
+"""Pulses that are made inside another solver or an iteration."""
 
 from functools import partial
 
 import numpy as np
-import pytensor
 import pytensor.tensor as pt
 import pytest
 from numpy.testing import assert_allclose
@@ -153,20 +152,6 @@ def test_two_narrow_tables_meet_in_a_convolution(table):
     check_areas(pulse, by_time, count=2)
 
 
-def test_a_burst_that_sixty_others_came_before():
-    """z' = z * z + pi * pi has a burst of the width w once in each unit of time."""
-    w = 1e-5
-    start = np.pi * np.tan(np.pi * (0.129 + 1j * w))
-    slope = lambda s, z: [z[0] ** 2 - z[1] ** 2 + np.pi**2, 2 * z[0] * z[1]]  # noqa: E731
-
-    def pulse(t):
-        z = solve_ode(slope, [start.real, start.imag], [t], rtol=1e-7, atol=1e-14)[0]
-        return (z[1] * w) ** 8 * 2048 / (429 * np.pi * w)
-
-    area = solve_ode(lambda t, y: 1 + pulse(t), 0.0, [61.0], t0=60, rtol=1e-3)
-    assert_allclose(tgraph.function([], area)(), 2, rtol=0.01)
-
-
 def test_a_ridge_that_passes_is_no_pulse():
     smooth = lambda t: integrate(lambda x: normal(t - x, 0, 1e-4), -5, 105)  # noqa: E731
     area = solve_ode(lambda t, y: smooth(t), 0.0, [100.0], method="explicit", max_steps=20)
@@ -184,17 +169,3 @@ def test_a_dose_that_moves_under_an_integral_has_no_derivative():
     slope = tgraph.grad(by_integral(lambda t: after_dose(t, c, np.float64(20))), c)
     with pytest.raises(NotImplementedError, match=r"jumps near 37\.[23]"):
         tgraph.function([c], slope)(37.3)
-
-
-@pytest.mark.filterwarnings("ignore::tgraph.PythonFallbackWarning")
-@pytest.mark.parametrize("solve", [by_time, by_integral])
-def test_a_python_op_is_tried_every_three_thousandths_of_the_way(solve):
-    seen = []
-
-    @pytensor.wrap_py([pt.dscalar], [pt.dscalar])
-    def nothing(t):
-        seen.append(float(t))
-        return np.array(0.0)
-
-    assert_allclose(tgraph.function([], solve(nothing))(), 1)
-    assert np.diff(np.sort([0, *seen, 100])).max() < 0.3

@@ -216,3 +216,13 @@ def test_a_train_of_no_data():
     function = lambda t: pt.exp(-t) * (pt.floor(t) + pt.exp(data * pt.cos(t)).sum())  # noqa: E731
     area = tgraph.function([data], tgraph.integrate(function, 0, np.inf))
     assert_allclose(area([]), 1 / np.expm1(1), rtol=1e-7)
+
+
+@pytest.mark.parametrize("rtol", [1e-3, 1e-4])
+def test_no_step_on_a_flank_passes_by_chance(rtol):
+    centre = pt.dscalar("centre")
+    pulse = lambda t: 2e3 / np.pi / (1 + (1e3 * (t - centre)) ** 2) ** 2  # noqa: E731
+    area = tgraph.function(
+        [centre], tgraph.solve_ode(lambda t, y: 0.1 + pulse(t), 0, [10], rtol=rtol)[0]
+    )
+    assert_allclose([area(place) for place in np.linspace(3, 7, 2000)], 2, rtol=10 * rtol)
