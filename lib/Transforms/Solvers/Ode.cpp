@@ -226,7 +226,8 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
                           concatenate(leading, toJet(state, state.size() / layout.size()))));
     };
     Formula pace = doTimesVary ? makeReal(arrays, 1) : ends[0][1] - ends[0][0];
-    return Flow{slope, ends[0][0], ends[0][1], pace, layout.size(), false, variation.isLarge()};
+    return Flow{slope, ends[0][0],    ends[0][1], readRow(schedule.ends[0][0], arrays.index(0)),
+                pace,  layout.size(), false,      variation.isLarge()};
   };
   auto enter = [=, this](Formula interval, const Parts &state) {
     Parts jumps = flatten(readRows(schedule.jumps, interval));
@@ -407,6 +408,7 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
     return Flow{slope,
                 flow.begin + (first + length) * span,
                 flow.begin + first * span,
+                flow.origin,
                 length * flow.pace,
                 size,
                 true,

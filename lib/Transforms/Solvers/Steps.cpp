@@ -7,8 +7,9 @@ namespace tgraph {
 
 Moment Flow::getMoment(Formula fraction) const {
   auto margin = [](Formula time) { return 2 * kEpsilon * abs(time) + kTiny; };
-  return {fraction,
-          clamp(begin + fraction * (end - begin), begin + margin(begin), end - margin(end))};
+  // An empty interval is seen from just before, unless it is at the origin.
+  Formula latest = greater(end - margin(end), origin + margin(origin));
+  return {fraction, clamp(begin + fraction * (end - begin), begin + margin(begin), latest)};
 }
 
 static Parts combine(ArrayRef<double> weights, ArrayRef<Parts> terms) {

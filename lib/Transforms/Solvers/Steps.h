@@ -19,6 +19,8 @@ struct Flow {
   /// It is also asked about the first `baseSize` parts alone.
   std::function<Parts(const Moment &, const Parts &state)> slope;
   Formula begin, end;
+  /// The equation's own start, before which the slope need not be defined.
+  Formula origin;
   /// What makes a slope one by the fraction.
   Formula pace;
   size_t baseSize;

@@ -321,6 +321,19 @@ def test_a_slope_with_no_derivative_is_solved_explicitly():
     assert_allclose(function(), np.exp(-1), rtol=1e-5)
 
 
+@pytest.mark.parametrize("method", ["auto", "stiff"])
+@pytest.mark.parametrize("origin", [0, 3])
+def test_a_slope_need_not_be_defined_before_the_start(method, origin):
+    shape, ages = pt.dscalar("shape"), np.array([0, 0, 2.0])
+    hazard = lambda t, y: -shape * (t - origin) ** (shape - 1) * y  # noqa: E731
+    path = tgraph.solve_ode(
+        hazard, 0, origin + ages, t0=origin, jumps=([origin], [1]), method=method
+    )
+    left, slope = tgraph.function([shape], [path, tgraph.grad(path[-1], shape)])(1.5)
+    assert_allclose(left, [0, 0, np.exp(-(2**1.5))], rtol=1e-4)
+    assert_allclose(slope, -np.exp(-(2**1.5)) * 2**1.5 * np.log(2), rtol=1e-4)
+
+
 def test_no_times_give_no_rows():
     times, rate = pt.dvector("times"), pt.dscalar("rate")
     path = tgraph.solve_ode(lambda t, y: -rate * y, np.ones(2), times)
