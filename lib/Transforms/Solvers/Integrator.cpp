@@ -29,8 +29,11 @@ public:
   /// The explicit steps that were taken in a row, how many it takes to try a stiff one, and how
   /// long the last was.
   Formula explicitCount = fraction, patience = fraction, explicitLength = fraction;
+  /// The greatest size of the state so far, if it started from nothing. From 1 on, `atol` is plain.
+  Formula peak = fraction;
   /// Those that last from one interval to the next.
-  Variables lasting{state, fault, reached, elapsed, proposal, isStiff, patience, explicitLength};
+  Variables lasting{state,   fault,    reached,        elapsed, proposal,
+                    isStiff, patience, explicitLength, peak};
 
   /// Of the last attempt.
   Formula length = fraction;
@@ -38,7 +41,9 @@ public:
 
 private:
   Formula attempt(const Flow &flow, Formula unit);
-  Formula measure(const Parts &error, const Parts &after, Formula rtol) const;
+  Formula findPeak(const Flow &flow, const Parts &after) const;
+  Parts getTolerances(const Parts &after, Formula rtol, Formula size) const;
+  Formula measure(const Parts &error, const Parts &tolerances) const;
   Formula chooseTolerance(Formula unit) const;
   void chooseMethod(Formula isAccepted, Formula stiffness);
   void fail(Formula condition, Fault kind) {
@@ -63,19 +68,40 @@ Integrator::Integrator(const Equation &equation, bool isRecorded)
   patience = leastPatience = lesser(16 * stiffCost, 0.25 * static_cast<double>(equation.maxSteps));
 }
 
+Formula Integrator::findPeak(const Flow &flow, const Parts &after) const {
+  Formula size = peak;
+  if (equation.startsFromNothing)
+    branch(peak.with(equation.startsFromNothing), size, [&] {
+      auto sizes = mapParts([](Formula part) { return abs(part); },
+                            ArrayRef(after).take_front(flow.baseSize));
+      size = greater(peak, sumParts(sizes));
+    });
+  return size;
+}
+
+/// `size` is the peak with this step.
+Parts Integrator::getTolerances(const Parts &after, Formula rtol, Formula size) const {
+  Formula unit = choose(size > 0, clamp(size, 1e-20, 1), 1);
+  // No step from a trace across a jump is exact enough for its own size, however short it is.
+  Formula least = keepWhere(length < 0x1p-32 | peak >= 1, equation.atol);
+  return llvm::map_to_vector(llvm::seq(state.size()), [&](size_t k) {
+    Formula atol = k < equation.ownAtols.size() ? equation.ownAtols[k] : equation.atol;
+    if (equation.startsFromNothing)
+      atol = greater(unit * atol, least);
+    return 0.5 * rtol * (abs(state[k]) + abs(after[k])) + atol;
+  });
+}
+
 /// The mean fourth power of the errors, in tolerances. However many there are, none can hide at
 /// more than 3 tolerances, as it could in a root mean square.
-Formula Integrator::measure(const Parts &error, const Parts &after, Formula rtol) const {
+Formula Integrator::measure(const Parts &error, const Parts &tolerances) const {
   Formula count = makeCount(arrays, 0);
   for (Formula part : state)
     count = count + countElements(part);
   return 1 / clamp(toReal(count), 1, 81) *
          sumParts(mapParts(
-             [&](Formula own, Formula a, Formula b) {
-               Formula tolerance = 0.5 * rtol * (abs(a) + abs(b)) + equation.atol;
-               return square(square(own / tolerance));
-             },
-             error, state, after));
+             [](Formula own, Formula tolerance) { return square(square(own / tolerance)); }, error,
+             tolerances));
 }
 
 /// In a sudden change long after the start, a derivative swells by about the ratio of the two
@@ -124,15 +150,17 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   // How far the slopes at its two ends are from that of a straight line.
   Parts early(ArrayRef(state).take_front(equation.judge ? flow.baseSize : 0));
   Parts late = early;
-  Variables results{after, excess, stiffness, unevenness, curve, early, late};
+  Formula size = peak;
+  Variables results{after, size, excess, stiffness, unevenness, curve, early, late};
   auto take = [&](const Step &step) {
     assign(after, step.state);
-    excess = measure(step.error, after, rtol);
+    size = findPeak(flow, after);
+    Parts tolerances = getTolerances(after, rtol, size);
+    excess = measure(step.error, tolerances);
     stiffness = step.stiffness ? length.with(step.stiffness) : stiffness;
     if (equation.judge) {
-      Formula quartic = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), after, rtol);
-      unevenness =
-          quartic + measure(scaleParts(length.with(1.0 / 128), step.curve[1]), after, rtol);
+      Formula quartic = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), tolerances);
+      unevenness = quartic + measure(scaleParts(length.with(1.0 / 128), step.curve[1]), tolerances);
       // On a pulse's flank, the estimate may vanish by chance. The curve's last term will not
       // vanish too. It is of a lower order, and so is scaled down until it seldom decides a step.
       if (!step.stiffness)
@@ -147,7 +175,7 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
     assign(curve, flatten(step.curve));
     // A stiff step can end well and be far off in between. This is the error of the best cubic.
     if (step.stiffness)
-      excess = excess + measure(scaleParts(length.with(1.0 / 128), step.curve[2]), after, rtol);
+      excess = excess + measure(scaleParts(length.with(1.0 / 128), step.curve[2]), tolerances);
   };
   branch(
       equation.method == OdeMethod::Auto ? isStiff
@@ -193,6 +221,11 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   proposal = choose(isAccepted & length < wanted & next < proposal & excess < 0.12, proposal, next);
   fraction = choose(isAccepted, choose(isLast, 1, fraction + length), fraction);
   assign(state, chooseParts(isAccepted, after, state));
+  // An element that is mere rounding would crawl under a shrunken tolerance.
+  Formula crawls = attempts > makeCount(arrays, std::min<int64_t>(1000, equation.maxSteps / 2)) &
+                   length < 10 / static_cast<double>(equation.maxSteps);
+  if (equation.startsFromNothing)
+    peak = choose(crawls, 1, choose(isAccepted, size, peak));
   attempts = attempts + 1;
   Formula isShort = fraction < 1;
   fail(isShort & ~(next > unit * (16 * kEpsilon * fraction + 1e-200)), Fault::Underflow);

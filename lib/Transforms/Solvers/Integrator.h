@@ -34,6 +34,10 @@ struct Equation {
   bool hasJumps;
   /// The most time that one step may take. It may be null.
   Value longestStep = {};
+  /// The `atol` of each element of the first parts, which is less for one that starts as a trace.
+  Parts ownAtols = {};
+  /// If this holds, nothing tells the units but the state's own size so far. It may be null.
+  Value startsFromNothing = {};
 };
 
 enum class Fault : uint8_t { None, TooManySteps, Underflow, HiddenJump };

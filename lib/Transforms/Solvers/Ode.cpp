@@ -59,12 +59,21 @@ private:
     Jet jumps;
   };
 
+  struct Tolerances {
+    Formula atol;
+    /// For each element.
+    Parts own;
+    /// The start and the jumps are all 0.
+    Formula isBlind;
+  };
+
   Parts split(Formula state, unsigned axis = 0);
   Formula join(const Parts &parts, unsigned axis = 0);
   Formula listEvents(const Parts &parameters);
   Parts arrange(const Parts &parameters, Formula order);
   Schedule plan(const Jet &parameters);
   Parts getSlope(const Parts &arguments, const Moment &moment);
+  Tolerances fitAtol(const Schedule &schedule);
   Value findLongestStep(Formula duration);
   Equation makeEquation(const Jet &parameters, const Schedule &schedule);
   Parts solveAdjoint(const Parts &parameters, const Schedule &schedule, const Steps &steps,
@@ -207,6 +216,21 @@ Parts Ode::getSlope(const Parts &arguments, const Moment &moment) {
   return split(doTimesVary ? span * slope : slope);
 }
 
+/// The absolute tolerance is for a state of size 1, and must not swallow one in smaller units.
+Ode::Tolerances Ode::fitAtol(const Schedule &schedule) {
+  Parts sizes = mapParts([](Formula start) { return abs(fixed(start)); }, schedule.start[0]);
+  for (auto [size, jumps] : llvm::zip(sizes, schedule.jumps[0]))
+    size = size + sumAlong(abs(fixed(jumps)), 0);
+  Formula total = sumParts(sizes);
+  double given = op.getAtol().convertToDouble();
+  Formula atol = given * choose(total > 0 & total < 1, total, 1) + kTiny;
+  // A seed may grow, and its error with it. But what is lost in the others' rounding is no seed.
+  auto fitSeed = [&](Formula size) {
+    return choose(size > 0, clamp(100 * given * size, 1e-14 * total + kTiny, atol), atol);
+  };
+  return {atol, mapParts(fitSeed, sizes), isEqual(total, 0)};
+}
+
 Value Ode::findLongestStep(Formula duration) {
   std::optional<double> stride = findLongestStride(op);
   if (!pulses.mayComeUnforetold())
@@ -233,10 +257,8 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
     Parts jumps = flatten(readRows(schedule.jumps, interval));
     return jumps.empty() ? state : addScaled(state, makeReal(arrays, 1), jumps);
   };
-  // The absolute tolerance is for a state of size 1, and must not swallow one in smaller units.
-  Formula size = sumParts(mapParts([](Formula part) { return abs(part); },
-                                   flatten({schedule.start[0], schedule.jumps[0]})));
-  Formula atol = op.getAtol().convertToDouble() * choose(size > 0 & size < 1, size, 1) + kTiny;
+  Tolerances tolerances = fitAtol(schedule);
+  Formula atol = tolerances.atol;
   auto getArguments = [this](Chord chord, Formula share) {
     auto [moment, state] = chord(share);
     state.truncate(layout.size());
@@ -284,6 +306,8 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
   if (pulses.haveOmens())
     equation.judge = judge;
   equation.longestStep = findLongestStep(equation.duration);
+  equation.ownAtols = tolerances.own;
+  equation.startsFromNothing = tolerances.isBlind;
   return equation;
 }
 
@@ -432,6 +456,8 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
   equation.findJump = {};
   equation.judge = {};
   equation.longestStep = {};
+  equation.ownAtols = {};
+  equation.startsFromNothing = {};
   Solution solution = solveEquation(equation);
 
   // The backward step that reaches the start of each interval.

@@ -334,6 +334,39 @@ def test_a_slope_need_not_be_defined_before_the_start(method, origin):
     assert_allclose(slope, -np.exp(-(2**1.5)) * 2**1.5 * np.log(2), rtol=1e-4)
 
 
+def test_an_epidemic_from_one_case_in_the_world():
+    rate, times = pt.dscalar("rate"), np.arange(1.0, 7)
+    slope = lambda t, y: pt.stack([-y[0] * y[1], y[0] * y[1]]) * rate  # noqa: E731
+    share = tgraph.solve_ode(slope, [1, 1e-10], times)[:, 1]
+    path, slopes = tgraph.function([rate], [share, tgraph.jacobian(share, rate)])(4.5)
+    expected = 1 / (1 + 1e10 * np.exp(-4.5 * times))
+    assert_allclose(path, expected, rtol=1e-3)
+    assert_allclose(slopes, times * expected * (1 - expected), rtol=1e-3)
+    assert_allclose(tgraph.function([rate], share)(4.5), expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("rate", [1e-15, 1e-9, 1e-3, 1e3])
+@pytest.mark.parametrize(
+    "has_begun", [lambda t: t > 2, lambda t: t * t > 4], ids=["break", "hidden"]
+)
+def test_an_infusion_into_nothing_is_right_in_any_units(rate, has_begun):
+    times = np.array([1, 3, 4.0])
+    path = tgraph.solve_ode(lambda t, y: np.float64(rate) * has_begun(t) - 3 * y, 0, times)
+    expected = rate / 3 * -np.expm1(-3 * np.maximum(times - 2, 0))
+    assert_allclose(tgraph.function([], path)(), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("start", [[0, 0], [1, 1e-20]])
+def test_a_slope_that_is_mere_rounding_holds_nothing_up(start):
+    slope = lambda t, y: [0, 1e7 * (pt.sin(t) ** 2 + pt.cos(t) ** 2 - 1)]  # noqa: E731
+    assert_allclose(tgraph.function([], tgraph.solve_ode(slope, start, [50]))(), [start], atol=1e-7)
+
+
+def test_a_trace_may_meet_a_jump():
+    path = tgraph.solve_ode(lambda t, y: [0, 100 * (t * t > 900)], [1, 1e-20], [40])
+    assert_allclose(tgraph.function([], path)(), [[1, 1000]], rtol=1e-5)
+
+
 def test_no_times_give_no_rows():
     times, rate = pt.dvector("times"), pt.dscalar("rate")
     path = tgraph.solve_ode(lambda t, y: -rate * y, np.ones(2), times)
