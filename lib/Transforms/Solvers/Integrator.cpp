@@ -69,14 +69,11 @@ Integrator::Integrator(const Equation &equation, bool isRecorded)
 }
 
 Formula Integrator::findPeak(const Flow &flow, const Parts &after) const {
-  Formula size = peak;
-  if (equation.startsFromNothing)
-    branch(peak.with(equation.startsFromNothing), size, [&] {
-      auto sizes = mapParts([](Formula part) { return abs(part); },
-                            ArrayRef(after).take_front(flow.baseSize));
-      size = greater(peak, sumParts(sizes));
-    });
-  return size;
+  if (!equation.startsFromNothing)
+    return peak;
+  Formula size = sumParts(
+      mapParts([](Formula part) { return abs(part); }, ArrayRef(after).take_front(flow.baseSize)));
+  return choose(peak.with(equation.startsFromNothing) & size > peak, size, peak);
 }
 
 /// `size` is the peak with this step.
@@ -132,6 +129,15 @@ void Integrator::chooseMethod(Formula isAccepted, Formula stiffness) {
   isStiff = (isStiff | tries) & ~givesUp;
 }
 
+/// On a pulse's flank, an explicit step's estimate may vanish by chance. The curve's last term will
+/// not vanish too. It is of a lower order, and so is scaled down until it seldom decides a step.
+static Parts hedgeError(const Step &step, const Flow &flow, double rtol) {
+  Parts error = step.error;
+  for (size_t k : llvm::seq(flow.baseSize))
+    error[k] = greater(abs(error[k]), 0.16 * std::cbrt(rtol) * abs(step.curve[2][k]));
+  return error;
+}
+
 /// `unit` is the interval's length in time. Gives whether the step was accepted.
 Formula Integrator::attempt(const Flow &flow, Formula unit) {
   constexpr double kStretch = 1.1;
@@ -156,16 +162,13 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
     assign(after, step.state);
     size = findPeak(flow, after);
     Parts tolerances = getTolerances(after, rtol, size);
-    excess = measure(step.error, tolerances);
+    excess = measure(equation.judge && !step.stiffness ? hedgeError(step, flow, equation.rtol)
+                                                       : step.error,
+                     tolerances);
     stiffness = step.stiffness ? length.with(step.stiffness) : stiffness;
-    if (equation.judge) {
-      Formula quartic = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), tolerances);
-      unevenness = quartic + measure(scaleParts(length.with(1.0 / 128), step.curve[1]), tolerances);
-      // On a pulse's flank, the estimate may vanish by chance. The curve's last term will not
-      // vanish too. It is of a lower order, and so is scaled down until it seldom decides a step.
-      if (!step.stiffness)
-        excess = excess + std::pow(2.5 * std::cbrt(equation.rtol), 4) * quartic;
-    }
+    if (equation.judge)
+      unevenness = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), tolerances) +
+                   measure(scaleParts(length.with(1.0 / 128), step.curve[1]), tolerances);
     for (size_t k : llvm::seq(early.size())) {
       early[k] = step.curve[0][k];
       late[k] = step.curve[0][k] + step.curve[1][k] + step.curve[2][k];
