@@ -26,7 +26,7 @@ class Limits(NamedTuple):
     rtol: float
     atol: float
     max_steps: int
-    resolution: float | None
+    resolution: float | None = None
 
 
 def close_over(result: Variable, arguments: Variables) -> tuple[Closure, Variables]:
