@@ -42,6 +42,7 @@ add_tgraph_library(TGraphConversion
   ToLinalg/SmallSolvers.cpp
   ToLinalg/Trace.cpp
   ToLLVM/ConvertToLLVM.cpp
+  ToLLVM/Splats.cpp
   ToUpstream/ControlFlow.cpp
   ToUpstream/MemRefs.cpp
   ToVector/ConvertToVector.cpp

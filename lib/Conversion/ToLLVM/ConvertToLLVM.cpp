@@ -1,4 +1,5 @@
 #include "../ErrorExits.h"
+#include "Splats.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Conversion/Target.h"
 
@@ -107,6 +108,7 @@ struct ConvertToLLVM : impl::ConvertToLLVMBase<ConvertToLLVM> {
       });
       if (failed(expandGuards(function, symbols)))
         signalPassFailure();
+      rebuildOddSplats(function);
       function->removeDiscardableAttr(TGraphDialect::kKeepSignatureAttr);
       function.setTargetCpu(target->cpu);
       if (target->tunedCpu != target->cpu)

@@ -40,7 +40,7 @@ def test_derivatives_to_third_order(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("shape", [(6, 6), (None, None), (20, 20)])
+@pytest.mark.parametrize("shape", [(6, 6), (None, None), (12, 12), (20, 20)])
 def test_a_linear_system_with_many_parameters(method, shape):
     rng, n = np.random.default_rng(0), shape[0] or 5
     a, start = pt.tensor("a", shape=shape), pt.tensor("start", shape=shape[:1])
