@@ -134,6 +134,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Pulses.cpp
   Solvers/Quadrature.cpp
   Solvers/Recover.cpp
+  Solvers/Regrowth.cpp
   Solvers/Resolution.cpp
   Solvers/Rounding.cpp
   Solvers/Samples.cpp

@@ -39,9 +39,10 @@ def TGraph_OdeOp : TGraph_SolverOp<"ode"> {
 
     Each step's error is near `atol + rtol * abs(state)`, and so is that of each derivative. For a
     start and jumps that add up to less than 1, `atol` shrinks with them, or if they are 0, with the
-    state's greatest size so far. It also shrinks for an element that starts as a trace. If a step
-    underflows, or `max_steps` do not reach the next time, the op raises `SolverError`. If it is
-    `quiet`, it gives NaN and sets `failed` instead.
+    state's greatest size so far. It also shrinks for an element that starts as a trace, and is
+    dropped for one that grows back by itself from below it. If a step underflows, `max_steps` do not
+    reach the next time, or an element grows back from too little for a float, the op raises
+    `SolverError`. If it is `quiet`, it gives NaN and sets `failed` instead.
 
     No step is longer than the `resolution`. One is needed, if only an infinite one, where a
     `tgraph.foreign` or a `tgraph.routine` reads a float that moves with the time or the state. The phase

@@ -1,23 +1,26 @@
 #include "Integrator.h"
 
 #include "Expansions.h"
+#include "Regrowth.h"
 
 namespace tgraph {
 
 namespace {
 class Integrator {
 public:
-  Integrator(const Equation &equation, bool isRecorded);
+  Integrator(const Equation &equation, bool isRecorded, Parts areFollowed);
 
   /// Goes on in an interval until its end, or if steps are recorded, until one is accepted.
   void advance(Formula interval);
   Formula isDone() const { return fault > 0 | fraction >= 1; }
-  Solution finish(Parts ends) const { return {std::move(ends), state, fault, reached}; }
 
   const Equation &equation;
   ArrayBuilder &arrays;
   bool isRecorded;
   Parts state;
+  /// The elements that have no absolute tolerance, and the logarithm of how much each has grown by
+  /// itself from below that. Both are empty unless the equation may regrow.
+  Parts areFollowed, regrowth;
   Formula fraction = makeReal(arrays, 0);
   Formula attempts = makeCount(arrays, 0);
   Formula fault = attempts, reached = fraction;
@@ -33,7 +36,7 @@ public:
   Formula peak = fraction;
   /// Those that last from one interval to the next.
   Variables lasting{state,   fault,    reached,        elapsed, proposal,
-                    isStiff, patience, explicitLength, peak};
+                    isStiff, patience, explicitLength, peak,    regrowth};
 
   /// Of the last attempt.
   Formula length = fraction;
@@ -42,7 +45,9 @@ public:
 private:
   Formula attempt(const Flow &flow, Formula unit);
   Formula findPeak(const Flow &flow, const Parts &after) const;
+  Parts getAtols(Formula size) const;
   Parts getTolerances(const Parts &after, Formula rtol, Formula size) const;
+  void watchRegrowth(const Flow &flow, Chord chord, const Parts &after, Formula isAccepted);
   Formula measure(const Parts &error, const Parts &tolerances) const;
   Formula chooseTolerance(Formula unit) const;
   void chooseMethod(Formula isAccepted, Formula stiffness);
@@ -56,9 +61,10 @@ private:
 };
 } // namespace
 
-Integrator::Integrator(const Equation &equation, bool isRecorded)
+Integrator::Integrator(const Equation &equation, bool isRecorded, Parts areFollowed)
     : equation(equation), arrays(*equation.duration.arrays), isRecorded(isRecorded),
-      state(equation.start) {
+      state(equation.start), areFollowed(std::move(areFollowed)),
+      regrowth(mapParts(zerosLike, ArrayRef(state).take_front(this->areFollowed.size()))) {
   Formula typical = equation.duration / toReal(equation.intervalCount);
   proposal = choose(typical > 0, 0.0625 * typical, 1);
   Formula size = fraction;
@@ -77,7 +83,7 @@ Formula Integrator::findPeak(const Flow &flow, const Parts &after) const {
 }
 
 /// `size` is the peak with this step.
-Parts Integrator::getTolerances(const Parts &after, Formula rtol, Formula size) const {
+Parts Integrator::getAtols(Formula size) const {
   Formula unit = choose(size > 0, clamp(size, 1e-20, 1), 1);
   // No step from a trace across a jump is exact enough for its own size, however short it is.
   Formula least = keepWhere(length < 0x1p-32 | peak >= 1, equation.atol);
@@ -85,7 +91,32 @@ Parts Integrator::getTolerances(const Parts &after, Formula rtol, Formula size) 
     Formula atol = k < equation.ownAtols.size() ? equation.ownAtols[k] : equation.atol;
     if (equation.startsFromNothing)
       atol = greater(unit * atol, least);
-    return 0.5 * rtol * (abs(state[k]) + abs(after[k])) + atol;
+    if (k >= areFollowed.size())
+      return atol;
+    Formula isShortest = length < 0x1p-40 * choose(isEqual(state[k], 0), 1, fraction);
+    return choose(areFollowed[k] & ~isShortest, kTiny, atol);
+  });
+}
+
+Parts Integrator::getTolerances(const Parts &after, Formula rtol, Formula size) const {
+  return mapParts(
+      [&](Formula a, Formula b, Formula atol) { return 0.5 * rtol * (abs(a) + abs(b)) + atol; },
+      state, after, getAtols(size));
+}
+
+void Integrator::watchRegrowth(const Flow &flow, Chord chord, const Parts &after,
+                               Formula isAccepted) {
+  Parts atols = getAtols(peak);
+  Parts areSunk, mayGrow;
+  for (size_t k : llvm::seq(regrowth.size())) {
+    areSunk.push_back(50 * equation.rtol * (abs(state[k]) + abs(after[k])) < atols[k]);
+    // A long stiff step damps what should grow.
+    mayGrow.push_back(toReal(areSunk[k] & abs(after[k]) > keepWhere(~isStiff, abs(state[k]))));
+  }
+  branch(isAccepted & sumParts(mayGrow) > 0, {regrowth, fault}, [&] {
+    assign(regrowth, addScaled(regrowth, length, measureRegrowth(flow, chord, areSunk, atols)));
+    for (auto [isFollowed, growth] : llvm::zip(areFollowed, regrowth))
+      fail(anyOf(isFollowed & growth > kMostRegrowth), Fault::LostTrace);
   });
 }
 
@@ -218,6 +249,8 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   Formula isAccepted = excess <= 1;
   if (equation.findJump)
     fail(isAccepted & equation.findJump(flow, chord) >= 0, Fault::HiddenJump);
+  if (equation.mayRegrow)
+    watchRegrowth(flow, chord, after, isAccepted);
   // The factor is near the error to the power -1/5, and between 1/9 and 9. A NaN takes the least.
   Formula root = sqrt(sqrt(sqrt(sqrt(choose(excess < 1e60, excess, 1e60)))));
   Formula next = 0.9 * unit * length * (root + 9) / (9 * root + 1);
@@ -259,23 +292,24 @@ void Integrator::advance(Formula interval) {
   reached = choose(hadFault, reached, flow.begin + fraction * (flow.end - flow.begin));
 }
 
-Solution solveEquation(const Equation &equation) {
-  Integrator own(equation, /*isRecorded=*/false);
+/// The state at the end of each interval.
+static Parts runIntervals(Integrator &own) {
   Parts ends;
   repeat(
-      equation.intervalCount, own.lasting,
+      own.equation.intervalCount, own.lasting,
       [&](Formula interval) {
-        assign(own.state, equation.enter(interval, own.state));
+        assign(own.state, own.equation.enter(interval, own.state));
         own.advance(interval);
         ends = own.state;
         return interval.with(Value());
       },
       &ends);
-  return own.finish(ends);
+  return ends;
 }
 
-std::pair<Solution, Steps> recordEquation(const Equation &equation) {
-  Integrator own(equation, /*isRecorded=*/true);
+/// The arrays of `Steps`, in their order.
+static Parts runSteps(Integrator &own) {
+  const Equation &equation = own.equation;
   Formula interval = makeCount(own.arrays, 0);
   Parts rows;
   Variables variables{own.lasting, interval, own.fraction, own.attempts, own.explicitCount};
@@ -293,8 +327,52 @@ std::pair<Solution, Steps> recordEquation(const Equation &equation) {
     return own.fault > 0 | interval >= equation.intervalCount;
   };
   repeat(makeCount(own.arrays, INT64_MAX), variables, step, &rows);
+  return rows;
+}
+
+static Parts makeBlankRows(const Equation &equation, bool isRecorded) {
+  ArrayBuilder &arrays = *equation.duration.arrays;
+  const Parts &state = equation.start;
+  Formula real = makeReal(arrays, 0);
+  Parts row = state;
+  if (isRecorded)
+    row = flatten({{makeCount(arrays, 0), real, real, makeFlag(arrays, false)},
+                   state,
+                   state,
+                   state,
+                   state,
+                   state});
+  return mapParts(
+      [&](Formula part) {
+        Values extents = arrays.dims(part);
+        extents.insert(extents.begin(),
+                       isRecorded ? arrays.index(0) : equation.intervalCount.value);
+        return part.with(arrays.alloc(part.with(0.0), extents));
+      },
+      row);
+}
+
+/// The solution's `ends` are the rows of `runSteps` or `runIntervals`.
+static Solution integrate(const Equation &equation, bool isRecorded) {
+  auto sweep = [&](const Parts &areFollowed) {
+    Integrator own(equation, isRecorded, areFollowed);
+    Parts rows = isRecorded ? runSteps(own) : runIntervals(own);
+    return std::pair(Solution{rows, own.state, own.fault, own.reached}, own.regrowth);
+  };
+  return equation.mayRegrow
+             ? followTroughs(equation, makeBlankRows(equation, isRecorded), isRecorded, sweep)
+             : sweep({}).first;
+}
+
+Solution solveEquation(const Equation &equation) {
+  return integrate(equation, /*isRecorded=*/false);
+}
+
+std::pair<Solution, Steps> recordEquation(const Equation &equation) {
+  Solution solution = integrate(equation, /*isRecorded=*/true);
+  Parts rows = std::exchange(solution.ends, {});
   Jet states = toJet(ArrayRef(rows).drop_front(4), 5);
-  return {own.finish({}),
+  return {solution,
           {rows[0],
            rows[1],
            rows[2],

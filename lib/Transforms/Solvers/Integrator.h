@@ -38,9 +38,11 @@ struct Equation {
   Parts ownAtols = {};
   /// If this holds, nothing tells the units but the state's own size so far. It may be null.
   Value startsFromNothing = {};
+  /// Whether to solve again if an element grows back from below its `atol`.
+  bool mayRegrow = false;
 };
 
-enum class Fault : uint8_t { None, TooManySteps, Underflow, HiddenJump };
+enum class Fault : uint8_t { None, TooManySteps, Underflow, HiddenJump, LostTrace };
 
 struct Solution {
   /// Each part has a row for the end of each interval.

@@ -67,6 +67,7 @@ private:
     Formula isBlind;
   };
 
+  bool readsState() { return !op.getBody()->getArgument(1).use_empty(); }
   Parts split(Formula state, unsigned axis = 0);
   Formula join(const Parts &parts, unsigned axis = 0);
   Formula listEvents(const Parts &parameters);
@@ -308,6 +309,7 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
   equation.longestStep = findLongestStep(equation.duration);
   equation.ownAtols = tolerances.own;
   equation.startsFromNothing = tolerances.isBlind;
+  equation.mayRegrow = readsState();
   return equation;
 }
 
@@ -330,6 +332,10 @@ Formula Ode::guard(Formula result, const Solution &solution) {
   raiseAt(
       Fault::Underflow, kSolverError,
       "the step underflowed at t = {0}: the solution or a derivative is not finite beyond that");
+  if (readsState())
+    raiseAt(Fault::LostTrace, kSolverError,
+            "an element grows back near t = {0} from too little for a float: solve for its "
+            "logarithm");
   return result;
 }
 
@@ -458,6 +464,7 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
   equation.longestStep = {};
   equation.ownAtols = {};
   equation.startsFromNothing = {};
+  equation.mayRegrow = false;
   Solution solution = solveEquation(equation);
 
   // The backward step that reaches the start of each interval.
