@@ -116,6 +116,7 @@ add_tgraph_library(TGraphTransforms
   Solvers/Descent.cpp
   Solvers/FarOut.cpp
   Solvers/Findings.cpp
+  Solvers/GrowthRates.cpp
   Solvers/HiddenJumps.cpp
   Solvers/Inside.cpp
   Solvers/Integral.cpp

@@ -8,7 +8,7 @@ namespace tgraph {
 namespace {
 class Integrator {
 public:
-  Integrator(const Equation &equation, bool isRecorded, Parts areFollowed);
+  Integrator(const Equation &equation, bool isRecorded, Regrowth &regrowth);
 
   /// Goes on in an interval until its end, or if steps are recorded, until one is accepted.
   void advance(Formula interval);
@@ -18,9 +18,8 @@ public:
   ArrayBuilder &arrays;
   bool isRecorded;
   Parts state;
-  /// The elements that have no absolute tolerance, and the logarithm of how much each has grown by
-  /// itself from below that. Both are empty unless the equation may regrow.
-  Parts areFollowed, regrowth;
+  /// It has no parts unless the equation may regrow.
+  Regrowth &regrowth;
   Formula fraction = makeReal(arrays, 0);
   Formula attempts = makeCount(arrays, 0);
   Formula fault = attempts, reached = fraction;
@@ -36,7 +35,7 @@ public:
   Formula peak = fraction;
   /// Those that last from one interval to the next.
   Variables lasting{state,   fault,    reached,        elapsed, proposal,
-                    isStiff, patience, explicitLength, peak,    regrowth};
+                    isStiff, patience, explicitLength, peak,    regrowth.variables};
 
   /// Of the last attempt.
   Formula length = fraction;
@@ -46,8 +45,7 @@ private:
   Formula attempt(const Flow &flow, Formula unit);
   Formula findPeak(const Flow &flow, const Parts &after) const;
   Parts getAtols(Formula size) const;
-  Parts getTolerances(const Parts &after, Formula rtol, Formula size) const;
-  void watchRegrowth(const Flow &flow, Chord chord, const Parts &after, Formula isAccepted);
+  Parts getTolerances(const Flow &flow, const Parts &after, Formula rtol, Formula size) const;
   Formula measure(const Parts &error, const Parts &tolerances) const;
   Formula chooseTolerance(Formula unit) const;
   void chooseMethod(Formula isAccepted, Formula stiffness);
@@ -61,10 +59,9 @@ private:
 };
 } // namespace
 
-Integrator::Integrator(const Equation &equation, bool isRecorded, Parts areFollowed)
+Integrator::Integrator(const Equation &equation, bool isRecorded, Regrowth &regrowth)
     : equation(equation), arrays(*equation.duration.arrays), isRecorded(isRecorded),
-      state(equation.start), areFollowed(std::move(areFollowed)),
-      regrowth(mapParts(zerosLike, ArrayRef(state).take_front(this->areFollowed.size()))) {
+      state(equation.start), regrowth(regrowth) {
   Formula typical = equation.duration / toReal(equation.intervalCount);
   proposal = choose(typical > 0, 0.0625 * typical, 1);
   Formula size = fraction;
@@ -89,35 +86,15 @@ Parts Integrator::getAtols(Formula size) const {
   Formula least = keepWhere(length < 0x1p-32 | peak >= 1, equation.atol);
   return llvm::map_to_vector(llvm::seq(state.size()), [&](size_t k) {
     Formula atol = k < equation.ownAtols.size() ? equation.ownAtols[k] : equation.atol;
-    if (equation.startsFromNothing)
-      atol = greater(unit * atol, least);
-    if (k >= areFollowed.size())
-      return atol;
-    Formula isShortest = length < 0x1p-40 * choose(isEqual(state[k], 0), 1, fraction);
-    return choose(areFollowed[k] & ~isShortest, kTiny, atol);
+    return equation.startsFromNothing ? greater(unit * atol, least) : atol;
   });
 }
 
-Parts Integrator::getTolerances(const Parts &after, Formula rtol, Formula size) const {
+Parts Integrator::getTolerances(const Flow &flow, const Parts &after, Formula rtol,
+                                Formula size) const {
   return mapParts(
       [&](Formula a, Formula b, Formula atol) { return 0.5 * rtol * (abs(a) + abs(b)) + atol; },
-      state, after, getAtols(size));
-}
-
-void Integrator::watchRegrowth(const Flow &flow, Chord chord, const Parts &after,
-                               Formula isAccepted) {
-  Parts atols = getAtols(peak);
-  Parts areSunk, mayGrow;
-  for (size_t k : llvm::seq(regrowth.size())) {
-    areSunk.push_back(50 * equation.rtol * (abs(state[k]) + abs(after[k])) < atols[k]);
-    // A long stiff step damps what should grow.
-    mayGrow.push_back(toReal(areSunk[k] & abs(after[k]) > keepWhere(~isStiff, abs(state[k]))));
-  }
-  branch(isAccepted & sumParts(mayGrow) > 0, {regrowth, fault}, [&] {
-    assign(regrowth, addScaled(regrowth, length, measureRegrowth(flow, chord, areSunk, atols)));
-    for (auto [isFollowed, growth] : llvm::zip(areFollowed, regrowth))
-      fail(anyOf(isFollowed & growth > kMostRegrowth), Fault::LostTrace);
-  });
+      state, after, regrowth.getAtols({flow, state, after, getAtols(size), fraction, length}));
 }
 
 /// The mean fourth power of the errors, in tolerances. However many there are, none can hide at
@@ -188,15 +165,19 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   Parts early(ArrayRef(state).take_front(equation.judge ? flow.baseSize : 0));
   Parts late = early;
   Formula size = peak;
-  Variables results{after, size, excess, stiffness, unevenness, curve, early, late};
+  Parts response =
+      mapParts(zerosLike, ArrayRef(state).take_front(equation.mayRegrow ? flow.baseSize : 0));
+  Variables results{after, size, excess, stiffness, unevenness, curve, early, late, response};
   auto take = [&](const Step &step) {
     assign(after, step.state);
     size = findPeak(flow, after);
-    Parts tolerances = getTolerances(after, rtol, size);
+    Parts tolerances = getTolerances(flow, after, rtol, size);
     excess = measure(equation.judge && !step.stiffness ? hedgeError(step, flow, equation.rtol)
                                                        : step.error,
                      tolerances);
     stiffness = step.stiffness ? length.with(step.stiffness) : stiffness;
+    if (equation.mayRegrow)
+      assign(response, step.response);
     if (equation.judge)
       unevenness = measure(scaleParts(length.with(1.0 / 16), step.curve[2]), tolerances) +
                    measure(scaleParts(length.with(1.0 / 128), step.curve[1]), tolerances);
@@ -249,14 +230,19 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
   Formula isAccepted = excess <= 1;
   if (equation.findJump)
     fail(isAccepted & equation.findJump(flow, chord) >= 0, Fault::HiddenJump);
+  Parts atols = getAtols(peak);
+  Regrowth::Attempt step{flow, state, after, atols, fraction, length};
   if (equation.mayRegrow)
-    watchRegrowth(flow, chord, after, isAccepted);
+    branch(fault.with(equation.mayRegrow), {regrowth.variables, fault}, [&] {
+      fail(regrowth.watch(step, {equation.rtol, equation.atol, isAccepted, isStiff, response}),
+           Fault::LostTrace);
+    });
   // The factor is near the error to the power -1/5, and between 1/9 and 9. A NaN takes the least.
   Formula root = sqrt(sqrt(sqrt(sqrt(choose(excess < 1e60, excess, 1e60)))));
   Formula next = 0.9 * unit * length * (root + 9) / (9 * root + 1);
   proposal = choose(isAccepted & length < wanted & next < proposal & excess < 0.12, proposal, next);
   fraction = choose(isAccepted, choose(isLast, 1, fraction + length), fraction);
-  assign(state, chooseParts(isAccepted, after, state));
+  assign(state, chooseParts(isAccepted, regrowth.keepTraces(step), state));
   // An element that is mere rounding would crawl under a shrunken tolerance.
   Formula crawls = attempts > makeCount(arrays, std::min<int64_t>(1000, equation.maxSteps / 2)) &
                    length < 10 / static_cast<double>(equation.maxSteps);
@@ -307,7 +293,10 @@ static Parts runIntervals(Integrator &own) {
   return ends;
 }
 
-/// The arrays of `Steps`, in their order.
+/// The state before a step and after it, and the three terms of its curve.
+constexpr size_t kBlocksInStep = 5;
+
+/// The arrays of `Steps`, in their order. The blocks are joined, since each stack costs time.
 static Parts runSteps(Integrator &own) {
   const Equation &equation = own.equation;
   Formula interval = makeCount(own.arrays, 0);
@@ -320,7 +309,8 @@ static Parts runSteps(Integrator &own) {
     Parts before = own.state;
     own.advance(interval);
     Formula isLast = own.fraction >= 1;
-    rows = flatten({{interval, first, own.length, isLast}, before, own.state, own.curve});
+    rows = {interval, first, own.length, isLast,
+            joinParts(flatten({before, own.state, own.curve}))};
     interval = choose(isLast, interval + 1, interval);
     for (Formula *restarted : {&own.fraction, &own.attempts, &own.explicitCount})
       *restarted = choose(isLast, 0, *restarted);
@@ -332,16 +322,11 @@ static Parts runSteps(Integrator &own) {
 
 static Parts makeBlankRows(const Equation &equation, bool isRecorded) {
   ArrayBuilder &arrays = *equation.duration.arrays;
-  const Parts &state = equation.start;
   Formula real = makeReal(arrays, 0);
-  Parts row = state;
+  Parts row = equation.start;
   if (isRecorded)
-    row = flatten({{makeCount(arrays, 0), real, real, makeFlag(arrays, false)},
-                   state,
-                   state,
-                   state,
-                   state,
-                   state});
+    row = {makeCount(arrays, 0), real, real, makeFlag(arrays, false),
+           joinParts(flatten(Jet(kBlocksInStep, row)))};
   return mapParts(
       [&](Formula part) {
         Values extents = arrays.dims(part);
@@ -352,16 +337,34 @@ static Parts makeBlankRows(const Equation &equation, bool isRecorded) {
       row);
 }
 
+/// As `splitLike`, for each row of a matrix.
+static Parts splitRowsLike(Formula rows, const Parts &like) {
+  ArrayBuilder &arrays = *rows.arrays;
+  Formula end = makeCount(arrays, 0);
+  return mapParts(
+      [&](Formula model) {
+        Subscripts place(1);
+        Formula begin = std::exchange(end, end + countElements(model));
+        place.push_back(Subscript::slice(begin, end));
+        Value part = arrays.subtensor(rows, place);
+        Values extents = arrays.dims(model);
+        extents.insert(extents.begin(), arrays.dim(rows, 0));
+        return rows.with(getRank(model) == 1 ? part : arrays.reshape(part, extents));
+      },
+      like);
+}
+
 /// The solution's `ends` are the rows of `runSteps` or `runIntervals`.
 static Solution integrate(const Equation &equation, bool isRecorded) {
-  auto sweep = [&](const Parts &areFollowed) {
-    Integrator own(equation, isRecorded, areFollowed);
+  auto sweep = [&](Regrowth &regrowth) {
+    Integrator own(equation, isRecorded, regrowth);
     Parts rows = isRecorded ? runSteps(own) : runIntervals(own);
-    return std::pair(Solution{rows, own.state, own.fault, own.reached}, own.regrowth);
+    return Solution{rows, own.state, own.fault, own.reached};
   };
-  return equation.mayRegrow
-             ? followTroughs(equation, makeBlankRows(equation, isRecorded), isRecorded, sweep)
-             : sweep({}).first;
+  if (equation.mayRegrow)
+    return followTroughs(equation, makeBlankRows(equation, isRecorded), isRecorded, sweep);
+  Regrowth none({}, *equation.duration.arrays);
+  return sweep(none);
 }
 
 Solution solveEquation(const Equation &equation) {
@@ -371,7 +374,8 @@ Solution solveEquation(const Equation &equation) {
 std::pair<Solution, Steps> recordEquation(const Equation &equation) {
   Solution solution = integrate(equation, /*isRecorded=*/true);
   Parts rows = std::exchange(solution.ends, {});
-  Jet states = toJet(ArrayRef(rows).drop_front(4), 5);
+  Jet states =
+      toJet(splitRowsLike(rows[4], flatten(Jet(kBlocksInStep, equation.start))), kBlocksInStep);
   return {solution,
           {rows[0],
            rows[1],

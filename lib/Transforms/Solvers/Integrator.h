@@ -38,8 +38,8 @@ struct Equation {
   Parts ownAtols = {};
   /// If this holds, nothing tells the units but the state's own size so far. It may be null.
   Value startsFromNothing = {};
-  /// Whether to solve again if an element grows back from below its `atol`.
-  bool mayRegrow = false;
+  /// Whether to solve again if an element grows back from below its `atol`. It may be null.
+  Value mayRegrow = {};
 };
 
 enum class Fault : uint8_t { None, TooManySteps, Underflow, HiddenJump, LostTrace };

@@ -309,7 +309,8 @@ Equation Ode::makeEquation(const Jet &parameters, const Schedule &schedule) {
   equation.longestStep = findLongestStep(equation.duration);
   equation.ownAtols = tolerances.own;
   equation.startsFromNothing = tolerances.isBlind;
-  equation.mayRegrow = readsState();
+  if (readsState())
+    equation.mayRegrow = makeFlag(arrays, true);
   return equation;
 }
 
@@ -334,8 +335,8 @@ Formula Ode::guard(Formula result, const Solution &solution) {
       "the step underflowed at t = {0}: the solution or a derivative is not finite beyond that");
   if (readsState())
     raiseAt(Fault::LostTrace, kSolverError,
-            "an element grows back near t = {0} from too little for a float: solve for its "
-            "logarithm");
+            "an element or its derivative may grow back near t = {0} from too little for a float: "
+            "solve for its logarithm");
   return result;
 }
 
@@ -464,7 +465,11 @@ Parts Ode::solveAdjoint(const Parts &parameters, const Schedule &schedule, const
   equation.longestStep = {};
   equation.ownAtols = {};
   equation.startsFromNothing = {};
-  equation.mayRegrow = false;
+  // The steps of an element that moves are short enough for its adjoint.
+  if (equation.mayRegrow)
+    equation.mayRegrow =
+        sumParts(mapParts([](Formula a, Formula b) { return toReal(isEqual(a, b)); }, steps.before,
+                          steps.after)) > 0;
   Solution solution = solveEquation(equation);
 
   // The backward step that reaches the start of each interval.

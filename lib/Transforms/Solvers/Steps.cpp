@@ -199,6 +199,9 @@ Step stepStiffly(const Flow &flow, Formula fraction, Formula length, const Parts
   for (auto [term, weights] : llvm::zip(step.curve, rodas5p::kCurve))
     term = blocks.unpack(combine(weights, k));
   step.stiffness = stiffness;
+  Parts ones = mapParts([](Formula x) { return zerosLike(x) + 1; }, base);
+  step.response = blocks.areScalars() ? matrix.solve(ones)
+                                      : splitLike(matrix.solve({joinParts(ones)})[0], base);
   return step;
 }
 

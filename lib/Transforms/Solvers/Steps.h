@@ -35,6 +35,9 @@ struct Step {
   std::array<Parts, 3> curve = {};
   /// A bound on the step's length times the fastest rate of decay. Only a stiff step has one.
   Value stiffness = {};
+  /// What a stiff step's matrix makes of a push on each element of the base. Elements that feed
+  /// each other are negative there just if they grow too fast for the step.
+  Parts response = {};
 };
 
 /// Tsitouras's pair of orders 5 and 4.

@@ -1,9 +1,10 @@
-"""An element that falls far below `atol` and grows back, against its logarithm's solution."""
+"""An element that falls far below `atol` and grows back, and its neighbours that do not."""
 
 import numpy as np
 import pytensor.tensor as pt
 import pytest
 import scipy.integrate
+import scipy.stats
 from numpy.testing import assert_allclose
 
 import tgraph
@@ -11,6 +12,7 @@ import tgraph
 METHODS = ["auto", "explicit", "stiff"]
 
 
+@np.errstate(all="ignore")
 def solve_for_logarithms(rates, start, times):
     found = scipy.integrate.solve_ivp(
         lambda t, z: rates(t, np.exp(z)),
@@ -25,6 +27,11 @@ def solve_for_logarithms(rates, start, times):
     return np.exp(found.y.T)
 
 
+def solve_relatively(slope, start, end):
+    options = {"rtol": 1e-11, "atol": 1e-200, "first_step": 1e-3}
+    return scipy.integrate.solve_ivp(slope, (0, end), start, "DOP853", **options).y[:, -1]
+
+
 def solve(rates, start, times, **options):
     return tgraph.solve_ode(lambda t, y: y * pt.stack(rates(t, y)), start, times, **options)
 
@@ -34,7 +41,7 @@ def waves(births):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("births", [2e-4, 4e-5])
+@pytest.mark.parametrize("births", [2e-4, 5e-5])
 def test_a_second_wave_comes_on_time(method, births):
     start, times = [0.999, 0.001], np.linspace(0.02, 1.2, 60) / births
     truth = solve_for_logarithms(waves(births), start, times)
@@ -96,10 +103,92 @@ def test_each_member_of_a_batch_has_its_own_troughs():
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_trough_too_deep_for_a_float_raises(method):
-    end = tgraph.solve_ode(lambda t, y: 2000 * (t - 1) * y, 1, [2], method=method)
+@pytest.mark.parametrize("times", [[2], np.linspace(0, 2, 2000)])
+def test_a_trough_too_deep_for_a_float_raises(method, times):
+    end = tgraph.solve_ode(lambda t, y: 4000 * (t - 1) * y, 1, times, method=method)
     with pytest.raises(tgraph.SolverError, match="solve for its logarithm"):
         tgraph.function([], end)()
+
+
+@pytest.mark.parametrize("reopening", [180, 240, 290, 335, 390])
+def test_a_ring_of_stages_after_a_switch_to_stiff_steps(reopening):
+    def slope(t, y, join=pt.concatenate):
+        infections = 1.8 * (0.02 + (t < 10) + (t > reopening)) * y[:1] * y[7:].sum()
+        return join([-infections, join([infections, 1.5 * y[1:-1]]) - 1.5 * y[1:]])
+
+    start, end = np.r_[0.99, 0.01, np.zeros(8)], 8 * reopening
+    truth = solve_relatively(lambda t, y: slope(t, y, np.concatenate), start, end)
+    assert truth[0] < 0.05
+    assert_allclose(
+        tgraph.function([], tgraph.solve_ode(slope, start, [end])[0])(), truth, atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("pace", [1, 5])
+def test_a_trough_beside_a_long_front(pace):
+    def slope(t, y):
+        return pt.concatenate(
+            [pace * (t / 57 - 1) * y[:1] * (1 - y[:1]), pt.roll(y[1:], 1) - y[1:]]
+        )
+
+    end = tgraph.solve_ode(slope, np.r_[0.5, 1, np.zeros(399)], [114])[0, 0]
+    assert_allclose(tgraph.function([], end)(), 0.5, rtol=1e-3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", [(1,), (None,)])
+@pytest.mark.parametrize("rest", [0, 3])
+@pytest.mark.parametrize("depth", [200, -200])
+def test_the_derivative_of_a_state_at_rest(method, shape, rest, depth):
+    start = pt.tensor("start", shape=shape)
+    end = tgraph.solve_ode(lambda t, y: depth * (t - 1) * (y - rest), start, [2], method=method)
+    assert_allclose(tgraph.function([start], tgraph.grad(end.sum(), start))([rest]), 1, rtol=1e-3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("onset", [200, 600])
+def test_a_swing_is_pumped_after_it_has_rung_down(method, onset):
+    def slope(t, y, cos=pt.cos):
+        return [y[1], -(1 + 0.8 * (t > onset) * cos(2 * t)) * y[0] - 0.2 * y[1]]
+
+    truth = solve_relatively(lambda t, y: slope(t, y, np.cos), [1, 0], 2 * onset)
+    start = pt.tensor("start", shape=(2,))
+    end = tgraph.solve_ode(slope, start, [2 * onset], method=method)[0]
+    fn = tgraph.function([start], [end, tgraph.jacobian(end, start)])
+    assert_allclose(fn([1, 0])[0], truth, rtol=1e-3)
+    assert_allclose(fn([0, 0])[1][:, 0], truth, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "slope",
+    [
+        lambda t, y: [y[1], -(1 + 0.1 * pt.cos(2 * t)) * y[0] - 0.5 * y[1]],
+        lambda t, y: (20 + 5 * pt.sin(t)) * pt.stack([y[1], -y[0]]) - y,
+        lambda t, y: [y[1], (1 + 0.1 * pt.sin(t / 10)) * (pt.exp(-y[0]) - 1) - 0.2 * y[1]],
+    ],
+    ids=["weak pump", "precession", "slope of mere rounding"],
+)
+def test_a_swing_that_is_not_pumped_enough_dies_away(slope):
+    assert_allclose(tgraph.function([], tgraph.solve_ode(slope, [0.3, 0], [5000]))(), 0, atol=1e-6)
+
+
+def test_a_front_is_no_regrowth():
+    """It passes through the least floats."""
+    counts = np.arange(300)
+
+    def slope(t, p):
+        return 20 * (pt.roll(p, 1) - p) + pt.roll(counts * p, -1) - counts * p
+
+    own = tgraph.function([], tgraph.solve_ode(slope, counts == 0, [1, 30]))()
+    truth = scipy.stats.poisson.pmf(counts, -20 * np.expm1([[-1], [-30]]))
+    assert_allclose(own, truth, atol=1e-6)
+
+
+def test_a_chain_that_grows_from_nothing_is_not_lost():
+    counts = np.arange(60)
+    slope = lambda t, y: y + 1e-3 * pt.concatenate([[0], y[:-1]])  # noqa: E731
+    own = tgraph.function([], tgraph.solve_ode(slope, counts == 0, [30])[0])()
+    assert_allclose(own, np.exp(30.03) * scipy.stats.poisson.pmf(counts, 0.03), 1e-4, 1e-7)
 
 
 def test_what_is_only_refilled_keeps_its_atol():
