@@ -237,8 +237,13 @@ Formula Integrator::attempt(const Flow &flow, Formula unit) {
       fail(regrowth.watch(step, {equation.rtol, equation.atol, isAccepted, isStiff, response}),
            Fault::LostTrace);
     });
-  // The factor is near the error to the power -1/5, and between 1/9 and 9. A NaN takes the least.
-  Formula root = sqrt(sqrt(sqrt(sqrt(choose(excess < 1e60, excess, 1e60)))));
+  // A step that has closed in on a jump may hit the one float at which the slope is 0 / 0. A
+  // slightly shorter one misses that.
+  Formula forNaN =
+      equation.judge ? choose(length <= kNarrowestPulse & length > kEpsilon, length.with(1.0), 1e60)
+                     : length.with(1e60);
+  // The factor is near the error to the power -1/5, and between 1/9 and 9.
+  Formula root = sqrt(sqrt(sqrt(sqrt(choose(excess < 1e60, excess, forNaN)))));
   Formula next = 0.9 * unit * length * (root + 9) / (9 * root + 1);
   proposal = choose(isAccepted & length < wanted & next < proposal & excess < 0.12, proposal, next);
   fraction = choose(isAccepted, choose(isLast, 1, fraction + length), fraction);

@@ -46,6 +46,13 @@ def test_a_pulse_on_a_clock_that_is_set_back_ten_times(clock, name, solve):
     assert_allclose(tgraph.function([], area)(), 2, rtol=1e-4)
 
 
+def test_a_slope_may_be_undefined_just_where_its_clock_is_set_back():
+    offset = pt.dscalar("offset")
+    area = by_state(lambda t: PULSES["lognormal"]((t - offset) % 10, 0.05, 0.01) / 10)
+    fn = tgraph.function([offset], area)
+    assert_allclose([fn(x) for x in np.linspace(3.01, 3.99, 99)], 2, rtol=1e-4)
+
+
 @pytest.mark.parametrize("method", ["auto", "explicit", "stiff"])
 @pytest.mark.parametrize("size", [1, 300])
 def test_a_pulse_has_its_slopes_in_both_modes(size, method):
