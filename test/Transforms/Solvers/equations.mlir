@@ -3,12 +3,12 @@
 
 !vector = tensor<?xf64>
 
-// With no derivative around it, an equation is two loops.
+// With no derivative around it, an equation is plain loops. Only a stiff step would take one.
 // CHECK-LABEL: @doses(
 // CHECK-NOT:   tgraph.custom_derivative
 // CHECK:       tgraph.scan
 // CHECK:       tgraph.scan
-// CHECK-NOT:   tgraph.ifelse
+// CHECK-NOT:   tgraph.jvp
 // CHECK:       "SolverError"
 // FIRES: expand-solver
 // ALWAYS: expand-solver
