@@ -3,6 +3,7 @@
 #include "Trace.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace tgraph;
 
@@ -96,6 +97,27 @@ static Index isIdle(FunctionLowering &emit, ScanOp op, ArrayRef<Trace> traces) {
   return areEmpty;
 }
 
+/// A small column in dense memory, which repeats along the same axes. Nothing for other arrays.
+static std::optional<Allocation> packColumn(Emitter &emit, Buffer column) {
+  auto isLong = [&](unsigned axis) {
+    return !column.shape[axis].is(1) && !column.strides[axis].is(0);
+  };
+  auto axes = llvm::filter_to_vector(llvm::seq(column.getRank()), isLong);
+  if (axes.size() != 1 || column.strides[axes[0]].getConstant().value_or(1) == 1 ||
+      column.shape[axes[0]].getConstant() < 4)
+    return std::nullopt;
+  std::optional<Allocation> packed = emit.allocateOnStack(column.element, column.shape[axes[0]]);
+  if (!packed)
+    return std::nullopt;
+  Buffer &dense = packed->buffer;
+  emit.copy({column.element, dense.shape, {column.strides[axes[0]]}, column.data, column.base},
+            dense);
+  dense.shape = column.shape;
+  dense.strides.assign(column.getRank(), 0);
+  dense.strides[axes[0]] = 1;
+  return packed;
+}
+
 void FunctionLowering::lower(ScanOp op) {
   if (isOnDevice) {
     lowerOnDevice(*this, op);
@@ -136,6 +158,19 @@ void FunctionLowering::lower(ScanOp op) {
   size_t carriedValues =
       llvm::sum_of(llvm::map_range(forwardings, std::mem_fn(&Forwarding::countValues)), size_t{0});
 
+  // Each step would gather the columns again, as those of the parameters in a batch of equations.
+  SmallVector<std::pair<Value, Buffer>> unpacked;
+  SmallVector<Storage> packs;
+  visitUsedValuesDefinedAbove(op->getRegion(0), [&](OpOperand *use) {
+    Value value = use->get();
+    if (!Lifetimes::hasStorage(value) || liesOnDevice(value))
+      return;
+    if (std::optional<Allocation> packed = packColumn(*this, get(value))) {
+      unpacked.emplace_back(value, std::exchange(buffers[value], packed->buffer));
+      packs.push_back(packed->storage);
+    }
+  });
+
   auto body = [&](Value step, ValueRange arrived) {
     if (hasContext)
       emitPoll(*this, op, steps, step);
@@ -168,6 +203,9 @@ void FunctionLowering::lower(ScanOp op) {
   SmallVector<Value> last = spills ? loopThroughMemory(*this, state, body, emitLoop)
                                    : SmallVector<Value>(emitLoop(state, body));
   ValueRange final = last;
+  for (const auto &[value, column] : unpacked)
+    buffers[value] = column;
+  temporaries.append(packs);
 
   location = op.getLoc();
   for (Trace &trace : traces)
