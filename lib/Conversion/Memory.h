@@ -9,6 +9,9 @@
 
 namespace tgraph {
 
+/// Small enough for any thread's stack.
+constexpr int64_t kMaxStackBytes = 64 << 10;
+
 /// The type of an element in a register, where it has no signedness.
 Type getSignlessType(Type element);
 /// The type of an element in memory, where a bool is a byte.

@@ -23,7 +23,8 @@ def ConvertToLinalg : Pass<"convert-tgraph-to-linalg", "::mlir::ModuleOp"> {
   }];
   let options = [Option<"inPipeline", "in-pipeline", "bool", "false",
                         "The phases have partitioned and legalized the module, and tgraph's "
-                        "vectoriser follows, so products are plain nests or calls of BLAS">];
+                        "outliner and vectoriser follow, so the stack has no limit, and products "
+                        "are plain nests or calls of BLAS">];
 }
 
 def ConvertToArith : Pass<"convert-tgraph-to-arith", "::mlir::ModuleOp"> {
@@ -101,6 +102,9 @@ def Outline : Pass<"tgraph-outline", "::mlir::ModuleOp"> {
     nests that differ only in their operands share. The rest is cut into parts that pass values
     through one block of memory. When much of it is outside any loop, those parts are named
     `tgraph_cold_*`, and code generation spends little effort on them.
+
+    The small arrays move from the stack to that block. So a function with more than 64 kB of them
+    counts as large too.
   }];
   let options = [
     Option<"maxOps", "max-ops", "unsigned", "600", "The most ops in one part">,

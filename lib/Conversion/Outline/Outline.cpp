@@ -2,6 +2,7 @@
 #include "Dialect/Utils/Remarks.h"
 
 #include "tgraph/Conversion/Passes.h"
+#include "tgraph/Dialect/ArrayBuilder.h"
 
 namespace tgraph {
 #define GEN_PASS_DEF_OUTLINE
@@ -15,6 +16,15 @@ size_t countOps(Operation *op) {
 
 bool canFail(Operation *op) {
   return op->walk([](GuardOp) { return WalkResult::interrupt(); }).wasInterrupted();
+}
+
+SmallVector<std::pair<LLVM::AllocaOp, int64_t>> findArrays(func::FuncOp function) {
+  SmallVector<std::pair<LLVM::AllocaOp, int64_t>> arrays;
+  for (LLVM::AllocaOp slot : function.front().getOps<LLVM::AllocaOp>())
+    if (auto type = dyn_cast<LLVM::LLVMArrayType>(slot.getElemType());
+        type && type.getElementType().isInteger(8) && matchInteger(slot.getArraySize()) == 1)
+      arrays.emplace_back(slot, type.getNumElements());
+  return arrays;
 }
 
 func::FuncOp createPart(SymbolTable &symbols, Location location, const Twine &prefix,
@@ -53,7 +63,8 @@ struct Outline : impl::OutlineBase<Outline> {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (function.isExternal() || function.getFunctionType() != entryType ||
-          countOps(function) < minOps)
+          (countOps(function) < minOps &&
+           llvm::sum_of(llvm::make_second_range(findArrays(function))) <= kMaxStackBytes))
         continue;
       shareKernels(function, symbols, maxOps);
       size_t outsideLoops =

@@ -27,6 +27,9 @@ bool canFail(Operation *op);
 /// Moves each loop without results, of at most `maxOps` ops, to a function. Equal loops share one.
 void shareKernels(func::FuncOp function, SymbolTable &symbols, size_t maxOps);
 
+/// The slots that the lowering has taken on the stack, with their bytes.
+SmallVector<std::pair<LLVM::AllocaOp, int64_t>> findArrays(func::FuncOp function);
+
 /// Moves the ops of each long block to functions of at most `maxOps` ops.
 void splitBlocks(func::FuncOp function, SymbolTable &symbols, size_t maxOps, bool mayBeCold);
 

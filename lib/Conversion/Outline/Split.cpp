@@ -1,9 +1,10 @@
 // Ops move to their new functions first. Then each use of a value from another function becomes a
-// load from the frame, a block of memory with a slot for each such value.
+// load from the frame, a block of memory with the small arrays and a slot for each such value.
 
 #include "Outline.h"
 #include "tgraph/Conversion/Passes.h"
 #include "tgraph/Dialect/ArrayBuilder.h"
+#include "tgraph/Runtime/Arena.h"
 #include "tgraph/Runtime/Context.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -23,6 +24,7 @@ public:
 private:
   void split(Block &block);
   void movePart(ArrayRef<Operation *> ops);
+  void moveArrays();
   void reconnect(func::FuncOp function);
   Value bringTo(func::FuncOp function, Value value);
   Value getSlot(func::FuncOp function, int64_t slot, Location location);
@@ -37,6 +39,8 @@ private:
   Operation *frameGuard = nullptr;
   SmallVector<func::FuncOp> parts;
   DenseMap<Value, int64_t> slots;
+  /// The arrays come before it.
+  int64_t firstSlot = 0;
 };
 } // namespace
 
@@ -115,6 +119,19 @@ Value Splitter::getSlot(func::FuncOp function, int64_t slot, Location location) 
                              ArrayRef<LLVM::GEPArg>(static_cast<int32_t>(slot)));
 }
 
+/// At fixed offsets in the frame, all the arrays of a loop need only one register.
+void Splitter::moveArrays() {
+  constexpr int64_t kLine = runtime::Arena::kAlignment / sizeof(runtime::Slot);
+  for (auto [array, bytes] : findArrays(entry)) {
+    auto length = static_cast<int64_t>(llvm::divideCeil(bytes, sizeof(runtime::Slot)));
+    auto first =
+        static_cast<int64_t>(llvm::alignTo(firstSlot, std::clamp<int64_t>(length, 1, kLine)));
+    array.replaceAllUsesWith(getSlot(entry, first, array.getLoc()));
+    array.erase();
+    firstSlot = first + length;
+  }
+}
+
 static func::FuncOp getFunction(Value value) {
   return value.getParentRegion()->getParentOfType<func::FuncOp>();
 }
@@ -126,7 +143,9 @@ Value Splitter::bringTo(func::FuncOp function, Value value) {
     return value;
   if (value == entry.getArgument(0) || value == frame)
     return function.getArgument(value == frame ? 1 : 0);
-  if (Operation *op = value.getDefiningOp(); isFreeToCopy(op) || isa_and_present<ViewOp>(op)) {
+  auto address = value.getDefiningOp<LLVM::GEPOp>();
+  if (Operation *op = value.getDefiningOp();
+      isFreeToCopy(op) || isa_and_present<ViewOp>(op) || (address && address.getBase() == frame)) {
     auto operands =
         llvm::map_to_vector(op->getOperands(), [&](Value v) { return bringTo(function, v); });
     Operation *copy = builder.clone(*op);
@@ -136,7 +155,7 @@ Value Splitter::bringTo(func::FuncOp function, Value value) {
 
   Location location = value.getLoc();
   Type stored = getSignlessType(value.getType());
-  auto [slot, isNew] = slots.try_emplace(value, slots.size());
+  auto [slot, isNew] = slots.try_emplace(value, firstSlot + slots.size());
   if (isNew) {
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointAfterValue(value);
@@ -184,6 +203,7 @@ void Splitter::run() {
       LLVM::ICmpOp::create(builder, entry.getLoc(), LLVM::ICmpPredicate::ne, frame,
                            LLVM::ZeroOp::create(builder, entry.getLoc(), frame.getType()));
   frameGuard = GuardOp::create(builder, entry.getLoc(), isThere, ValueRange(), "", "");
+  moveArrays();
   // A part comes before the function that calls it.
   for (func::FuncOp part : parts)
     reconnect(part);
@@ -191,7 +211,8 @@ void Splitter::run() {
   builder.setInsertionPoint(entry.front().getTerminator());
   callExternal(builder, entry.getLoc(), symbols, "tgraph_release", {},
                {entry.getArgument(0), frame});
-  slotCount.getDefiningOp<ConstantOp>().setValueAttr(builder.getI64IntegerAttr(slots.size()));
+  slotCount.getDefiningOp<ConstantOp>().setValueAttr(
+      builder.getI64IntegerAttr(firstSlot + slots.size()));
 }
 
 void splitBlocks(func::FuncOp function, SymbolTable &symbols, size_t maxOps, bool mayBeCold) {

@@ -95,7 +95,7 @@ struct ConvertToLinalg : impl::ConvertToLinalgBase<ConvertToLinalg>, RewriteCoun
       function->removeDiscardableAttr(TGraphDialect::kHostAttr);
     SymbolTable symbols(getOperation());
     for (OwningOpRef<func::FuncOp> &function : sources) {
-      SourceFunction source(*function, /*namesProducts=*/!inPipeline);
+      SourceFunction source(*function, inPipeline);
       if (keepsSignature(*function))
         lowerKeepingSignature(source, *function, symbols.lookup<func::FuncOp>(source.name),
                               symbols);

@@ -12,8 +12,6 @@ using namespace tgraph;
 /// A carry on the stack is copied at each step, which pays only while it is small.
 static constexpr int64_t kMaxStackTensorBytes = 2048;
 static constexpr int64_t kMaxRegisterBytes = 128;
-/// Small enough for any thread's stack.
-static constexpr int64_t kMaxStackBytes = 64 << 10;
 
 Emitter::Emitter(OpBuilder &builder, Block *entry, SymbolTable &symbols)
     : EmittingShapeContext(builder, entry->getParentOp()->getLoc()), symbols(symbols),
@@ -97,7 +95,7 @@ std::optional<Allocation> Emitter::allocateOnStack(Type element, ArrayRef<Index>
   int64_t bytes = getByteCount(element, shape).getConstant().value_or(-1);
   if (bytes < 0 || bytes > kMaxStackTensorBytes)
     return std::nullopt;
-  if (stackBytes > kMaxStackBytes && !shape.empty()) {
+  if (isStackLimited && stackBytes > kMaxStackBytes && !shape.empty()) {
     remarkLimit(entry->getParentOp(), location,
                 "small arrays past the first " + Twine(kMaxStackBytes >> 10) +
                     " kB are not on the stack");

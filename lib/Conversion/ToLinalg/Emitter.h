@@ -123,6 +123,8 @@ protected:
   Block *entry;
   int64_t stackBytes = 0;
   bool mayUseStack = true;
+  /// It need not be if `--tgraph-outline` follows, which moves the slots off a full stack.
+  bool isStackLimited = true;
 
 private:
   DenseMap<Value, int64_t> stackSlotBytes;

@@ -174,6 +174,7 @@ void FunctionLowering::writeValue(Slots &slots, const Buffer &buffer) {
 }
 
 void FunctionLowering::run(Block &body) {
+  isStackLimited = !source.isInPipeline;
   Slots arguments(*this, entry->getArgument(1));
   bool mayWriteToCaller = false;
   for (BlockArgument argument : body.getArguments()) {

@@ -13,8 +13,8 @@ namespace tgraph {
 
 /// What a function shares with the functions that its regions become.
 struct SourceFunction {
-  SourceFunction(func::FuncOp function, bool namesProducts)
-      : name(function.getName()), lifetimes(function), namesProducts(namesProducts) {}
+  SourceFunction(func::FuncOp function, bool isInPipeline)
+      : name(function.getName()), lifetimes(function), isInPipeline(isInPipeline) {}
 
   std::string nameLastGlobal() const {
     return ("tgraph_constant_" + name + "_" + Twine(globals.size())).str();
@@ -22,8 +22,8 @@ struct SourceFunction {
 
   StringRef name;
   Lifetimes lifetimes;
-  /// Whether a product becomes `linalg.matmul` or its kin, for another compiler to tune.
-  bool namesProducts;
+  /// If not, a product becomes `linalg.matmul` or its kin, for another compiler to tune.
+  bool isInPipeline;
   DenseMap<Attribute, Operation *> globals;
   unsigned outlinedCount = 0;
   /// Set once an error has been reported.

@@ -60,7 +60,10 @@ Allocation FunctionLowering::allocateFor(OpResult result, const Shape &shape, Va
       llvm::is_contained(operands, overwritten->get()))
     if (std::optional<Allocation> reused = moveOut(overwritten->get(), Placement::Anywhere))
       return *reused;
-  return allocate(element, shape);
+  // From the stack, a result would have to be copied.
+  bool isReturned =
+      !shape.empty() && llvm::any_of(result.getUsers(), llvm::IsaPred<func::ReturnOp>);
+  return allocate(element, shape, isReturned ? Placement::Arena : Placement::Anywhere);
 }
 
 void FunctionLowering::lowerKernel(ValueRange operands, ArrayRef<OpResult> written,

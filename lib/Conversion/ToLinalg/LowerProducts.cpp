@@ -26,7 +26,7 @@ Allocation FunctionLowering::multiply(Buffer lhs, Buffer rhs, const Shape &shape
   Buffer zero = Buffer::splat(arrays().constant(lhs.element, Number()));
   copy(zero, result.buffer);
   unsigned summed = lhs.getRank() - 1;
-  if (source.namesProducts && !isOnDevice && !isAbsorbing && isa<FloatType>(lhs.element) &&
+  if (!source.isInPipeline && !isOnDevice && !isAbsorbing && isa<FloatType>(lhs.element) &&
       lhs.data && rhs.data && summed <= 2) {
     // Guards have shown these equal, and linalg's verifier must see that too.
     llvm::copy(ArrayRef(shape).drop_back(), lhs.shape.begin());

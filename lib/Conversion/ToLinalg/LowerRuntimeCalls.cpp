@@ -107,7 +107,7 @@ void FunctionLowering::lower(RoutineOp op) {
     lowerOnDevice(*this, op);
     return;
   }
-  if (op.is(RoutineKind::Gemm) && source.namesProducts) {
+  if (op.is(RoutineKind::Gemm) && !source.isInPipeline) {
     lowerGemm(op);
     return;
   }

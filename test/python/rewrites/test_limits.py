@@ -73,9 +73,6 @@ GRAPHS = {
     "state keeps them in memory": many_states,
     "rows have no known shape": rows_of_unknown_shape,
     "use tiles and threads": lambda v: repeat(lambda y, k: pt.exp(y - pt.exp(y).sum()), 20, v),
-    "not on the stack": lambda v: pt.stack(
-        [pt.sort(pt.specify_shape(v, 200) * (k + 0.5)) for k in range(40)]
-    ),
     "computed at every call": lambda v: pt.exp(pt.arange(9_000_000) / np.float64(9e6))[
         (v * 8e6).astype("int64")
     ],
