@@ -80,7 +80,7 @@ def mixed(make, low, inside, high):
 
 POINTS = [(0.3, -0.2), (-1.1, 0.9), (0.0, 0.0), (12.0, -2.0), (-45.0, 0.5), (1.0, 7.0)]
 # At the origin, nutpie's graph drops the slope in a shape of 1, or takes another side of a kink.
-SPECIAL_AT_ORIGIN = [("Beta", density), ("Beta", mixed), ("Laplace", censored)]
+SPECIAL_AT_ORIGIN = [("Beta", density), ("Beta", mixed), ("Beta", truncated), ("Laplace", censored)]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -115,3 +115,12 @@ def test_gradient_is_nutpies(family, use):
             compared += 1
     if not compared:
         pytest.skip("nutpie's graph is not finite at any point")
+
+
+def test_a_truncated_beta_keeps_its_slope_in_a_shape_of_1():
+    with pm.Model() as model:
+        log_b = pm.Flat("log_b")
+        truncated(lambda: pm.Beta.dist(2.0, pt.exp(log_b)), *UNIT)
+    _, slope = tgraph.pymc.compile_model(model).logp_func(np.zeros(1))
+    # Each of the two densities is b (b + 1) x (1 - x)^(b - 1).
+    np.testing.assert_allclose(slope, [2 * (1.5 + np.log(0.7))], rtol=1e-12)
