@@ -119,8 +119,9 @@ def test_gradient_is_nutpies(family, use):
 
 def test_a_truncated_beta_keeps_its_slope_in_a_shape_of_1():
     with pm.Model() as model:
-        log_b = pm.Flat("log_b")
-        truncated(lambda: pm.Beta.dist(2.0, pt.exp(log_b)), *UNIT)
-    _, slope = tgraph.pymc.compile_model(model).logp_func(np.zeros(1))
-    # Each of the two densities is b (b + 1) x (1 - x)^(b - 1).
-    np.testing.assert_allclose(slope, [2 * (1.5 + np.log(0.7))], rtol=1e-12)
+        a, log_b = pm.Flat("a"), pm.Flat("log_b")
+        truncated(lambda: pm.Beta.dist(1 + pt.exp(a), pt.exp(log_b)), *UNIT)
+    actual = np.hstack(tgraph.pymc.compile_model(model).logp_func(np.zeros(2)))
+    # A density is b (b + 1) x (1 - x)^(b - 1) if alpha is 2, and alpha x^(alpha - 1) if b is 1.
+    each = np.array([np.log(0.6), 0.5 + np.log(0.3), 1.5 + np.log(0.7)])
+    np.testing.assert_allclose(actual, 2 * each, rtol=1e-12)
